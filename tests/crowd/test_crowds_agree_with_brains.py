@@ -119,7 +119,10 @@ def test_arithmetic_on_floats_is_pythons_bit_for_bit(lanes):
     expressions = [
         f"a {symbol} b" for symbol in ("+", "-", "*", "/", "//", "%", "**", "<", ">=", "!=", "or", "and")
     ]
-    expressions += [f"{name}(a, b)" for name in ("min", "max", "atan2", "remainder")]
+    expressions += [f"{name}(a, b)" for name in ("min", "max", "atan2", "remainder", "hypot")]
+    expressions += [
+        f"{name}(a)" for name in ("expm1", "log1p", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh")
+    ]
     expressions += [
         f"{name}(a)" for name in ("abs", "sqrt", "exp", "log", "log2", "log10", "cbrt", "sin", "cos")
     ]
@@ -128,6 +131,7 @@ def test_arithmetic_on_floats_is_pythons_bit_for_bit(lanes):
     ]
     expressions += [
         "clamp(a, b, 2)",
+        "hypot(a, b, 3)",
         "a // 1",
         "a % 1",
         "a ** 2",

@@ -83,6 +83,8 @@ EXPRESSIONS = [
     ("Math.min(hits, word, 5) + Math.max(2)", None, 5),
     ("Math.hypot(hits, 4) + Math.log10(1000) + Math.log2(8) + Math.sqrt(9)", None, 14),
     ("Math.cos(Math.PI) + Math.atan(1) * 4 / Math.PI + Math.sinh(0)", None, 0),
+    ("1 / -0 + ' ' + 1 / (0 * -hits) + ' ' + 1 / Math.round(-0.2)", None, "-Infinity -Infinity -Infinity"),
+    ("Math.hypot() + Math.hypot(-hits)", None, 3),
     ("Math.acos(2)", None, math.nan),
     ("Math.floor(0.5) /* always */;", None, 0),
     ("'=hits'", None, "=hits"),
@@ -187,6 +189,19 @@ def test_only_the_first_branch_that_holds_runs(started, health, mood):
         <if cond="health > 0"><else/></if>
       </onentry></state>"""
     assert started(chart, blackboard={"health": health}).blackboard["mood"] == mood
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "Math.max(Math.random() * n, Math.random() * n)",
+        "n ** Math.random()",
+        "n / Math.ceil(Math.random() * n)",
+    ],
+)
+def test_a_random_number_may_be_part_of_a_sum(started, source):
+    chart = f'<datamodel><data id="n" expr="6"/><data id="roll" expr="{source}"/></datamodel><state/>'
+    assert 0 < started(chart, seed=1).blackboard["roll"] <= 6
 
 
 def test_each_branch_draws_its_own_random_number(started):

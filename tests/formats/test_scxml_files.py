@@ -1,8 +1,11 @@
 """SCXML files as editors save them load; what is not covered is refused by name and line."""
 
 import pytest
+from click.testing import CliRunner
 
-from cunning import Brain, DefinitionError, load
+from cunning import Brain, DefinitionError, load, watch
+from cunning.cli import main
+from cunning.formats.editing import AssetFile
 
 CHART = """<?xml version="1.0" encoding="{encoding}"?>
 <!DOCTYPE scxml>
@@ -42,6 +45,76 @@ def test_a_chart_from_an_editor_loads_in_any_encoding_that_it_declares(encoding,
     assert brain.active == ("Wach",)
 
 
+def door(options="", inside="", cond=""):
+    return f"""<scxml xmlns="http://www.w3.org/2005/07/scxml" xmlns:ed="urn:some-tool" {options}>
+      <state id="Shut"><transition event="push" cond="{cond}" target="Ajar">{inside}</transition></state>
+      <state id="Ajar"/>
+    </scxml>"""
+
+
+def pushed(brain):
+    brain.send("push")
+    brain.tick(0)
+    return brain.active
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(door(f'version="{version}"') for version in ("0.9", "1", "1.1", "1.0.0")),
+        *(door(f'datamodel="{label}"') for label in ("jexl", "xpath", "cplusplus:Door:door.h")),
+        *(door(f'datamodel="{label}"', cond="1 + 1 === 2") for label in ("ECMAScript", "javascript")),
+        door('datamodel="lua"', """<log label="Door" expr="'ajar'"/>""", "In('Shut') &amp;&amp; !In('Ajar')"),
+        door('profile="ecmascript" exmode="lax" binding="late"'),
+        door(inside='<ed:waypoints><ed:point x="1"/></ed:waypoints><ed:layoutInfo/>'),
+        door(inside='<send event="creak" namelist="" targetexpr="" delay=""/>'),
+    ],
+)
+def test_a_label_or_a_note_that_changes_nothing_is_no_fault(text, tmp_path):
+    (file := tmp_path / "door.scxml").write_text(text)
+    assert pushed(Brain(load(file))) == ("Ajar",)
+
+
+def test_a_drafts_initialstate_is_the_initial_state(tmp_path):
+    (file := tmp_path / "door.scxml").write_text(door('initialstate="Ajar"'))
+    brain = Brain(load(file))
+    brain.start()
+    assert brain.active == ("Ajar",)
+
+
+@pytest.mark.parametrize("attribute", ["datamodel", "profile"])
+@pytest.mark.parametrize(
+    ("inside", "cond"),
+    [("", "0"), ("", "1 == '1'"), ('<log expr="7 / 2"/>', ""), ("""<log expr="'${who}'"/>""", "")],
+)
+def test_what_depends_on_a_foreign_data_model_is_refused(faults_in, attribute, inside, cond):
+    (fault,) = faults_in(door(f'{attribute}="lua"', inside, cond))
+    assert fault.line == 2
+    assert 'the data model "lua" is not supported' in fault.message
+
+
+def test_a_chart_may_be_named_xml_wherever_a_chart_is_named(tmp_path):
+    (file := tmp_path / "door.XML").write_text(door(cond="false"))
+    brain = Brain(load(file))
+    watch(brain, interval=0)
+    assert pushed(brain) == ("Shut",)
+    file.write_text(door())
+    brain.tick(0)
+    assert pushed(brain) == ("Ajar",)
+
+    for arguments in (
+        ["show", file],
+        ["check", file, "--ignore=dead-end"],
+        ["convert", file, tmp_path / "door.yaml"],
+    ):
+        result = CliRunner().invoke(main, list(map(str, arguments)))
+        assert result.exit_code == 0, result.output
+    assert pushed(Brain(load(tmp_path / "door.yaml"))) == ("Ajar",)
+    edited = AssetFile(file, tmp_path)
+    assert "cunning convert" in edited.why_read_only
+    assert pushed(Brain(edited.load(door()))) == ("Ajar",)
+
+
 def test_a_delay_may_have_an_exponent(tmp_path):
     (file := tmp_path / "fuse.scxml").write_text(
         '<scxml><state><onentry><send event="go" delay="1e3ms"/></onentry>'
@@ -75,11 +148,13 @@ IN_A_STATE = {
     '<transition event="go, run"/>': "remove the commas",
     '<transition target="Big Fight"/><state id="Big Fight"/>': "cannot hold a space",
     '<state id="A">onentry/></state>': "cannot hold text",
+    '<include xmlns="http://www.w3.org/2001/XInclude" href="more.xml"/>': "XInclude",
 }
 STEPS = {
     "<script>hp = 1</script>": "<script> is not supported",
     '<foreach array="hp" item="x"/>': "<foreach> is not supported",
     '<play xmlns="urn:game"/>': "the custom action <play>",
+    '<setPosition xmlns="urn:game"/>': "the custom action <setPosition>",
     '<send event="go"><param name="a" expr="1"/></send>': "<param> is not supported",
     '<send event="go" namelist="hp"/>': '"namelist" on <send>',
     '<send event="go" target="#_parent"/>': "#_parent",
@@ -109,7 +184,7 @@ EXPRESSIONS = {
     "Math.sign(Math.random())": "drawn twice",
     "typeof (hp ? null : undefined)": "null or undefined",
     "(" * 500: "nests deeper than the limit",
-    "Math.asinh(" * 20 + "hp" + ")" * 20: "grows past the limit",
+    "Math.sign(" * 20 + "hp" + ")" * 20: "grows past the limit",
 }
 REFUSED = {
     **IN_A_STATE,
@@ -127,12 +202,12 @@ def test_what_is_not_covered_is_refused_by_name_and_line(faults_in, line, words)
 
 
 def test_every_fault_is_listed_at_once_with_its_column(faults_in):
-    faults = faults_in('<scxml binding="late">\n  <script/>\n<state id="A">  <invoke/></state></scxml>')
+    faults = faults_in('<scxml version="2.0">\n  <script/>\n<state id="A">  <invoke/></state></scxml>')
     assert [(fault.line, fault.column) for fault in faults] == [(1, 1), (2, 3), (3, 17)]
 
 
 LAUGHS = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12))
-GROWING = f'<log expr="{"Math.asinh(" * 4}1{")" * 4}"/>'
+GROWING = f'<log expr="{"Math.sign(" * 4}1{")" * 4}"/>'
 FILES = {
     "empty": "",
     "not even a blank line": '\n<?xml version="1.0"?><scxml/>',
@@ -152,7 +227,7 @@ FILES = {
     "not <html>": "<html/>",
     "namespace": '<scxml xmlns="https://www.w3.org/2005/07/scxml"/>',
     "no states": "<scxml/>",
-    '"xpath" is not supported': '<scxml datamodel="xpath"><state/></scxml>',
+    "only early": '<scxml binding="late"><state><datamodel><data id="a"/></datamodel></state></scxml>',
     'not "null"': '<scxml datamodel="null"><datamodel><data id="a"/></datamodel><state/></scxml>',
     "expressions grow past": f"<scxml><state><onentry>{GROWING * 2000}</onentry></state></scxml>",
     "limit of 100 levels": "<scxml>" + "<state>" * 5000,

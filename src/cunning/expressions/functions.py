@@ -93,6 +93,35 @@ def _in_base(logarithm: Callable[[float], float]) -> Callable[[float], float]:
     return functools.wraps(logarithm)(lambda value: logarithm(value) if value else -math.inf)
 
 
+def _growing(function: Callable[[float], float], *, is_odd: bool = False) -> BuiltInFunction:
+    """Past the largest float a function gives infinity, as the operators do."""
+
+    @functools.wraps(function)
+    def run(value: float) -> float:
+        try:
+            return function(value)
+        except OverflowError:
+            return math.copysign(math.inf, value) if is_odd else math.inf
+
+    return _real(run)
+
+
+def log1p(value: float) -> float:
+    return -math.inf if value == -1 else math.log1p(value)
+
+
+def atanh(value: float) -> float:
+    return math.copysign(math.inf, value) if abs(value) == 1 else math.atanh(value)
+
+
+def hypot(*sides: float) -> float:
+    """`abs` of a complex number calls the C library, as a crowd does; `math.hypot` rounds in its own way."""
+    try:
+        return functools.reduce(lambda first, second: abs(complex(first, second)), sides)
+    except OverflowError:
+        return math.hypot(*sides)
+
+
 def _with_context(run: Callable[..., object], count: int, takes: Type, gives: Type) -> BuiltInFunction:
     return BuiltInFunction(run, count, count, takes, gives, needs_context=True)
 
@@ -114,6 +143,15 @@ BUILT_IN_FUNCTIONS: dict[str, BuiltInFunction] = {
     "asin": _real(math.asin),
     "acos": _real(math.acos),
     "atan2": _real(math.atan2, 2),
+    "hypot": BuiltInFunction(hypot, 2, MOST_OPERANDS, Type.FLOAT, Type.FLOAT),
+    "expm1": _growing(math.expm1),
+    "log1p": _real(log1p),
+    "sinh": _growing(math.sinh, is_odd=True),
+    "cosh": _growing(math.cosh),
+    "tanh": _real(math.tanh),
+    "asinh": _real(math.asinh),
+    "acosh": _real(math.acosh),
+    "atanh": _real(atanh),
     "floor": _whole(math.floor),
     "ceil": _whole(math.ceil),
     "trunc": _whole(math.trunc),

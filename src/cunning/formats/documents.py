@@ -25,6 +25,7 @@ PARSERS: dict[str, Callable[[bytes, str, Faults], Any]] = {
     ".yml": parse_yaml,
     ".json": parse_json,
     ".scxml": parse_scxml,
+    ".xml": parse_scxml,
 }
 """By suffix. Each gives an asset's data, with places."""
 

@@ -27,7 +27,7 @@ FilePath = str | os.PathLike[str]
 def load(
     path: FilePath, actions: Table = None, functions: Table = None, root: FilePath | None = None
 ) -> Archetype:
-    """Load a `.yaml`, `.yml`, `.json` or `.scxml` asset, or raise a `DefinitionError` with its every fault.
+    """Load a YAML, JSON or SCXML asset, by its suffix, or raise a `DefinitionError` with its every fault.
 
     `actions` and `functions` are each a list, a `{name: thing}` or a module. The asset may include and
     extend only files inside `root`, which by default is its own folder.

@@ -19,6 +19,10 @@ from .unit import Shared, Unit
 Facts: TypeAlias = Mapping[Fact, Callable[[Any], Result]]
 """How to answer each fact, given its constant operand."""
 
+_FROM_C = (
+    *("log", "log2", "log10", "log1p", "expm1", "cbrt", "sin", "cos", "tan", "asin", "acos", "atan2"),
+    *("sinh", "cosh", "tanh", "asinh", "acosh", "atanh"),
+)
 _PLAIN: dict[str, Callable[..., Value]] = {
     "+": operator.add,
     "-": operator.sub,
@@ -40,10 +44,8 @@ _PLAIN: dict[str, Callable[..., Value]] = {
     "bounded_exp": exp,
     "**": functools.partial(maths.from_c, "pow"),
     "remainder": functools.partial(maths.from_c, "fmod"),
-    **{
-        name: functools.partial(maths.from_c, name)
-        for name in ("log", "log2", "log10", "cbrt", "sin", "cos", "tan", "asin", "acos", "atan2")
-    },
+    "hypot": lambda *values: functools.reduce(functools.partial(maths.from_c, "hypot"), values),
+    **{name: functools.partial(maths.from_c, name) for name in _FROM_C},
 }
 _DIVISIONS = {"//": maths.floor_divide, "%": maths.modulo}
 _ROUNDINGS = ("floor", "ceil", "trunc", "round")

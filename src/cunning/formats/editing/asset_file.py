@@ -13,6 +13,8 @@ from ...model.system_text import from_system
 from ...runtime import Archetype
 from ..documents import PARSERS, Gatherer
 from ..loading import BUILT_IN_NODES, _archetype
+from ..scxml import parse_scxml
+from ..yaml_text import parse_yaml
 from .lines import normalized
 from .spans import parse
 
@@ -43,7 +45,7 @@ class AssetFile:
     @property
     def why_read_only(self) -> str | None:
         name = self.path.name
-        if self.path.suffix.lower() != ".scxml":
+        if PARSERS.get(self.path.suffix.lower()) is not parse_scxml:
             return None
         return (
             f"SCXML cannot be edited here. Make it YAML first: cunning convert {name} {self.path.stem}.yaml"
@@ -64,11 +66,11 @@ class AssetFile:
 
     def parsed(self, text: str, faults: Faults) -> Any:
         """Return the text's own data, with places."""
-        suffix, file = self.path.suffix.lower(), str(self.path)
+        parser, file = PARSERS.get(self.path.suffix.lower(), parse_yaml), str(self.path)
         if not normalized(text).strip():
             return LocatedMapping()
-        if suffix in (".json", ".scxml"):
-            return PARSERS[suffix](text.encode(errors="replace"), file, faults)
+        if parser is not parse_yaml:
+            return parser(text.encode(errors="replace"), file, faults)
         parsed = parse(normalized(text), file)
         for fault in parsed.faults:
             faults.add(Place(fault.file, fault.line, fault.column), fault.message)

@@ -22,6 +22,11 @@ SESSION = "_sessionid"
 _NEW_SESSION = "=text(floor(random(0, 2 ** 53)))"
 _SYSTEM_NAMES = {*CONSTANTS, *UNSUPPORTED_NAMES, "Math", "In", "typeof", "_name", SESSION}
 _TYPES = {Kind.NUMERIC: "float", Kind.TEXT: "str", Kind.BOOLEAN: "bool"}
+_ECMASCRIPT = ("", "ecmascript", "javascript", "js")
+# What means the same in the language of any data model.
+_PLAIN_TEXT = r"""'[^'"\\$#]*'|"[^'"\\$#]*\""""
+_PLAIN_VALUE = re.compile(rf"{_PLAIN_TEXT}|-?(0|[1-9][0-9]{{0,14}})(\.[0-9]+)?|true|false")
+_PLAIN_CONDITION = re.compile(rf"(In\s*\(\s*({_PLAIN_TEXT})\s*\)|true|false|&&|\|\||[!()\s])+")
 _FAULTY = constant(None)
 MOST_TYPING_ROUNDS = 8
 MOST_TRANSLATED = 2_000_000
@@ -43,7 +48,8 @@ class DataModel:
     def __init__(self, root: Element, states: Mapping[str, Element], faults: Faults) -> None:
         self.faults = faults
         self.states = states
-        self.is_null = root.get("datamodel") == "null"
+        self.language = root.get("datamodel").lower()
+        self.is_null = self.language == "null"
         self.names = {
             "_name": constant(root.get("name") or None, Kind.UNDEFINED),
             SESSION: Value(SESSION, Kind.TEXT),
@@ -61,10 +67,11 @@ class DataModel:
         self._find_kinds([*self.declared.values(), *root.descendants("assign")])
 
     def _check_model(self, root: Element) -> None:
-        if root.get("datamodel") not in ("", "ecmascript", "null"):
-            sentence = f'the data model "{root.get("datamodel")}" is not supported; use ecmascript or null'
-            raise self.faults.refusal(root.place, sentence)
-        if root.get("binding") not in ("", "early"):
+        # Binding tells when the data of a state is set, so it matters only if a state has some.
+        has_state_data = any(
+            model.children and model.parent is not root for model in root.descendants("datamodel")
+        )
+        if root.get("binding") not in ("", "early") and has_state_data:
             self.faults.add(root.place, f'binding="{root.get("binding")}" is not supported; only early is')
         for element in root.descendants("data", "assign") if self.is_null else ():
             self.faults.add(element.place, f'<{element.tag}> needs datamodel="ecmascript", not "null"')
@@ -185,11 +192,19 @@ class DataModel:
         if self.is_null and (bare := re.fullmatch(r"In\(\s*([^\s'\"()]+)\s*\)", source)):
             return self._is_in(constant(bare[1])).source
         try:
-            return as_test(self._translate(source)).source
+            return as_test(self._translate(source, _PLAIN_CONDITION)).source
         except ExpressionError as error:
             return self._fault(element, "cond", error).source
 
-    def _translate(self, source: str) -> Value:
+    def _check_language(self, source: str, plain: re.Pattern[str]) -> None:
+        if self.language not in (*_ECMASCRIPT, "null") and not plain.fullmatch(source):
+            raise ExpressionError(
+                f'the data model "{self._root.get("datamodel")}" is not supported, and this depends on it; '
+                'write the chart for datamodel="ecmascript"'
+            )
+
+    def _translate(self, source: str, plain: re.Pattern[str] = _PLAIN_VALUE) -> Value:
+        self._check_language(source, plain)
         value = translate(source, self.names, self._is_in)
         self._translated += len(value.source)
         if self._translated > MOST_TRANSLATED:
@@ -205,6 +220,7 @@ class DataModel:
             return self._translate(element.get("expr"))
         if not text:
             return CONSTANTS["undefined"]
+        self._check_language(text, _PLAIN_VALUE)
         if text[0] in "[{":
             raise ExpressionError("an array or an object is not supported")
         try:

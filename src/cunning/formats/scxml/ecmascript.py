@@ -9,7 +9,8 @@ from typing import NamedTuple
 from ...expressions import did_you_mean
 from ...expressions.conversions import to_number
 from ...expressions.parser import LONGEST_EXPRESSION, ExpressionError, parse
-from .operators import MATH_CONSTANTS, binary, math_call, unary
+from .numbers import MATH_CONSTANTS, math_call
+from .operators import binary, unary
 from .values import Kind, Value, as_test, choice, constant
 
 DEEPEST_EXPRESSION = 50

@@ -17,7 +17,10 @@ _STEPS = "raise send cancel log assign if"
 _IN_A_STATE = "onentry onexit transition state parallel history datamodel"
 _GRAMMAR = {
     # element: (attributes, children)
-    "scxml": ("initial name version datamodel binding", "state parallel final initial datamodel transition"),
+    "scxml": (
+        "initial name version datamodel binding exmode",
+        "state parallel final initial datamodel transition",
+    ),
     "state": ("id initial", f"{_IN_A_STATE} final initial"),
     "parallel": ("id", _IN_A_STATE),
     "final": ("id", "onentry onexit"),
@@ -40,8 +43,14 @@ _GRAMMAR = {
 _HOLD_VALUES = ("data", "assign")
 _UNSUPPORTED_ELEMENTS = ("script", "invoke", "finalize", "foreach", "donedata", "content", "param")
 _UNSUPPORTED_ATTRIBUTES = ("src", "targetexpr", "typeexpr", "idlocation", "namelist", "sendidexpr")
+# Tools that follow drafts of the standard still write these on <scxml>.
+_DRAFT_NAMES = {"initialstate": "initial", "profile": "datamodel"}
+_XINCLUDE = re.compile(r"http://www\.w3\.org/200[13]/XInclude")
 # Among steps, an element of another namespace is a custom action, unless it is an editor's note.
-_EDITORS_NOTE = re.compile(r"editor|layout|metadata|geometry|position|qt\.io|\bviz\b", re.IGNORECASE)
+_EDITORS_NAMESPACE = re.compile(r"editor|layout|metadata|diagram|qt\.io|visual-scxml|\bviz\b", re.IGNORECASE)
+_EDITORS_TAG = re.compile(
+    r"editor\w*|(layout|metadata|geometry|position|bounds|(way|bend)points?)(info|data)?", re.IGNORECASE
+)
 _ADVICE = {
     expat.errors.XML_ERROR_MISPLACED_XML_PI: "nothing may come before <?xml, not even a blank line",
     expat.errors.XML_ERROR_UNDEFINED_ENTITY: "XML has only &lt; &gt; &amp; &quot; and &apos;",
@@ -92,6 +101,10 @@ def read_elements(data: bytes, file: str, faults: Faults) -> Element:
         raise faults.refusal(root.place, f"an SCXML chart begins with <scxml>, not <{root.tag}>")
     if root.namespace not in (NAMESPACE, ""):
         raise faults.refusal(root.place, f'SCXML\'s namespace is "{NAMESPACE}", not "{root.namespace}"')
+    for old, new in _DRAFT_NAMES.items():
+        if root.get(old) and not root.get(new):
+            root.attributes[new] = root.get(old)
+        root.attributes.pop(old, None)
     _check(root, faults)
     return root
 
@@ -161,7 +174,7 @@ class _XmlReader:
             raise self.refusal(f"this nests deeper than the limit of {DEEPEST_ELEMENT} levels")
         namespace, _, tag = name.rpartition(" ")
         own = {key.removeprefix(f"{NAMESPACE} "): value for key, value in attributes.items()}
-        own = {key: value for key, value in own.items() if " " not in key}
+        own = {key: value for key, value in own.items() if value and " " not in key}
         element = Element(tag, namespace, own, self.place(), self.open[-1])
         self.open[-1].children.append(element)
         self.open.append(element)
@@ -181,6 +194,8 @@ def _check(element: Element, faults: Faults) -> None:
     for child in written:
         if element.tag in _HOLD_VALUES and not _is_editors_note(child):
             faults.add(child.place, f"XML as a value, here <{child.tag}>, is not supported")
+        elif _XINCLUDE.fullmatch(child.namespace):
+            faults.add(child.place, f"XInclude's <{child.tag}> is not supported; put what it includes here")
         elif child.namespace not in (NAMESPACE, ""):
             if "raise" in children and not _is_editors_note(child):
                 faults.add(child.place, f"the custom action <{child.tag}> is not supported")
@@ -197,4 +212,6 @@ def _check(element: Element, faults: Faults) -> None:
 
 def _is_editors_note(element: Element) -> bool:
     is_foreign = element.namespace not in (NAMESPACE, "")
-    return is_foreign and bool(_EDITORS_NOTE.search(f"{element.namespace} {element.tag}"))
+    return is_foreign and bool(
+        _EDITORS_NAMESPACE.search(element.namespace) or _EDITORS_TAG.fullmatch(element.tag)
+    )

@@ -1,15 +1,12 @@
-"""ECMAScript's operators and `Math`, spelled as native expressions."""
+"""ECMAScript's operators, spelled as native expressions."""
 
 import functools
-import math
-from collections.abc import Sequence
 from dataclasses import replace
 
-from ...expressions import did_you_mean
 from ...expressions.parser import ExpressionError
+from .numbers import arithmetic, negative
 from .values import (
     Kind,
-    Level,
     Value,
     as_number,
     as_test,
@@ -19,7 +16,6 @@ from .values import (
     compare,
     constant,
     either,
-    infix,
     is_none,
     is_text,
     joined,
@@ -27,31 +23,6 @@ from .values import (
     type_of,
 )
 
-MATH_CONSTANTS = {
-    "PI": math.pi,
-    "E": math.e,
-    "LN2": math.log(2),
-    "LN10": math.log(10),
-    "LOG2E": math.log2(math.e),
-    "LOG10E": math.log10(math.e),
-    "SQRT2": math.sqrt(2),
-    "SQRT1_2": math.sqrt(0.5),
-}
-_NEVER_MAKE_NAN = ("abs", "floor", "ceil", "trunc", "round", "cbrt")
-_MAY_MAKE_NAN = ("sqrt", "exp", "log", "log2", "log10", "sin", "cos", "tan", "asin", "acos")
-_FORMULAS = {
-    "atan": "atan2({x}, 1)",
-    "sign": "(1 if {x} > 0 else -1 if {x} < 0 else {x})",
-    "expm1": "(exp({x}) - 1)",
-    "log1p": "log(1 + {x})",
-    "sinh": "((exp({x}) - exp(-{x})) / 2)",
-    "cosh": "((exp({x}) + exp(-{x})) / 2)",
-    "tanh": "(1 - 2 / (exp(2 * {x}) + 1))",
-    "asinh": "((-1 if {x} < 0 else 1) * log(abs({x}) + sqrt({x} ** 2 + 1)))",
-    "acosh": "log({x} + sqrt({x} - 1) * sqrt({x} + 1))",
-    "atanh": "(log((1 + {x}) / (1 - {x})) / 2)",
-}
-_OTHER_MATH = ("pow", "atan2", "min", "max", "hypot", "random")
 _TYPE_NAMES = (
     (Kind.NUMERIC, "number", "number"),
     (Kind.TEXT, "text", "string"),
@@ -66,12 +37,7 @@ def unary(operator: str, value: Value) -> Value:
         return negation(as_test(value))
     if operator == "typeof":
         return _type_name(value)
-    number = as_number(value)
-    if operator == "+":
-        return number
-    if isinstance(number.literal, int | float):
-        return constant(-number.literal)
-    return Value(f"-{number.at(Level.POWER)}", number.kinds, Level.SIGN)
+    return as_number(value) if operator == "+" else negative(as_number(value))
 
 
 def binary(left: Value, operator: str, right: Value) -> Value:
@@ -88,24 +54,14 @@ def binary(left: Value, operator: str, right: Value) -> Value:
             return _ordered(left, operator, right)
         case "+":
             return _plus(left, right)
-    return _arithmetic(as_number(left), operator, as_number(right))
-
-
-def _arithmetic(left: Value, operator: str, right: Value) -> Value:
-    if operator == "**":
-        return Value(f"{left.at(Level.ATOM)} ** {right.at(Level.SIGN)}", Kind.NUMERIC, Level.POWER)
-    may_divide_by_zero = operator in "/%" and not right.literal
-    kinds = Kind.NUMERIC if may_divide_by_zero else left.kinds | right.kinds
-    if operator == "%":
-        return call("remainder", kinds, left, right)
-    return infix(left, operator, right, Level.SUM if operator in "+-" else Level.PRODUCT, kinds)
+    return arithmetic(as_number(left), operator, as_number(right))
 
 
 def _plus(left: Value, right: Value) -> Value:
     if left.is_always(Kind.TEXT) or right.is_always(Kind.TEXT):
         return joined(left, right)
     first, second = (side.as_sum[1] if side.as_sum else as_number(side) for side in (left, right))
-    total = _arithmetic(first, "+", second)
+    total = arithmetic(first, "+", second)
     tests = [is_text(side) for side in (left, right) if side.may_be(Kind.TEXT)]
     if not tests:
         return total
@@ -117,7 +73,7 @@ def _logical(left: Value, operator: str, right: Value) -> Value:
     """The value is one of the operands, as in Python, unless NaN has to count as false."""
     combine = both if operator == "&&" else either
     value = combine(left, right)
-    if left.may_be(Kind.NAN):
+    if left.may_be_nan:
         then, otherwise = (right, left) if operator == "&&" else (left, right)
         value = choice(as_test(left), then, otherwise, value.kinds)
     return replace(value, truth=combine(as_test(left), as_test(right)))
@@ -186,37 +142,3 @@ def _type_name(value: Value) -> Value:
 def _need_one_none(*values: Value) -> None:
     if any(Kind.NONE in value.kinds for value in values):
         raise ExpressionError('a value that may be null or undefined cannot tell which; test it by "== null"')
-
-
-def math_call(name: str, given: Sequence[Value]) -> Value:
-    operands = [as_number(value) for value in given]
-    x, y = [*operands, constant(math.nan), constant(math.nan)][:2]
-    if name in _NEVER_MAKE_NAN + _MAY_MAKE_NAN:
-        return call(name, x.kinds if name in _NEVER_MAKE_NAN else Kind.NUMERIC, x)
-    if name in _FORMULAS:
-        return Value(_FORMULAS[name].format(x=x.at(Level.ATOM)), Kind.NUMERIC)
-    match name:
-        case "pow":
-            return _arithmetic(x, "**", y)
-        case "atan2":
-            return call(name, x.kinds | y.kinds, x, y)
-        case "min" | "max":
-            return _extreme(name, operands)
-        case "hypot":
-            squares = [_arithmetic(value, "**", constant(2)) for value in operands or [constant(0)]]
-            return call("sqrt", Kind.NUMERIC, functools.reduce(_plus, squares))
-        case "random":
-            return call("random", Kind.NUMBER, constant(0), constant(1))
-    known = (*_NEVER_MAKE_NAN, *_MAY_MAKE_NAN, *_FORMULAS, *_OTHER_MATH)
-    raise ExpressionError(f"Math.{name}() is not supported{did_you_mean(name, known)}")
-
-
-def _extreme(name: str, operands: list[Value]) -> Value:
-    if len(operands) < 2:
-        return operands[0] if operands else constant(math.inf if name == "min" else -math.inf)
-    extreme = call(name, Kind.NUMBER, *operands)
-    # The native function gives NaN if it comes first, and passes over it anywhere else.
-    tests = [compare(value, "==", value) for value in operands[1:] if value.may_be(Kind.NAN)]
-    if not tests:
-        return replace(extreme, kinds=operands[0].kinds)
-    return choice(functools.reduce(both, tests), extreme, constant(math.nan))

@@ -1,6 +1,7 @@
 """A chart's states and transitions as a native machine."""
 
 import itertools
+import re
 from typing import Any
 
 from ...expressions import did_you_mean
@@ -16,6 +17,8 @@ REFIRE = 1_000_000
 """SCXML loops on an eventless transition for as long as it holds, so only a tick's step limit ends that."""
 
 _STATES = ("state", "parallel", "final")
+# SCXML has only 1.0, but editors put numbers near it on the same language.
+_VERSION = re.compile(r"[01](\.[0-9]+)*")
 
 
 def parse_scxml(data: bytes, file: str, faults: Faults) -> LocatedMapping:
@@ -49,8 +52,8 @@ class _ChartReader:
 
     def asset(self) -> LocatedMapping:
         root, place = self.root, self.root.place
-        if root.get("version") not in ("", "1.0", "1"):
-            self.faults.add(place, f'SCXML version="{root.get("version")}" is not supported; only 1.0 is')
+        if not _VERSION.fullmatch(version := root.get("version") or "1.0"):
+            self.faults.add(place, f'SCXML version="{version}" is not supported; only 0.x and 1.x are')
         if not root.all(*_STATES):
             self.faults.add(place, "this chart has no states")
         blackboard, setting_up = self.data.declarations()

@@ -1,7 +1,8 @@
 """Native expressions that stand for ECMAScript values, and ECMAScript's conversions between them."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from enum import Flag, IntEnum, auto
 
 from ...expressions.conversions import text
@@ -55,6 +56,8 @@ class Value:
     """What it joins, if it is a call of `text`."""
     as_sum: "tuple[Value, Value] | None" = None
     """For a `+` that may join or add: the test that it joins, and the sum if it does not."""
+    signed: "Callable[[], Value] | None" = None
+    """Makes a longer form in which a zero has its sign. Python's whole numbers have no -0."""
 
     def __post_init__(self) -> None:
         if len(self.source) > LONGEST_EXPRESSION:
@@ -66,6 +69,16 @@ class Value:
 
     def may_be(self, kinds: Kind) -> bool:
         return bool(self.kinds & kinds)
+
+    @property
+    def draws(self) -> bool:
+        """Whether it draws a random number, so that a longer form must not name it twice."""
+        return "random(" in self.source
+
+    @property
+    def may_be_nan(self) -> bool:
+        """Whatever its kinds, a number may also be NaN from the game, or from an overflow."""
+        return self.may_be(Kind.NAN) or (self.may_be(Kind.NUMBER) and not self.is_literal and not self.draws)
 
     def is_always(self, kinds: Kind) -> bool:
         return self.kinds in kinds
@@ -90,6 +103,20 @@ def call(function: str, kinds: Kind, *operands: Value) -> Value:
     return Value(f"{function}({', '.join(operand.source for operand in operands)})", kinds)
 
 
+def as_signed(value: Value) -> Value:
+    """Return the form for where -0 and 0 give different results, as they do in a divisor."""
+    return value.signed() if value.signed else value
+
+
+def worked_out(
+    build: Callable[..., Value], *operands: Value, signed: Callable[..., Value] | None = None
+) -> Value:
+    """Return `build(*operands)`. If that can lose the sign of a zero, `signed` builds the form with it."""
+    has_form = signed or any(operand.signed for operand in operands)
+    form = (lambda: (signed or build)(*map(as_signed, operands))) if has_form else None
+    return replace(build(*operands), signed=form)
+
+
 def infix(left: Value, operator: str, right: Value, level: Level, kinds: Kind) -> Value:
     return Value(f"{left.at(level)} {operator} {right.at(level + 1)}", kinds, level)
 
@@ -111,8 +138,11 @@ def negation(test: Value) -> Value:
 
 
 def choice(test: Value, then: Value, otherwise: Value, kinds: Kind | None = None) -> Value:
-    source = f"{then.at(Level.OR)} if {test.at(Level.OR)} else {otherwise.source}"
-    return Value(source, then.kinds | otherwise.kinds if kinds is None else kinds, Level.CHOICE)
+    def build(then: Value, otherwise: Value) -> Value:
+        source = f"{then.at(Level.OR)} if {test.at(Level.OR)} else {otherwise.source}"
+        return Value(source, then.kinds | otherwise.kinds if kinds is None else kinds, Level.CHOICE)
+
+    return worked_out(build, then, otherwise)
 
 
 def is_none(value: Value) -> Value:
@@ -133,7 +163,7 @@ def as_test(value: Value) -> Value:
         return value.truth
     if value.is_literal:
         return constant(bool(value.literal) and value.literal == value.literal)
-    if not value.may_be(Kind.NAN):
+    if not value.may_be_nan:
         return value
     if value.is_always(Kind.NUMERIC):
         return compare(call("abs", value.kinds, value), ">", constant(0))
