@@ -7,11 +7,11 @@ import subprocess
 import sys
 import threading
 import time
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from pathlib import PurePosixPath, PureWindowsPath
 
 import pytest
 
-from cunning import RUNNING, Archetype, Brain, Recorder
+from cunning import RUNNING, Archetype, Brain, Recorder, loads
 from cunning.recording import RecordingError, store, why
 from cunning.recording.recording import Recording, read_only_uri
 
@@ -164,16 +164,32 @@ def test_a_recording_can_be_read_while_it_is_written_and_is_replaced_by_the_next
             assert len(counts(tmp_path / "run #1é.db")) == frames
 
 
-def test_an_earlier_recording_that_the_system_will_not_remove_is_kept_and_named(tmp_path, monkeypatch):
-    def refuse(path, missing_ok):
-        raise PermissionError(13, "used by another process")
+def test_in_memory_no_thread_is_needed_nor_sqlite_until_a_dump(tmp_path):
+    game = """
+import sys, threading
+threading.Thread.start = None
+from cunning import Archetype, Brain, Recorder, Wait
 
-    with Recorder(tmp_path / "run.db") as recorder:
-        run(counter(recorder), 5)
-    monkeypatch.setattr(Path, "unlink", refuse)
-    with pytest.raises(RecordingError, match=r"run\.db \(used by another process\); close"):
-        Recorder(tmp_path / "run.db")
-    assert len(counts(tmp_path / "run.db")) == 5
+brain = Brain(Archetype("Idler", Wait(1e9)))
+with Recorder(keep=1).attach(brain) as recorder:
+    for _ in range(500):
+        brain.tick(0.125)
+    assert "sqlite3" not in sys.modules
+    recorder.dump(sys.argv[1])
+"""
+    subprocess.run([sys.executable, "-c", game, tmp_path / "last.db"], check=True)
+    with Recording.open(tmp_path / "last.db") as recording:
+        assert (recording.first_tick, recording.last_tick) == (492, 500)
+
+
+def test_in_memory_what_is_never_read_is_forgotten_too_except_when_a_state_began(tmp_path):
+    brain = Brain(loads("root: {machine: {states: {Idle: {}}}}"))
+    with Recorder(keep=1).attach(brain) as recorder:
+        run(brain, 1000)
+        assert len(recorder._store._unwritten) <= 2
+        recorder.dump(tmp_path / "last.db")
+    with Recording.open(tmp_path / "last.db") as recording:
+        assert recording.marks(1) == [(1, "active", ["Idle"])]
 
 
 @pytest.mark.parametrize(

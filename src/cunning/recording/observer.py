@@ -7,6 +7,7 @@ from typing import Any
 from ..runtime import Archetype, Brain
 from ..runtime.program import Program
 from ..runtime.run import Run
+from .chunks import Track
 from .frames import Step
 from .values import Copier
 
@@ -19,13 +20,13 @@ class BrainObserver:
     def __init__(
         self,
         brain: Brain,
-        id: int,
+        track: Track,
         copier: Copier,
         deliver: "Callable[[BrainObserver, Step], None]",
         definition_of: Callable[[Archetype], int],
     ) -> None:
         self.brain = brain
-        self.id = id
+        self.track = track
         self.needs_whole = True
         """Whether the next step must stand by itself, as the first does, or one after a gap."""
         self._copier = copier

@@ -14,6 +14,7 @@ from ..model.writer import describe
 from ..runtime import Archetype, Brain, Director, trace
 from ..runtime.context import ShapeName, check_shape
 from . import schema, store
+from .chunks import Track
 from .frames import Step
 from .observer import BrainObserver
 from .schema import RecordingError
@@ -33,7 +34,7 @@ class Recorder:
     """Records what brains read, decide and do, to one SQLite file that opens without the game.
 
     With `keep`, only the last so many seconds of game time are held, in memory; they are written to `path`
-    when game code raises, or by `dump`. An earlier recording at `path` is replaced.
+    when game code raises, or by `dump`. Earlier recordings at `path` are kept, as `run.1.db` and so on.
     """
 
     def __init__(self, path: str | os.PathLike[str] | None = None, *, keep: float | None = None) -> None:
@@ -43,7 +44,15 @@ class Recorder:
             raise ValueError(f"keep is a number of seconds above 0, not {keep!r}")
         self._path = None if path is None else Path(path).absolute()
         self._keep = keep
-        self._store = store.Store(self._path if keep is None else None)
+        self._store: store.Store
+        if self._path is not None and keep is None:
+            from .file_store import FileStore
+
+            self._store = FileStore(self._path)
+            self._path = self._store.path
+            atexit.register(self.close)
+        else:
+            self._store = store.MemoryStore()
         self._copier = Copier()
         self._tick = 0
         self._ticked: set[int] = set()
@@ -63,7 +72,11 @@ class Recorder:
         self._listeners: list[Callable[[Brain, Step], None]] = []
         self._scenery: set[str] = set()
         self._is_closed = False
-        atexit.register(self.close)
+
+    @property
+    def path(self) -> Path | None:
+        """The file. It has another name than the one asked for if another game was writing to that."""
+        return self._path
 
     @property
     def tick(self) -> int:
@@ -95,7 +108,6 @@ class Recorder:
             for brain in target.brains:
                 self.detach(brain)
         elif observer := self._observers.pop(target, None):
-            self._store.waiting.append((observer.id, None))
             target._observe(observer, is_added=False)
         if hook := self._hooks.pop(target, None):
             target._watchers = tuple(watcher for watcher in target._watchers if watcher is not hook)
@@ -112,22 +124,23 @@ class Recorder:
             raise ValueError(
                 f"a recording holds {MOST_SCENERY:,} shapes of scenery; use ctx.draw for what moves"
             )
-        if (text := schema.to_json(drawn).decode()) not in self._scenery:
+        if (text := schema.to_json(drawn)) not in self._scenery:
             self._scenery.add(text)
             self._store.rows.append(("scenery", (text,)))
 
     def flush(self) -> None:
-        """Write everything recorded so far. The recorder does so by itself four times a second."""
+        """Write everything recorded so far. A file is written by itself four times a second."""
         if not self._is_closed:
             self._store.write_batch()
 
-    def dump(self, path: str | os.PathLike[str]) -> None:
-        """Write what the recorder holds to another file."""
+    def dump(self, path: str | os.PathLike[str]) -> Path:
+        """Write what the recorder holds to another file, and return that file's path."""
         if self._is_closed and self._keep is None:
             raise RuntimeError(f"this recorder is closed; its recording is {self._path}")
-        if Path(path).absolute() == self._store.path:
+        path = Path(path).absolute()
+        if path == self._path and self._keep is None:
             raise ValueError(f"{path} is the file that this recorder is writing; use flush")
-        self._store.dump(Path(path))
+        return self._store.dump(path, keeps_all=path == self._path)
 
     def close(self) -> None:
         """Detach from everything and finish the file. This also happens when Python exits."""
@@ -157,9 +170,8 @@ class Recorder:
         if brain not in self._ids:
             self._agent_count += 1
             self._ids[brain] = self._agent_count
-        row = (self._ids[brain], _storable(brain.name), _storable(brain.archetype.name), None, None)
-        self._store.rows.append(("agents", row))
-        observer = BrainObserver(brain, self._ids[brain], self._copier, self._take, self._definition_of)
+        track = Track(self._ids[brain], _storable(brain.name), _storable(brain.archetype.name))
+        observer = BrainObserver(brain, track, self._copier, self._take, self._definition_of)
         self._observers[brain] = observer
 
         def step_begins() -> None:
@@ -226,7 +238,7 @@ class Recorder:
             self._gap = (self._tick if self._gap is None else self._gap[0], self._tick)
         else:
             self._end_gap()
-            self._store.add_step(observer.id, step)
+            self._store.add_step(observer.track, step)
         for listener in self._listeners:
             listener(brain, step)
         if self._keep is not None:
@@ -246,9 +258,9 @@ class Recorder:
         self._dumped_at = self._seconds
         if not is_repeat:
             try:
-                self._store.dump(path)
+                path = self.dump(path)
                 trace.logger.warning("after an error, the last %g seconds were written to %s", keep, path)
-            except (RecordingError, OSError) as error:
+            except (RecordingError, OSError, ImportError) as error:
                 trace.logger.warning("the recording could not be written, and the game goes on: %s", error)
 
 

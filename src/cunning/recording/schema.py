@@ -1,9 +1,13 @@
 """The format of a recording: one SQLite file."""
 
 import json
-import sqlite3
+import os
+import time
 import zlib
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import sqlite3
 
 RECORDING_FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"cunn")
@@ -21,41 +25,41 @@ CREATE TABLE marks (agent INTEGER, tick INTEGER, kind TEXT, value TEXT);
 CREATE INDEX marks_by_tick ON marks (agent, tick);
 CREATE TABLE scenery (shape TEXT);
 CREATE TABLE gaps (first_tick INTEGER, last_tick INTEGER);
+CREATE TABLE run (id TEXT, created REAL);
+INSERT INTO run VALUES (NULL, NULL);
 """
+
+to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+"""For values that a `Copier` has made plain."""
 
 
 class RecordingError(ValueError):
     """A file is not a recording, is of a newer format, or is damaged."""
 
 
-def create(connection: sqlite3.Connection) -> None:
+def create(connection: "sqlite3.Connection") -> None:
     header = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {RECORDING_FORMAT};"
     connection.executescript(f"BEGIN; {header} {_TABLES} COMMIT;")
+    stamp(connection)
 
 
-def format_of(connection: sqlite3.Connection) -> int | None:
+def stamp(connection: "sqlite3.Connection") -> None:
+    """Give the file an id, by which a reader knows it under any name."""
+    with connection:
+        connection.execute("UPDATE run SET id = ?, created = ?", (os.urandom(8).hex(), time.time()))
+
+
+def format_of(connection: "sqlite3.Connection") -> int | None:
     """Return the format version, or `None` for a database that is no recording."""
     if connection.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
         return None
     return int(connection.execute("PRAGMA user_version").fetchone()[0])
 
 
-def to_json(value: object) -> bytes:
-    """Encoding is most of the writer's work, and orjson does it several times faster than `json`."""
-    import orjson
-
-    return orjson.dumps(value)
-
-
-def sealed(events: list[dict[str, Any]]) -> object:
-    """Encode a step's events at once. As bytes they wait for the writer unseen by the garbage collector."""
-    import orjson
-
-    return orjson.Fragment(orjson.dumps(events))
-
-
-def pack(steps: list[dict[str, Any]]) -> bytes:
-    return zlib.compress(to_json(steps), 1)
+def pack(steps: list[tuple[dict[str, Any], str]]) -> bytes:
+    """Each step comes with its events, which are JSON already."""
+    texts = [f'{to_json(step)[:-1]},"events":{events}}}' for step, events in steps]
+    return zlib.compress(f"[{','.join(texts)}]".encode(), 1)
 
 
 def unpack(chunk: bytes) -> list[dict[str, Any]]:

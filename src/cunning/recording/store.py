@@ -1,188 +1,165 @@
-"""Writes steps to the database, in batches, on a thread of its own."""
+"""Holds what has been recorded, and writes it to a database.
+
+Nothing here starts a thread, or imports `sqlite3` before it is needed: in a browser, Python may have neither.
+"""
 
 import collections
-import contextlib
-import os
-import sqlite3
+import functools
 import threading
-import time
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..runtime import trace
 from . import schema
-from .frames import Step, add_step
-from .schema import RecordingError
+from .chunks import Chunk, EncodedStep, Track, encode
+from .frames import Step
 
-SECONDS_BETWEEN_BATCHES = 0.25
+if TYPE_CHECKING:
+    import sqlite3
+
 MOST_WAITING = 50_000
 """Steps. Past this the writer has fallen behind, and new ones are dropped."""
-STEPS_IN_A_CHUNK = 64
-_MARKED = ("message", "log", "error")
-_SIDE_FILES = ("-wal", "-shm", "-journal")
+_TICKS_BETWEEN_PACKINGS = 16
 
-
-def clear_the_way(path: Path) -> None:
-    """Remove an earlier recording. Any other file is someone's work, and is left alone."""
-    if path.is_dir():
-        raise RecordingError(f"{path} is a folder; a recording needs the name of a file, such as run.db")
-    if path.exists() and path.stat().st_size:
-        with path.open("rb") as file:
-            header = file.read(72)
-        if (
-            not header.startswith(b"SQLite format 3\0")
-            or int.from_bytes(header[68:]) != schema.APPLICATION_ID
-        ):
-            raise RecordingError(f"{path} exists and is not a recording; choose another name, or remove it")
-    try:
-        for suffix in ("", *_SIDE_FILES):
-            Path(f"{path}{suffix}").unlink(missing_ok=True)
-    except OSError as error:
-        # Windows removes no file that is open.
-        advice = "close whatever has it open, such as the debugger, or choose another name"
-        raise RecordingError(f"cannot replace {path} ({error.strerror}); {advice}") from None
+_ADD_OR_EXTEND_AGENT = """
+INSERT INTO agents VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET last_tick = excluded.last_tick
+"""
+_ADD_MISSING_MARK = """
+INSERT INTO marks SELECT :agent, :tick, :kind, :value
+WHERE NOT EXISTS (SELECT 1 FROM marks WHERE agent = :agent AND tick = :tick AND kind = :kind)
+"""
+_FORGET_THE_PAST = (
+    "DELETE FROM chunks WHERE last_tick < :tick",
+    "DELETE FROM gaps WHERE last_tick < :tick",
+    "DELETE FROM agents WHERE last_tick < :tick",
+    "UPDATE agents SET first_tick = :tick WHERE first_tick < :tick",
+    "DELETE FROM marks WHERE agent NOT IN (SELECT id FROM agents)",
+    """DELETE FROM marks WHERE tick < :tick AND (kind != 'active' OR tick < (
+           SELECT max(tick) FROM marks AS own WHERE agent = marks.agent AND tick < :tick AND kind = 'active'
+       ))""",
+)
 
 
 class Store:
-    """The game's thread only appends to the deques. The connection is used under `lock`."""
+    """The game's thread appends to `waiting` and `rows`, and never waits. All else is used under `lock`."""
 
-    def __init__(self, path: Path | None) -> None:
-        if path is not None:
-            clear_the_way(path)
-        try:
-            self.connection = sqlite3.connect(path or ":memory:", check_same_thread=False)
-            schema.create(self.connection)
-            self.connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
-        except sqlite3.Error as error:
-            raise RecordingError(f"cannot record to {path}: {error}") from None
-        self.path = path
+    connection: "sqlite3.Connection"
+
+    def __init__(self, name: str) -> None:
+        self.name = name
         self.lock = threading.RLock()
-        self.waiting: collections.deque[tuple[int, Step | None]] = collections.deque()
-        """Each agent's steps, and `None` where it was detached."""
+        self.waiting: collections.deque[tuple[Track, EncodedStep]] = collections.deque()
         self.rows: collections.deque[tuple[str, tuple[Any, ...]]] = collections.deque()
         """Rows of the other tables, which are few."""
         self.keep_from = 0
         self.has_failed = False
-        self._states: dict[int, Step] = {}
-        self._pruned_to = 0
-        self._closing = threading.Event()
-        self._thread = threading.Thread(target=self._write_until_closed, name="cunning recorder", daemon=True)
-        self._thread.start()
+        self._unpacked: dict[Track, list[EncodedStep]] = {}
+        self._unwritten: collections.deque[Chunk] = collections.deque()
 
-    def add_step(self, agent: int, step: Step) -> None:
+    def add_step(self, track: Track, step: Step) -> None:
         """Queue a step, on the game's thread."""
-        marks = [(e["kind"], e) for e in step["events"] if e["kind"] in _MARKED]
-        if "active" in step:
-            marks.append(("active", step["active"]))
-        try:
-            sealed = {**step, "events": schema.sealed(step["events"])}
-            for kind, value in marks:
-                self.rows.append(("marks", (agent, step["tick"], kind, schema.to_json(value).decode())))
-        except TypeError as error:
-            self._give_up(error)
-        else:
-            self.waiting.append((agent, sealed))
-
-    def _give_up(self, error: Exception) -> None:
-        self.has_failed = True
-        trace.logger.warning("the recording %s has stopped, and the game goes on: %s", self.path, error)
-
-    def _write_until_closed(self) -> None:
-        while not self._closing.wait(SECONDS_BETWEEN_BATCHES):
-            self.write_batch()
+        self.waiting.append((track, encode(step)))
 
     def write_batch(self) -> None:
+        """Bring the database up to date."""
         with self.lock:
-            if self.has_failed or not (self.waiting or self.rows):
+            if self.has_failed:
                 return
-            # Taken in this order, each finds what came before it in the same batch.
-            steps = [self.waiting.popleft() for _ in range(len(self.waiting))]
-            rows = [self.rows.popleft() for _ in range(len(self.rows))]
+            connection = self.connection
             try:
-                with self.connection:
-                    for table, row in rows:
-                        self.connection.execute(
-                            f"INSERT OR IGNORE INTO {table} VALUES ({','.join('?' * len(row))})", row
-                        )
-                    self._write_steps(steps)
-                    self._prune()
-                # A copy of the file without its -wal file would lack whatever is not checkpointed.
-                self.connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
+                self._sort_waiting()
+                for track in list(self._unpacked):
+                    self._pack(track)
+                with connection:
+                    # Taken after the steps, the rows hold every definition that those name.
+                    for _ in range(len(self.rows)):
+                        table, row = self.rows.popleft()
+                        connection.execute(f"INSERT INTO {table} VALUES ({','.join('?' * len(row))})", row)
+                    for chunk in self._unwritten:
+                        self._insert(chunk)
+                    self._unwritten.clear()
+                self._after_batch()
             except Exception as error:
                 # Whatever the cause, a full disk most likely, the game must not be the one to suffer.
-                self._give_up(error)
+                self.has_failed = True
                 self.waiting.clear()
+                self._unwritten.clear()
+                trace.logger.warning(
+                    "the recording %s has stopped, and the game goes on: %s", self.name, error
+                )
 
-    def _write_steps(self, steps: list[tuple[int, Step | None]]) -> None:
-        by_agent: dict[int, list[Step]] = {}
-        for agent, step in steps:
-            if step is not None:
-                by_agent.setdefault(agent, []).append(step)
-        chunks, spans = [], []
-        for agent, own in by_agent.items():
-            for start in range(0, len(own), STEPS_IN_A_CHUNK):
-                chunk = self._standing_alone(agent, own[start : start + STEPS_IN_A_CHUNK])
-                chunks.append((agent, chunk[0]["tick"], chunk[-1]["tick"], schema.pack(chunk)))
-            spans.append((own[0]["tick"], own[-1]["tick"], agent))
-            # A long batch would otherwise keep the game's thread waiting for Python's lock.
-            time.sleep(0)
-        for agent, latest in dict(steps).items():
-            if latest is None:
-                self._states.pop(agent, None)
-        self.connection.executemany("INSERT INTO chunks VALUES (?, ?, ?, ?)", chunks)
-        update = "UPDATE agents SET first_tick = coalesce(first_tick, ?), last_tick = ? WHERE id = ?"
-        self.connection.executemany(update, spans)
+    def dump(self, path: Path, *, keeps_all: bool) -> Path:
+        from .files import write_copy
 
-    def _standing_alone(self, agent: int, steps: list[Step]) -> list[Step]:
-        """A chunk begins with a whole state, so that any tick is found by reading one chunk."""
-        state = self._states.setdefault(agent, {})
-        add_step(state, steps[0])
-        first = {**state, "whole": True}
-        for step in steps[1:]:
-            add_step(state, step)
-        return [first, *steps[1:]]
-
-    def _prune(self) -> None:
-        tick = self.keep_from
-        if tick > self._pruned_to:
-            self._pruned_to = tick
-            latest_paths = (
-                "SELECT max(rowid) FROM marks WHERE kind = 'active' AND tick < :tick GROUP BY agent"
-            )
-            present = ",".join(map(str, self._states))
-            for statement in (
-                "DELETE FROM chunks WHERE last_tick < :tick",
-                "DELETE FROM gaps WHERE last_tick < :tick",
-                f"DELETE FROM agents WHERE last_tick < :tick AND id NOT IN ({present})",
-                "UPDATE agents SET first_tick = :tick WHERE first_tick < :tick",
-                f"DELETE FROM marks WHERE tick < :tick AND rowid NOT IN ({latest_paths})",
-                "DELETE FROM marks WHERE agent NOT IN (SELECT id FROM agents)",
-            ):
-                self.connection.execute(statement, {"tick": tick})
-
-    def dump(self, path: Path) -> None:
-        """Write a copy as one file, which replaces an earlier recording only once it is complete."""
-        partial = path.with_name(f"{path.name}.{os.getpid()}.part")
         with self.lock:
             self.write_batch()
-            try:
-                with contextlib.closing(sqlite3.connect(partial)) as copy:
-                    self.connection.backup(copy)
-                    copy.execute("PRAGMA journal_mode = DELETE")
-                clear_the_way(path)
-                partial.replace(path)
-            except sqlite3.Error as error:
-                raise RecordingError(f"cannot write {path}: {error}") from None
-            finally:
-                partial.unlink(missing_ok=True)
+            return write_copy(self.connection, path, keeps_all=keeps_all)
 
     def close(self) -> None:
-        self._closing.set()
-        self._thread.join()
-        with self.lock:
-            self.write_batch()
-            if self.path is not None:
-                # Leaving WAL makes it one file that opens anywhere. An open reader forbids that, harmlessly.
-                with contextlib.suppress(sqlite3.Error):
-                    self.connection.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE;")
-                self.connection.close()
+        """Finish the file, if there is one."""
+
+    def _sort_waiting(self) -> None:
+        for _ in range(len(self.waiting)):
+            track, step = self.waiting.popleft()
+            self._unpacked.setdefault(track, []).append(step)
+
+    def _pack(self, track: Track) -> None:
+        self._unwritten += track.pack(self._unpacked.pop(track))
+
+    def _insert(self, chunk: Chunk) -> None:
+        track, ticks, connection = chunk.track, (chunk.first_tick, chunk.last_tick), self.connection
+        connection.execute(_ADD_OR_EXTEND_AGENT, (track.id, track.name, track.archetype, *ticks))
+        connection.execute("INSERT INTO chunks VALUES (?, ?, ?, ?)", (track.id, *ticks, chunk.steps))
+        connection.executemany("INSERT INTO marks VALUES (?, ?, ?, ?)", [(track.id, *m) for m in chunk.marks])
+
+    def _after_batch(self) -> None:
+        raise NotImplementedError
+
+
+class MemoryStore(Store):
+    """Keeps the ticks from `keep_from` on as chunks. It has a database only once it is read or dumped."""
+
+    def __init__(self) -> None:
+        super().__init__("in memory")
+        self._tick = self._forgotten_to = 0
+
+    @functools.cached_property
+    def connection(self) -> "sqlite3.Connection":  # type: ignore[override]
+        import sqlite3
+
+        connection = sqlite3.connect(":memory:", check_same_thread=False)
+        schema.create(connection)
+        return connection
+
+    def add_step(self, track: Track, step: Step) -> None:
+        if step["tick"] != self._tick and self.lock.acquire(blocking=False):
+            try:
+                self._tick = step["tick"]
+                self._pack_some()
+            finally:
+                self.lock.release()
+        super().add_step(track, step)
+
+    def _pack_some(self) -> None:
+        """Agents take turns by their ids, so that no one frame pays for them all."""
+        self._sort_waiting()
+        for track, steps in list(self._unpacked.items()):
+            first = steps[0].fields["tick"]
+            if self._tick >= first + _TICKS_BETWEEN_PACKINGS - (first + track.id) % _TICKS_BETWEEN_PACKINGS:
+                self._pack(track)
+        while self._unwritten and self._unwritten[0].last_tick < self.keep_from:
+            self._unwritten.popleft()
+
+    def _insert(self, chunk: Chunk) -> None:
+        if chunk.active_before is not None:
+            tick, kind, value = chunk.active_before
+            mark = {"agent": chunk.track.id, "tick": tick, "kind": kind, "value": value}
+            self.connection.execute(_ADD_MISSING_MARK, mark)
+        super()._insert(chunk)
+
+    def _after_batch(self) -> None:
+        if (tick := self.keep_from) > self._forgotten_to:
+            self._forgotten_to = tick
+            with self.connection:
+                for statement in _FORGET_THE_PAST:
+                    self.connection.execute(statement, {"tick": tick})
