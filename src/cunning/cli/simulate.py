@@ -182,7 +182,7 @@ def _batch(
         if len(waiting) < len(tickets):
             say(f"Resuming: {len(tickets) - len(waiting):,} of {len(tickets):,} matches are in {store.path}.")
         try:
-            with Meter(len(tickets), len(tickets) - len(waiting)) as meter:
+            with (meter := Meter()).showing(len(waiting)):
                 for ticket, result in run(plan, waiting, workers, meter.show_workers):
                     store.add(ticket, result)
                     meter.count(result)

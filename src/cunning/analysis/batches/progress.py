@@ -1,44 +1,48 @@
 """A batch's progress bar, on standard error."""
 
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import click
 
 from ...recording.questions.wording import counted
 from .playing import Result
 
-_SECONDS_TO_JUDGE_SPEED = 600
-
 
 class Meter:
-    def __init__(self, total: int, done: int) -> None:
-        self._bar = Progress(
-            BarColumn(),
-            MofNCompleteColumn(),
-            TextColumn("matches"),
-            TimeRemainingColumn(elapsed_when_finished=True),
-            TextColumn("{task.fields[workers]}"),
-            TextColumn("{task.fields[crashes]}", style="red"),
-            console=Console(stderr=True),
-            refresh_per_second=4,
-            speed_estimate_period=_SECONDS_TO_JUDGE_SPEED,
-        )
-        self._task = self._bar.add_task("", total=total, completed=done, workers="", crashes="")
+    def __init__(self) -> None:
+        self._bar: Any = None
         self._crashes = 0
         self._workers: int | None = None
 
-    def __enter__(self) -> "Meter":
-        self._bar.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._bar.stop()
+    @contextmanager
+    def showing(self, matches: int) -> Iterator[None]:
+        """Only a terminal gets the bar."""
+        with click.progressbar(
+            length=matches,
+            show_pos=True,
+            item_show_func=self._status,
+            bar_template="[%(bar)s] %(info)s",
+            width=24,
+            file=sys.stderr,
+            hidden=not (matches and sys.stderr.isatty()),
+        ) as self._bar:
+            yield
 
     def count(self, result: Result) -> None:
         self._crashes += result.crash is not None
-        self._bar.update(self._task, advance=1, crashes=f"{self._crashes:,} crashed" if self._crashes else "")
+        self._bar.update(1)
 
     def show_workers(self, count: int) -> None:
         if count == 0 != self._workers:
-            self._bar.console.print("The scheduler has no workers. Waiting for one to join.")
+            below_the_bar = "\n" if self._bar and not self._bar.hidden else ""
+            click.echo(f"{below_the_bar}The scheduler has no workers. Waiting for one to join.", err=True)
         self._workers = count
-        self._bar.update(self._task, workers=counted(count, "worker"))
+        if self._bar:
+            self._bar.render_progress()
+
+    def _status(self, _: object) -> str:
+        workers = "" if self._workers is None else counted(self._workers, "worker")
+        return workers + (click.style(f"  {self._crashes:,} crashed", fg="red") if self._crashes else "")
