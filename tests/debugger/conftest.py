@@ -23,6 +23,7 @@ from cunning.debugger.routes import question_routes
 from cunning.debugger.server import Server
 from cunning.debugger.source import Source
 from cunning.recording.recording import Recording
+from support.patience import PATIENCE
 
 SYSTEM_BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
@@ -39,13 +40,18 @@ class Client:
     def fetch(self, path, body=None, **headers):
         request = urllib.request.Request(f"{self.origin}{path}", body, headers)
         try:
-            with self._opener.open(request, timeout=30) as response:
+            with self._opener.open(request, timeout=PATIENCE) as response:
                 return response.read()
         except urllib.error.HTTPError as error:
             with error:
                 error.text = error.read().decode()
             error.add_note(error.text)
             raise
+
+    def connect(self, url=None, **options):
+        return connect(
+            url or self.socket_url, proxy=None, open_timeout=PATIENCE, ping_interval=None, **options
+        )
 
     def get(self, question, **query):
         path = f"/api/{question}?{urllib.parse.urlencode(query)}"
@@ -102,7 +108,7 @@ class Table:
         return self.get("session")
 
     def until(self, is_done, idle=None):
-        deadline = time.monotonic() + 20
+        deadline = time.monotonic() + PATIENCE
         while not is_done():
             assert time.monotonic() < deadline
             (idle or self.session)()
@@ -122,13 +128,21 @@ class Table:
         return self.get("frame", agent=agent, tick=self.session()["last_tick"])
 
 
+@pytest.fixture(autouse=True)
+def patient_server(monkeypatch):
+    """The server's own short waits would run out on a busy machine. A test of one sets it again."""
+    monkeypatch.setattr("cunning.debugger.live.routes.SECONDS_TO_OBEY", PATIENCE)
+    monkeypatch.setattr("cunning.debugger.live.game.SECONDS_TO_RELOAD_A_PAGE", PATIENCE)
+    monkeypatch.setattr("cunning.debugger.editor.tuning.sandbox._LONGEST_RUN", PATIENCE)
+
+
 @pytest.fixture
 def sit_down(closing, client_of):
     def sit(targets, step):
         debugger = closing(cunning.debugger.serve(targets))
         client = client_of(debugger.url)
-        socket = closing(connect(client.socket_url, proxy=None, close_timeout=0.1).__enter__())
-        socket.recv(20)
+        socket = closing(client.connect(close_timeout=0.1).__enter__())
+        socket.recv(PATIENCE)
         return Table(debugger, client, socket, step)
 
     return sit
@@ -176,17 +190,17 @@ def arena_recording(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def browser():
+def browser(lacking):
     """Playwright's own Chromium, or else the system's. In CI, having neither is a failure."""
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
+    expect.set_options(timeout=PATIENCE * 1000)
     with sync_playwright() as playwright:
         program = None
         if not Path(playwright.chromium.executable_path).exists():
             program = next(filter(None, map(shutil.which, SYSTEM_BROWSERS)), None)
             if program is None:
-                give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-                give_up("there is no Chromium: install one, or run python -m playwright install chromium")
+                lacking("there is no Chromium: install one, or run python -m playwright install chromium")
         # Chromium's sandbox cannot start as root.
         is_root = hasattr(os, "geteuid") and os.geteuid() == 0
         yield playwright.chromium.launch(
@@ -198,7 +212,7 @@ def browser():
 def open_page(browser):
     """`open_page(url)` gives a Playwright page. An uncaught error or a foreign request fails the test."""
     context, faults = browser.new_context(viewport={"width": 1440, "height": 900}), []
-    context.set_default_timeout(20_000)
+    context.set_default_timeout(PATIENCE * 1000)
 
     def check_request(origin, request):
         if not request.url.startswith((origin, "blob:", "data:")):

@@ -5,8 +5,6 @@ from playwright.sync_api import expect
 
 from cunning import Brain, Recorder, loads
 
-expect.set_options(timeout=20_000)
-
 GOAT = """
 cunning: 1
 name: Goat

@@ -224,9 +224,9 @@ def test_members_picked_up_at_any_tick_are_traced_exactly_and_decide_as_unwatche
 def test_a_member_is_picked_by_its_index_in_a_browser(pack, live_page):
     pack.inputs["distance"][31_337] = 20
     page, _ = live_page(pack, lambda: pack.tick(1 / 60))
-    expect(page.get_by_text("50,000", exact=True)).to_be_visible(timeout=20_000)
+    expect(page.get_by_text("50,000", exact=True)).to_be_visible()
     page.get_by_label("Search agents").fill("31337")
     page.get_by_role("button", name="Wolf 31337").click()
-    expect(page.get_by_role("list", name="Inputs")).to_contain_text("distance 20", timeout=20_000)
+    expect(page.get_by_role("list", name="Inputs")).to_contain_text("distance 20")
     pack.inputs["distance"][31_337] = 10
-    expect(page.get_by_text("(distance = 10, sight = 12)")).to_be_visible(timeout=20_000)
+    expect(page.get_by_text("(distance = 10, sight = 12)")).to_be_visible()

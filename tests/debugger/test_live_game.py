@@ -157,7 +157,8 @@ def test_a_mistaken_command_is_refused_with_its_cause_and_changes_nothing(fort, 
     assert (fort.ann.blackboard["nerve"], fort.frames(1)["live"]["breakpoints"]) == (5, [])
 
 
-def test_when_the_page_vanishes_the_game_goes_on_and_its_breakpoints_sleep(fort):
+def test_when_the_page_vanishes_the_game_goes_on_and_its_breakpoints_sleep(fort, monkeypatch):
+    monkeypatch.setattr("cunning.debugger.live.game.SECONDS_TO_RELOAD_A_PAGE", 0)
     fort.command("add_breakpoint", kind="state", text="Fight", agent=1)
     fort.command("pause")
     fort.socket.close_socket()

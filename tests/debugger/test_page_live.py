@@ -7,8 +7,6 @@ from playwright.sync_api import expect
 
 from cunning import Director, loads
 
-expect.set_options(timeout=20_000)
-
 DOG = """
 cunning: 1
 name: Dog

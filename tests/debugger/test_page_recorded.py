@@ -10,8 +10,6 @@ from playwright.sync_api import expect
 
 from cunning import RUNNING, Director, Recorder, loads
 
-expect.set_options(timeout=20_000)
-
 MARKUP = "<img src=x onerror=alert(1)>"
 SENTRY = """
 cunning: 1

@@ -4,8 +4,6 @@ from playwright.sync_api import expect
 
 from cunning import Director, load
 
-expect.set_options(timeout=20_000)
-
 STATES = ("root", "machine", "states")
 
 DOG = """\

@@ -9,8 +9,6 @@ from ruamel.yaml import YAML
 import cunning.arena
 from cunning import Brain, loads
 
-expect.set_options(timeout=20_000)
-
 STATES = ("root", "machine", "states")
 GUARD = """\
 cunning: 1

@@ -16,6 +16,7 @@ from cunning.debugger.editor.answers import Editor
 from cunning.debugger.editor.routes import LARGEST_REQUEST, editor_routes
 from cunning.debugger.server import Server
 from cunning.formats.editing import AssetFile
+from support.patience import PATIENCE
 
 GUARD = """\
 inputs: {distance: float}
@@ -49,7 +50,7 @@ def refusal(call, *arguments, **keywords):
 
 
 def wait_until(holds):
-    deadline = time.monotonic() + 30
+    deadline = time.monotonic() + PATIENCE
     while not holds():
         assert time.monotonic() < deadline
         time.sleep(0.01)

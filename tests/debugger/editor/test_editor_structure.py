@@ -7,8 +7,6 @@ from ruamel.yaml import YAML
 
 from cunning import RUNNING, Brain, action, load
 
-expect.set_options(timeout=20_000)
-
 STATES = ("root", "machine", "states")
 BEHAVIORS = ("root", "utility", "behaviors")
 

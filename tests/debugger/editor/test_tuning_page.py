@@ -8,6 +8,7 @@ from cunning import Recorder
 from cunning.arena.cast import SHIPPED
 from cunning.arena.session import Session
 from cunning.arena.things import PLAYER_HEALTH, Controls
+from support.patience import PATIENCE
 
 SOLDIER = (SHIPPED / "soldier.yaml").read_text(encoding="utf-8")
 GOOD_RANGE = ("root", "utility", "behaviors", "Shoot", "considerations", 0)
@@ -25,8 +26,6 @@ root:
         do: bandage
 """
 HEALTH = ("root", "utility", "behaviors", "Heal", "considerations", 0)
-
-expect.set_options(timeout=20_000)
 
 
 def drag(editor, handle, dx, dy):
@@ -74,12 +73,10 @@ def test_dragging_a_key_while_the_arena_runs_changes_what_a_soldier_chooses(
     game = run_game(duel.session.game.director, duel.step)
     file = next(each["id"] for each in game.editor("session")["files"] if each["name"] == "soldier.yaml")
     page = open_page(f"{game.url}&edit={file}")
-    # The game and the server share one interpreter.
-    page.set_default_timeout(90_000)
     editor = editor_on(page, tmp_path / "soldier.yaml")
 
     def wait_for(behavior):
-        for _ in range(600):
+        for _ in range(PATIENCE * 10):
             if duel.seconds_in(behavior) > 0.5:
                 return
             editor.page.wait_for_timeout(100)

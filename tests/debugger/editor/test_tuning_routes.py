@@ -4,7 +4,6 @@ import json
 import urllib.error
 
 import pytest
-from websockets.sync.client import connect
 
 import cunning
 from cunning import RUNNING, Brain, Director, Recorder
@@ -230,8 +229,8 @@ def test_in_a_running_game_what_if_judges_the_watched_agents_as_of_each_reading(
         return game.editor("what_if", file=file, text=FIGHTER.replace("0.25", "0.1"), reading=reading)
 
     assert judged("early")["summary"] == "No decision was recorded."
-    with connect(game.socket_url, proxy=None) as socket:
+    with game.connect() as socket:
         socket.send(json.dumps({"watch": [game.get("agents")["agents"][0]["id"]]}))
-        first = next(answer for answer in map(judged, map(str, range(2_000))) if answer["decisions"])
+        first = next(answer for answer in map(judged, map(str, range(100_000))) if answer["decisions"])
     assert (first["is_live"], first["different"]) == (True, first["decisions"])
     assert judged("again")["decisions"] == judged("again")["decisions"]
