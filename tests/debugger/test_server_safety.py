@@ -1,6 +1,7 @@
 """Who the server answers, and `cunning debug` as it is typed."""
 
 import contextlib
+import logging
 import mimetypes
 import socket
 import sqlite3
@@ -12,10 +13,10 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 from click.testing import CliRunner
 from websockets.exceptions import ConnectionClosed, InvalidStatus
-from websockets.sync.client import connect
 
 from cunning import Recorder
 from cunning.cli import main
+from cunning.debugger import serve
 from support.watchman import garrison, play
 
 
@@ -68,7 +69,7 @@ def test_without_the_token_there_is_the_page_but_no_data_and_no_command(game, qu
     assert status_of(game, f"/api/agents{query}") == 403
     assert status_of(game, f"/api/command{query}", b'{"do": "pause"}') == 403
     with pytest.raises(InvalidStatus):
-        connect(game.socket_url.partition("?")[0] + query, proxy=None).__enter__()
+        game.connect(game.socket_url.partition("?")[0] + query).__enter__()
     assert game.get("session")["live"]["paused"] is False
 
 
@@ -99,7 +100,7 @@ def test_the_pages_files_have_their_types_whatever_the_system_says(game, suffix,
 
 def test_another_site_cannot_open_the_socket(game):
     with pytest.raises(InvalidStatus):
-        connect(game.socket_url, origin="http://site.example", proxy=None).__enter__()
+        game.connect(origin="http://site.example").__enter__()
 
 
 @pytest.mark.parametrize("path", ["/../server.py", "/%2e%2e/server.py", "/..%2fserver.py"])
@@ -112,8 +113,22 @@ def test_a_command_that_is_not_one_is_refused(game, body):
     assert status_of(game, f"/api/command?token={game.token}", body) == 400
 
 
+@pytest.mark.parametrize("name", ["uvicorn.access", "uvicorn.asgi", "uvicorn.error"])
+def test_a_games_own_uvicorn_logs_as_before_and_the_debugger_adds_nothing(name, caplog, client_of):
+    caplog.set_level(logging.DEBUG, name)
+    logger = logging.getLogger(name)
+    with serve() as debugger:
+        client = client_of(debugger.url)
+        client.fetch(f"/?token={client.token}")
+        with client.connect() as page:
+            page.recv()
+        logger.info("the game's own")
+    assert caplog.messages == ["the game's own"]
+    assert (logger.level, logger.propagate, logger.filters) == (logging.DEBUG, True, [])
+
+
 def test_a_socket_that_talks_nonsense_is_closed_and_the_game_goes_on(game):
-    with connect(game.socket_url, proxy=None) as page:
+    with game.connect() as page:
         page.send('{"watch": "everyone"}')
         with pytest.raises(ConnectionClosed):
             list(page)

@@ -1,5 +1,6 @@
 """Serves the page and its API on loopback, from a thread, to whoever has the token."""
 
+import logging
 import secrets
 import socket
 import threading
@@ -28,6 +29,7 @@ PAGE = Path(__file__).with_name("static")
 LOOPBACK = "127.0.0.1"
 LARGEST_MESSAGE = 100_000
 _OWN_NAMES = (LOOPBACK, "localhost")
+_UVICORN_LOGGERS = ("uvicorn.access", "uvicorn.asgi", "uvicorn.error")
 # Python takes these from Windows' registry, where a script is often plain text, which browsers will not run.
 _TYPES = {".js": "text/javascript; charset=utf-8", ".css": "text/css; charset=utf-8"}
 _HEADERS = {
@@ -70,7 +72,6 @@ class Server:
                 loop="asyncio",
                 lifespan="off",
                 log_config=None,
-                log_level="error",
                 proxy_headers=False,
                 ws_max_size=LARGEST_MESSAGE,
                 ws_ping_interval=5,
@@ -81,7 +82,13 @@ class Server:
         self._thread = threading.Thread(
             target=self._server.run, args=([self._socket],), name="cunning debugger", daemon=True
         )
+        for name in _UVICORN_LOGGERS:
+            logging.getLogger(name).addFilter(self._belongs_in_the_log)
         self._thread.start()
+
+    def _belongs_in_the_log(self, record: logging.LogRecord) -> bool:
+        """A game's own uvicorn shares these loggers. Ours adds only errors: its requests hold the token."""
+        return record.levelno >= logging.ERROR or threading.current_thread() is not self._thread
 
     def announce(self, *, open_browser: bool) -> None:
         print(f"The {self._page} is at {self.url}", flush=True)
@@ -98,6 +105,8 @@ class Server:
         self._server.should_exit = True
         self._thread.join()
         self._socket.close()
+        for name in _UVICORN_LOGGERS:
+            logging.getLogger(name).removeFilter(self._belongs_in_the_log)
 
 
 class _PageFiles(StaticFiles):
