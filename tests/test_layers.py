@@ -64,12 +64,12 @@ def layer_of(module):
 def test_every_folder_has_its_place_among_the_layers():
     folders = {file.relative_to(PACKAGE).parts[0] for file in PACKAGE.glob("*/**/*.py")}
     assert folders <= set(LAYERS)
-    assert {file.stem for file in PACKAGE.glob("*.py")} == {"__init__", "__main__", "extras"}
+    assert {file.stem for file in PACKAGE.glob("*.py")} == {"__init__", "__main__", "extras", "version"}
 
 
 @pytest.mark.parametrize("layer", LAYERS)
 def test_a_layer_imports_only_those_before_it(layer):
-    allowed = {f"cunning.{name}" for name in ["extras", *LAYERS[: LAYERS.index(layer) + 1]]}
+    allowed = {f"cunning.{name}" for name in ["extras", "version", *LAYERS[: LAYERS.index(layer) + 1]]}
     if layer == "arena":
         allowed.add("cunning")  # as a game does
     assert [(place, module) for place, module, _ in imports(layer) if layer_of(module) not in allowed] == []

@@ -143,7 +143,7 @@ def waits(seconds, cache):
 def test_code_is_compiled_once_for_each_definition_version_and_cpu(tmp_path, compiled, monkeypatch):
     cache = tmp_path / "кэш folder"
     assert [waits(2, cache), waits(2, cache), waits(3, cache), len(compiled)] == [1, 1, 2, 2]
-    monkeypatch.setattr(native.importlib.metadata, "version", lambda _: "99")
+    monkeypatch.setattr(native, "VERSION", "99")
     assert (waits(2, cache), len(compiled)) == (1, 3)
     features = native.host()[1]
     monkeypatch.setattr(native, "host", lambda: ("generic", features))

@@ -5,6 +5,8 @@ import pkgutil
 
 import click
 
+from ..version import VERSION
+
 
 class _Commands(click.Group):
     """Imports a command only when it is asked for, so that none waits for another's libraries."""
@@ -19,6 +21,6 @@ class _Commands(click.Group):
 
 
 @click.group(cls=_Commands)
-@click.version_option(package_name="cunning")
+@click.version_option(VERSION)
 def main() -> None:
     """Tools for the brains of game characters."""

@@ -4,7 +4,6 @@ import contextlib
 import ctypes
 import functools
 import hashlib
-import importlib.metadata
 import os
 import re
 import sys
@@ -14,6 +13,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 import llvmlite.binding as llvm  # type: ignore[import-untyped]
+
+from ...version import VERSION
 
 CACHE_FORMAT = 1
 MOST_CACHED = 256
@@ -41,7 +42,7 @@ class Library:
 
     def __init__(self, text: str, cache: Path | None) -> None:
         # The IR stands for the definition: it has all that the machine code is made from.
-        about = (CACHE_FORMAT, importlib.metadata.version("cunning"), llvm.llvm_version_info, *host())
+        about = (CACHE_FORMAT, VERSION, llvm.llvm_version_info, *host())
         key = hashlib.sha256(f"{about} {llvm.get_process_triple()} {text}".encode()).digest()
         file = None if cache is None else cache / f"{key.hex()[:32]}{_SUFFIX}"
         machine_code = None if file is None else _read(file, key)
