@@ -68,7 +68,10 @@ def demo(arguments: list[str]) -> int:
     programs = prepare("demo")
     if "--debug" in arguments and subprocess.call([programs / PYTHON, BUNDLE]):
         return 1
-    return subprocess.call([programs / PYTHON, "-P", "-m", "cunning", "demo", *arguments])
+    command = [str(programs / PYTHON), "-P", "-m", "cunning", "demo", *arguments]
+    if not WINDOWS:
+        os.execv(command[0], command)  # so that a signal to this process reaches the game
+    return subprocess.call(command)
 
 
 def test(arguments: list[str]) -> int:

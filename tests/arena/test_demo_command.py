@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 
@@ -11,14 +12,33 @@ from click.testing import CliRunner
 
 from cunning.cli import main
 from cunning.recording.recording import Recording
+from support.patience import PATIENCE
+
+# SDL's dummy driver then passes for a display.
+IN_A_WINDOW = "import cunning.arena.view.window as window; window.has_display = lambda: True"
+SAY_WHEN_PLAYING = """
+import cunning.arena.session, cunning.arena.horde.session
+def is_over(self, seconds):
+    if not hasattr(self, "said"):
+        self.said = print("playing", flush=True)
+cunning.arena.session.Session.is_over = cunning.arena.horde.session.HordeSession.is_over = is_over
+"""
 
 
-def run(*arguments, without=(), **environment):
-    script = (
-        f"import sys; sys.modules.update(dict.fromkeys({without!r})); from cunning.cli import main; main()"
-    )
+def command(*arguments, without=(), first=""):
+    hide = f"import sys; sys.modules.update(dict.fromkeys({without!r}))"
+    return [
+        sys.executable,
+        "-c",
+        f"{hide}\n{first}\nfrom cunning.cli import main; main()",
+        "demo",
+        *arguments,
+    ]
+
+
+def run(*arguments, without=(), first="", **environment):
     return subprocess.run(
-        [sys.executable, "-c", script, "demo", *arguments],
+        command(*arguments, without=without, first=first),
         env={**os.environ, "SDL_VIDEODRIVER": "dummy", **environment},
         capture_output=True,
         text=True,
@@ -61,6 +81,49 @@ def test_a_missing_package_is_one_line_that_names_the_extra(package):
     (line,) = result.stderr.splitlines()
     assert result.returncode == 2
     assert "[demo]" in line
+
+
+def test_without_llvmlite_only_the_horde_is_left_out(tmp_path):
+    options = ("--seconds=0.1", "--debug", "--no-browser", f"--screenshot={tmp_path / 'last.png'}")
+    arena = run(*options, without=("llvmlite",), first=IN_A_WINDOW)
+    assert arena.returncode == 0, arena.stderr
+    assert (tmp_path / "last.png").is_file()
+    horde = run("--horde=10", without=("llvmlite",))
+    (line,) = horde.stderr.splitlines()
+    assert horde.returncode == 2
+    assert "--horde needs llvmlite" in line
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such signal")
+@pytest.mark.parametrize(
+    ("options", "first"),
+    [
+        ("--record=run.db", ""),
+        ("--record=run.db", IN_A_WINDOW),
+        ("--record=run.db --debug --no-browser", ""),
+        ("--record=run.db --headless --screenshot=last.png", ""),
+        ("--horde=10", ""),
+    ],
+    ids=["no display", "window", "debugger", "drawn headless", "horde"],
+)
+def test_sigterm_ends_the_demo_and_leaves_its_recording_whole(options, first, tmp_path):
+    game = subprocess.Popen(
+        command(*options.split(), first=first + SAY_WHEN_PLAYING),
+        cwd=tmp_path,
+        env={**os.environ, "SDL_VIDEODRIVER": "dummy"},
+        stdout=subprocess.PIPE,
+        text=True,
+    )
+    with game:
+        try:
+            assert "playing\n" in game.stdout
+            game.terminate()
+            assert game.wait(PATIENCE) == 128 + signal.SIGTERM
+        finally:
+            game.kill()
+    if "--record" in options:
+        with Recording.open(tmp_path / "run.db") as recording:
+            assert recording.scenery()
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Plays a session to its end, in a window or headless. Only what draws imports pygame."""
+"""Plays a session to its end, in a window or headless. Only drawing needs pygame, and only a horde LLVM."""
 
 from __future__ import annotations
 
@@ -26,12 +26,16 @@ def new_session(seed: int, assets: Path | None, horde: int | None) -> Session | 
 def play_in_window(
     session: Session | HordeSession, seconds: float | None, screenshot: Path | None, save_file: Path
 ) -> None:
-    from cunning.arena.horde.window import HordeWindow
     from cunning.arena.view.screen import Screen
     from cunning.arena.view.window import Window
 
     screen = _screen_for(session)
-    (Window(screen, save_file) if isinstance(screen, Screen) else HordeWindow(screen)).run(seconds)
+    if isinstance(screen, Screen):
+        Window(screen, save_file).run(seconds)
+    else:
+        from cunning.arena.horde.window import HordeWindow
+
+        HordeWindow(screen).run(seconds)
     if screenshot is not None:
         screen.save_picture(screenshot)
 

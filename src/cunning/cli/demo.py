@@ -4,6 +4,8 @@ import contextlib
 import json
 import math
 import os
+import signal
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +26,10 @@ NOT_FOR_A_HORDE = {
     "save_file": "a horde is not saved",
     "record": "a crowd is not recorded; watch its members with --debug",
 }
+NO_LLVM = (
+    "--horde needs llvmlite, which the demo leaves out where it has no wheel, as on Intel Macs; the rest of "
+    'the demo works without it. To try installing it, run pip install ".[crowd]" in the folder of cunning'
+)
 
 
 class _HordeSize(click.IntRange):
@@ -94,6 +100,7 @@ def demo(
     if horde is not None:
         _refuse_what_a_horde_lacks()
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+    _exit_on_sigterm()
     try:
         from ..arena.playing import new_session, play_headless, play_in_window
         from ..arena.session import Session
@@ -116,6 +123,8 @@ def demo(
                 tools.enter_context(contextlib.suppress(KeyboardInterrupt))
             play_headless(session, limit, screenshot, in_real_time=debug)
     except ModuleNotFoundError as error:
+        if str(error.name).partition(".")[0] == "llvmlite":
+            raise RefusalError(NO_LLVM) from None
         raise RefusalError(str(missing_extra(error, "the arena", "demo"))) from None
     except (DefinitionError, RecordingError, OSError) as error:
         raise RefusalError(str(error)) from None
@@ -132,6 +141,12 @@ def _refuse_what_a_horde_lacks() -> None:
     for name, reason in NOT_FOR_A_HORDE.items():
         if click.get_current_context().get_parameter_source(name) is not click.core.ParameterSource.DEFAULT:
             raise click.UsageError(f"--{name.replace('_', '-')} does not go with --horde: {reason}.")
+
+
+def _exit_on_sigterm() -> None:
+    """Exiting closes the recording. Left alone, SDL makes the signal an event, which only a window reads."""
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    click.get_current_context().call_on_close(lambda: signal.signal(signal.SIGTERM, before))
 
 
 def _has_display() -> bool:
