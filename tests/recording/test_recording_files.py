@@ -13,7 +13,8 @@ import pytest
 
 from cunning import RUNNING, Archetype, Brain, Recorder, loads
 from cunning.recording import RecordingError, store, why
-from cunning.recording.recording import Recording, read_only_uri
+from cunning.recording.recording import Recording
+from cunning.recording.run_file import read_only_uri
 
 GAME = """
 import sys, time
@@ -156,7 +157,17 @@ def test_an_error_that_ends_the_game_is_dumped_before_it_is_raised(tmp_path):
         assert counts(tmp_path / "crash.db") == {1: 1}
 
 
-def test_a_recording_can_be_read_while_it_is_written_and_is_replaced_by_the_next(tmp_path):
+def test_an_error_that_on_error_raises_again_is_dumped(tmp_path):
+    def give_up(brain, error):
+        raise error
+
+    brain = Brain(COUNTER, {"jammed": True}, on_error=give_up)
+    with pytest.raises(ValueError, match="jammed"), Recorder(tmp_path / "crash.db", keep=2).attach(brain):
+        brain.tick(0.1)
+    assert counts(tmp_path / "crash.db") == {1: 1}
+
+
+def test_a_recording_can_be_read_while_it_is_written_and_gives_its_name_to_the_next(tmp_path):
     for frames in (5, 2):
         with Recorder(tmp_path / "run #1é.db") as recorder:
             run(counter(recorder), frames)
@@ -174,6 +185,7 @@ brain = Brain(Archetype("Idler", Wait(1e9)))
 with Recorder(keep=1).attach(brain) as recorder:
     for _ in range(500):
         brain.tick(0.125)
+    recorder.flush()
     assert "sqlite3" not in sys.modules
     recorder.dump(sys.argv[1])
 """

@@ -14,6 +14,10 @@ export type Point = number[];
 export interface Session {
   /** The recording's file name, or the game's. */
   title: string;
+  /** Tells one recording from the next. Ids of agents and definitions hold only within a run. */
+  run: string;
+  /** The file of a run that has begun since this one was opened. */
+  new_run: string | null;
   first_tick: number;
   /** In a live game this grows, and old ticks are forgotten. Every tick up to it can be asked for. */
   last_tick: number;
@@ -348,6 +352,9 @@ function get<T>(path: string, query: Query, signal?: AbortSignal): Promise<T> {
 }
 
 export const getSession = (signal?: AbortSignal) => get<Session>("session", {}, signal);
+
+/** From then on, the server answers from the session's `new_run`. */
+export const openNewRun = () => request<boolean>("open_new_run", { method: "POST" });
 
 /** Every word of `search` must be in the name, archetype or path. The default `limit` is all of them. */
 export const getAgents = (

@@ -23,7 +23,8 @@ _LARGEST_NUMBER = 2**53
 
 
 def question_routes(source: Source) -> list[BaseRoute]:
-    return [Route(f"/{name}", _Question(source, name).endpoint) for name in source.QUESTIONS]
+    questions = [Route(f"/{name}", _Question(source, name).endpoint) for name in source.QUESTIONS]
+    return [*questions, Route("/open_new_run", _Question(source, "open_new_run").endpoint, methods=["POST"])]
 
 
 def as_json(value: object) -> Response:

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from ..recording import questions
+from ..recording import RecordingError, questions
 from ..recording.frames import Agent, Frame
 from ..recording.recording import Recording
 from .views.definition import describe_definition
@@ -39,9 +39,27 @@ class Source:
         self._scores = ScoreHistory(recording)
 
     def session(self) -> Json:
-        ticks = self._ticks()
-        span = {"first_tick": ticks.start, "last_tick": ticks.stop - 1}
-        return {"title": self.title, **span, "gaps": self._recording.gaps(), "live": None}
+        try:
+            ticks = self._ticks()
+        except RecordingError:
+            # Later runs have pushed this one out, so there is nothing to stay on.
+            if not self.open_new_run():
+                raise
+            ticks = self._ticks()
+        span = {"first_tick": ticks.start, "last_tick": ticks.stop - 1, "gaps": self._recording.gaps()}
+        run: Json = {"title": self.title, "run": "", "new_run": None}
+        if (file := self._recording.file) is not None:
+            newer = file.newer()
+            run = {"title": file.path.name, "run": file.run.id, "new_run": newer and newer.name}
+        return {**run, **span, "live": None}
+
+    def open_new_run(self) -> bool:
+        """Answer from the run that `session` offers from now on. Tell whether there was one."""
+        if (file := self._recording.file) is None or (newer := file.newer()) is None:
+            return False
+        recording = Recording.open(newer)
+        self._recording, self._scores = recording, ScoreHistory(recording)
+        return True
 
     def agents(self, tick: int = -1, search: str = "", offset: int = 0, limit: int = -1) -> Json:
         everyone = self._agents_at(self._ticks().stop - 1 if tick < 0 else tick)

@@ -53,12 +53,14 @@ class Track:
 
     def _chunk(self, steps: list[EncodedStep]) -> Chunk:
         """A chunk begins with a whole state, so that any tick is found by reading one chunk."""
-        state, active_before = self._state, self._active
+        state, active_before = self._state.copy(), self._active
         add_step(state, steps[0].fields)
         parts = [({**state, "whole": True}, steps[0].events)]
         for fields, events, _ in steps[1:]:
             add_step(state, fields)
             parts.append((fields, events))
         marks = [mark for step in steps for mark in step.marks]
+        packed = schema.pack(parts)
+        self._state = state
         self._active = next((mark for mark in reversed(marks) if mark[1] == "active"), active_before)
-        return Chunk(self, steps[0].fields["tick"], state["tick"], schema.pack(parts), marks, active_before)
+        return Chunk(self, steps[0].fields["tick"], state["tick"], packed, marks, active_before)

@@ -181,5 +181,10 @@ def _patiently(attempt: Callable[[], object]) -> None:
     attempt()
 
 
+def code_of(error: Exception) -> int:
+    """Return SQLite's primary result code, or 0."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
 def _is_busy(error: Exception) -> bool:
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY
+    return code_of(error) == sqlite3.SQLITE_BUSY

@@ -1,6 +1,7 @@
 """Watches one brain, on the game's thread, and turns each of its steps into plain data."""
 
 import types
+import weakref
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -25,7 +26,7 @@ class BrainObserver:
         deliver: "Callable[[BrainObserver, Step], None]",
         definition_of: Callable[[Archetype], int],
     ) -> None:
-        self.brain = brain
+        self._brain = weakref.ref(brain)
         self.track = track
         self.needs_whole = True
         """Whether the next step must stand by itself, as the first does, or one after a gap."""
@@ -47,16 +48,32 @@ class BrainObserver:
         self._may_have_moved = True
         """Whether anything but guards and drawing has happened, so that other nodes may be running."""
 
+    @property
+    def brain(self) -> Brain:
+        """It is held weakly, so that being recorded keeps no brain alive."""
+        brain = self._brain()
+        assert brain is not None
+        return brain
+
+    @property
+    def is_in_a_step(self) -> bool:
+        return bool(self._events)
+
     def step_begins(self) -> None:
         """Copy the inputs that run none of the game's code. Others are kept when a decision reads them."""
-        program, agent = self.brain._program, self.brain.agent
+        brain = self.brain
+        program, agent = brain._program, brain.agent
         if program is not self._program:
             self._program, self._plain = program, _plain_inputs(program, agent)
             self._computed = program.blueprint.inputs.keys() - self._plain
         self._unread = self._computed.copy()
         for name in self._plain:
-            # `get` leaves a defaultdict as it was.
-            value = agent.get(name, _ABSENT) if program.inputs.by_key else getattr(agent, name, _ABSENT)
+            try:
+                # `get` leaves a defaultdict as it was.
+                value = agent.get(name, _ABSENT) if program.inputs.by_key else getattr(agent, name, _ABSENT)
+            except Exception:
+                self._unread.add(name)
+                continue
             if value is not _ABSENT:
                 self._inputs[name] = self._copy(value)
 
@@ -115,7 +132,7 @@ class BrainObserver:
             return
         self._pass = brain._pass
         step: Step = {"now": brain.now, "brain_tick": brain._tick_number, "events": self._events}
-        blackboard = {str(key): self._copy(value) for key, value in brain.blackboard.items()}
+        blackboard = self._copier.entries(brain.blackboard.items())
         has_lost_a_name = (
             brain.archetype is not self._archetype or not last["blackboard"].keys() <= blackboard.keys()
         )

@@ -2,6 +2,7 @@
 
 import atexit
 import collections
+import functools
 import json
 import os
 import weakref
@@ -13,8 +14,10 @@ from ..formats.loading import BUILT_IN_NODES
 from ..model.writer import describe
 from ..runtime import Archetype, Brain, Director, trace
 from ..runtime.context import ShapeName, check_shape
+from ..runtime.ticking import STOPPED
 from . import schema, store
 from .chunks import Track
+from .errors import ErrorHistory
 from .frames import Step
 from .observer import BrainObserver
 from .schema import RecordingError
@@ -24,10 +27,13 @@ if TYPE_CHECKING:
     from .recording import Recording
 
 MOST_SCENERY = 100_000
+MOST_ERROR_DUMPS = 100
 _MOST_FRAMES_A_SECOND = 1_000
 """Bounds memory when ticks take no game time."""
 
-Choice = Callable[[Brain], object] | Iterable[str] | str | None
+Hook = Callable[[], None]
+Predicate = Callable[[Brain], object]
+Choice = Predicate | Iterable[str] | str | None
 
 
 class Recorder:
@@ -50,7 +56,6 @@ class Recorder:
 
             self._store = FileStore(self._path)
             self._path = self._store.path
-            atexit.register(self.close)
         else:
             self._store = store.MemoryStore()
         self._copier = Copier()
@@ -60,18 +65,21 @@ class Recorder:
         self._seconds = 0.0
         self._frame_dt = 0.0
         self._recent: collections.deque[tuple[float, int]] = collections.deque()
-        self._dumped_at: float | None = None
+        self._errors = ErrorHistory()
+        self._dump_count = 0
         self._gap: tuple[int, int] | None = None
-        self._observers: dict[Brain, BrainObserver] = {}
+        self._observers: weakref.WeakKeyDictionary[Brain, BrainObserver] = weakref.WeakKeyDictionary()
         self._ids: weakref.WeakKeyDictionary[Brain, int] = weakref.WeakKeyDictionary()
         self._agent_count = 0
         self._definitions: weakref.WeakKeyDictionary[Archetype, int] = weakref.WeakKeyDictionary()
         self._definition_count = 0
-        self._choices: dict[Director, Callable[[Brain], object]] = {}
-        self._hooks: dict[Brain | Director, Callable[[], None]] = {}
+        self._choices: weakref.WeakKeyDictionary[Director, Predicate] = weakref.WeakKeyDictionary()
+        self._hooks: weakref.WeakKeyDictionary[Brain | Director, Hook] = weakref.WeakKeyDictionary()
         self._listeners: list[Callable[[Brain, Step], None]] = []
         self._scenery: set[str] = set()
         self._is_closed = False
+        if path is not None:
+            atexit.register(self.close)
 
     @property
     def path(self) -> Path | None:
@@ -108,7 +116,11 @@ class Recorder:
             for brain in target.brains:
                 self.detach(brain)
         elif observer := self._observers.pop(target, None):
+            if observer.is_in_a_step:
+                # An exception may have cut the step short, and then it is the one that matters most.
+                observer.step_ended()
             target._observe(observer, is_added=False)
+            self._release(target)
         if hook := self._hooks.pop(target, None):
             target._watchers = tuple(watcher for watcher in target._watchers if watcher is not hook)
             if isinstance(target, Director):
@@ -129,8 +141,8 @@ class Recorder:
             self._store.rows.append(("scenery", (text,)))
 
     def flush(self) -> None:
-        """Write everything recorded so far. A file is written by itself four times a second."""
-        if not self._is_closed:
+        """Write everything recorded so far to the file, as happens by itself four times a second."""
+        if not self._is_closed and self._keep is None:
             self._store.write_batch()
 
     def dump(self, path: str | os.PathLike[str]) -> Path:
@@ -162,7 +174,8 @@ class Recorder:
     def _recording(self) -> "Recording":
         from .recording import Recording
 
-        return Recording(self._store.connection, str(self._path or "the recorder"), self._store.lock)
+        self._store.write_batch()
+        return Recording(self._store.read, str(self._path or "the recorder"))
 
     def _attach_brain(self, brain: Brain) -> None:
         if brain in self._observers:
@@ -170,13 +183,17 @@ class Recorder:
         if brain not in self._ids:
             self._agent_count += 1
             self._ids[brain] = self._agent_count
-        track = Track(self._ids[brain], _storable(brain.name), _storable(brain.archetype.name))
+        track = Track(
+            self._ids[brain], self._copier.name(brain.name), self._copier.name(brain.archetype.name)
+        )
         observer = BrainObserver(brain, track, self._copier, self._take, self._definition_of)
         self._observers[brain] = observer
 
         def step_begins() -> None:
-            if brain._director is None or not brain._director._is_ticking:
-                self._count_frame(brain)
+            # A hook refers to its brain weakly, or `_hooks` would never let go of either.
+            own = observer.brain
+            if own._director is None or not own._director._is_ticking:
+                self._count_frame(id(own))
             observer.step_begins()
 
         self._hook(brain, step_begins)
@@ -187,10 +204,10 @@ class Recorder:
 
     def _count_frames_of(self, director: Director) -> None:
         if director not in self._hooks:
-            self._hook(director, lambda: self._count_frame(director))
+            self._hook(director, functools.partial(self._count_frame, id(director)))
             director._greeters += (self._membership_changed,)
 
-    def _hook(self, target: Brain | Director, hook: Callable[[], None]) -> None:
+    def _hook(self, target: Brain | Director, hook: Hook) -> None:
         self._hooks[target] = hook
         target._watchers += (hook,)
 
@@ -201,14 +218,15 @@ class Recorder:
             self._observers[brain].step_ended()
             self.detach(brain)
 
-    def _count_frame(self, ticker: object) -> None:
+    def _count_frame(self, ticker: int) -> None:
         """A new frame begins when something ticks that has already ticked in this one."""
-        if id(ticker) in self._ticked or not self._ticked:
+        if ticker in self._ticked or not self._ticked:
             self._ticked.clear()
             self._tick += 1
+            self._copier.labels.next_tick()
             if self._keep is not None:
                 self._forget_the_past(self._keep)
-        self._ticked.add(id(ticker))
+        self._ticked.add(ticker)
 
     def _forget_the_past(self, keep: float) -> None:
         self._seconds, self._frame_dt = self._seconds + self._frame_dt, 0.0
@@ -224,7 +242,7 @@ class Recorder:
             self._definition_count += 1
             self._definitions[archetype] = self._definition_count
             description = json.dumps(describe(archetype._blueprint, BUILT_IN_NODES))
-            row = (self._definition_count, _storable(archetype.name), description)
+            row = (self._definition_count, self._copier.name(archetype.name), description)
             self._store.rows.append(("definitions", row))
         return self._definitions[archetype]
 
@@ -241,11 +259,22 @@ class Recorder:
             self._store.add_step(observer.track, step)
         for listener in self._listeners:
             listener(brain, step)
+        if brain._mode & STOPPED:
+            self._release(brain)
         if self._keep is not None:
             # A brain that is ticked less often gets several frames' time at once.
             self._frame_dt = min(self._frame_dt or brain._dt, brain._dt or self._frame_dt)
-            if self._path is not None and any(event["kind"] == "error" for event in step["events"]):
+            if self._path is not None and self._errors.has_a_new_one(
+                observer.track.archetype, step, self._seconds, self._keep
+            ):
                 self._dump_for_an_error(self._path, self._keep)
+
+    def _release(self, brain: Brain) -> None:
+        """With no brain left to tick, there may be no later chance to let go of its agent."""
+        labels = self._copier.labels
+        labels.release_soon(brain.agent)
+        if labels.is_holding and all(each._mode & STOPPED for each in self._observers):
+            labels.release_all()
 
     def _end_gap(self) -> None:
         if self._gap is not None:
@@ -253,10 +282,10 @@ class Recorder:
             self._gap = None
 
     def _dump_for_an_error(self, path: Path, keep: float) -> None:
-        """An error that repeats on every tick would stall the game, and overwrite the lead-up to it."""
-        is_repeat = self._dumped_at is not None and self._seconds - self._dumped_at < keep
-        self._dumped_at = self._seconds
-        if not is_repeat:
+        self._dump_count += 1
+        if self._dump_count == MOST_ERROR_DUMPS + 1:
+            trace.logger.warning("%d errors have been written to %s; no more will be", MOST_ERROR_DUMPS, path)
+        elif self._dump_count <= MOST_ERROR_DUMPS:
             try:
                 path = self.dump(path)
                 trace.logger.warning("after an error, the last %g seconds were written to %s", keep, path)
@@ -264,12 +293,8 @@ class Recorder:
                 trace.logger.warning("the recording could not be written, and the game goes on: %s", error)
 
 
-def _as_predicate(only: Choice) -> Callable[[Brain], object]:
+def _as_predicate(only: Choice) -> Predicate:
     if only is None or callable(only):
         return only or (lambda _: True)
     names = {only} if isinstance(only, str) else set(only)
     return lambda brain: brain.name in names
-
-
-def _storable(name: object) -> str:
-    return str(name).encode(errors="replace").decode()

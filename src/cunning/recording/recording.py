@@ -5,12 +5,10 @@ import itertools
 import json
 import os
 import sqlite3
-import threading
 import zlib
-from collections.abc import Iterator
-from pathlib import Path, PurePath
-from typing import Any, Self
-from urllib.parse import quote
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, Self, TypeAlias
 
 from ..expressions import did_you_mean
 from ..formats.loading import BUILT_IN_NODES
@@ -18,50 +16,34 @@ from ..model.writer import rebuild
 from ..runtime import Archetype
 from . import schema
 from .frames import Agent, Frame, Step, frames_of
+from .run_file import RunFile
 from .schema import RecordingError
 
 _LATEST = 2**62
 _CHUNKS_AT_ONCE = 16
 
+Rows: TypeAlias = Callable[[str, Sequence[object]], list[Any]]
+
 
 class Recording:
     """A recording, which may still be being written. Any thread may read it."""
 
-    def __init__(
-        self, connection: sqlite3.Connection, name: str, lock: "threading.RLock | None" = None
-    ) -> None:
-        self._connection = connection
+    def __init__(self, rows: Rows, name: str, file: RunFile | None = None) -> None:
+        self._query = rows
         self._name = name
-        self._lock = lock or threading.RLock()
+        self.file = file
         self._archetypes: dict[int, Archetype] = {}
 
     @classmethod
     def open(cls, path: str | os.PathLike[str]) -> Self:
         """Open a file, or raise a `RecordingError` that says why it cannot be read."""
-        if not Path(path).is_file():
-            raise RecordingError(f"there is no file {path}")
-        try:
-            connection = sqlite3.connect(
-                read_only_uri(Path(path).absolute()), uri=True, check_same_thread=False
-            )
-        except sqlite3.Error as error:
-            raise RecordingError(f"cannot open {path}: {error}") from None
-        try:
-            version = schema.format_of(connection)
-        except sqlite3.Error as error:
-            connection.close()
-            raise RecordingError(f"{path} {_trouble(error)}") from None
-        if version is not None and version <= schema.RECORDING_FORMAT:
-            return cls(connection, str(path))
-        connection.close()
-        if version is None:
-            raise RecordingError(f"{path} is not a cunning recording")
-        newer = f"newer than this cunning reads ({schema.RECORDING_FORMAT})"
-        raise RecordingError(f"{path} is a recording of format {version}, {newer}; upgrade it")
+        file = RunFile(Path(path))
+        return cls(file.rows, str(path), file)
 
     def close(self) -> None:
-        """Let go of the file."""
-        self._connection.close()
+        """Remove the copy that was made of a file that could not be read in place."""
+        if self.file is not None:
+            self.file.close()
 
     def __enter__(self) -> Self:
         return self
@@ -155,8 +137,8 @@ class Recording:
             position, count = rows[-1][:2], _CHUNKS_AT_ONCE
 
     def _rows(self, query: str, *values: object) -> list[Any]:
-        with self._lock, self._reading():
-            return self._connection.execute(query, values).fetchall()
+        with self._reading():
+            return self._query(query, values)
 
     @contextlib.contextmanager
     def _reading(self) -> Iterator[None]:
@@ -174,23 +156,6 @@ class Recording:
             RecursionError,
         ) as error:
             raise RecordingError(f"{self._name} is damaged: {error}") from error
-
-
-def read_only_uri(path: PurePath) -> str:
-    """`as_uri` would make a host of the server in a Windows share's path, and SQLite takes no host."""
-    return f"file://{'/' if path.drive.endswith(':') else ''}{quote(os.fsencode(path.as_posix()))}?mode=ro"
-
-
-def _trouble(error: sqlite3.Error) -> str:
-    match error.sqlite_errorcode & 0xFF:
-        case sqlite3.SQLITE_NOTADB:
-            return "is not a cunning recording"
-        case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN:
-            # SQLite reads a file in WAL mode only with a -shm file beside it, which it has to make.
-            return "was never closed, so it opens only from a folder that can be written; copy it to one"
-        case sqlite3.SQLITE_BUSY:
-            return "is locked by another program"
-    return f"is damaged: {error}"
 
 
 def _clamped(tick: int) -> int:

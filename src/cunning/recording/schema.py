@@ -26,7 +26,6 @@ CREATE INDEX marks_by_tick ON marks (agent, tick);
 CREATE TABLE scenery (shape TEXT);
 CREATE TABLE gaps (first_tick INTEGER, last_tick INTEGER);
 CREATE TABLE run (id TEXT, created REAL);
-INSERT INTO run VALUES (NULL, NULL);
 """
 
 to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
@@ -39,14 +38,15 @@ class RecordingError(ValueError):
 
 def create(connection: "sqlite3.Connection") -> None:
     header = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {RECORDING_FORMAT};"
-    connection.executescript(f"BEGIN; {header} {_TABLES} COMMIT;")
+    connection.executescript(f"BEGIN; {header} {_TABLES}")
     stamp(connection)
 
 
 def stamp(connection: "sqlite3.Connection") -> None:
-    """Give the file an id, by which a reader knows it under any name."""
+    """Give the file an id, by which a reader knows it under any name, and commit."""
     with connection:
-        connection.execute("UPDATE run SET id = ?, created = ?", (os.urandom(8).hex(), time.time()))
+        connection.execute("DELETE FROM run")
+        connection.execute("INSERT INTO run VALUES (?, ?)", (os.urandom(8).hex(), time.time()))
 
 
 def format_of(connection: "sqlite3.Connection") -> int | None:

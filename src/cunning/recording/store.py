@@ -6,6 +6,7 @@ Nothing here starts a thread, or imports `sqlite3` before it is needed: in a bro
 import collections
 import functools
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -88,6 +89,10 @@ class Store:
                     "the recording %s has stopped, and the game goes on: %s", self.name, error
                 )
 
+    def read(self, query: str, values: Sequence[object]) -> list[Any]:
+        with self.lock:
+            return self.connection.execute(query, values).fetchall()
+
     def dump(self, path: Path, *, keeps_all: bool) -> Path:
         from .files import write_copy
 
@@ -104,7 +109,9 @@ class Store:
             self._unpacked.setdefault(track, []).append(step)
 
     def _pack(self, track: Track) -> None:
-        self._unwritten += track.pack(self._unpacked.pop(track))
+        # Removed last, so that Ctrl-C during the packing loses nothing.
+        self._unwritten += track.pack(self._unpacked[track])
+        del self._unpacked[track]
 
     def _insert(self, chunk: Chunk) -> None:
         track, ticks, connection = chunk.track, (chunk.first_tick, chunk.last_tick), self.connection

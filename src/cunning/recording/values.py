@@ -1,13 +1,15 @@
 """Copies the game's values into data for JSON, at the moment that they are read."""
 
+import contextlib
 import enum
 import itertools
 import math
 import numbers
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ..expressions.arithmetic import is_boolean
+from .labels import Labels
 
 MOST_ITEMS = 32
 MOST_POINTS = 256
@@ -16,22 +18,26 @@ DEEPEST = 3
 _INFINITIES = {math.inf: "Infinity", -math.inf: "-Infinity"}
 NOT_FINITE = ("NaN", *_INFINITIES.values())
 """The texts that stand for such numbers in a recording."""
-_MOST_LABELS = 100_000
+_MOST_BITS = 1_000
+"""A whole number up to this size is kept exactly. A larger one would not fit a float in a question."""
+_MOST_KINDS = 1_000
 
 
 class Copier:
-    """A game's object becomes a label, such as `<Medkit 3>`, that stays the same for as long as it lives."""
+    """Never raises, whatever a value does when it is looked at. A game's object becomes a label."""
 
     def __init__(self) -> None:
-        self._labels: dict[tuple[type, int], str] = {}
-        self._counts: dict[type, int] = {}
+        self.labels = Labels()
+        self._labeled_kinds: set[type] = set()
 
     def copy(self, value: Any, depth: int = DEEPEST) -> Any:
         kind = type(value)
         if kind is float:
             return value if value - value == 0 else _INFINITIES.get(value, "NaN")
-        if kind is bool or value is None or (kind is int and value.bit_length() < 64):
+        if kind is bool or value is None:
             return value
+        if kind is int:
+            return value if value.bit_length() <= _MOST_BITS else "<int>"
         if kind is str:
             text = value[:LONGEST_TEXT]
             return text if text.isascii() else text.encode(errors="replace").decode()
@@ -39,35 +45,52 @@ class Copier:
             return value
         if (kind is tuple or kind is list) and depth:
             return [self.copy(item, depth - 1) for item in value[:MOST_ITEMS]]
-        if (kind, id(value)) in self._labels:
-            return self._labels[kind, id(value)]
         try:
-            return self._copy_other(value, depth)
+            return self._label(value) if kind in self._labeled_kinds else self._copy_other(value, depth)
         except Exception:
-            # Whatever an odd object does when looked at, recording must not disturb the game.
             return f"<{kind.__name__}>"
+
+    def name(self, value: Any) -> str:
+        with contextlib.suppress(Exception):
+            value = str(value)
+        return str(self.copy(value))
+
+    def entries(self, pairs: Iterable[tuple[Any, Any]], depth: int = DEEPEST) -> dict[str, Any]:
+        """Keys that read the same, as `1` and `"1"` do, are numbered so that neither value is lost."""
+        copied: dict[str, Any] = {}
+        # Looking at a value runs the game's code, which may change the mapping.
+        for key, value in list(pairs):
+            text = key if type(key) is str and key.isascii() else str(self.copy(key, min(depth, 1)))
+            text = text[:LONGEST_TEXT]
+            if text in copied:
+                text = next(t for number in itertools.count(2) if (t := f"{text}~{number}") not in copied)
+            copied[text] = self.copy(value, depth)
+        return copied
 
     def _copy_other(self, value: Any, depth: int) -> Any:
         if isinstance(value, list | tuple):
-            return [self.copy(item, depth - 1) for item in value[:MOST_ITEMS]] if depth else "[...]"
+            items = itertools.islice(value, MOST_ITEMS)
+            return [self.copy(item, depth - 1) for item in items] if depth else "[...]"
         if isinstance(value, Mapping):
-            pairs = itertools.islice(value.items(), MOST_ITEMS)
-            return (
-                {str(self.copy(key, 0)): self.copy(item, depth - 1) for key, item in pairs}
-                if depth
-                else "{...}"
-            )
+            return self.entries(itertools.islice(value.items(), MOST_ITEMS), depth - 1) if depth else "{...}"
         if isinstance(value, enum.Enum):
-            return value.name
+            return self.copy(value._name_, 0)
         if isinstance(value, str):
             return self.copy(str.__str__(value) + "")
         if is_boolean(value):
             return bool(value)
         if isinstance(value, numbers.Real):
-            return self.copy(float(value))
+            return self.copy(int(value) if isinstance(value, numbers.Integral) else float(value))
         if isinstance(value, set | frozenset):
             return sorted((self.copy(item, 0) for item in itertools.islice(value, MOST_ITEMS)), key=str)
+        if not hasattr(value, "__getitem__") and value.__class__ is type(value):
+            if len(self._labeled_kinds) >= _MOST_KINDS:
+                self._labeled_kinds.clear()
+            self._labeled_kinds.add(type(value))
         return self.point(value) or self._label(value)
+
+    def _label(self, thing: object) -> Any:
+        return self.copy(self.labels.of(thing))
 
     def point(self, value: Any) -> list[Any] | None:
         """Return the coordinates of a 2D or 3D vector of any library."""
@@ -113,15 +136,6 @@ class Copier:
                 style[key] = self.copy(value)
         return style
 
-    def _label(self, thing: object) -> str:
-        if len(self._labels) >= _MOST_LABELS:
-            self._labels.clear()
-        kind, name = type(thing), getattr(thing, "name", None)
-        self._counts[kind] = self._counts.get(kind, 0) + 1
-        label = f"<{kind.__name__} {self.copy(name[:60]) if isinstance(name, str) else self._counts[kind]}>"
-        self._labels[kind, id(thing)] = label
-        return label
-
 
 def _is_plain_point(value: tuple[Any, ...]) -> bool:
     """Two finite floats, the commonest value of all, need no copying."""
@@ -129,8 +143,11 @@ def _is_plain_point(value: tuple[Any, ...]) -> bool:
 
 
 def _is_point(value: Sequence[Any]) -> bool:
-    return (
-        len(value) in (2, 3)
-        and type(value[0]) is not tuple
-        and isinstance(value[0], float | int | numbers.Real)
-    )
+    try:
+        return (
+            len(value) in (2, 3)
+            and type(value[0]) is not tuple
+            and isinstance(value[0], float | int | numbers.Real)
+        )
+    except Exception:
+        return False

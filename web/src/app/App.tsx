@@ -35,7 +35,7 @@ export function App() {
 function Connected({ isShown }: { isShown: boolean }) {
   const link = useSession();
   if (!isShown) return null;
-  if (link.session) return <Workspace link={link} session={link.session} />;
+  if (link.session) return <Workspace key={link.session.run} link={link} session={link.session} />;
   return (
     <main className="app">
       {link.refusal !== null ? (

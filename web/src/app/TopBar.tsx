@@ -46,6 +46,16 @@ export function TopBar({ link, session, onEdit, onHelp, children }: Props) {
       ) : (
         children
       )}
+      {session.new_run !== null && !link.isLost && (
+        <>
+          <p className="top-alert clip" role="alert" data-tone="warning">
+            There is a new run in {session.new_run}.
+          </p>
+          <button type="button" className="button" onClick={link.showNewRun}>
+            Open the new run
+          </button>
+        </>
+      )}
       <span className="grow" />
       {onEdit && (
         <button type="button" className="button" title="Edit this agent's asset (E)" onClick={onEdit}>

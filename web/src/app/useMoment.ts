@@ -1,5 +1,6 @@
 /** One agent at the playhead: its frame, with the definition that the frame refers to. */
 
+import { useState } from "react";
 import { type Definition, type Frame, getDefinition, getFrame } from "../api";
 import { type Answer, useQuery } from "../useQuery";
 
@@ -11,10 +12,9 @@ export interface Moment {
   definition: Definition;
 }
 
-const definitions = new Map<number, Definition>();
-
 /** The data is null before the agent's first tick. */
 export function useMoment(agent: number | null, tick: number, version: string): Answer<Moment | null> {
+  const [definitions] = useState(() => new Map<number, Definition>());
   return useQuery(agent, version, async (signal) => {
     const frame = agent === null ? null : await getFrame(agent, tick, signal);
     if (agent === null || !frame) return null;

@@ -7,6 +7,7 @@ import {
   type Connection,
   connect,
   getSession,
+  openNewRun,
   type Session,
   sendCommand,
 } from "../api";
@@ -26,7 +27,16 @@ interface State {
 export interface Link extends State {
   watch(agent: number): void;
   command(command: Command): Promise<void>;
+  showNewRun(): void;
 }
+
+const lost =
+  (error: unknown) =>
+  (old: State): State => ({
+    ...old,
+    isLost: true,
+    refusal: error instanceof ApiError ? error.message : null,
+  });
 
 export function useSession(): Link {
   const [state, setState] = useState<State>({ session: null, revision: 0, isLost: false, refusal: null });
@@ -46,11 +56,7 @@ export function useSession(): Link {
 
     function lose(error?: unknown) {
       if (controller.signal.aborted) return;
-      setState((old) => ({
-        ...old,
-        isLost: true,
-        refusal: error instanceof ApiError ? error.message : null,
-      }));
+      setState(lost(error));
       timer = setTimeout(open, POLL_MS);
     }
 
@@ -86,5 +92,11 @@ export function useSession(): Link {
     setState((old) => ({ ...old, revision: old.revision + 1 }));
   }, []);
 
-  return { ...state, watch, command };
+  const showNewRun = useCallback(() => {
+    openNewRun()
+      .then(() => getSession())
+      .then(accept, (error) => setState(lost(error)));
+  }, [accept]);
+
+  return { ...state, watch, command, showNewRun };
 }

@@ -54,8 +54,8 @@ class Game:
         self._jobs: collections.deque[tuple[Callable[[], object], Future[None]]] = collections.deque()
         self._hooks: weakref.WeakKeyDictionary[Host, Callable[[], None]] = weakref.WeakKeyDictionary()
         self._ticked: set[int] = set()
-        self._traced: dict[int, Brain] = {}
-        self._held: set[Brain] = set()
+        self._traced: weakref.WeakValueDictionary[int, Brain] = weakref.WeakValueDictionary()
+        self._held: weakref.WeakSet[Brain] = weakref.WeakSet()
         self._hit: dict[str, Any] | None = None
         self._is_paused = False
         self._steps_owed = 0
@@ -213,9 +213,11 @@ class Game:
             wanted.add(self._hit["agent"] if self._hit else None)
         self.crowds.follow(wanted)
         brains = self.roster.brains
-        for id in [id for id in self._traced if id not in wanted or id not in brains]:
-            self.recorder.end_tracing(self._traced.pop(id))
-        for new in wanted - self._traced.keys():
+        for id, traced in list(self._traced.items()):
+            if id not in wanted or id not in brains:
+                del self._traced[id]
+                self.recorder.end_tracing(traced)
+        for new in wanted.difference(self._traced):
             if new is not None and (brain := brains.get(new)) is not None:
                 self._traced[new] = brain
                 self.recorder.begin_tracing(brain)

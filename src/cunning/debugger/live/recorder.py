@@ -20,7 +20,7 @@ class LiveRecorder(Recorder):
 
     def begin_frame(self) -> None:
         self._ticked.clear()
-        super()._count_frame(self)
+        super()._count_frame(id(self))
 
     def begin_tracing(self, brain: Brain) -> None:
         id = self.id_of(brain)
@@ -34,5 +34,5 @@ class LiveRecorder(Recorder):
         self._left_at[self.id_of(brain)] = self.tick
         self.detach(brain)
 
-    def _count_frame(self, ticker: object) -> None:
+    def _count_frame(self, ticker: int) -> None:
         pass

@@ -19,7 +19,7 @@ class LiveSource(Source):
 
     def session(self) -> Json:
         report = self._game.report
-        self._game.recorder.flush()
+        self._game.recorder._store.write_batch()
         self._readable_to = report.tick
         return {**super().session(), "last_tick": report.tick, "live": report.live}
 

@@ -27,15 +27,20 @@ class WhatIf:
         """A running game is read again only for a new `reading`, since that takes time from it."""
         if self._source is None:
             return {"recording": None}
-        archetype, recording = self._editions.of(body), self._source._recording
+        archetype = self._editions.of(body)
         agent, reading = field(body, "agent", 0), field(body, "reading", "")
         try:
-            session = self._source.session()
+            session, recording = self._source.session(), self._source._recording
             if session["live"]:
                 everyone = [each for each in recording.agents() if each.archetype == archetype.name]
             else:
                 everyone = agents_of(recording, archetype.name)
-            question = (archetype.name, agent, reading if session["live"] else session["last_tick"])
+            question = (
+                recording,
+                archetype.name,
+                agent,
+                reading if session["live"] else session["last_tick"],
+            )
             if question != self._question:
                 self._read(recording, [a for a in everyone if agent in (0, a.id)], session)
                 self._question = question
