@@ -343,6 +343,8 @@ _LAYER = {"name": "Walls", "opacity": 1, "visible": True, "x": 0, "y": 0}
 _TILES = {**_LAYER, "type": "tilelayer", "width": 2, "height": 2}
 _SHAPES = [
     {**_BOX, "gid": 1},
+    {**_BOX, "gid": 2, "rotation": 30, "type": "Rock"},
+    {**_BOX, "name": "door", "polyline": [{"x": 8, "y": 0}, {"x": 0, "y": 3}]},
     {**_BOX, "ellipse": True},
     {**_BOX, "polygon": [{"x": 0, "y": 0}, {"x": 9, "y": 9}]},
 ]
@@ -356,11 +358,16 @@ MAP = {
     "tilesets": [
         {
             "firstgid": 1,
-            "tiles": [{"id": 0, "properties": [{"name": "solid", "type": "bool", "value": True}]}],
+            "tiles": [
+                {"id": 0, "properties": [{"name": "solid", "type": "bool", "value": True}]},
+                {"id": 1, "type": "Rock", "objectgroup": {"objects": [{**_BOX, "width": 2}]}},
+            ],
+            "tileoffset": {"x": 1, "y": 0},
         }
     ],
     "layers": [
-        {**_TILES, "data": [1, 0, 0, 0]},
+        {**_TILES, "data": [1, 0x20000002, 0, 0]},
+        {**_LAYER, "name": "Floor", "type": "objectgroup", "objects": [{**_BOX, "x": 3}]},
         {**_TILES, "data": "eJxjYGBgYGRAAAAAHAAC", "encoding": "base64", "compression": "zlib"},
         {
             **_LAYER,
@@ -370,19 +377,23 @@ MAP = {
         },
     ],
 }
+_CHUNKS = [{"x": x, "y": -2, "width": 2, "height": 2, "data": [1, 2, 0, 0]} for x in (-2, 0)]
+INFINITE_MAP = {**MAP, "infinite": True, "layers": [*MAP["layers"][::-1], {**_TILES, "chunks": _CHUNKS}]}
 
 
 TMX = b"""<map orientation="orthogonal" width="2" height="2" tilewidth="8" tileheight="8">
 <tileset firstgid="1"><tile id="0"><properties><property name="solid" type="bool" value="true"/></properties>
-</tile></tileset><layer name="Walls" width="2" height="2"><data encoding="csv">1,0,0,0</data></layer>
+</tile><tile id="1" type="Rock"><objectgroup><object width="2" height="8"/></objectgroup></tile></tileset>
+<layer name="Walls" width="2" height="2"><data encoding="csv">1,2,0,0</data></layer>
 <layer name="B" width="2" height="2">
 <data encoding="base64" compression="zlib">eJxjYGBgYGRAAAAAHAAC</data></layer>
 <group name="Walls" offsetx="1"><objectgroup name="C"><object gid="1" x="0" y="8" width="8" height="8"/>
-<object x="1" y="1" rotation="9"><polygon points="0,0 9,0 0,9"/></object></objectgroup></group></map>"""
+<object x="1" y="1" rotation="9"><polygon points="0,0 9,0 0,9"/></object></objectgroup></group>
+<objectgroup name="Floor"><object name="door" x="3" y="8" width="8" height="8"/></objectgroup></map>"""
 
 
 def tiled(data):
-    read_map("fuzz.tmj", json.dumps(damaged(MAP, data)).encode())
+    read_map("fuzz.tmj", json.dumps(damaged(INFINITE_MAP if len(data) % 2 else MAP, data)).encode())
 
 
 def read_map(name, data):
@@ -390,10 +401,15 @@ def read_map(name, data):
 
     path = written(name, data)
     try:
-        Grid.from_tiled(path, walls="Walls", wall_property="solid")
+        grid = Grid.from_tiled(path, walls="Walls", wall_property="solid", floors="Floor", ignore="door")
     except ValueError as error:
         if path.name not in str(error):
             raise
+    else:
+        (x, y), size = grid.origin, grid.tile_size
+        grid.set_walkable((x, y), True)
+        grid.path((x, y), (x + 1, y + 1))
+        grid.line_of_sight((x * size, y * size), (0, size))
 
 
 def edits():

@@ -205,7 +205,7 @@ def test_a_mistake_is_named(mistake, message):
 def test_the_extra_is_loaded_on_first_use_and_named_when_missing():
     script = (
         "import sys, cunning.navigation\n"
-        "assert not {'numpy', 'tcod', 'pytiled_parser'} & set(sys.modules)\n"
+        "assert not {'numpy', 'tcod', 'zstandard'} & set(sys.modules)\n"
         "sys.modules['tcod'] = None\n"
         "from cunning.navigation import Grid"
     )

@@ -12,10 +12,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from cunning.navigation.geometry import Cell, Spot
 from cunning.navigation.regions import Regions
 from cunning.navigation.search import shortest_path
-from cunning.navigation.terrain import Cell, Terrain
-from cunning.navigation.tiled import LayerRules, read_level
+from cunning.navigation.terrain import Terrain
+from cunning.navigation.tiled import read_level
+from cunning.navigation.tiled_rules import Rules
 
 _MIN_COST, _MAX_COST = 0.001, 1_000_000
 
@@ -45,6 +47,7 @@ class Grid:
             _check_cost((x, y), ground.item(y, x))
         self._ground = np.where(is_valid, ground, 1.0)  # what a wall costs once it is opened
         self._tile_size = tile_size
+        self._origin = 0, 0
         self._terrain = Terrain(
             np.where(is_open, ground, inf),
             ~is_open if opaque is None else _table("opaque", opaque, shape).astype(bool),
@@ -58,20 +61,46 @@ class Grid:
         *,
         walls: str | Iterable[str] = (),
         wall_property: str | None = None,
+        wall_shapes: bool = False,
         floors: str | Iterable[str] = (),
         see_through: str | Iterable[str] = (),
         costs: Mapping[str, float] | None = None,
+        only: str | Iterable[str] = (),
+        ignore: str | Iterable[str] = (),
+        project: str | PathLike[str] | None = None,
         tile_size: float | None = None,
     ) -> Self:
-        """Read a Tiled map. Layers are given by name or by a pattern with `*`.
+        """Read a Tiled map. Layers, objects and tiles are given by name or by a pattern with `*`.
 
-        `walls` block the way and sight, as do tiles whose `wall_property` is true; `see_through` layers
-        block only the way; `floors` open it over lower layers. Points are pixels unless `tile_size` is given.
+        `walls` layers block the way and sight. So, on any layer, does whatever has `wall_property` set to
+        true and, with `wall_shapes`, every tile's collision shapes. `see_through` layers block only the
+        way; `floors` open it over lower layers. `only` picks objects and tiles of the `walls` layers by
+        name or class, and `ignore` leaves them out of any layer. Classes come from the `project`, by
+        default the nearest `.tiled-project`. Points are pixels unless `tile_size` is given.
         """
-        rules = LayerRules(_names(walls), _names(see_through), _names(floors), costs or {}, wall_property)
-        level = read_level(Path(path), rules)
+        rules = Rules(
+            walls=_names("walls", walls),
+            wall_property=wall_property,
+            wall_shapes=wall_shapes,
+            floors=_names("floors", floors),
+            see_through=_names("see_through", see_through),
+            costs=costs or {},
+            only=_names("only", only),
+            ignore=_names("ignore", ignore),
+        )
+        level = read_level(Path(path), rules, None if project is None else Path(project))
         size = level.square_tile_size() if tile_size is None else tile_size
-        return cls(level.walkable, costs=level.costs, opaque=level.opaque, tile_size=size)
+        grid = cls(level.walkable, costs=level.costs, opaque=level.opaque, tile_size=size)
+        grid._origin = level.origin
+        if level.walls is not None:
+            grid._terrain.walls = level.walls
+            grid._regions = Regions(grid._terrain)
+        return grid
+
+    @property
+    def origin(self) -> Cell:
+        """The first column and row: `(0, 0)`, except on an infinite Tiled map."""
+        return self._origin
 
     @property
     def width(self) -> int:
@@ -92,29 +121,37 @@ class Grid:
         """The cells of a shortest path from start to goal inclusive, or `None` if there is none."""
         if not self.reachable(start, goal):
             return None
-        return shortest_path(self._terrain, _cell(start), _cell(goal))
+        path = shortest_path(self._terrain, self._local(start), self._local(goal))
+        left, top = self._origin
+        return [(x + left, y + top) for x, y in path] if left or top else path
 
     def reachable(self, start: Cell, goal: Cell) -> bool:
         """Whether a path joins two cells."""
-        return self._regions.at(_cell(start)) == self._regions.at(_cell(goal)) != 0
+        return self._regions.at(self._local(start)) == self._regions.at(self._local(goal)) != 0
 
     def line_of_sight(self, a: Sequence[float], b: Sequence[float]) -> bool:
-        """Whether no opaque cell lies between two points. The cells that hold them do not count."""
-        (ax, ay), (bx, by), size = a, b, self._tile_size
-        return self._terrain.is_visible(ax / size, ay / size, bx / size, by / size)
+        """Whether nothing opaque lies between two points. A cell or shape that holds one does not count."""
+        (ax, ay), (bx, by), size, (left, top) = a, b, self._tile_size, self._origin
+        return self._terrain.is_visible(ax / size - left, ay / size - top, bx / size - left, by / size - top)
 
     def is_walkable(self, cell: Cell) -> bool:
         """Whether an agent can stand in a cell. Outside the map it cannot."""
-        return self._terrain.cost(*_cell(cell)) < inf
+        return self._terrain.cost(*self._local(cell)) < inf
 
     def cost(self, cell: Cell) -> float:
         """What it costs to cross a cell: infinity where it is not walkable."""
-        return self._terrain.cost(*_cell(cell))
+        return self._terrain.cost(*self._local(cell))
 
     def set_walkable(self, cell: Cell, walkable: bool, *, opaque: bool | None = None) -> None:
-        """Open or close a cell. A closed one blocks sight too, unless `opaque` says otherwise."""
+        """Open or close a cell. A closed one blocks sight too, unless `opaque` says otherwise.
+
+        A shape that covers the cell's center opens with it. A thin wall that only passes by stays.
+        """
         x, y = self._on_map(cell)
-        self._terrain.opaque[y * self.width + x] = not walkable if opaque is None else bool(opaque)
+        opaque = not walkable if opaque is None else bool(opaque)
+        self._terrain.opaque[y * self.width + x] = opaque
+        if self._terrain.walls:
+            self._terrain.walls.set_cell((x, y), walkable, opaque)
         if walkable and not self.is_walkable(cell):
             self._terrain.set_cost(x, y, self._ground.item(y, x))
             self._regions.opened((x, y))
@@ -125,7 +162,7 @@ class Grid:
     def set_cost(self, cell: Cell, cost: float) -> None:
         """Change what it costs to cross a cell. A wall stays a wall."""
         x, y = self._on_map(cell)
-        _check_cost((x, y), cost)
+        _check_cost(cell, cost)
         self._ground[y, x] = cost
         if self.is_walkable(cell):
             self._terrain.set_cost(x, y, cost)
@@ -140,19 +177,26 @@ class Grid:
         x, y = cell
         return (x + 0.5) * self._tile_size, (y + 0.5) * self._tile_size
 
+    def _spot(self, x: float, y: float) -> Spot:
+        """A point in tiles from the origin, as the terrain counts."""
+        return x / self._tile_size - self._origin[0], y / self._tile_size - self._origin[1]
+
+    def _point(self, spot: Spot) -> tuple[float, float]:
+        return (spot[0] + self._origin[0]) * self._tile_size, (spot[1] + self._origin[1]) * self._tile_size
+
+    def _local(self, cell: Cell) -> Cell:
+        try:
+            x, y = cell
+            return index(x) - self._origin[0], index(y) - self._origin[1]
+        except (TypeError, ValueError):
+            raise TypeError(f"a cell is two whole numbers, not {cell!r}; for a point, use cell_at") from None
+
     def _on_map(self, cell: Cell) -> Cell:
-        x, y = _cell(cell)
+        x, y = self._local(cell)
         if not (0 <= x < self.width and 0 <= y < self.height):
-            raise IndexError(f"cell {(x, y)} is outside the {self.width} by {self.height} grid")
+            start = f" that starts at {self._origin}" if any(self._origin) else ""
+            raise IndexError(f"cell {tuple(cell)} is outside the {self.width} by {self.height} grid{start}")
         return x, y
-
-
-def _cell(cell: Cell) -> Cell:
-    try:
-        x, y = cell
-        return index(x), index(y)
-    except (TypeError, ValueError):
-        raise TypeError(f"a cell is two whole numbers, not {cell!r}; for a point, use cell_at") from None
 
 
 def _table(name: str, rows: ArrayLike, shape: tuple[int, ...] | None = None) -> NDArray[Any]:
@@ -177,5 +221,8 @@ def _check_cost(cell: Cell, cost: float) -> None:
         )
 
 
-def _names(names: str | Iterable[str]) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(names)
+def _names(argument: str, names: str | Iterable[str]) -> tuple[str, ...]:
+    listed = tuple(names) if isinstance(names, Iterable) and not isinstance(names, str) else (names,)
+    if not all(isinstance(name, str) for name in listed):
+        raise TypeError(f"{argument} must be a name, a pattern or a list of them, not {names!r}")
+    return listed

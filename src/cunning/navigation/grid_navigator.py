@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from math import inf
+from math import dist, inf
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
+from cunning.navigation.geometry import Spot
 from cunning.navigation.grid import Grid
 from cunning.navigation.navigator import MOVE_FINISHED, QUERY_FINISHED, REPATH_FAILED, Point
-from cunning.navigation.planner import Planner, Spot, cell_of
+from cunning.navigation.planner import TOLERANCE, Planner
+from cunning.navigation.positions import Remainder, read_position, write_position
 from cunning.navigation.walker import Walker
 
 if TYPE_CHECKING:
@@ -25,6 +27,7 @@ class _Move:
     request: int
     target: Any
     walker: Walker
+    remainder: Remainder
     is_over: bool = False
     written: tuple[float, float] | None = None  # the point last given to the game
     spot: Spot = (0.0, 0.0)  # the same, in tiles
@@ -33,17 +36,7 @@ class _Move:
     waited: float = 0.0
     asked: float = 0.0
     gained: float = 0.0
-
-
-def _get_position(thing: Any) -> Any:
-    return thing["position"] if isinstance(thing, dict) else thing.position
-
-
-def _set_position(agent: Any, position: tuple[float, float]) -> None:
-    if isinstance(agent, dict):
-        agent["position"] = position
-    else:
-        agent.position = position
+    marked: tuple[float, float] | None = None  # where the game had it then
 
 
 class GridNavigator:
@@ -58,8 +51,8 @@ class GridNavigator:
         self,
         grid: Grid,
         *,
-        get_position: Callable[[Any], Any] = _get_position,
-        set_position: Callable[[Any, tuple[float, float]], object] = _set_position,
+        get_position: Callable[[Any], Any] = read_position,
+        set_position: Callable[[Any, tuple[float, float]], object] = write_position,
         speed: float | Callable[[Any], float],
         smooth: bool = True,
         stuck_after: float = 1.0,
@@ -79,6 +72,8 @@ class GridNavigator:
         self._updates = 0
         """How many times `update` has been called."""
         self._moves: WeakKeyDictionary[Brain, _Move] = WeakKeyDictionary()
+        # These outlast a move, or a slow agent that often changes its mind would drift to one side.
+        self._remainders: WeakKeyDictionary[Brain, Remainder] = WeakKeyDictionary()
 
     @property
     def grid(self) -> Grid:
@@ -96,13 +91,14 @@ class GridNavigator:
         return float(x), float(y)
 
     def line_of_sight(self, a: Any, b: Any) -> bool:
-        """Whether no opaque cell lies between two things or points."""
+        """Whether nothing opaque lies between two things or points."""
         return self._grid.line_of_sight(self.position_of(a), self.position_of(b))
 
     def path_length(self, agent: Any, thing: Any) -> float | None:
         """The length of the path from the agent's cell to the thing's, or `None` if there is none."""
-        start, goal = self._planner.footing(self._spot_of(agent)), cell_of(self._spot_of(thing))
-        if start is None or not self._grid.reachable(start, goal):
+        start, goal = self._planner.footing(self._spot_of(agent)), self._planner.access(self._spot_of(thing))
+        region_at = self._planner.regions.at
+        if start is None or goal is None or region_at(start) != region_at(goal):
             return None
         return self._planner.length(start, goal) * self._size
 
@@ -111,13 +107,15 @@ class GridNavigator:
         self._spot_of(target)  # a target with no position is the fault of the action that names it
         if (earlier := self._moves.get(brain)) is not None and earlier.request != request:
             self._finish(brain, earlier, "replaced")
-        self._moves[brain] = _Move(request, target, Walker(self._planner, radius / self._size, self._smooth))
+        walker = Walker(self._planner, radius / self._size, self._smooth)
+        self._moves[brain] = _Move(request, target, walker, self._remainders.setdefault(brain, Remainder()))
 
     def begin_query(self, brain: Brain, request: int, points: Sequence[Point]) -> None:
         """Tell the brain which points its agent can reach."""
-        start, region_at = self._planner.footing(self._spot_of(brain.agent)), self._planner.regions.at
-        region = None if start is None else region_at(start)
-        answer = [point if region_at(self._grid.cell_at(point)) == region else None for point in points]
+        planner, spot = self._planner, self._grid._spot
+        start = planner.footing(self._spot_of(brain.agent))
+        region = None if start is None else planner.regions.at(start)
+        answer = [point if planner.region_at(spot(*point)) == region else None for point in points]
         brain.send(QUERY_FINISHED, data=answer, request=request)
 
     def cancel(self, brain: Brain, request: int) -> None:
@@ -130,11 +128,12 @@ class GridNavigator:
         """Forget every move, without telling the brains."""
         for brain, move in list(self._moves.items()):
             self.cancel(brain, move.request)
+        self._remainders.clear()
 
     def route(self, brain: Brain) -> list[tuple[float, float]]:
         """The points still ahead of a brain's agent, for drawing."""
         move = self._moves.get(brain)
-        return [] if move is None else [(x * self._size, y * self._size) for x, y in move.walker.ahead()]
+        return [] if move is None else list(map(self._grid._point, move.walker.ahead()))
 
     def update(self, dt: float) -> None:
         """Move every agent that is on its way.
@@ -180,8 +179,11 @@ class GridNavigator:
         is_stuck = self._is_stuck(move, before, dt)
         move.spot, move.stride = after, (after[0] - before[0], after[1] - before[1])
         if after != before:
-            move.written = after[0] * size, after[1] * size
-            self._set_position(agent, move.written)
+            move.written = self._grid._point(after)
+            if move.remainder.is_needed:
+                move.remainder.write(agent, move.written, self._get_position, self._set_position)
+            else:
+                self._set_position(agent, move.written)
         is_there = cruised is None and walker.has_arrived(after, target)
         if is_there and walker.has_arrived(self._locate(agent, move), target):  # the game may have refused
             self._finish(brain, move, None)
@@ -190,13 +192,14 @@ class GridNavigator:
 
     def _locate(self, agent: Any, move: _Move) -> Spot:
         x, y = self._get_position(agent)
-        if move.written is not None:
-            dx, dy = x - move.written[0], y - move.written[1]
-            # A game that keeps whole pixels drops the fraction, which would stall a slow agent.
-            if dx == dy == 0 or (type(x) is type(y) is int and abs(dx) < 1 and abs(dy) < 1):
-                return move.spot
+        if move.remainder.is_needed:
+            x, y = move.remainder.added_to(float(x), float(y))
+        if (written := move.written) is not None and (
+            (x == written[0] and y == written[1]) or dist((x, y), written) <= TOLERANCE * self._size
+        ):
+            return move.spot
         move.walker.note_push()
-        return float(x) / self._size, float(y) / self._size
+        return self._grid._spot(float(x), float(y))
 
     def _is_stuck(self, move: _Move, spot: Spot, dt: float) -> bool:
         """Compare what the game made of the last steps with what was asked."""
@@ -204,7 +207,10 @@ class GridNavigator:
         move.asked += dx * dx + dy * dy
         move.gained += (spot[0] - move.spot[0] + dx) * dx + (spot[1] - move.spot[1] + dy) * dy
         if move.gained > move.asked * _LEAST_HEADWAY and move.waited >= self._stuck_after / 4:
-            move.waited = move.asked = move.gained = 0.0
+            shown = move.remainder.shown
+            if shown is None or shown != move.marked:  # a remainder that grows is no headway yet
+                move.waited = move.asked = move.gained = 0.0
+                move.marked = shown
         is_stuck = move.waited >= self._stuck_after and move.gained <= move.asked * _LEAST_HEADWAY
         move.waited += dt
         return is_stuck
@@ -218,7 +224,7 @@ class GridNavigator:
         x, y = self.position_of(thing)
         if not (-inf < x < inf and -inf < y < inf):
             raise ValueError(f"the position of {thing!r} is {(x, y)}, which is not a point on any map")
-        return x / self._size, y / self._size
+        return self._grid._spot(x, y)
 
 
 def _is_point(thing: Any) -> bool:

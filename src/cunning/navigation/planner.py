@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
-from math import floor, hypot
+from math import dist, floor, hypot
 from typing import Protocol
 
+from cunning.navigation.geometry import Cell, Spot
 from cunning.navigation.regions import Regions
 from cunning.navigation.search import FlowField, length_of, shortest_path, straight_path
-from cunning.navigation.terrain import Cell, Terrain
-
-Spot = tuple[float, float]  # a point, in tiles
+from cunning.navigation.terrain import ANY_GROUND, Terrain
 
 TOLERANCE = 1e-4  # in tiles; allows for games that keep positions in 32 bits
 _CROWD = 4  # from this many agents on, a flow field is cheaper than their searches
@@ -56,7 +55,7 @@ class Planner:
         self.regions = regions
         self._version = terrain.version
         self._fields: dict[Cell, dict[Cell, FlowField]] = {}  # by the target's cell, then by the goal
-        self._approaches: dict[tuple[Spot, float, int], Spot | None] = {}
+        self._approaches: dict[tuple[Spot, float, int], tuple[Spot, Cell] | None] = {}
         self._measured: tuple[Cell, ...] = ()
         self._measuring: FlowField | None = None
 
@@ -68,26 +67,51 @@ class Planner:
         self._fields = {cell: self._fields.get(cell, {}) for cell in chasers if chasers[cell] >= _CROWD}
         self._approaches.clear()
 
-    def footing(self, spot: Spot) -> Cell | None:
-        """The cell that an agent walks from: its own or, from inside a wall, the nearest open one."""
-        if self.regions.at(cell := cell_of(spot)):
-            return cell
-        return next(filter(self.regions.at, self._cells_near(spot, _FOOTING_RANGE)), None)
+    def access(self, spot: Spot) -> Cell | None:
+        """The cell from whose center a spot is reached, or `None` if it is in a wall.
 
-    def destination(self, start: Cell, target: Spot, radius: float) -> Spot | None:
-        """Where to walk: the target or, if it is out of reach, a center close enough to it."""
+        That is its own cell, unless a thin wall runs between the spot and the center.
+        """
+        if not self.regions.at(cell := cell_of(spot)):
+            return None
+        walls = self.terrain.walls
+        if walls is None or walls.is_clear(*spot, *center_of(cell), 0.0):
+            return cell
+        near = self._cells_near(spot, _FOOTING_RANGE)
+        return next((c for c in near if self.terrain.is_clear(*spot, *center_of(c), 0.0, ANY_GROUND)), None)
+
+    def region_at(self, spot: Spot) -> int:
+        """The label of the region that a spot is reached from, or 0."""
+        cell = self.access(spot)
+        return 0 if cell is None else self.regions.at(cell)
+
+    def footing(self, spot: Spot) -> Cell | None:
+        """The cell that an agent walks from. From inside a wall it takes the nearest way out."""
+        if (cell := self.access(spot)) is not None:
+            return cell
+        near = filter(self.regions.at, self._cells_near(spot, _FOOTING_RANGE))
+        if (walls := self.terrain.walls) is None:
+            return next(near, None)
+        depths = {
+            cell: share * dist(spot, center_of(cell))
+            for cell in near
+            if (share := walls.exit_share(*spot, *center_of(cell), for_sight=False)) is not None
+        }
+        if self.regions.at(cell_of(spot)):
+            # In a thin wall the nearest center may be on the far side. Outside one, there is no way.
+            return min(filter(depths.get, depths), key=depths.__getitem__, default=None)
+        return next(iter(depths), None)
+
+    def destination(self, start: Cell, target: Spot, radius: float) -> tuple[Spot, Cell] | None:
+        """Where to walk, and by which cell: the target or, if it is out of reach, a center close enough."""
         region = self.regions.at(start)
-        if self.regions.at(cell_of(target)) == region:
-            return target
+        if (goal := self.access(target)) is not None and self.regions.at(goal) == region:
+            return target, goal
         self._drop_outdated()
         if (key := (target, radius, region)) not in self._approaches:
-            near = (
-                center_of(cell)
-                for cell in self._cells_near(target, radius)
-                if self.regions.at(cell) == region
-            )
+            near = (cell for cell in self._cells_near(target, radius) if self.regions.at(cell) == region)
             self._approaches[key] = next(
-                (spot for spot in near if self.terrain.is_visible(*spot, *target)), None
+                ((center_of(c), c) for c in near if self.terrain.is_visible(*center_of(c), *target)), None
             )
         return self._approaches[key]
 

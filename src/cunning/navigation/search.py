@@ -14,7 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 from tcod.path import CustomGraph, Pathfinder
 
-from cunning.navigation.terrain import Cell, Terrain
+from cunning.navigation.geometry import Cell
+from cunning.navigation.terrain import Terrain
+from cunning.navigation.walls import STEP_BITS
 
 # tcod adds a distance, a step and an estimate in 32 bits, so each stays well below that.
 _MAX_DISTANCE = 2**29
@@ -82,12 +84,13 @@ class _Search:
 
     def __init__(self, terrain: Terrain, goal: Cell, bound: float, first: Cell, last: Cell) -> None:
         self._left, self._top = max(first[0], 0), max(first[1], 0)
-        costs = terrain.table()[self._top : last[1] + 1, self._left : last[0] + 1] / terrain.cheapest
+        window = slice(self._top, last[1] + 1), slice(self._left, last[0] + 1)
+        costs, cuts = terrain.table()[window] / terrain.cheapest, terrain.cut_table()
         self._height, self._width = costs.shape
         self.bound = max(bound, _WHOLE_MAP_BOUND) if costs.size == len(terrain.costs) else bound
         straight, diagonal = _step_weights(self.bound)
         self._limit = int(self.bound * straight)
-        self._finder = Pathfinder(_graph(costs, straight, diagonal))
+        self._finder = Pathfinder(_graph(costs, None if cuts is None else cuts[window], straight, diagonal))
         self._finder.distance[...] = self._limit  # tcod only ever lowers a distance, so it stops here
         self._finder.add_root((goal[1] - self._top, goal[0] - self._left))
 
@@ -116,7 +119,9 @@ class _Search:
         return path
 
 
-def _graph(costs: NDArray[np.float64], straight: float, diagonal: float) -> CustomGraph:
+def _graph(
+    costs: NDArray[np.float64], cuts: NDArray[np.uint8] | None, straight: float, diagonal: float
+) -> CustomGraph:
     """Eight steps from each cell. tcod reads a step's weight at the cell it enters; 0 forbids it."""
     height, width = costs.shape
     walled = np.full((height + 2, width + 2), inf)
@@ -134,7 +139,10 @@ def _graph(costs: NDArray[np.float64], straight: float, diagonal: float) -> Cust
         weights = _whole_weights(sums, weight / 2)
         for y, x in ((dy, dx), (-dy, -dx)):
             top, left = int(y < 0), int(x < 0)
-            graph.add_edge((y, x), 1, cost=weights[top : top + height, left : left + width])
+            entering = weights[top : top + height, left : left + width]
+            if cuts is not None:
+                entering[cuts & STEP_BITS[-x, -y] != 0] = 0
+            graph.add_edge((y, x), 1, cost=entering)
     graph.set_heuristic(cardinal=int(straight), diagonal=int(diagonal))
     return graph
 

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterator
 from math import floor, inf
+from sys import float_info
 
 import numpy as np
 from numpy.typing import NDArray
 
-Cell = tuple[int, int]
+from cunning.navigation.geometry import Cell, spans
+from cunning.navigation.walls import STEP_BITS, Walls
+
+ANY_GROUND = float_info.max
+"""The limit on cost that only a wall is over."""
 
 
 class Terrain:
@@ -23,12 +27,19 @@ class Terrain:
         self.width: int = costs.shape[1]
         self.costs = array("d", costs.tobytes())  # infinite in a wall
         self.opaque = bytearray(opaque.tobytes())
+        self.walls: Walls | None = None  # only a map with shapes pays for them
         self.version = 0  # rises whenever a path may have changed
         self._cheapest: float | None = None
 
     def table(self) -> NDArray[np.float64]:
         """The costs as a `[y, x]` view."""
         return np.frombuffer(self.costs, np.float64).reshape(self.height, self.width)
+
+    def cut_table(self) -> NDArray[np.uint8] | None:
+        """The bits of the cut steps as a `[y, x]` view, if there are walls to cut any."""
+        if self.walls is None:
+            return None
+        return np.frombuffer(self.walls.cuts, np.uint8).reshape(self.height, self.width)
 
     @property
     def cheapest(self) -> float:
@@ -49,43 +60,31 @@ class Terrain:
             self._cheapest = None
 
     def can_step(self, start: Cell, end: Cell, limit: float) -> bool:
-        """Whether a step to a neighbor touches no cell, corners included, that costs over `limit`."""
-        return max(self.cost(*end), self.cost(start[0], end[1]), self.cost(end[0], start[1])) <= limit
+        """Whether a step to a neighbor is not cut, and touches no cell or corner dearer than `limit`."""
+        (x, y), walls = start, self.walls
+        if walls and walls.cuts[y * self.width + x] & STEP_BITS[end[0] - x, end[1] - y]:
+            return False
+        return max(self.cost(*end), self.cost(x, end[1]), self.cost(end[0], y)) <= limit
 
     def is_clear(self, ax: float, ay: float, bx: float, by: float, margin: float, limit: float) -> bool:
-        """Whether no cell within `margin` of a line costs over `limit`. The map's edge is no obstacle."""
+        """Whether no wall, and no cell dearer than `limit`, is within `margin` of a line.
+
+        The map's edge is no obstacle.
+        """
         costs = self.costs
-        return all(max(costs[first:end]) <= limit for first, end in self._spans(ax, ay, bx, by, margin))
+        for first, end in spans(self.width, self.height, ax, ay, bx, by, margin):
+            if max(costs[first:end]) > limit:
+                return False
+        return self.walls is None or self.walls.is_clear(ax, ay, bx, by, margin)
 
     def is_visible(self, ax: float, ay: float, bx: float, by: float) -> bool:
-        """Whether no opaque cell lies on a line, other than those of its ends."""
+        """Whether no opaque cell or wall lies on a line, other than those that hold its ends."""
         find = self.opaque.find
-        for first, end in self._spans(ax, ay, bx, by, 0.0):
+        for first, end in spans(self.width, self.height, ax, ay, bx, by, 0.0):
             index = find(1, first, end)
             while index >= 0:
                 row, column = divmod(index, self.width)
                 if (column, row) not in ((floor(ax), floor(ay)), (floor(bx), floor(by))):
                     return False
                 index = find(1, index + 1, end)
-        return True
-
-    def _spans(self, ax: float, ay: float, bx: float, by: float, margin: float) -> Iterator[tuple[int, int]]:
-        """For each row, the slice of cells touched by a square that slides along a line.
-
-        The slices of two rows always share a column, so no line slips between diagonal walls.
-        """
-        if ay > by:  # one direction only, so that A sees B exactly when B sees A
-            ax, ay, bx, by = bx, by, ax, ay
-        width = self.width
-        slope = (bx - ax) / (by - ay) if by > ay else 0.0
-        for row in range(max(floor(ay - margin), 0), min(floor(by + margin) + 1, self.height)):
-            top, bottom = row - margin, row + 1 + margin
-            left = ax + (top - ay) * slope if top > ay else ax
-            right = ax + (bottom - ay) * slope if bottom < by else bx
-            if left > right:
-                left, right = right, left
-            first, end = floor(left - margin), floor(right + margin) + 1
-            if first < 0 or end > width:
-                first, end = max(first, 0), min(end, width)
-            if first < end:
-                yield row * width + first, row * width + end
+        return self.walls is None or self.walls.exit_share(ax, ay, bx, by, for_sight=True) is not None

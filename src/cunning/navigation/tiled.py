@@ -1,48 +1,52 @@
-"""Turns the layers of a Tiled map into the tables of a grid."""
+"""Turns the layers of a Tiled map into the tables and the walls of a grid."""
 
 from __future__ import annotations
 
-import zlib
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from fnmatch import fnmatchcase
-from gzip import BadGzipFile
+from collections.abc import Iterator
+from math import ceil, floor
 from pathlib import Path
-from xml.etree.ElementTree import ParseError
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cunning.navigation.tiled_files import TILE_ID, Layer, TiledFile, read_map
-from cunning.navigation.tiled_objects import Polygon, TiledObject
+from cunning.navigation.geometry import Outline, Spot, sides_in, split
+from cunning.navigation.tiled_classes import Classes
+from cunning.navigation.tiled_extent import extent
+from cunning.navigation.tiled_files import Layer, TiledFile, check_cells, errors_in, read_map
+from cunning.navigation.tiled_objects import Shape, Tile, TiledObject, Tilesets, rectangle
+from cunning.navigation.tiled_rules import Role, Rules, check_layers, check_things, matches
+from cunning.navigation.walls import Wall, Walls
 
+MAX_CORNERS = 1_000_000
 
-@dataclass(frozen=True)
-class LayerRules:
-    """What the game's layers mean: the arguments of `Grid.from_tiled`."""
-
-    walls: tuple[str, ...]
-    see_through: tuple[str, ...]
-    floors: tuple[str, ...]
-    costs: Mapping[str, float]
-    wall_property: str | None
+_Cells = NDArray[np.bool_]
 
 
 class Level:
     """The tables of a map, painted layer over layer."""
 
-    def __init__(self, file: TiledFile, rules: LayerRules) -> None:
-        self._file = file
-        self._wall_property = rules.wall_property or ""
-        self.walkable = np.ones((file.height, file.width), bool)
+    def __init__(self, file: TiledFile, rules: Rules, project: Path | None) -> None:
+        self._file, self._rules = file, rules
+        self._tilesets = Tilesets(file, Classes(file, project), file.tilesets, file.path.parent)
+        check_layers(rules, file)
+        self.origin, (width, height) = extent(rules, self._tilesets)
+        check_cells(width * height)
+        self.walkable = np.ones((height, width), bool)
         self.opaque = np.zeros_like(self.walkable)
         self.costs = np.ones(self.walkable.shape)
-        _check_names(rules, list(dict.fromkeys(name for layer in file.layers for name in layer.names)))
-        wall_tiles = [] if rules.wall_property is None else file.tiles_with(rules.wall_property)
-        if rules.wall_property is not None and not wall_tiles:
-            raise ValueError(f'no tile has the property "{rules.wall_property}" set to true')
+        self._reopened = np.zeros_like(self.walkable)
+        self._walls: list[Wall] = []
+        self._corners = 0
+        self._widest: tuple[int, Tile | TiledObject, Layer] | None = None  # what blocks the most cells
         for layer in file.layers:
-            self._paint(layer, rules, wall_tiles)
+            with errors_in(layer):
+                self._paint(layer)
+        check_things(rules, self._tilesets)
+        self._check_open()
+        self.walls = Walls(width, height, self._walls) if self._walls else None
+        if self.walls is not None:
+            for y, x in np.argwhere(self._reopened).tolist():
+                self.walls.set_cell((x, y), self.walkable.item(y, x), self.opaque.item(y, x))
 
     def square_tile_size(self) -> float:
         """The side of a tile in pixels."""
@@ -54,87 +58,134 @@ class Level:
             )
         return file.tile_width
 
-    def _paint(self, layer: Layer, rules: LayerRules, wall_tiles: list[int]) -> None:
-        # A layer named twice takes the narrower meaning, so that `walls` can be a wide pattern.
-        if _is_among(layer, rules.floors):
-            cells = self._cells(layer, None)
+    def _paint(self, layer: Layer) -> None:
+        role = self._rules.role_of(layer)
+        if role == "ground":
+            cells, outlines = self._cover(layer, role)
+            self._reopened |= cells & ~self.walkable
             self.walkable[cells], self.opaque[cells], self.costs[cells] = True, False, 1
-        elif _is_among(layer, rules.see_through):
-            self.walkable[self._cells(layer, None)] = False
-        elif (is_wall := _is_among(layer, rules.walls)) or wall_tiles:
-            cells = self._cells(layer, None if is_wall else wall_tiles)
-            self.walkable[cells], self.opaque[cells] = False, True
-        for pattern, cost in rules.costs.items():
-            if _is_among(layer, [pattern]):
-                self.costs[self._cells(layer, None)] = cost
+            self._lay_floor(cells, outlines)
+        elif role is not None:
+            cells, outlines = self._cover(layer, role)
+            self.walkable[cells] = False
+            self.opaque[cells] |= role != "see_through"
+            self._walls += [Wall(outline, outline.edges, role != "see_through") for outline in outlines]
+        for pattern, cost in self._rules.costs.items():
+            if matches(layer.names, [pattern]):
+                self.costs[self._cover(layer, "ground")[0]] = cost
 
-    def _cells(self, layer: Layer, only: list[int] | None) -> NDArray[np.bool_]:
-        """The cells whose centers lie under a layer's content, or under `only` those tiles."""
-        file = self._file
-        xs = (np.arange(file.width) + 0.5) * file.tile_width - layer.x
-        ys = (np.arange(file.height) + 0.5) * file.tile_height - layer.y
-        cells = np.zeros_like(self.walkable)
+    def _cover(self, layer: Layer, role: Role) -> tuple[_Cells, list[Outline]]:
+        """The cells whose centers a layer covers, and those of its outlines that are more than cells."""
+        cells, outlines = np.zeros_like(self.walkable), []
+        columns, rows = range(cells.shape[1]), range(cells.shape[0])
+        counts: dict[Tile | TiledObject, int] = {}
         if layer.kind == "tilelayer":
-            data = layer.tiles()
-            if [len(row) for row in data] != [file.width] * file.height:
-                raise ValueError(
-                    f'layer "{layer.names[-1]}" does not hold {file.width} by {file.height} tiles'
+            shapes = self._tile_shapes(layer, role, cells, counts)
+        else:
+            shapes = self._object_shapes(layer, role)
+        for thing, points, is_closed in shapes:
+            if is_closed or role != "ground":
+                outline = Outline(points, is_closed)
+                for row, run in outline.covered(columns, rows):
+                    cells[row, run.start : run.stop] = True
+                    counts[thing] = counts.get(thing, 0) + len(run)
+                if not (is_closed and _follows_cells(points)):
+                    outlines.append(outline)
+        for thing, count in counts.items():
+            if role != "ground" and (self._widest is None or count > self._widest[0]):
+                self._widest = count, thing, layer
+        return cells, outlines
+
+    def _object_shapes(self, layer: Layer, role: Role) -> Iterator[tuple[TiledObject, list[Spot], bool]]:
+        left, top = self.origin
+        for thing in self._tilesets.objects(layer):
+            with errors_in(thing):
+                picked = self._rules.pick(thing, role)
+                shapes = [thing.shape()] if picked is None else list(map(thing.from_tile, picked))
+            for shape in filter(None, shapes):
+                self._count_corners(len(shape.points))
+                yield (
+                    thing,
+                    [(x - left, y - top) for x, y in self._file.in_tiles(shape.points, layer)],
+                    shape.is_closed,
                 )
-            tiles = np.pad(np.array(data, np.int64) & TILE_ID, 1)
-            rows = (ys // file.tile_height).clip(-1, file.height).astype(int) + 1
-            columns = (xs // file.tile_width).clip(-1, file.width).astype(int) + 1
-            cells |= (tiles != 0 if only is None else np.isin(tiles, only))[np.ix_(rows, columns)]
-        elif layer.kind == "objectgroup":
-            for thing in (TiledObject(raw, file) for raw in layer.objects()):
-                if only is None or thing.is_tile_with(self._wall_property):
-                    _fill(cells, xs, ys, thing.outline())
-        return cells
+
+    def _tile_shapes(
+        self, layer: Layer, role: Role, cells: _Cells, counts: dict[Tile | TiledObject, int]
+    ) -> Iterator[tuple[Tile | TiledObject, list[Spot], bool]]:
+        """The shapes of a layer's tiles. Those that just fill a cell, as most do, are marked at once."""
+        file, (height, width) = self._file, cells.shape
+        square = Shape(rectangle(0, 0, file.tile_width, file.tile_height))
+        if not file.is_infinite and [c.gids.shape for c in layer.chunks] != [(height, width)]:
+            raise ValueError(f"it does not hold {width} by {height} tiles")
+        for gid, places in layer.tiles():
+            if role == "ground" and not self._rules.ignore:  # then its tileset is not needed
+                tile, shapes = None, [square]
+            else:
+                picked = self._rules.pick(tile := self._tilesets.tile(gid), role)
+                shapes = [square] if picked is None else [tile.on_layer(shape, gid) for shape in picked]
+            columns, rows = (places - self.origin).T
+            for shape in shapes:
+                points = self._file.in_tiles(shape.points, layer)
+                xs, ys = zip(*points, strict=True)
+                is_cell = shape.is_closed and _follows_cells(points) and np.ptp(xs) == np.ptp(ys) == 1
+                if is_cell or role == "ground" or tile is None:
+                    x, y = columns + ceil(min(xs) - 0.5), rows + ceil(min(ys) - 0.5)
+                    inside = (x >= 0) & (x < width) & (y >= 0) & (y < height)
+                    cells[y[inside], x[inside]] = True
+                    if tile is not None:
+                        counts[tile] = counts.get(tile, 0) + len(x)
+                    continue
+                self._count_corners(len(points) * len(rows))
+                for column, row in zip(columns.tolist(), rows.tolist(), strict=True):
+                    yield tile, [(x + column, y + row) for x, y in points], shape.is_closed
+
+    def _count_corners(self, count: int) -> None:
+        self._corners += count
+        if self._corners > MAX_CORNERS:
+            raise ValueError(f"the map's shapes have over {MAX_CORNERS:,} corners, which is the limit")
+
+    def _lay_floor(self, cells: _Cells, floors: list[Outline]) -> None:
+        """Take away what lies under a floor of the walls so far. A line along its border stays."""
+        height, width = cells.shape
+        near: list[Outline] = []
+
+        def is_floor(x: float, y: float) -> bool:
+            is_cell = 0 <= x < width and 0 <= y < height and cells.item(int(y), int(x))
+            return is_cell or any(outline.contains(x, y) for outline in near)
+
+        for wall in self._walls:
+            near = [outline for outline in floors if outline.overlaps(wall.outline)]
+            left, top, right, bottom = (max(floor(side), 0) for side in wall.outline.bounds)
+            if near or cells[top : bottom + 2, left : right + 2].any():
+                borders = [edge for outline in near for edge in outline.edges]
+                pieces = (piece for edge in wall.edges for piece in split(edge, width, height, 0.0, borders))
+                most = 0 if wall.outline.is_closed else 1
+                wall.edges = [piece for piece in pieces if sides_in(piece, is_floor) <= most]
+
+    def _check_open(self) -> None:
+        if self._widest is not None and not self.walkable.any():
+            count, thing, layer = self._widest
+            name = thing.class_name or thing.name
+            advice = (
+                f'leave it out with ignore="{name}"' if name else "name it in Tiled and pass that as ignore="
+            )
+            raise ValueError(
+                f"no cell is open: {thing} fills {count:,} of the {self.walkable.size:,} cells on {layer}; "
+                f"if it is no wall, {advice}"
+            )
 
 
-def read_level(path: Path, rules: LayerRules) -> Level:
+def read_level(path: Path, rules: Rules, project: Path | None) -> Level:
     """Read a map. Whatever is wrong with it is a `ValueError` that names the file."""
-    try:
-        with np.errstate(over="raise", invalid="raise"):
-            return Level(read_map(path), rules)
-    except KeyError as error:
-        raise ValueError(f"{path}: the map lacks the entry {error}; save it again in Tiled") from error
-    except (ValueError, ParseError, RuntimeError) as error:
-        raise ValueError(f"{path}: {error}") from error
-    except (TypeError, AttributeError, ArithmeticError, EOFError, BadGzipFile, zlib.error) as error:
-        raise ValueError(f"{path}: the map is damaged ({error})") from error
+    with errors_in(path):
+        return Level(read_map(path), rules, project)
 
 
-def _is_among(layer: Layer, patterns: Iterable[str]) -> bool:
-    return any(_matches(name, pattern) for name in layer.names for pattern in patterns)
-
-
-def _matches(name: str, pattern: str) -> bool:
-    return name == pattern or fnmatchcase(name, pattern)
-
-
-def _check_names(rules: LayerRules, names: list[str]) -> None:
-    listing = "its layers are " + ", ".join(f'"{name}"' for name in names)
-    patterns = (*rules.walls, *rules.see_through, *rules.floors, *rules.costs)
-    if not patterns and rules.wall_property is None:
-        raise ValueError(f"say what blocks the way, with walls= or wall_property=; {listing}")
-    for pattern in patterns:
-        if not any(_matches(name, pattern) for name in names):
-            raise ValueError(f'no layer matches "{pattern}"; {listing}')
-
-
-def _fill(
-    cells: NDArray[np.bool_],
-    xs: NDArray[np.float64],
-    ys: NDArray[np.float64],
-    polygon: Polygon,
-) -> None:
-    """Mark the centers inside a polygon: those with an odd number of its edges to their left."""
-    if not polygon:
-        return
-    first, end = np.searchsorted(ys, [min(y for _, y in polygon), max(y for _, y in polygon)])
-    rows = ys[first:end, np.newaxis]
-    inside = np.zeros_like(cells[first:end])
-    for (ax, ay), (bx, by) in zip(polygon, polygon[1:] + polygon[:1], strict=True):
-        if ay != by:
-            inside ^= ((ay <= rows) != (by <= rows)) & (ax + (rows - ay) * (bx - ax) / (by - ay) <= xs)
-    cells[first:end] |= inside
+def _follows_cells(points: list[Spot]) -> bool:
+    """Whether a polygon is a rectangle of whole cells, so that blocking them says it all."""
+    if len(points) != 4 or len(set(points)) != 4 or any(x % 1 or y % 1 for x, y in points):
+        return False
+    return all(
+        a[0] == b[0] or a[1] == b[1] for a, b in zip(points, points[1:] + points[:1], strict=True)
+    ) and (len({x for x, _ in points}) == 2)

@@ -1,35 +1,47 @@
 """Reads the two file formats of the Tiled map editor into one form.
 
-pytiled-parser decodes the tile layers, and no more. Its `parse_map` refuses maps from before Tiled 1.2 and
-a color property that is unset, and needs tileset files that a grid often does not. Its objects lose what an
-instance changes of its template.
-
 An XML element and a JSON object both answer `get`, under the same names, so most code here takes either.
+The parsing libraries are no help: they refuse old maps, need images or tilesets that a grid does not, or
+lose what an instance changes of its template.
 """
 
 from __future__ import annotations
 
 import json
+import zlib
+from base64 import b64decode
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from pytiled_parser import TileLayer
-from pytiled_parser.parsers.json.layer import parse as parse_json_layer
-from pytiled_parser.parsers.tmx.layer import parse as parse_xml_layer
+import numpy as np
+from numpy.typing import NDArray
+
+from cunning.extras import missing_extra
 
 MAX_CELLS = 4096 * 4096
-TILE_ID = 0x0FFFFFFF  # the bits above say how a tile is flipped
 
 _LAYER_KINDS = {"layer": "tilelayer", "objectgroup": "objectgroup", "group": "group"}
+_MAX_NUMBER = 1e9
 
 
 @dataclass(frozen=True)
+class Chunk:
+    """A rectangle of a tile layer: its first column and row, and its global tile ids as `[y, x]`."""
+
+    column: int
+    row: int
+    gids: NDArray[np.uint32]
+
+
+@dataclass(frozen=True, eq=False)
 class Layer:
-    """A layer with the names and the offset that its groups give it."""
+    """A layer with the names and the offset in pixels that its groups give it."""
 
     raw: Any
     kind: str
@@ -37,32 +49,41 @@ class Layer:
     x: float
     y: float
 
-    def tiles(self) -> list[list[int]]:
-        """A tile layer's global ids, row by row."""
-        raw = self.raw
-        if isinstance(raw, Element):
-            bare = Element("layer", width=raw.attrib["width"], height=raw.attrib["height"])
-            for data in raw.iterfind("data"):
-                if "encoding" not in data.attrib:
-                    data.text = ",".join(tile.get("gid", "0") for tile in data)
-                bare.append(data)
-            parsed = parse_xml_layer(bare, "utf-8")
-        else:
-            given: Any = {
-                "name": "",
-                "opacity": 1,
-                "visible": True,
-                "compression": raw.get("compression", ""),
-            }
-            given |= {key: raw[key] for key in ("type", "width", "height", "data")}
-            if raw.get("encoding") == "base64":
-                given["encoding"] = "base64"
-            parsed = parse_json_layer(given, "utf-8")
-        assert isinstance(parsed, TileLayer)
-        return parsed.data or []
+    def __str__(self) -> str:
+        return f'layer "{self.names[-1]}"'
 
-    def objects(self) -> list[Any]:
-        return children(self.raw, "object", "objects")
+    @cached_property
+    def chunks(self) -> list[Chunk]:
+        """A tile layer's tiles. On a finite map they are one chunk."""
+        raw = self.raw
+        if self.kind != "tilelayer":
+            return []
+        if (data := raw.find("data") if isinstance(raw, Element) else raw) is None:
+            raise ValueError("it has no tile data")
+        if listed := children(data, "chunk", "chunks"):
+            parts = [(int(number(each, "x")), int(number(each, "y")), each, each) for each in listed]
+        else:
+            parts = [(0, 0, raw, data)]
+        sizes = [(int(number(sized, "width")), int(number(sized, "height"))) for _, _, sized, _ in parts]
+        check_cells(sum(abs(width * height) for width, height in sizes))
+        chunks = []
+        for (column, row, _, holder), (width, height) in zip(parts, sizes, strict=True):
+            gids = _gids(holder, data.get("encoding"), data.get("compression"), abs(width * height))
+            if len(gids):  # an empty layer of an infinite map has none
+                if len(gids) != width * height or width < 0:
+                    raise ValueError(f"it does not hold {width} by {height} tiles")
+                chunks.append(Chunk(column, row, gids.reshape(height, width)))
+        return chunks
+
+    def tiles(self) -> Iterator[tuple[int, NDArray[np.int64]]]:
+        """Each global id on the layer, with the `(column, row)` of every cell that has it."""
+        if not (chunks := self.chunks):
+            return
+        gids = np.concatenate([chunk.gids[chunk.gids != 0] for chunk in chunks])
+        places = np.concatenate([np.argwhere(c.gids)[:, ::-1] + (c.column, c.row) for c in chunks])
+        order = gids.argsort(kind="stable")
+        ids, firsts = np.unique(gids[order], return_index=True)
+        yield from zip(ids.tolist(), np.split(places[order], firsts)[1:], strict=True)
 
 
 @dataclass(frozen=True)
@@ -72,61 +93,67 @@ class TiledFile:
     path: Path
     width: int
     height: int
+    is_infinite: bool
     tile_width: int
     tile_height: int
     layers: list[Layer]
     tilesets: list[Any]
     _documents: dict[Path, Any] = field(default_factory=dict)
-    _marked: dict[tuple[str, int], set[int]] = field(default_factory=dict)
+
+    def in_tiles(self, points: list[tuple[float, float]], layer: Layer) -> list[tuple[float, float]]:
+        """A layer's pixels in tiles, rounded so that a quarter turn leaves a shape on the cells' edges."""
+        width, height = self.tile_width, self.tile_height
+        return [(round((x + layer.x) / width, 11), round((y + layer.y) / height, 11)) for x, y in points]
 
     def document(self, path: Path) -> Any:
-        """A template or a tileset, read once however many objects use it."""
+        """A template, a tileset or a project, read once however many objects use it."""
         if path not in self._documents:
             try:
                 self._documents[path] = _document(path)
             except OSError as error:
                 raise ValueError(f"it uses {path}, which cannot be read: {error.strerror}") from None
-            except (ElementTree.ParseError, json.JSONDecodeError) as error:
-                raise ValueError(f"it uses {path}, which is damaged: {error}") from None
+            except ValueError as error:
+                raise ValueError(f"it uses {path}: {error}") from None
         return self._documents[path]
-
-    def tileset(self, entry: Any, folder: Path) -> Any:
-        """The tileset that an entry of a map or a template holds, or names from that folder."""
-        return self.document(folder / source) if (source := entry.get("source")) else entry
-
-    def tiles_with(self, name: str) -> list[int]:
-        """The global ids of the tiles on which a property is true."""
-        return [
-            int(entry.get("firstgid")) + tile
-            for entry in self.tilesets
-            for tile in self.marked(name, self.tileset(entry, self.path.parent))
-        ]
-
-    def marked(self, name: str, tileset: Any) -> set[int]:
-        """The same within one tileset, by its own ids."""
-        if (key := (name, id(tileset))) not in self._marked:
-            self._marked[key] = set(_tiles_with(name, tileset))
-        return self._marked[key]
 
 
 def read_map(path: Path) -> TiledFile:
-    """Read a finite orthogonal map."""
+    """Read an orthogonal map."""
     document = _document(path)
     header = document.attrib if isinstance(document, Element) else document
     if not isinstance(header, dict) or "orientation" not in header:
         raise ValueError("this is not a Tiled map")
     if header["orientation"] != "orthogonal":
         raise ValueError(f"the map is {header['orientation']}, but a grid needs an orthogonal one")
-    if int(header.get("infinite", 0)):
-        raise ValueError('the map is infinite; clear "Infinite" in Map Properties')
-    width, height = int(header["width"]), int(header["height"])
-    tile_width, tile_height = int(header["tilewidth"]), int(header["tileheight"])
-    if min(width, height, tile_width, tile_height) <= 0:
-        raise ValueError("the sizes of the map and of its tiles must be positive")
-    if width * height > MAX_CELLS:
-        raise ValueError(f"the map has {width * height:,} cells; the limit is {MAX_CELLS:,}")
+    is_infinite = is_true(header.get("infinite"))
+    sizes = {name: int(number(header, name)) for name in ("width", "height", "tilewidth", "tileheight")}
+    for name, size in sizes.items():
+        if size <= 0 and (name.startswith("tile") or not is_infinite):
+            raise ValueError(f"the map's {name} must be positive, but is {header.get(name, 'missing')}")
+    width, height, tile_width, tile_height = sizes.values()
+    if not is_infinite:
+        check_cells(width * height)
     layers, tilesets = list(_layers(document, (), 0, 0)), children(document, "tileset", "tilesets")
-    return TiledFile(path, width, height, tile_width, tile_height, layers, tilesets)
+    return TiledFile(path, width, height, is_infinite, tile_width, tile_height, layers, tilesets)
+
+
+@contextmanager
+def errors_in(place: object) -> Iterator[None]:
+    """Turn whatever a damaged file causes into a `ValueError` that says where."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{place}: {error}") from error
+    except KeyError as error:
+        raise ValueError(f"{place}: it lacks the entry {error}; save it again in Tiled") from error
+    except (TypeError, AttributeError, ArithmeticError, IndexError, RecursionError) as error:
+        raise ValueError(f"{place}: it is damaged ({error})") from error
+
+
+def check_cells(count: int) -> None:
+    """Refuse a map that would exhaust the memory."""
+    if count > MAX_CELLS:
+        raise ValueError(f"it has {count:,} cells; the limit is {MAX_CELLS:,}")
 
 
 def children(parent: Any, tag: str, key: str) -> list[Any]:
@@ -137,6 +164,22 @@ def children(parent: Any, tag: str, key: str) -> list[Any]:
     return found if isinstance(found, list) else [found]
 
 
+def number(owner: Any, name: str) -> float:
+    """A size or a coordinate; 0 if it is not there."""
+    given = owner.get(name, 0)
+    try:
+        if abs(value := float(given)) <= _MAX_NUMBER:
+            return value
+    except (TypeError, ValueError):
+        pass
+    raise ValueError(f"its {name} is damaged: {given!r} is not a number between -1e9 and 1e9")
+
+
+def is_true(value: object) -> bool:
+    """Whether a value is true. Old maps have only text properties."""
+    return str(value).lower() in ("true", "1", "1.0")
+
+
 def flag(owner: Any, name: str) -> bool | None:
     """Whether a property is true, or `None` if it is not there."""
     properties = owner.get("properties")
@@ -145,22 +188,60 @@ def flag(owner: Any, name: str) -> bool | None:
     else:
         listed = children(owner, "properties/property", "properties")
         values = [each.get("value") for each in listed if each.get("name") == name]
-    return values[0] in (True, "true", "1") if values else None
+    return is_true(values[0]) if values else None
 
 
-def _tiles_with(name: str, tileset: Any) -> list[int]:
-    if isinstance(tileset, Element) or isinstance(tileset.get("tiles"), list):
-        return [int(tile.get("id")) for tile in children(tileset, "tile", "tiles") if flag(tile, name)]
-    old = tileset.get("tileproperties", {})  # JSON before Tiled 1.2
-    return [int(tile) for tile, properties in old.items() if flag({"properties": properties}, name)]
+def class_of(owner: Any) -> str:
+    """The class of an object or a tile. Only Tiled 1.9 saves it under that name."""
+    return str(owner.get("type") or owner.get("class") or "")
+
+
+def _gids(holder: Any, encoding: str | None, compression: str | None, count: int) -> NDArray[np.uint32]:
+    data = holder.text or "" if isinstance(holder, Element) else holder.get("data", [])
+    if encoding not in (None, "", "csv", "base64"):
+        raise ValueError(f'its tiles have the unknown encoding "{encoding}"')
+    try:
+        if encoding == "base64":
+            return np.frombuffer(_unpack(b64decode(data or ""), compression, count * 4 + 4), "<u4")
+        if isinstance(holder, Element):
+            data = data.replace(",", " ").split() if encoding else [tile.get("gid", 0) for tile in holder]
+        return np.fromiter(map(int, data), np.uint32)
+    except (ValueError, TypeError, OverflowError, zlib.error) as error:
+        raise ValueError(f"its tiles cannot be read: {error}") from None
+
+
+def _unpack(data: bytes, compression: str | None, most: int) -> bytes:
+    """At most so many bytes, since a small file can unpack to gigabytes."""
+    if not compression or not data:
+        return data
+    if compression in ("zlib", "gzip"):
+        stream = zlib.decompressobj(zlib.MAX_WBITS | 32)  # takes either header
+        data = stream.decompress(data, most)
+        if not stream.eof and len(data) < most:
+            raise ValueError("the data ends too soon")
+        return data
+    if compression != "zstd":
+        raise ValueError(f'the compression "{compression}" is unknown')
+    try:
+        import zstandard
+    except ModuleNotFoundError as error:
+        raise missing_extra(error, "a map with Zstandard compression", "navigation") from None
+    try:
+        return zstandard.ZstdDecompressor().stream_reader(data).read(most)
+    except zstandard.ZstdError as error:
+        raise ValueError(error) from None
 
 
 def _document(path: Path) -> Any:
     suffix = path.suffix.lower()
-    if suffix in (".tmx", ".tsx", ".tx", ".xml"):
-        return ElementTree.parse(path).getroot()
-    if suffix in (".tmj", ".tsj", ".tj", ".json"):
-        return json.loads(path.read_bytes())
+    try:
+        if suffix in (".tmx", ".tsx", ".tx", ".xml"):
+            return ElementTree.parse(path).getroot()
+        if suffix in (".tmj", ".tsj", ".tj", ".json", ".tiled-project"):
+            return json.loads(path.read_bytes())
+    except (ElementTree.ParseError, ValueError, LookupError) as error:
+        kind = "XML" if "x" in suffix else "JSON"
+        raise ValueError(f"the file is not valid {kind}: {error}") from None
     raise ValueError(f"{path.name} is not one of Tiled's files: .tmx, .tmj, .tsx, .tsj, .tx, .tj or .json")
 
 
@@ -168,7 +249,9 @@ def _layers(parent: Any, names: tuple[str, ...], x: float, y: float) -> Iterator
     for raw in children(parent, "*", "layers"):
         kind = _LAYER_KINDS.get(raw.tag) if isinstance(raw, Element) else raw["type"]
         if kind in _LAYER_KINDS.values():
-            left, top = x + float(raw.get("offsetx", 0)), y + float(raw.get("offsety", 0))
-            yield (layer := Layer(raw, str(kind), (*names, raw.get("name", "")), left, top))
+            name = str(raw.get("name", ""))
+            with errors_in(f'layer "{name}"'):
+                left, top = x + number(raw, "offsetx"), y + number(raw, "offsety")
+            yield (layer := Layer(raw, str(kind), (*names, name), left, top))
             if kind == "group":
                 yield from _layers(raw, layer.names, left, top)

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from math import floor, hypot
-from sys import float_info
 
-from cunning.navigation.planner import TOLERANCE, Planner, Route, Spot, cell_of, center_of
-from cunning.navigation.terrain import Cell
+from cunning.navigation.geometry import Cell, Spot
+from cunning.navigation.planner import TOLERANCE, Planner, Route, cell_of, center_of
+from cunning.navigation.terrain import ANY_GROUND
 
 _CLEARANCE = 0.4
 _LOOKAHEAD = 12
-_ANY_GROUND = float_info.max
 
 
 class Walker:
@@ -24,9 +23,11 @@ class Walker:
         "_cell",
         "_drawn",
         "_heading",
+        "_is_tight",
         "_planner",
         "_pushed",
         "_radius",
+        "_region",
         "_route",
         "_smooth",
         "_straight_on",
@@ -45,6 +46,8 @@ class Walker:
         self._drawn: tuple[Route, Cell, list[Spot]] | None = None
         self._version = -1
         self._pushed = False
+        self._region = 0
+        self._is_tight = False  # whether the line to the waypoint passes close by a wall
         self._heading: Spot = (0.0, 0.0)
         self._straight_on = 0.0  # how far it can go before it reaches the waypoint or another cell
 
@@ -78,6 +81,8 @@ class Walker:
         terrain = self._planner.terrain
         if self._version != terrain.version:
             self._version, self._waypoint, self._route = terrain.version, None, None
+        if self._pushed and terrain.walls:  # a thin wall can be crossed without leaving the cell
+            self._check_line(spot)
         while not self.has_arrived(spot, target):
             x, y = spot
             cell, waypoint = (floor(x), floor(y)), self._waypoint
@@ -97,7 +102,7 @@ class Walker:
             gap = hypot(dx, dy)
             after = waypoint if gap <= stride else (x + dx * stride / gap, y + dy * stride / gap)
             if (entered := (floor(after[0]), floor(after[1]))) != cell:
-                if self._pushed and not is_fresh and not terrain.can_step(cell, entered, _ANY_GROUND):
+                if self._pushed and not is_fresh and not terrain.can_step(cell, entered, ANY_GROUND):
                     self._waypoint = self._route = None
                     continue
                 if not self._smooth:  # it turns only at centers
@@ -124,19 +129,39 @@ class Walker:
         share = min(1.0, _share_within_cell(spot[0], dx), _share_within_cell(spot[1], dy))
         self._heading, self._straight_on = (dx / gap, dy / gap), gap * share - TOLERANCE
 
+    def _check_line(self, spot: Spot) -> None:
+        """After a push, give up a waypoint that can no longer be walked to."""
+        if self._waypoint and not self._planner.terrain.is_clear(*spot, *self._waypoint, 0.0, ANY_GROUND):
+            self._waypoint = self._route = None
+        self._pushed = False
+
     def _aim(self, spot: Spot, target: Spot) -> Spot | None:
         planner, terrain = self._planner, self._planner.terrain
-        if self._pushed and self._waypoint and not terrain.is_clear(*spot, *self._waypoint, 0.0, _ANY_GROUND):
-            self._route = None
-        self._pushed = False
+        if self._pushed:
+            self._check_line(spot)
+        is_on_its_way = terrain.walls is not None and self._waypoint not in (None, spot)
+        # Among thin walls, the cell underfoot may belong to another way, or to no way at all.
+        if is_on_its_way and (self._is_tight or planner.region_at(spot) != self._region):
+            return self._waypoint
         start = planner.footing(spot)
-        if start is None or (destination := planner.destination(start, target, self._radius)) is None:
+        if start is None or (found := planner.destination(start, target, self._radius)) is None:
             return None
-        goal = cell_of(destination)
-        if start != cell_of(spot):
+        if terrain.walls is None:
+            return self._next_waypoint(spot, start, target, *found)
+        self._region = planner.regions.at(start)
+        waypoint = self._next_waypoint(spot, start, target, *found)
+        self._is_tight = not terrain.walls.is_clear(*spot, *waypoint, _CLEARANCE)
+        if terrain.is_clear(*spot, *waypoint, 0.0, ANY_GROUND):
+            return waypoint
+        self._route, self._is_tight = None, True
+        return center_of(start)
+
+    def _next_waypoint(self, spot: Spot, start: Cell, target: Spot, destination: Spot, goal: Cell) -> Spot:
+        planner = self._planner
+        if start != cell_of(spot) and not planner.regions.at(cell_of(spot)):
             self._route = None
             return center_of(start)
-        if start == goal or self._is_shortcut(spot, destination, terrain.cheapest):
+        if start == goal or self._is_shortcut(spot, destination, planner.terrain.cheapest):
             self._route = None
             return destination
         if self._route is None or self._route.goal != goal:
