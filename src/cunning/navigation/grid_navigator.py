@@ -179,7 +179,8 @@ class GridNavigator:
         is_stuck = self._is_stuck(move, before, dt)
         move.spot, move.stride = after, (after[0] - before[0], after[1] - before[1])
         if after != before:
-            move.written = self._grid._point(after)
+            left, top = self._grid._origin  # `_point`, without the call on every frame
+            move.written = (after[0] + left) * size, (after[1] + top) * size
             if move.remainder.is_needed:
                 move.remainder.write(agent, move.written, self._get_position, self._set_position)
             else:
