@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import importlib
+import itertools
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -22,8 +23,11 @@ from .shared.terminal import RefusalError, say
 
 if TYPE_CHECKING:
     from ..analysis.batches.match_code import MatchCode
-    from ..analysis.batches.plan import Plan
+    from ..analysis.batches.plan import Plan, Ticket
+    from ..analysis.batches.progress import Meter
     from ..analysis.batches.request import Request
+    from ..analysis.batches.running import Runner
+    from ..analysis.batches.store import Store
 
 MOST_MATCHES = 1_000_000
 LONGEST_TIMEOUT = 1_000_000
@@ -94,6 +98,7 @@ def simulate(
     from ..analysis.batches.errors import BatchError
     from ..analysis.batches.planning import make_plan, parse_grid
     from ..analysis.batches.request import Request
+    from ..analysis.batches.seeding import IMPORT_SEED, seeded
 
     if scheduler is not None and workers is not None:
         raise click.UsageError("--workers is for local processes; with --scheduler, the cluster has its own")
@@ -103,7 +108,8 @@ def simulate(
         raise click.UsageError("--record is for one match; choose it with --repeat SEED")
     try:
         request = Request(match, parse_grid(settings), assets, against, root, timeout)
-        plan = make_plan(_code_of(match), request)
+        with seeded(IMPORT_SEED):
+            plan = make_plan(_code_of(match), request)
     except (BatchError, DefinitionError) as error:
         raise RefusalError(str(error)) from None
     if repeat is not None:
@@ -161,37 +167,30 @@ def _batch(
     count: int | None,
     scheduler: str | None,
 ) -> int:
-    from ..analysis.batches.errors import BatchError
     from ..analysis.batches.measures import Sample
+    from ..analysis.batches.processes import Batch
     from ..analysis.batches.progress import Meter
     from ..analysis.batches.report import write_report
-    from ..analysis.batches.running import run
+    from ..analysis.batches.running import Runner
     from ..analysis.batches.spreadsheet import write_csv
     from ..analysis.batches.store import Store
     from ..analysis.batches.summary import crash_lines, outcome_lines
     from ..analysis.batches.workers import dask_workers, local_workers
 
-    tickets, code = list(plan.tickets(seeds)), 0
+    tickets, meter = list(plan.tickets(seeds)), Meter()
+    lines, sheet, page = out / "results.jsonl", out / "results.csv", out / "report.html"
+    batch = Batch(tuple(str(file.resolve()) for file in (lines, sheet, page)))
     place = local_workers(count or os.cpu_count() or 1) if scheduler is None else dask_workers(scheduler)
     if scheduler:
         click.echo(f"Connecting to {scheduler}", err=True)
     # Workers come first, so that --fresh discards nothing for a scheduler that does not answer.
     with place as workers:
-        store = Store.open(out / "results.jsonl", plan.description(), fresh=fresh)
-        waiting = store.unplayed(tickets)
-        if len(waiting) < len(tickets):
-            say(f"Resuming: {len(tickets) - len(waiting):,} of {len(tickets):,} matches are in {store.path}.")
         try:
-            with (meter := Meter()).showing(len(waiting)):
-                for ticket, result in run(plan, waiting, workers, meter.show_workers):
-                    store.add(ticket, result)
-                    meter.count(result)
-        except KeyboardInterrupt:
-            code = INTERRUPTED
-        except BatchError as error:
-            raise BatchError(f"{error}\nWhat was played is kept; the same command resumes it.") from None
+            store = Store.open(lines, plan.description(), fresh=fresh)
+            code = _play(Runner(plan, batch, workers, meter.show_workers), store, tickets, meter)
+        finally:
+            workers.end_batch(batch)
     results = {ticket: store.results[ticket] for ticket in tickets if ticket in store.results}
-    sheet, page = out / "results.csv", out / "report.html"
     write_report(page, store.description, results, len(tickets), request.command_for)
     write_csv(sheet, plan.grid, results)
     crashes = list(crash_lines(results, request.command_for))
@@ -200,3 +199,31 @@ def _batch(
     if code == INTERRUPTED:
         say(f"Stopped after {len(results):,} of {len(tickets):,} matches; the same command resumes it.")
     return code or int(bool(crashes))
+
+
+def _play(runner: Runner, store: Store, tickets: list[Ticket], meter: Meter) -> int:
+    """Play the matches that the store lacks, and return the exit code so far."""
+    from ..analysis.batches.errors import BatchError, ChangeError
+
+    waiting = store.unplayed(tickets)
+    unverified = [ticket for ticket in tickets if ticket in store.unverified]
+    try:
+        if store.files.read:
+            store.check_files(runner.digests(list(store.files.read)))
+        if len(waiting) < len(tickets):
+            say(f"Resuming: {len(tickets) - len(waiting):,} of {len(tickets):,} matches are in {store.path}.")
+        # Results that stand alone are not mixed with any others.
+        replayed = unverified if len(unverified) < len(tickets) else []
+        if unverified:
+            then = "they are played once more and compared" if replayed else "an edit since may go unnoticed"
+            say(f"An earlier release stored {len(unverified):,} without the files that they read, so {then}.")
+        with meter.showing(len(replayed) + len(waiting)):
+            for result in itertools.chain(runner.play(replayed, store), runner.play(waiting, store)):
+                meter.count(result)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except ChangeError:
+        raise
+    except BatchError as error:
+        raise BatchError(f"{error}\nWhat was played is kept; the same command resumes it.") from None
+    return 0

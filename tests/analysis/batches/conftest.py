@@ -2,16 +2,17 @@
 
 import contextlib
 import csv
+import json
 import os
 import subprocess
 import sys
 import time
-from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 
 import pytest
 from click.testing import CliRunner
 
-from cunning.analysis.batches import workers
+from cunning.analysis.batches import playing, running
+from cunning.analysis.batches.files.history import FileUse
 from cunning.cli import main
 
 GUARD = """\
@@ -60,6 +61,7 @@ def duel(match, start=10, raises_on=0, dies_on=0, hangs_on=0):
         brain.tick(1.0)
     return {"fought": brain.is_in("Fight"), "luck": random.random(), "sight": brain.blackboard["sight"]}
 """
+LOOPBACK = ("--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0")
 
 
 class Game:
@@ -80,8 +82,10 @@ class Game:
         self.write("game.py", GAME.partition("    hold(match.seed)")[0] + f"    {body}\n")
 
     def run(self, *options, match="game.py", code=0):
-        """Run the command in this process, with a thread for a worker, which saves starting one."""
+        """Run the command in this process, by default with one worker."""
         arguments = ["simulate", *filter(None, [match]), *options]
+        if not any(option.startswith(("--workers", "--scheduler")) for option in options):
+            arguments.append("--workers=1")
         result = CliRunner().invoke(main, arguments, catch_exceptions=False)
         assert result.exit_code == code, result.output
         return result.output
@@ -116,6 +120,25 @@ class Game:
             time.sleep(0.05)
         return found
 
+    def cluster(self, *options, workers=1):
+        """Start Dask on loopback, in another folder. Return its address, its scheduler and its workers."""
+        folder = self.folder.parent
+
+        def start(program, *options):
+            module = f"distributed.cli.dask_{program}"
+            with (folder / f"{program}.log").open("a") as log:
+                return self.start("-m", module, *LOOPBACK, *options, cwd=folder, stdout=log)
+
+        def address():
+            with contextlib.suppress(OSError, ValueError):
+                return json.loads((folder / "scheduler.json").read_bytes())["address"]
+
+        scheduler = start("scheduler", "--port=0", "--scheduler-file=scheduler.json")
+        where = self.wait_for(address)
+        started = [start("worker", where, "--local-directory=.", *options) for _ in range(workers)]
+        self.wait_for(lambda: (folder / "worker.log").read_text().count("Registered to") >= workers)
+        return where, scheduler, started
+
     def holder(self):
         """Wait for the match that was asked to hold, and return its process's id."""
         batch = self.processes[-1]
@@ -126,20 +149,24 @@ class Game:
 
 @pytest.fixture
 def game(tmp_path, monkeypatch):
-    @contextlib.contextmanager
-    def one_thread(count):
-        with ThreadPoolExecutor(1) as executor:
-            yield workers.Workers(executor, lambda: 1, 1, BrokenExecutor)
-
     folder = tmp_path / "my игра"
     folder.mkdir()
     monkeypatch.chdir(folder)
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     monkeypatch.setitem(os.environ, "PYTHONIOENCODING", "utf-8")
-    monkeypatch.setattr(workers, "local_workers", one_thread)
     game = Game(folder)
     yield game
     for process in game.processes:
         process.kill()
         process.communicate()
+
+
+@pytest.fixture
+def without_processes(monkeypatch):
+    """Play in the worker's own thread, which saves starting Python for each batch."""
+
+    def ask(batch, order, seed):
+        return playing.play(order, playing.prepare(order, seed), contextlib.nullcontext), FileUse()
+
+    monkeypatch.setattr(running, "ask", ask)

@@ -9,6 +9,8 @@ import pytest
 from cunning.analysis.batches import intervals
 from cunning.analysis.batches.report.plots import Axis
 
+pytestmark = pytest.mark.usefixtures("without_processes")
+
 
 class Page(HTMLParser):
     def __init__(self, game):

@@ -8,6 +8,8 @@ import pytest
 
 from cunning.recording.recording import Recording
 
+pytestmark = pytest.mark.usefixtures("without_processes")
+
 
 def column(game, name):
     return [row[name] for row in game.rows()]

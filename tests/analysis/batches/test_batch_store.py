@@ -1,6 +1,10 @@
 """A batch resumes, and never mixes with another."""
 
+import json
+
 import pytest
+
+pytestmark = pytest.mark.usefixtures("without_processes")
 
 
 def test_more_seeds_play_only_what_is_missing_and_fewer_play_nothing(game):
@@ -58,12 +62,29 @@ def test_another_batch_is_refused_until_the_old_one_is_discarded(game, edit, opt
     assert len(game.stored()) == len(game.rows())
 
 
-def test_an_edit_to_a_module_that_the_match_imports_is_a_change_too(game):
-    game.write("batch_test_rules.py", "DAMAGE = 1")
-    game.write("game.py", "import batch_test_rules\n" + game.read("game.py"))
-    game.run("--seeds=1")
-    game.write("batch_test_rules.py", "DAMAGE = 2")
-    assert "batch_test_rules.py was edited" in game.run("--seeds=1", code=2)
+def stored_by_the_first_release(game):
+    game.play("return pathlib.Path('level.txt').read_text()")
+    game.write("level.txt", "cave")
+    game.run("--seeds=2")
+    game.write("batch/results.jsonl", game.read("batch/results.jsonl").replace(',"read":{},"wrote":{}', ""))
+
+
+def test_results_that_name_no_files_make_a_report_and_are_confirmed_once_before_more_join_them(game):
+    stored_by_the_first_release(game)
+    assert "an edit since may go unnoticed" in game.run("--seeds=2")
+    assert len(game.stored()) == 2
+    assert "played once more and compared" in game.run("--seeds=3")
+    assert "earlier release" not in game.run("--seeds=4")
+    assert [json.loads(line)["seed"] for line in game.stored()] == [1, 2, 1, 2, 3, 4]
+    assert [row["outcome"] for row in game.rows()] == ["cave"] * 4
+
+
+def test_results_that_name_no_files_are_not_joined_by_those_of_an_edited_game(game):
+    stored_by_the_first_release(game)
+    before = game.stored()
+    game.write("level.txt", "moat")
+    assert "seed 1 now has another result" in game.run("--seeds=3", code=2)
+    assert game.stored() == before
 
 
 @pytest.mark.parametrize(

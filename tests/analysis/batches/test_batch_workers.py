@@ -1,8 +1,10 @@
 """The real command, on local processes and on a Dask cluster on loopback."""
 
+import contextlib
 import functools
 import json
 import os
+import random
 import signal
 import socket
 import sys
@@ -12,10 +14,10 @@ import pytest
 from click.testing import CliRunner
 
 from benchmarks import batches
+from cunning.analysis.batches import processes
 from cunning.cli import main
 
 BATCH = ("--seeds=6", "--set=Guard.sight=2,5", "--set=raises_on=2")
-LOOPBACK = ("--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0")
 
 
 def assert_same_as_an_undisturbed_batch(game):
@@ -86,33 +88,21 @@ def test_a_batch_that_is_killed_leaves_its_results_and_no_worker(game):
     assert "Resuming: 2 of 4" in game.run("--seeds=4")
 
 
-def test_a_dask_worker_killed_midway_loses_no_match_and_counts_none_twice(game, tmp_path):
-    def start(program, *options):
-        module = f"distributed.cli.dask_{program}"
-        with (tmp_path / f"{program}.log").open("a") as log:
-            return game.start("-m", module, *LOOPBACK, *options, cwd=tmp_path, stdout=log)
-
-    def address():
-        try:
-            return json.loads((tmp_path / "scheduler.json").read_bytes())["address"]
-        except (OSError, ValueError):
-            return None
-
-    scheduler = start("scheduler", "--port=0", "--scheduler-file=scheduler.json")
-    where = game.wait_for(address)
-    options = (where, "--no-nanny", "--nthreads=1", "--local-directory=.")
-    workers = {worker.pid: worker for worker in (start("worker", *options), start("worker", *options))}
-    game.wait_for(lambda: (tmp_path / "worker.log").read_text().count("Registered to") == 2)
+def test_a_dask_worker_killed_midway_loses_no_match_and_counts_none_twice(game):
+    where, scheduler, started = game.cluster("--no-nanny", "--nthreads=1", workers=2)
+    workers = {worker.pid: worker for worker in started}
 
     game.write("hold-3", "")
     batch = game.launch(*BATCH, f"--scheduler={where}")
-    victim = workers[game.holder()]
+    holder = psutil.Process(game.holder())
+    victim = next(workers[each.pid] for each in holder.parents() if each.pid in workers)
     game.wait_for(game.stored)
     for process in (scheduler, batch, *workers.values()):
         assert {each.laddr.ip for each in psutil.Process(process.pid).net_connections()} == {"127.0.0.1"}
     assert len(game.stored()) < 12
     victim.kill()
     game.finish(batch, code=1)
+    game.wait_for(lambda: has_ended(holder))
 
     played = [(line["seed"], line["setting"]) for line in map(json.loads, game.stored())]
     assert sorted(played) == [(seed, setting) for seed in range(1, 7) for setting in (0, 1)]
@@ -127,6 +117,92 @@ def test_a_dask_worker_killed_midway_loses_no_match_and_counts_none_twice(game, 
     output = game.finish(batch, code=2)
     assert "the same command resumes it" in output
     assert "Traceback" not in output
+
+
+ISOLATED = """\
+import multiprocessing, os, pathlib, random, rules
+AT_IMPORT = random.random()
+
+def duel(match):
+    import numpy
+    if match.seed == 2:
+        os._exit(3)
+    with multiprocessing.Pool(1) as pool:
+        child = pool.apply(abs, [-rules.DAMAGE])
+    level = pathlib.Path(__file__).with_name("level.txt").read_text()
+    draws = {"import": AT_IMPORT, "random": random.random(), "numpy": numpy.random.random()}
+    return {"child": child, "level": level, "hash": hash("orc") % 1000, **draws}
+"""
+MEDDLER = """\
+import random, threading, time
+
+def draw():
+    while True:
+        random.random()
+        time.sleep(0.001)
+
+threading.Thread(target=draw, daemon=True).start()
+"""
+
+
+def test_matches_on_dask_are_as_isolated_as_local_ones_and_their_files_are_watched(game):
+    for name, text in {"game.py": ISOLATED, "rules.py": "DAMAGE = 1", "level.txt": "cave"}.items():
+        game.write(name, text)
+    game.write("meddler.py", MEDDLER)
+    where, _, (nanny,) = game.cluster("--nthreads=2", f"--preload={game.folder / 'meddler.py'}")
+    family = psutil.Process(nanny.pid).children(recursive=True)
+
+    def on_dask(*options, code):
+        return game.finish(game.launch(f"--scheduler={where}", *options), code)
+
+    assert "with seed 2: the worker process died" in on_dask("--seeds=4", code=1)
+    game.finish(game.launch("--seeds=4", "--workers=1", "--out=local"), code=1)
+    assert game.rows() == game.rows("local")
+    assert float(game.rows()[3]["random"]) == random.Random(4).random()
+    # The crash took down no worker, and the batch left no process behind.
+    assert set(psutil.Process(nanny.pid).children(recursive=True)) == set(family)
+
+    game.write("rules.py", "DAMAGE = 20")
+    game.write("level.txt", "moat")
+    assert "level.txt was edited; rules.py was edited." in on_dask("--seeds=5", "--out=local", code=2)
+    on_dask("--seeds=1", "--fresh", code=0)
+    assert (game.rows()[0]["child"], game.rows()[0]["level"]) == ("20", "moat")
+
+
+def test_numpy_is_seeded_with_the_match_whenever_it_is_imported(game):
+    import numpy
+
+    game.play("import numpy; return numpy.random.random()")
+    seeds = 2**32 - 2, 2**32 - 1, (1, 0)
+    game.run("--seeds=3", f"--first-seed={seeds[0]}")
+    expected = [numpy.random.RandomState(seed).random() for seed in seeds]
+    assert [float(row["outcome"]) for row in game.rows()] == expected
+    assert f"outcome: {expected[0]}" in game.run(f"--repeat={seeds[0]}")
+
+
+def test_a_match_stuck_in_native_code_is_killed(game, monkeypatch):
+    monkeypatch.setattr(processes, "SECONDS_TO_END", 0.1)
+    game.play("time.sleep(300)")
+    assert "with seed 1, 2: OutOfTime" in game.run("--seeds=2", "--timeout=0.1", code=1)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no fork")
+def test_a_child_that_outlives_its_match_neither_hides_the_death_nor_stays(game):
+    game.play("""if not (child := os.fork()):
+        time.sleep(300)
+    pathlib.Path("child").write_text(str(child))
+    os._exit(3)""")
+    assert "the worker process died" in game.run("--seeds=1", code=1)
+    with contextlib.suppress(psutil.NoSuchProcess):
+        child = psutil.Process(int(game.read("child")))
+        game.wait_for(lambda: has_ended(child))
+
+
+def test_a_match_may_print_and_finds_no_input(game, capfd):
+    game.play("print('a blow lands'); os.write(1, b'another'); return len(os.read(0, 9))")
+    game.run("--seeds=2")
+    assert [row["outcome"] for row in game.rows()] == ["0", "0"]
+    assert capfd.readouterr().err.count("a blow lands") == 2
 
 
 def test_a_scheduler_that_does_not_answer_costs_no_results(game):

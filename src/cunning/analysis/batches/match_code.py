@@ -2,7 +2,6 @@
 
 import importlib
 import inspect
-import linecache
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,8 +13,7 @@ from ...expressions import did_you_mean
 from .errors import BatchError
 from .match import has_assets
 
-_running: dict[str, tuple[bytes, ModuleType]] = {}
-"""A cluster's workers outlive a batch, and the next one may bring an edited file."""
+_loaded: dict[str, ModuleType] = {}
 
 
 @dataclass(frozen=True)
@@ -39,35 +37,26 @@ class MatchCode:
         package = module.__package__ if module.__package__ and module.__package__ in sys.modules else ""
         top = file.parents[package.count(".") + 1 if package else 0]
         code = cls(module.__name__, package, name, str(file), file.read_bytes(), (str(top), str(Path.cwd())))
-        _running[code.module] = code.source, module
+        _loaded[code.module] = module
         return code
 
     def function(self) -> Callable[..., Any]:
-        if self.module not in _running or _running[self.module][0] != self.source:
-            _running[self.module] = self.source, self._run_module()
-        return getattr(_running[self.module][1], self.name)  # type: ignore[no-any-return]
-
-    def neighbors(self) -> list[Path]:
-        """The game's other modules: those in use that lie in or below this one's folder."""
-        folder = Path(self.file).parent
-        files = [getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values())]
-        paths = {Path(file).absolute() for file in files if isinstance(file, str)}
-        inside = (path for path in paths if path.is_relative_to(folder) and path.is_file())
-        return sorted(path for path in inside if "site-packages" not in path.relative_to(folder).parts)
+        if self.module not in _loaded:
+            _loaded[self.module] = self._run_module()
+        return getattr(_loaded[self.module], self.name)  # type: ignore[no-any-return]
 
     def _run_module(self) -> ModuleType:
-        sys.path += [folder for folder in self.folders if folder not in sys.path]
+        sys.path[:0] = [folder for folder in dict.fromkeys(self.folders) if folder not in sys.path]
         if self.package:
             importlib.import_module(self.package)
         # Its package may have imported it just now, and a second copy would have classes of its own.
-        imported = None if self.module in _running else sys.modules.get(self.module)
+        imported = sys.modules.get(self.module)
         if imported is not None and Path(inspect.getfile(imported)).read_bytes() == self.source:
             return imported
         module = sys.modules[self.module] = ModuleType(self.module)
         module.__file__, module.__package__ = self.file, self.package
         if self.package == self.module:
             module.__path__ = [str(Path(self.file).parent)]
-        linecache.checkcache(self.file)
         exec(compile(self.source, self.file, "exec", dont_inherit=True), vars(module))
         return module
 

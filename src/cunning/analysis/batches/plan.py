@@ -1,14 +1,14 @@
 """What a batch plays: a match function, the editions of its assets, and a grid of overrides."""
 
-import hashlib
 import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ...version import VERSION
 from .assets import AssetText
+from .files.digests import text_digest
 from .match_code import MatchCode
 
 EDITIONS = ("A", "B")
@@ -47,18 +47,14 @@ class Plan:
 
     def description(self) -> dict[str, Any]:
         """What the results depend on, as a results file begins with it."""
-        folder = Path(self.code.file).parent
         return {
-            "cunning": version("cunning"),
+            "cunning": VERSION,
             "match": self.code.name,
-            "code": {
-                file.relative_to(folder).as_posix(): _digest([file.read_bytes()])
-                for file in self.code.neighbors()
-            },
+            "code": {Path(self.code.file).name: text_digest([self.code.source])},
             "grid": self.grid,
             "editions": {
                 edition: {
-                    name: {"file": asset.shown_as, "digest": _digest(text for _, text in asset.files)}
+                    name: {"file": asset.shown_as, "digest": text_digest(text for _, text in asset.files)}
                     for name, asset in assets.items()
                 }
                 for edition, assets in self.editions.items()
@@ -68,8 +64,3 @@ class Plan:
 
 def settings_of(grid: Mapping[str, list[Any]]) -> list[dict[str, Any]]:
     return [dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())]
-
-
-def _digest(texts: Iterable[bytes]) -> str:
-    # A checkout on another system may differ in its line ends alone.
-    return hashlib.sha256(b"\0".join(texts).replace(b"\r\n", b"\n")).hexdigest()[:16]

@@ -1,11 +1,10 @@
-"""Plays one match. This is all that runs on a worker."""
+"""Plays one match."""
 
 import json
 import numbers
-import random
-import threading
 import traceback
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, fields, is_dataclass
 from enum import Enum
 from typing import Any
@@ -17,6 +16,7 @@ from .assets import AssetText, build, document_of
 from .match import Declared, Match, declared_by
 from .overrides import overridden, trail_to
 from .plan import Order, Ticket
+from .seeding import seeded
 from .tally import Usage
 from .time_limit import time_limit
 
@@ -25,8 +25,6 @@ MOST_EDITIONS_KEPT = 256
 LARGEST_OUTCOME = 1e100
 """Beyond this a number stands for infinity, and would overflow a sum. Like NaN, it counts as no value."""
 
-# A game's globals, `random` among them, are not shared with a match on another thread of the worker.
-_one_at_a_time = threading.Lock()
 _editions: dict[tuple[object, ...], tuple[Declared, Archetype, dict[str, Any]]] = {}
 
 
@@ -38,22 +36,19 @@ class Result:
     traceback: str | None = None
 
 
-def play(order: Order, seed: int) -> Result:
-    """A match's own exception is its result. One that comes out of here means the worker is not set up."""
-    with _one_at_a_time:
-        match = _prepare(order, seed)
-        try:
-            return _run(order, match)
-        except KeyboardInterrupt:
-            raise
-        except BaseException as error:
-            notes = getattr(error, "__notes__", ())
-            crash = " ".join([f"{type(error).__name__}: {error}".removesuffix(": "), *notes])
+def play(order: Order, match: Match, unwatched: Callable[[], AbstractContextManager[None]]) -> Result:
+    """A match's exception is its result. The source files that its traceback quotes are read `unwatched`."""
+    try:
+        return _run(order, match)
+    except BaseException as error:
+        notes = getattr(error, "__notes__", ())
+        crash = " ".join([f"{type(error).__name__}: {error}".removesuffix(": "), *notes])
+        with unwatched():
             return Result(crash=crash, traceback="".join(traceback.format_exception(error)))
 
 
 def play_unguarded(order: Order, seed: int, recorder: Recorder | None) -> Result:
-    return _run(order, _prepare(order, seed, recorder))
+    return _run(order, prepare(order, seed, recorder))
 
 
 def crashes_in(results: Mapping[Ticket, Result]) -> dict[str, list[Ticket]]:
@@ -83,7 +78,7 @@ def edition_of(
     return _editions[key][1:]
 
 
-def _prepare(order: Order, seed: int, recorder: Recorder | None = None) -> Match:
+def prepare(order: Order, seed: int, recorder: Recorder | None = None) -> Match:
     declared = declared_by(order.code.function())
     archetypes, entries = {}, {}
     for name, asset in order.assets.items():
@@ -92,8 +87,7 @@ def _prepare(order: Order, seed: int, recorder: Recorder | None = None) -> Match
 
 
 def _run(order: Order, match: Match) -> Result:
-    random.seed(match.seed)
-    with time_limit(order.timeout):
+    with seeded(match.seed), time_limit(order.timeout):
         returned = order.code.function()(match, **own_copy(order.parameters))
     if is_dataclass(returned):
         returned = {each.name: getattr(returned, each.name) for each in fields(returned)}

@@ -2,59 +2,97 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
-from itertools import islice
+from dataclasses import dataclass
+from itertools import islice, takewhile
+from typing import Any
 
 from .errors import BatchError
+from .files.history import FileUse
 from .plan import Plan, Ticket
-from .playing import Result, play
+from .playing import Result
+from .processes import Batch, KilledAtTimeLimitError, ProcessDiedError, ask
+from .store import Store
+from .time_limit import OutOfTime
 from .workers import Workers
 
 WORKER_DIED = "the worker process died, and died again when the match was played alone"
+KILLED = f"{OutOfTime.__name__}: {OutOfTime()}, and its process had to be killed"
 _SECONDS_BETWEEN_LOOKS = 1.0
 
-
-def run(
-    plan: Plan, tickets: Iterable[Ticket], workers: Workers, on_count: Callable[[int], None]
-) -> Iterator[tuple[Ticket, Result]]:
-    """Yield results as they arrive. `on_count` is told how many workers there are, as they come and go."""
-    suspects = []
-    for ticket, result in _round(plan, iter(tickets), workers, on_count):
-        if result is None:
-            suspects.append(ticket)
-        else:
-            yield ticket, result
-    # A worker may be killed from outside, and Dask blames all the matches that a dead worker had queued.
-    # So a match is to blame only if it kills a worker when it is alone.
-    for suspect in suspects:
-        for ticket, result in _round(plan, iter([suspect]), workers, on_count):
-            yield ticket, result or Result(crash=WORKER_DIED)
+Played = tuple[Result, FileUse]
 
 
-def _round(
-    plan: Plan, waiting: Iterator[Ticket], workers: Workers, on_count: Callable[[int], None]
-) -> Iterator[tuple[Ticket, Result | None]]:
-    playing: dict[Future[Result], Ticket] = {}
-    while True:
-        on_count(count := workers.count())
-        room = max(1, count) * workers.matches_each - len(playing)
-        for ticket in islice(waiting, max(0, room)):
-            order = plan.orders[ticket.setting, ticket.edition]
-            playing[workers.executor.submit(play, order, ticket.seed)] = ticket
-        if not playing:
-            return
-        for future in wait(playing, _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED).done:
-            yield playing.pop(future), _result_of(future, workers)
+@dataclass(frozen=True)
+class Runner:
+    plan: Plan
+    batch: Batch
+    workers: Workers
+    on_count: Callable[[int], None]
+    """Is told how many workers there are, as they come and go."""
 
+    def digests(self, names: list[str]) -> dict[str, str | None]:
+        """Ask a worker, since a cluster may have files that this machine has not."""
+        for _ in range(2):
+            future = self.workers.executor.submit(
+                ask, self.batch, next(iter(self.plan.orders.values())), names
+            )
+            while not wait([future], _SECONDS_BETWEEN_LOOKS).done:
+                self.on_count(self.workers.count())
+            if (digests := self._answer(future)) is not None:
+                return dict(digests)
+        raise BatchError("a worker's process died twice while it loaded the match")
 
-def _result_of(future: Future[Result], workers: Workers) -> Result | None:
-    try:
-        return future.result()
-    except workers.death:
-        return None
-    except CancelledError:
-        raise BatchError("the scheduler has gone, or has canceled a match") from None
-    except Exception as error:
-        raise BatchError(
-            f"a worker could not set up the match: {type(error).__name__}: {error}\n"
-            "Each worker needs cunning, and whatever the match's file imports."
-        ) from None
+    def play(self, tickets: list[Ticket], store: Store) -> Iterator[Result]:
+        """Add results to the store as they arrive, and yield them."""
+        while tickets:
+            # A result that read a changed file waits for those in play, one of which may have written it.
+            played = set()
+            for ticket, (result, files) in self._play(takewhile(lambda _: not store.held, tickets)):
+                store.add(ticket, result, files)
+                played.add(ticket)
+                yield result
+            store.refuse_held()
+            tickets = [ticket for ticket in tickets if ticket not in played]
+
+    def _play(self, tickets: Iterable[Ticket]) -> Iterator[tuple[Ticket, Played]]:
+        suspects = []
+        for ticket, played in self._round(iter(tickets)):
+            if played is None:
+                suspects.append(ticket)
+            else:
+                yield ticket, played
+        # A process may be killed from outside, and Dask blames all the matches that a dead worker had queued.
+        # So a match is to blame only if its process dies when it is alone.
+        for suspect in suspects:
+            for ticket, played in self._round(iter([suspect])):
+                yield ticket, played or (Result(crash=WORKER_DIED), FileUse())
+
+    def _round(self, waiting: Iterator[Ticket]) -> Iterator[tuple[Ticket, Played | None]]:
+        playing: dict[Future[Any], Ticket] = {}
+        while True:
+            self.on_count(count := self.workers.count())
+            room = max(1, count) * self.workers.matches_each - len(playing)
+            for ticket in islice(waiting, max(0, room)):
+                order = self.plan.orders[ticket.setting, ticket.edition]
+                playing[self.workers.executor.submit(ask, self.batch, order, ticket.seed)] = ticket
+            if not playing:
+                return
+            for future in wait(playing, _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED).done:
+                yield playing.pop(future), self._answer(future)
+
+    def _answer(self, future: Future[Any]) -> Any:
+        """None if the process or its worker died."""
+        try:
+            return future.result()
+        except (ProcessDiedError, self.workers.death):
+            return None
+        except KilledAtTimeLimitError:
+            return Result(crash=KILLED), FileUse()
+        except CancelledError:
+            raise BatchError("the scheduler has gone, or has canceled a match") from None
+        except Exception as error:
+            why = error if isinstance(error, BatchError) else f"{type(error).__name__}: {error}"
+            raise BatchError(
+                f"a worker could not set up the match: {why}\n"
+                "Each worker needs cunning, and whatever the match's file imports."
+            ) from None

@@ -2,25 +2,33 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .errors import BatchError
+from .errors import BatchError, ChangeError
+from .files.history import FileHistory, FileUse
 from .plan import Ticket
 from .playing import Result
 from .tally import Usage
 
 BATCH_FORMAT = 1
 _VERSION_KEY = "cunning_batch"
-_ADVICE = "Add --fresh to discard them, or give another --out."
+_ADVICE = "Undo the change, add --fresh to discard the results, or give another --out."
+_MOST_CHANGES_NAMED = 8
 
 
 @dataclass
 class Store:
     path: Path
     description: dict[str, Any]
-    results: dict[Ticket, Result]
+    results: dict[Ticket, Result] = field(default_factory=dict)
+    files: FileHistory = field(default_factory=FileHistory)
+    unverified: set[Ticket] = field(default_factory=set)
+    """Results that do not say which files they read, as the first release stored them."""
+    held: list[tuple[Ticket, Result, FileUse]] = field(default_factory=list)
+    """Results that are not stored, because they read another version of a file than the rest."""
+    _unsaved_writes: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def read(cls, path: Path) -> "Store":
@@ -35,7 +43,10 @@ class Store:
             parts = [description.get(key) for key in ("code", "grid", "editions")]
             if version != BATCH_FORMAT or not all(isinstance(part, dict) for part in parts):
                 raise BatchError(f"{path} does not hold the results of a batch; give another --out")
-            return cls(path, description, dict(filter(None, map(_entry, file))))
+            store = cls(path, description)
+            for line in file:
+                store._load(_parsed(line))
+            return store
 
     @classmethod
     def open(cls, path: Path, description: Mapping[str, Any], *, fresh: bool = False) -> "Store":
@@ -52,7 +63,10 @@ class Store:
         if changes := list(_changes(store.description, description)):
             if not store.results:
                 return cls.open(path, description, fresh=True)
-            raise BatchError(f"{path} holds results from before a change: {'; '.join(changes)}.\n{_ADVICE}")
+            raise store._refusal(changes)
+        if store.unverified:
+            code = store.description["code"]
+            store.files.note_reads((name, code[name]) for name in code.keys() - description["code"].keys())
         with path.open("r+b") as file:
             file.seek(-1, 2)
             if file.read() != b"\n":
@@ -63,10 +77,58 @@ class Store:
         """A match that crashed is tried again, since the cause may have been outside the game."""
         return [each for each in tickets if each not in self.results or self.results[each].crash is not None]
 
-    def add(self, ticket: Ticket, result: Result) -> None:
+    def check_files(self, digests: Mapping[str, str | None]) -> None:
+        if changes := self.files.changes(digests.items()):
+            raise self._refusal(changes)
+
+    def add(self, ticket: Ticket, result: Result, files: FileUse) -> None:
+        self._unsaved_writes |= self.files.note_writes(files.wrote)
+        waiting, self.held = [*self.held, (ticket, result, files)], []
+        for each in waiting:
+            if self.files.changes(each[2].read):
+                self.held.append(each)
+            else:
+                self._write(*each)
+
+    def refuse_held(self) -> None:
+        if self.held:
+            changes = {change for *_, files in self.held for change in self.files.changes(files.read)}
+            raise self._refusal(
+                sorted(changes), "This happened during the batch, or the workers' files differ. "
+            )
+
+    def _write(self, ticket: Ticket, result: Result, files: FileUse) -> None:
+        """A line names only the files that no earlier line does."""
+        if ticket in self.unverified and result != self.results[ticket]:
+            raise self._refusal([f"seed {ticket.seed} now has another result"])
+        news = {"read": self.files.note_reads(files.read), "wrote": self._unsaved_writes}
         with self.path.open("ab") as file:
-            file.write(_line(ticket._asdict() | asdict(result)))
-        self.results[ticket] = result
+            file.write(_line(ticket._asdict() | asdict(result) | news))
+        self.results[ticket], self._unsaved_writes = result, {}
+        self.unverified.discard(ticket)
+
+    def _load(self, data: dict[str, Any]) -> None:
+        try:
+            usage = {
+                name: Usage(**fields | {"switches": [tuple(switch) for switch in fields["switches"]]})
+                for name, fields in data["usage"].items()
+            }
+            ticket = Ticket(data["seed"], data["setting"], data["edition"])
+            result = Result(data["outcomes"], usage, data["crash"], data["traceback"])
+            self.files.note_writes(data.get("wrote", {}))
+            self.files.note_reads(data.get("read", {}).items())
+            self.results[ticket] = result
+        except (KeyError, TypeError, AttributeError):
+            return
+        if "read" in data:
+            self.unverified.discard(ticket)
+        elif result.crash is None:
+            self.unverified.add(ticket)
+
+    def _refusal(self, changes: list[str], note: str = "") -> ChangeError:
+        named, more = changes[:_MOST_CHANGES_NAMED], changes[_MOST_CHANGES_NAMED:]
+        listed = "; ".join([*named, f"and {len(more):,} more"] if more else named)
+        return ChangeError(f"{self.path} holds results from before a change: {listed}.\n{note}{_ADVICE}")
 
 
 def _line(data: Mapping[str, Any]) -> bytes:
@@ -79,19 +141,6 @@ def _parsed(line: bytes) -> dict[str, Any]:
     except ValueError:
         return {}
     return data if isinstance(data, dict) else {}
-
-
-def _entry(line: bytes) -> tuple[Ticket, Result] | None:
-    data = _parsed(line)
-    try:
-        usage = {
-            name: Usage(**fields | {"switches": [tuple(switch) for switch in fields["switches"]]})
-            for name, fields in data["usage"].items()
-        }
-        ticket = Ticket(data["seed"], data["setting"], data["edition"])
-        return ticket, Result(data["outcomes"], usage, data["crash"], data["traceback"])
-    except (KeyError, TypeError, AttributeError):
-        return None
 
 
 def _changes(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Ends a match that would never end, without the loss of its worker."""
+"""Ends a match that would never end, with a traceback that shows where it was."""
 
 import ctypes
 import threading
@@ -15,7 +15,7 @@ class OutOfTime(BaseException):
 
 @contextmanager
 def time_limit(seconds: float | None) -> Iterator[None]:
-    """A signal would not do: Dask plays off the main thread, and Windows has no alarm."""
+    """A signal would not do: Windows has no alarm, and a game may use it."""
     if seconds is None:
         yield
         return

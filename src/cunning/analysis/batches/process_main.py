@@ -1,0 +1,106 @@
+"""The program of a match's process. It answers the pickled requests of `processes.py` on standard input."""
+
+import os
+import pickle
+import queue
+import signal
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any
+
+from .files.history import FileUse
+from .files.hooks import install_hooks
+from .files.journal import Journal
+from .files.names import FileNames
+from .files.watcher import Watcher
+from .playing import play, prepare
+from .processes import GREETING, JOURNAL_VARIABLE, SECONDS_TO_END, kill_group
+from .seeding import IMPORT_SEED, seeded
+from .time_limit import OutOfTime
+
+
+def start_journal() -> Journal:
+    journal = Journal(Path(os.environ[JOURNAL_VARIABLE]))
+    install_hooks(journal)
+    return journal
+
+
+def serve() -> None:
+    """Each request gets None once the game is loaded, or else the error, and then its answer."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the batch.
+    requests, replies = _take_standard_streams()
+    journal = start_journal()
+    inbox, is_busy = queue.SimpleQueue[Any](), threading.Event()
+    threading.Thread(target=_listen, args=(requests, inbox, is_busy), daemon=True).start()
+
+    def reply(message: object) -> None:
+        replies.write(pickle.dumps(message))
+        replies.flush()
+
+    watcher, working_folder = None, Path.cwd()
+    for order, outputs, task in iter(inbox.get, None):
+        try:
+            with seeded(IMPORT_SEED):
+                match = prepare(order, task if isinstance(task, int) else IMPORT_SEED)
+        except (Exception, SystemExit) as error:
+            reply(f"{type(error).__name__}: {error}")
+            continue
+        if watcher is None:  # Only now, since the game may have added to `sys.path`.
+            names = FileNames(Path(order.code.file).parent, working_folder)
+            watcher = Watcher(journal, names, map(Path, outputs))
+            watcher.catch_up()
+        reply(None)
+        answer: object
+        if isinstance(task, int):
+            result = play(order, match, journal.paused)
+            has_read_more, files = watcher.catch_up(), watcher.report()
+            if result.crash is None:
+                answer, is_reusable = (result, files), True
+            else:
+                # Later results must not depend on what only a crash read, or mending that would discard them.
+                answer = result, FileUse(wrote=files.wrote)
+                is_reusable = not has_read_more and not result.crash.startswith(OutOfTime.__name__)
+        else:
+            answer, is_reusable = watcher.digests(task), True
+        is_busy.clear()
+        reply((answer, is_reusable))
+
+
+def _take_standard_streams() -> tuple[IO[bytes], IO[bytes]]:
+    """Keep the pipes to the worker from the game, whose prints go to standard error."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nothing = os.open(os.devnull, os.O_RDWR)
+    sys.stdout.flush()
+    os.dup2(nothing, 0)
+    os.dup2(2, 1)
+    sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
+    if sys.platform != "win32":
+        # A forked child that held the pipe open would hide this process's death.
+        os.register_at_fork(after_in_child=lambda: os.dup2(nothing, replies.fileno()))
+    replies.write(GREETING)
+    replies.flush()
+    return requests, replies
+
+
+def _listen(requests: IO[bytes], inbox: queue.SimpleQueue[Any], is_busy: threading.Event) -> None:
+    """The pipe closes when the worker ends, even if it is killed. A match in play is then cut off."""
+    with suppress(EOFError, OSError, pickle.UnpicklingError):
+        while True:
+            request = pickle.load(requests)
+            is_busy.set()
+            inbox.put(request)
+    with suppress(OSError):
+        Path(os.environ[JOURNAL_VARIABLE]).unlink()
+    inbox.put(None)
+    if not is_busy.is_set():
+        time.sleep(SECONDS_TO_END)  # Python ends first, unless a thread of the game's keeps it.
+    kill_group(os.getpid())
+
+
+if __name__ == "__main__":
+    serve()
+elif __name__ == "__mp_main__":  # `multiprocessing` has started a child of the match.
+    start_journal()
