@@ -5,6 +5,7 @@ import json
 import pytest
 
 from cunning import FAILED, RUNNING, SUCCEEDED, Brain, DefinitionError, MoveTo, loads
+from cunning.navigation import Grid, GridNavigator
 from navigation.navigation_scenes import DT, Notebook, Npc, brain_doing, navigator_over, play
 
 
@@ -95,3 +96,19 @@ def test_a_game_that_never_updates_its_navigator_is_told_so_once(caplog):
     for _ in range(round(3 / DT)):
         brain.tick(DT)
     assert caplog.text.count("call navigator.update(dt)") == 1
+
+
+@pytest.mark.parametrize("is_updated", [True, False])
+def test_a_restored_move_warns_only_if_the_new_navigator_stands_still_for_a_second(caplog, is_updated):
+    walker, npc = loads("root: {move_to: {target: [39.5, 0.5]}}"), {"position": (0.5, 0.5)}
+    old, new = (GridNavigator(Grid([[True] * 40]), speed=2) for _ in range(2))
+    brain = Brain(walker, npc, navigator=old)
+    for _ in range(59):
+        brain.tick(1 / 60)
+        old.update(1 / 60)
+    brain = Brain.restore(walker, npc, brain.save(), navigator=new)
+    for _ in range(70):
+        brain.tick(1 / 60)
+        if is_updated:
+            new.update(1 / 60)
+    assert ("has not moved" in caplog.text) is not is_updated

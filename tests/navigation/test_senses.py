@@ -3,10 +3,11 @@
 import json
 import math
 
+import numpy as np
 import pytest
 
 from cunning import Brain, loads
-from cunning.navigation import Senses
+from cunning.navigation import Grid, GridNavigator, Senses
 from navigation.navigation_scenes import Notebook, Npc, navigator_over
 
 HALL = (
@@ -121,3 +122,10 @@ def test_an_angle_for_facing_is_refused():
     senses = Senses(Notebook(), Npc((0, 0)), cone=90)
     with pytest.raises(TypeError, match="not an angle"):
         senses.can_see((1, 1), facing=45)
+
+
+def test_a_save_is_json_after_a_numpy_dt():
+    senses = Senses(GridNavigator(Grid([[True] * 9]), speed=1), {"position": (0.5, 0.5)})
+    senses.hear((1.5, 0.5))
+    senses.update(np.float32(0.5))
+    assert json.loads(json.dumps(senses.save()))["age"] == 0.5

@@ -158,6 +158,29 @@ def test_no_odd_key_or_value_stops_a_recording_wherever_it_appears(tmp_path, cap
     assert "has stopped" not in caplog.text
 
 
+class Aloof:
+    shape = property(refuse)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        Aloof,
+        lambda: 10**5000,
+        lambda: np.datetime64("2020-01-01"),
+        lambda: np.complex64(1),
+        fractions.Fraction,
+        decimal.Decimal,
+    ],
+)
+def test_an_odd_default_does_not_stop_a_recording(tmp_path, make):
+    brain = Brain(Archetype("Odd", Wait(9), blackboard={"thing": make()}))
+    with Recorder(tmp_path / "run.db").attach(brain):
+        brain.tick(0.1)
+    with Recording.open(tmp_path / "run.db") as recording:
+        assert recording.archetype(recording.frame(1, 1).definition).name == "Odd"
+
+
 def test_a_brain_goes_by_the_text_of_a_name_that_is_no_text(tmp_path):
     name = uuid.UUID(int=5)
     with Recorder(tmp_path / "run.db").attach(Brain(WATCHER, name=name)):

@@ -205,20 +205,6 @@ def test_a_game_object_as_target_is_the_same_object_after_loading():
     assert brain.agent.diary == ["resume work", near]
 
 
-def test_a_target_that_is_a_dict_of_the_games_goes_on_being_that_dict():
-    @action
-    def dig(ctx):
-        ctx.target["depth"] += 1
-        return RUNNING
-
-    pit = {"depth": 0}
-    text = "{inputs: {pits: list}, root: {utility: {behaviors: {Dig: {for_each: pits, do: dig}}}}}"
-    brain = born(text, dig, pits=[pit])
-    run(brain)
-    run(reopen(brain), 3)
-    assert pit == {"depth": 4}
-
-
 def test_an_actions_arguments_are_not_evaluated_again():
     brain = born("{inputs: {name_of_job: str}, root: {work: {job: =name_of_job}}}", name_of_job="dig")
     run(brain)
@@ -335,29 +321,6 @@ def test_a_save_with_game_objects_asks_for_decode(guard):
         Brain.restore(guard.archetype, Npc(), guard.save(encode=lambda thing: thing.name))
 
 
-@action
-def ritual(ctx):
-    for verse in "abc":
-        ctx.agent.write(verse)
-        yield
-
-
-def test_a_running_generator_starts_over():
-    brain = born("root: [{note: {text: before}}, ritual]", ritual)
-    run(brain, 2)
-    run(reopen(brain), 2)
-    assert brain.agent.diary == ["a", "b"]
-
-
-def test_an_exact_save_refuses_a_running_generator_by_name():
-    brain = born("root: [ritual, work]", ritual)
-    run(brain, 2)
-    with pytest.raises(SaveError, match="ritual"):
-        brain.save(exact=True)
-    run(brain, 3)
-    assert brain.save(exact=True) == brain.save()
-
-
 def test_resume_sees_the_restored_fields_and_the_new_world():
     class Walk(Action):
         steps: list = field(default_factory=list, init=False)
@@ -456,28 +419,6 @@ def test_a_save_opens_after_the_game_gave_an_action_another_field():
 
     run(reopen(brain, into=asset("root: dig", Dig)))
     assert brain.agent.diary == [(2, [])]
-
-
-def test_a_save_opens_after_a_generator_was_rewritten_as_a_class():
-    class Ritual(Action):
-        def start(self, ctx):
-            ctx.agent.write("anew")
-
-    brain = born("root: ritual", ritual)
-    run(brain)
-    run(reopen(brain, into=asset("root: ritual", Ritual)))
-    assert brain.agent.diary == ["anew"]
-
-
-def test_an_exact_save_refuses_a_clean_up_that_would_be_lost():
-    class Lamp(Action):
-        def start(self, ctx):
-            ctx.defer(lambda: ctx.agent.write("off"))
-
-    brain = born("root: lamp", Lamp)
-    run(brain)
-    with pytest.raises(SaveError, match="lamp"):
-        brain.save(exact=True)
 
 
 def test_the_roots_elapsed_goes_on_counting():

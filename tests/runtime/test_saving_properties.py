@@ -157,7 +157,7 @@ def test_a_brain_stays_valid_whatever_it_is_reloaded_with(seed):
         life.check_errors()
         one_child_is_active_in_each_layer(life)
     # An exit may answer the stop with a restart.
-    while life.brain.save()["mode"] != "stopped":
+    while life.brain.save(exact=False)["mode"] != "stopped":
         life.brain.stop()
     life.check_errors()
     pairs_up(life.journal)

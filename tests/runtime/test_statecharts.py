@@ -307,3 +307,23 @@ def test_an_activity_can_raise_an_event():
 def test_a_transition_may_name_a_family_of_messages(on, message, fires):
     brain = npc(Machine([State("Idle", transitions=[Transition("Look", on=on)]), State("Look")]))
     assert (where(brain, message) == "Look") is fires
+
+
+def test_an_outer_parallel_is_done_when_a_nested_one_finishes_last():
+    brain = machine(
+        """
+        states:
+          Prepare:
+            parallel: true
+            transitions: [{to: March, on: done.state.Prepare}]
+            states:
+              Torch: {states: {Lit: {final: true}}}
+              Kit:
+                parallel: true
+                states:
+                  Boots: {states: {Off: {transitions: [{to: Laced, on: Lace}]}, Laced: {final: true}}}
+          March: {}
+        """
+    )
+    assert where(brain) == "Prepare/Torch/Lit Prepare/Kit/Boots/Off"
+    assert where(brain, "Lace") == "March"

@@ -26,6 +26,8 @@ class Npc:
     things: list = field(default_factory=list)
     journal: list = field(default_factory=list)
     busy: set = field(default_factory=set)
+    meddle: object = None
+    """Called with the brain in every callback and guard, for mischief of a test's own."""
 
 
 def note(ctx, event, label, detail=None):
@@ -34,6 +36,8 @@ def note(ctx, event, label, detail=None):
 
 def misbehave(ctx, label, faults, controls):
     """Make a control call and raise an exception, each with that chance."""
+    if ctx.agent.meddle:
+        ctx.agent.meddle(ctx.brain)
     if controls and ctx.random.random() < controls:
         control = ctx.random.choice(CONTROLS)
         note(ctx, "control", label, control)
@@ -52,6 +56,8 @@ def outcome(ctx, ending):
 
 def unless_jinxed(ctx):
     """A function for guards, which raises while the agent is jinxed."""
+    if ctx.agent.meddle:
+        ctx.agent.meddle(ctx.brain, in_guard=True)
     if ctx.agent.jinxed:
         raise InjectedError("jinxed")
     return ctx.agent.alert

@@ -182,7 +182,7 @@ export interface Candidate {
   target: Value;
   /** 0 if it was vetoed or invalid. */
   total: Real;
-  /** Why it was out: "when", "cooldown", "no_repeat", "for_each" (no targets), a consideration's name, or null. */
+  /** Why it was out: "when", "cooldown", "no_repeat", "back_off", "for_each" (no targets) or a consideration. */
   veto: string | null;
   invalid: boolean;
   /** Whether it was close enough to the best to be picked, and whether it ran after this look. */

@@ -30,7 +30,7 @@ class Fact(Enum):
     RELEASE = "release"
     """An edge's firing for the message it has latched, if it can fire now."""
     MAY_CHOOSE = "may_choose"
-    """Whether `cooldown` and `no_repeat` allow a behavior and a target."""
+    """Whether `cooldown`, `no_repeat` and `back_off` allow a behavior and a target."""
     SET_ASIDE = "set_aside"
     """A mark from which to take back draws and errors. Only a traced decision that prunes asks for it."""
     TAKE_BACK = "take_back"

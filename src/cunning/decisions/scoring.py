@@ -75,7 +75,7 @@ def _behavior(
             "veto", owner, {"by": Const(f"the filter {_label(behavior.when, 'when')}"), "target": target}
         )
         body.append(When(negation(term_of(behavior.when)), (veto, Skip())))
-    if behavior.cooldown or behavior.no_repeat:
+    if behavior.cooldown or behavior.no_repeat or behavior._backs_off:
         body.append(When(negation(fact(Fact.MAY_CHOOSE, Const(choice), target)), (Skip(),)))
     checkpoint = functools.partial(pruning.by_scores, behavior, combine) if pruning else None
     body += _combined(owner, behavior.considerations, combine, shares, target, checkpoint)

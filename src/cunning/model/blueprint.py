@@ -44,6 +44,10 @@ class Blueprint:
     unused: Mapping[str, Place] = field(default_factory=dict)
     """What its own file has under `define` and never uses."""
 
+    @property
+    def file(self) -> Path | None:
+        return self.origin.files[0] if self.origin and self.origin.files else None
+
 
 @dataclass
 class Draft:

@@ -46,6 +46,8 @@ class Callee:
 
     name: str
     code: Callable[..., Any] | None
+    restartable: bool = False
+    """Whether it starts over when a save is loaded."""
 
     @cached_property
     def _parameters(self) -> list[inspect.Parameter]:
@@ -72,6 +74,10 @@ class Callee:
     @property
     def waits(self) -> bool:
         return bool(getattr(self.code, "waits", False))
+
+    @cached_property
+    def resumes(self) -> bool:
+        return isinstance(self.code, type) and any("resume" in vars(c) for c in self._own_classes(self.code))
 
     @cached_property
     def problems(self) -> list[str]:
@@ -147,8 +153,8 @@ class Call(Node):
 class ActionFunction:
     """What `@action` returns. Calling it with arguments gives a node."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._callee = Callee(getattr(function, "__name__", "action"), function)
+    def __init__(self, function: Callable[..., Any], *, restartable: bool = False) -> None:
+        self._callee = Callee(getattr(function, "__name__", "action"), function, restartable)
         self.__name__ = self._callee.name
         self.__doc__ = function.__doc__
 
@@ -176,7 +182,7 @@ class ActionType(abc.ABCMeta):
                 inherits_written_init = "__init__" not in vars(cls) and not inspect.get_annotations(cls)
                 inherits_written_init &= hasattr(cls, "__dataclass_fields__")
                 dataclasses.dataclass(eq=False, init=not inherits_written_init)(cls)  # type: ignore[arg-type]
-            cls._callee = Callee(snake_case(cls.__name__), cls)
+            cls._callee = Callee(snake_case(cls.__name__), cls, getattr(cls, "restartable", False) is True)
         return cls._callee
 
     def _template(cls, /, *given: Any, **named: Any) -> Any:

@@ -98,8 +98,14 @@ class Behavior(Identified):
     """A lock against other choices: `true` until it ends, or an expression."""
     force: Flag = False
     """It may break another behavior's lock."""
+    back_off: Flag = True
+    """Under `for_each`: a target that keeps failing at once is left alone for a while."""
     ignore: Ignore = None
     """Findings of `cunning check` that are intended here: each code, with the reason."""
+
+    @property
+    def _backs_off(self) -> bool:
+        return self.back_off and self.for_each is not None
 
     def _problems(self) -> Problems:
         if self.do is None:

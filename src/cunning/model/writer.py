@@ -3,6 +3,7 @@
 Reading it back gives the same ids, so a tool can work on an archetype without the game.
 """
 
+import contextlib
 import enum
 from collections.abc import Mapping
 from typing import Any
@@ -26,6 +27,9 @@ _ARGUMENT_SHAPES: dict[str, Shape] = {
     "considerations": Many(Part(Consideration)),
     "value": UNDESCRIBED,
 }
+
+_LARGEST_INT = 2**1000
+"""Python refuses to write a number of thousands of digits."""
 
 
 def describe(blueprint: Blueprint, built_in: Mapping[str, object]) -> dict[str, Any]:
@@ -145,12 +149,18 @@ class _Writer:
 
 
 def _plain(value: Any, depth: int = 8) -> Any:
-    if isinstance(value, enum.Enum):
-        return value.name
-    if value is None or isinstance(value, bool | int | float | str):
-        return value
-    if depth and isinstance(value, list | tuple):
-        return [_plain(item, depth - 1) for item in value[:100]]
-    if depth and isinstance(value, dict):
-        return {str(key): _plain(item, depth - 1) for key, item in list(value.items())[:100]}
-    return value.item() if getattr(value, "shape", None) == () else f"<{type(value).__name__}>"
+    # A default may be any object, and whatever it does when looked at must not stop a recording.
+    with contextlib.suppress(Exception):
+        if isinstance(value, enum.Enum):
+            return value.name
+        if value is None or isinstance(value, bool | float | str):
+            return value
+        if isinstance(value, int):
+            return max(-_LARGEST_INT, min(value, _LARGEST_INT))
+        if depth and isinstance(value, list | tuple):
+            return [_plain(item, depth - 1) for item in value[:100]]
+        if depth and isinstance(value, dict):
+            return {str(key): _plain(item, depth - 1) for key, item in list(value.items())[:100]}
+        if depth and getattr(value, "shape", None) == ():
+            return _plain(value.item(), depth - 1)
+    return f"<{type(value).__name__}>"

@@ -21,6 +21,8 @@ class MoveTo(Action):
     radius: float = 0.0
     """How near is near enough."""
     request: int | None = field(default=None, init=False)
+    asked_at: float = field(default=0.0, init=False)
+    """The `elapsed` at which this game's navigator was asked, which is not 0 after loading."""
 
     def start(self, ctx: Context) -> Status | None:
         navigator = navigator_of(ctx, "move_to")
@@ -38,7 +40,8 @@ class MoveTo(Action):
         if ctx.is_recorded:
             route = getattr(ctx.navigator, "route", None)
             ctx.draw("path", [ctx.agent, *(route(ctx.brain) if route else [self.target])], color="#5ab0ff")
-        if getattr(ctx.navigator, "_updates", None) == 0 and ctx.elapsed - ctx.dt < 1 <= ctx.elapsed:
+        waited = ctx.elapsed - self.asked_at
+        if getattr(ctx.navigator, "_updates", None) == 0 and waited - ctx.dt < 1 <= waited:
             ctx.log(
                 "move_to has not moved in a second; call navigator.update(dt) every frame", level="warning"
             )
@@ -46,6 +49,7 @@ class MoveTo(Action):
     def resume(self, ctx: Context) -> None:
         # The id stays the same, so an answer that was waiting in the saved queue still counts.
         if self.request is not None:
+            self.asked_at = ctx.elapsed
             navigator_of(ctx, "move_to").begin_move(ctx.brain, self.request, self.target, self.radius)
 
     def on_message(self, ctx: Context, message: Message) -> Status:

@@ -111,7 +111,7 @@ class Senses:
             gap = dist(eye, position)
             if gap < nearest and target is not self._agent and self._in_view(eye, target, position, facing):
                 nearest, seen = gap, (target, position)
-        self._age += dt
+        self._age += float(dt)
         self._sees, self._target = seen is not None, None
         if seen is not None:
             self._target, self._position = seen[0], _point(seen[1])

@@ -7,13 +7,14 @@ from ..expressions.arithmetic import is_boolean
 from ..model.utility import COMBINES, Consideration, Within
 from . import trace
 from .action_plan import ActionPlan, ChildHandle
-from .actions import Action
+from .codec import looks_like_a_thing
 from .context import Context, context_of
 from .ledger import HAD_EFFECT, HOLD_ALL, HOLD_UPDATES
 from .messages import Message, answers, matches
 from .run import Run, Scope, Targeted
 from .status import FAILED, FINISHED, INTERRUPTED, PREEMPTED, RUNNING, SUCCEEDED, Status, StopReason
 from .trace import DEBUG
+from .unsavable import DEFERS
 
 
 class Belongings:
@@ -52,7 +53,8 @@ class ActionRun(Run[ActionPlan]):
         """Whether `end` has anything to do."""
 
     def end(self, reason: StopReason) -> None:
-        """Do what this kind of action does at its stop."""
+        """Clear `has_ending`, and then do what this kind of action does at its stop."""
+        raise NotImplementedError
 
     def take(self, message: Message) -> Status:
         """Take a message that the action listens for."""
@@ -63,7 +65,7 @@ class ActionRun(Run[ActionPlan]):
         plan, brain = self.plan, self.brain
         if brain._yielding is not None and not plan.children:
             brain._yielding.make_way()
-            if brain._hold == HOLD_ALL:
+            if brain._hold == HOLD_ALL and not plan.is_step:
                 # The branch that made way has stopped the brain. With no context, this needs no stop.
                 return RUNNING
         if plan.evaluate_arguments is not None:
@@ -92,30 +94,37 @@ class ActionRun(Run[ActionPlan]):
             self.stop(FINISHED, status)
         return status
 
-    def fail(self, error: Exception) -> Status:
+    def fail(self, error: BaseException) -> Status:
+        if not isinstance(error, Exception) and not self.plan.is_step:
+            # Ctrl-C is no failure for the nodes around it to act on.
+            self.stop(StopReason.ERROR)
+            raise error
         self.report(error, self.plan.id)
         self.stop(StopReason.ERROR, FAILED)
         return FAILED
 
     def stop(self, reason: StopReason, status: Status = INTERRUPTED) -> None:
         if self.context is None:
+            self.run_cleanups()
             return
         if self._belongings is not None or (self.has_ending and self.may_have_yielded):
             for child in self.children()[::-1]:
                 child.stop(reason if status is INTERRUPTED else PREEMPTED)
             self.belongings.children.clear()
             self.heard = None
-        if self.has_ending:
+        while self.has_ending:
             try:
                 self.end(reason)
-            except Exception as error:
+            except BaseException as error:
                 self.report(error, self.plan.id)
         self.context = None
         if self._belongings is not None:
-            self.run_cleanups(self._belongings.cleanups)
+            self.run_cleanups()
         brain = self.brain
         if status is SUCCEEDED:
             brain._progress = HAD_EFFECT
+        elif status is FAILED and not self.plan.children:
+            self.scope.note_failure(is_refusal=False)
         if brain._traces(DEBUG):
             trace.event(
                 brain, "stop", self.plan.id, action=self.plan.kind, status=status.name, reason=reason.name
@@ -127,13 +136,16 @@ class ActionRun(Run[ActionPlan]):
         else:
             self.stop(reason)
 
-    def run_cleanups(self, cleanups: list[Callable[[], object]]) -> None:
-        self._belongings = None
-        for cleanup in reversed(cleanups):
+    def run_cleanups(self) -> None:
+        cleanups = self._belongings.cleanups if self._belongings else []
+        while cleanups:
+            cleanup = cleanups[-1]
+            del cleanups[-1]
             try:
                 cleanup()
-            except Exception as error:
+            except BaseException as error:
                 self.report(error, self.plan.id)
+        self._belongings = None
 
     def hear(self, message: Message) -> Status:
         belongings = self._belongings
@@ -148,11 +160,23 @@ class ActionRun(Run[ActionPlan]):
             status = self.take(message)
             if status is not RUNNING:
                 return status
-        for index, child in list(belongings.children.items()):
-            if self.brain._hold < HOLD_ALL and (status := child.hear(message)) is not RUNNING:
-                del belongings.children[index]
-                belongings.outcomes[index] = status
+        try:
+            for index, child in list(belongings.children.items()):
+                if self.brain._hold < HOLD_ALL and (status := child.hear(message)) is not RUNNING:
+                    del belongings.children[index]
+                    belongings.outcomes[index] = status
+        except BaseException as error:
+            return self.fail(error)
         return RUNNING
+
+    def awaits(self, message: Message) -> bool:
+        subscriptions = self._belongings.subscriptions if self._belongings else ()
+        return any(
+            r is not None and matches(n, message.name) and answers(r, message) for n, r, _ in subscriptions
+        )
+
+    def is_whole(self) -> bool:
+        return self.context is not None
 
     def children(self) -> Sequence[Run[Any]]:
         if self._belongings is None:
@@ -187,6 +211,7 @@ class ActionRun(Run[ActionPlan]):
             cleanup()
         else:
             self.belongings.cleanups.append(cleanup)
+            self.brain.archetype._unsavable.note(self.plan.definition.callee, DEFERS)
 
     def run_child(self, handle: object) -> Status:
         index, belongings, brain = self._index_of(handle), self.belongings, self.brain
@@ -236,25 +261,48 @@ class ActionRun(Run[ActionPlan]):
             raise ValueError(f'pick is "best", "weighted" or {{"within": number}}, not {rule!r}')
         return str(rule)
 
-    def what_a_save_loses(self) -> str | None:
-        resumes = getattr(self.plan.code, "resume", Action.resume) is not Action.resume
-        if self._belongings is not None and self._belongings.cleanups and not resumes:
-            return "has deferred a clean-up; write it as a class whose resume defers that again"
-        return None
+    @property
+    def starts_over(self) -> bool:
+        """Whether a save keeps only its arguments."""
+        return bool(self.plan.definition.callee.restartable)
+
+    def saved_children(self) -> Sequence[Run[Any]]:
+        return () if self.starts_over else self.children()
+
+    def game_objects(self) -> Sequence[object]:
+        arguments = (self.evaluated or {}).values()
+        data = self.scope.message and self.scope.message.data
+        return [value for value in arguments if value is not data and looks_like_a_thing(value)]
 
     def snapshot(self) -> dict[str, Any]:
+        state = {"arguments": self.evaluated or {}, "listens": [], "outcomes": []}
+        if self.starts_over:
+            return {**state, "starts_over": True}
         belongings = self._belongings or Belongings()
-        return {
-            "arguments": self.evaluated or {},
+        return state | {
             "listens": [[name, request] for name, request, _ in belongings.subscriptions],
             "outcomes": [[index, bool(status)] for index, status in belongings.outcomes.items()],
+            **self.progress(),
         }
+
+    def progress(self) -> dict[str, Any]:
+        """Return what this kind of action adds to a snapshot."""
+        raise NotImplementedError
+
+    def take_up(self, state: dict[str, Any] | None) -> None:
+        """Go on from a snapshot or, with `None`, start over."""
+        raise NotImplementedError
 
     def revive(self, state: dict[str, Any], children: list[Run[Any]]) -> None:
         if self.context is not None:
             return
         self.evaluated = {name: state["arguments"][name] for name in self.plan.expressions} or None
         self.context = context_of(self, self.scope)
+        if self.starts_over or state.get("starts_over"):
+            self.began = self.brain.now
+            self.take_up(None)
+            return
+        self.take_up(state)
         for name, request in state["listens"]:
             self.listen(name, request)
         for index, succeeded in state["outcomes"]:

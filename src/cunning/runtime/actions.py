@@ -1,8 +1,18 @@
 """What a game writes its actions with."""
 
 import dataclasses
+import functools
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar, Concatenate, NoReturn, ParamSpec, dataclass_transform
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    ClassVar,
+    Concatenate,
+    NoReturn,
+    ParamSpec,
+    dataclass_transform,
+    overload,
+)
 
 from ..model.calls import ActionFunction, ActionType
 from ..model.definition import Node
@@ -31,11 +41,14 @@ class Action(Node, metaclass=ActionType):
         id: Any
         path: Any
         waits: ClassVar[bool]
+        restartable: ClassVar[bool]
     else:
         id = path = _Free()
 
     waits = False
     """Set it on a class that takes time, to make it a fault in `enter` or `exit`."""
+    restartable = False
+    """Set it on a class that may start over when a save is loaded. It then gets `start`, not `resume`."""
 
     def start(self, ctx: Context[Any]) -> Status | bool | None:
         """Begin."""
@@ -56,10 +69,20 @@ class Action(Node, metaclass=ActionType):
 _Arguments = ParamSpec("_Arguments")
 
 
-def action(function: Callable[Concatenate[Any, _Arguments], object]) -> Callable[_Arguments, Node]:
+@overload
+def action(
+    function: Callable[Concatenate[Any, _Arguments], object], *, restartable: bool = False
+) -> Callable[_Arguments, Node]: ...
+@overload
+def action(
+    *, restartable: bool = False
+) -> Callable[[Callable[Concatenate[Any, _Arguments], object]], Callable[_Arguments, Node]]: ...
+def action(function: Any = None, *, restartable: bool = False) -> Any:
     """Make an action of a function or generator whose first parameter is `ctx`.
 
     A function is done when it returns, unless it returns `RUNNING`. In a generator, `yield` waits a tick,
-    and `yield some_action(...)` runs that action and gives back its status.
+    and `yield some_action(...)` runs that action and gives back its status. One that is `restartable` starts
+    over when a save is loaded.
     """
-    return ActionFunction(function)
+    make = functools.partial(ActionFunction, restartable=restartable)
+    return make if function is None else make(function)

@@ -1,43 +1,16 @@
-"""Checks what a game gives a brain: its agent's inputs, and its blackboard settings."""
+"""Checks the inputs of the agent that a game gives a brain."""
 
 import enum
 import inspect
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ..decisions.blame import name_the_expression
 from ..expressions import Type
-from ..expressions.suggestions import closest
-from ..model.blueprint import Blueprint
-from ..model.declarations import own_copy
-from ..model.faults import Faults, Place
 from ..model.unmarked import unmarked_references
 from . import trace
 
 if TYPE_CHECKING:
     from .brain import Brain
-
-_SURELY_A_TYPO = 0.85
-
-
-def new_blackboard(blueprint: Blueprint, settings: Mapping[str, Any] | None) -> dict[str, Any]:
-    """Return the defaults with one brain's settings over them. Other keys are the game's own business."""
-    blackboard = {key: own_copy(entry.default) for key, entry in blueprint.blackboard.items()}
-    if settings:
-        faults, place = Faults(), Place(blueprint.name)
-        for key, value in settings.items():
-            if entry := blueprint.blackboard.get(key):
-                if why := entry._objection(value):
-                    faults.add(place, f'the blackboard entry "{key}" {why}')
-            elif key in blueprint.inputs:
-                faults.add(
-                    place, f'"{key}" is an input, which is read from the agent, not a blackboard entry'
-                )
-            elif meant := closest(key, blackboard.keys() - settings.keys(), _SURELY_A_TYPO):
-                faults.add(place, f'no blackboard entry "{key}"; did you mean "{meant}"?')
-        faults.raise_any()
-        blackboard.update(settings)
-    return blackboard
 
 
 def warn_of_odd_inputs(brain: "Brain") -> None:

@@ -1,6 +1,6 @@
 """One kind of character."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any
 
@@ -8,10 +8,12 @@ from ..expressions import did_you_mean
 from ..model import Behavior, Entry, Input, Node, State, Transition
 from ..model.blueprint import Blueprint, Draft, check
 from ..model.chart import Edge
+from ..model.copies import says_the_same
 from ..model.definition import NodeLike
 from ..model.faults import Place
 from .program import Program
 from .tables import Table, function_table
+from .unsavable import Unsavable
 
 
 class Archetype:
@@ -20,7 +22,15 @@ class Archetype:
     A faulty definition raises one `DefinitionError` that lists every fault.
     """
 
-    __slots__ = ("__weakref__", "_blueprint", "_checked_agents", "_logs_errors", "_programs", "_warned")
+    __slots__ = (
+        "__weakref__",
+        "_blueprint",
+        "_checked_agents",
+        "_logs_errors",
+        "_programs",
+        "_unsavable",
+        "_warned",
+    )
 
     def __init__(
         self,
@@ -46,6 +56,7 @@ class Archetype:
     def _take(self, blueprint: Blueprint) -> None:
         self._blueprint = blueprint
         self._programs: dict[tuple[bool, bool], Program] = {}
+        self._unsavable = Unsavable(blueprint)
         self._warned: set[object] = set()
         self._checked_agents: set[type] = set()
         self._logs_errors = True
@@ -115,3 +126,13 @@ class Archetype:
 
     def __repr__(self) -> str:
         return f"<Archetype {self.name}>"
+
+
+def by_name(archetypes: Iterable[Archetype]) -> dict[str, list[Archetype]]:
+    """Return the different archetypes of each name. An asset that was loaded twice counts once."""
+    found: dict[str, list[Archetype]] = {}
+    for archetype in dict.fromkeys(archetypes):
+        namesakes = found.setdefault(archetype.name, [])
+        if not any(says_the_same(archetype._blueprint, other._blueprint) for other in namesakes[:1]):
+            namesakes.append(archetype)
+    return found

@@ -1,13 +1,15 @@
 """A behavior that a utility selector has chosen."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from ..expressions.identity import is_same, key_of
 from ..model.utility import Behavior
+from .back_off import NO_FAILURES, Failures
 from .leaves import seconds_of
 from .plan import Plan
 from .run import Run, Scope
-from .status import Status, StopReason
+from .status import FAILED, Status, StopReason
 
 if TYPE_CHECKING:
     from .program import Program
@@ -22,12 +24,13 @@ class BehaviorPlan(Plan):
         self.lock = lock if isinstance(lock, bool) else self.guard(lock, "lock")
         self.do = self.children[0]
         self.cools_down = bool(definition.cooldown)
+        self.backs_off = definition._backs_off
 
 
 class BehaviorRun(Scope[BehaviorPlan]):
     """A choice. It stays active after its `do` has ended, until the next tick chooses again."""
 
-    __slots__ = ("child", "chosen_target", "has_ended")
+    __slots__ = ("child", "chosen_target", "has_ended", "was_refused")
     saved: ClassVar[dict[str, Any]] = {"chosen_target": object, "has_ended": bool}
 
     def __init__(self, plan: BehaviorPlan, scope: Scope[Any]) -> None:
@@ -39,6 +42,8 @@ class BehaviorRun(Scope[BehaviorPlan]):
         self.child: Run[Any] | None = None
         self.chosen_target: Any = None
         self.has_ended = False
+        self.was_refused = False
+        """Whether the latest thing to fail in it was a claim, which says nothing against its target."""
 
     @property
     def target(self) -> Any:
@@ -58,8 +63,34 @@ class BehaviorRun(Scope[BehaviorPlan]):
             except Exception as error:
                 self.report(error, self.plan.id)
                 return
-            others = [pair for pair in brain._recall("cooldowns", self.plan.id, ()) if pair[1] > brain.now]
-            brain._remembered["cooldowns", self.plan.id] = [*others, [self.chosen_target, until]]
+            self.remember("cooldowns", until, lambda until: until > brain.now)
+
+    def note_failure(self, *, is_refusal: bool) -> None:
+        self.was_refused = is_refusal
+        super().note_failure(is_refusal=is_refusal)
+
+    @property
+    def failures(self) -> Failures:
+        by_target: dict[Hashable, Failures] = self.brain._recall("failures", self.plan.id, {})
+        return by_target.get(key_of(self.chosen_target), NO_FAILURES) if by_target else NO_FAILURES
+
+    def count_failures(self, status: Status) -> None:
+        before, now = self.failures, self.brain.now
+        if status is FAILED and self.was_refused:
+            return
+        after = before.and_another(self.began, now) if status is FAILED else NO_FAILURES
+        if after is not before:
+            self.remember("failures", after, lambda failures: failures.as_of(now).in_a_row > 0)
+
+    def remember(self, kind: str, value: Any, still_matters: Callable[[Any], bool]) -> None:
+        """Note something about its target. The oldest notes go as they expire, so none is looked at twice."""
+        by_target = self.brain._remembered.setdefault((kind, self.plan.id), {})
+        key = key_of(self.chosen_target)
+        by_target.pop(key, None)
+        while by_target and not still_matters(by_target[oldest := next(iter(by_target))]):
+            del by_target[oldest]
+        if still_matters(value):
+            by_target[key] = value
 
     def stop(self, reason: StopReason) -> None:
         if self.child is not None:
@@ -78,16 +109,15 @@ class BehaviorRun(Scope[BehaviorPlan]):
         return self.child is not None and (self.holds_a_lock() or self.child.is_locked())
 
     def is_choice(self, plan: BehaviorPlan, target: object) -> bool:
-        return plan is self.plan and is_same_target(target, self.chosen_target)
+        return plan is self.plan and is_same(target, self.chosen_target)
+
+    def snapshot(self) -> dict[str, Any]:
+        return super().snapshot() | ({"was_refused": True} if self.was_refused else {})
+
+    def game_objects(self) -> Sequence[object]:
+        return (self.chosen_target,)
 
     def revive(self, state: dict[str, Any], children: list[Run[Any]]) -> None:
         super().revive(state, children)
+        self.was_refused = bool(state.get("was_refused"))
         self.child = children[0] if children else None
-
-
-def is_same_target(first: Any, second: Any) -> bool:
-    if first is second:
-        return True
-    equal = first == second
-    # Arrays, such as positions, compare item by item.
-    return bool(equal.all() if hasattr(equal, "all") else equal)

@@ -8,9 +8,11 @@ from ..expressions.arithmetic import number
 from ..model.outline import is_on_path
 from . import reloading, saving, trace
 from .archetype import Archetype
-from .codec import Decode, Encode, Packer, Unpacker
+from .codec import Decode, Encode, Unpacker
+from .echoes import delivering, trace_descent
 from .ledger import FREE, HOLD_ALL, HOLD_STARTS
-from .messages import MOST_QUEUED, Message, withdraw
+from .messages import MOST_QUEUED, Message, is_echo, withdraw
+from .references import BrainPacker
 from .run import walk
 from .status import RUNNING, Status
 from .ticking import BUSY, PAUSED, SMALLEST_SUSPICIOUS_DT, STOPPED, Ticking
@@ -73,7 +75,7 @@ class Brain(Ticking):
             self._note_status(status)
             return self._wrap_up()
         except BaseException as error:
-            self._expect_damage(error)
+            self._recover_from(error)
             raise
         finally:
             self._mode -= BUSY
@@ -106,12 +108,19 @@ class Brain(Ticking):
         message.failed = failed
         message.flags = flags
         message.delay = delay
-        message._due = self.now + delay
+        message._due = self.now + float(delay) if delay else self.now
         message._sent_in = self._pass
+        message._lineage = None
         if self._director is not None:
-            # What is sent during a frame arrives in the next, whoever is ticked first.
-            message._sent_in += self._director._is_yet_to_tick(self)
-        if (self._inbox or self._delayed) and len(self._inbox) + len(self._delayed or ()) >= MOST_QUEUED:
+            self._director._postdate(self, message)
+        is_full = (self._inbox or self._delayed) and len(self._inbox) + len(
+            self._delayed or ()
+        ) >= MOST_QUEUED
+        if delivering.brain is not None:
+            trace_descent(delivering.brain, message, is_full=bool(is_full))
+            if is_echo(message) and not self._awaits(message):
+                return message
+        if is_full and not self._is_first_answer(message):
             sentence = (
                 f'the queue is full at {MOST_QUEUED:,} messages, so new ones such as "{name}" are dropped'
             )
@@ -120,9 +129,16 @@ class Brain(Ticking):
             self._inbox.append(message)
         return message
 
+    def _is_first_answer(self, message: Message) -> bool:
+        """A full queue still takes the answer to a request, or the action that asked would wait for good."""
+        if not self._awaits(message):
+            return False
+        past_the_limit = self._inbox[max(0, MOST_QUEUED - len(self._delayed or ())) :]
+        return not any((m.name, m.request) == (message.name, message.request) for m in past_the_limit)
+
     def cancel(self, message: Message | str, *, request: Any = None) -> int:
         """Withdraw a message that `send` returned, or all those of a name and `request`. Return how many."""
-        return withdraw(self, message, request)
+        return withdraw(self, lambda m: m is message or (m.name == message and request in (None, m.request)))
 
     def replan(self) -> None:
         """Stop the running behavior, locked or not, and choose afresh."""
@@ -130,7 +146,7 @@ class Brain(Ticking):
 
     def stop(self, reason: str = "") -> None:
         """Stop everything that runs, innermost first. The brain then ignores ticks and messages."""
-        self._control(lambda: self._stop(reason), hold=HOLD_ALL)
+        self._control(lambda: self._stop(reason), hold=HOLD_ALL, is_a_stop=True)
 
     def restart(self) -> None:
         """Clear the run (history, cooldowns, messages), keep the blackboard, and start the root again."""
@@ -153,12 +169,14 @@ class Brain(Ticking):
             raise TypeError(f"reload takes an Archetype, as load() returns, not {archetype!r}")
         self._control(lambda: reloading.reload(self, archetype), hold=HOLD_STARTS)
 
-    def save(self, *, encode: Encode | None = None, exact: bool = False) -> dict[str, Any]:
+    def save(self, *, encode: Encode | None = None, exact: bool = True) -> dict[str, Any]:
         """Return the whole run as plain JSON data. `encode(thing)` gives plain data for a game object.
 
-        A running generator starts over when the save is restored; with `exact` it is a `SaveError` instead.
+        An action that a load could not continue is a `SaveError`. With `exact=False`, a generator starts
+        over and a deferred clean-up is lost.
         """
-        return saving.save(self, Packer(encode), exact=exact)
+        saving.check_savable(self, exact=exact)
+        return saving.save(self, BrainPacker(encode, [self], {}))
 
     @classmethod
     def restore(

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any, cast
 
 from ..decisions.timing import share_of
 from . import trace
-from .agents import clarified, new_blackboard
+from .agents import clarified
 from .archetype import Archetype
+from .blackboard import new_blackboard, settings_at_default
 from .chance import Chance, checked_seed
-from .ledger import FREE, HOLD_UPDATES, MOVED_ON, Ledger
+from .ledger import FREE, HOLD_ALL, HOLD_UPDATES, MOVED_ON, Ledger
 from .messages import Message
-from .run import Run, Scope, innermost_paths
+from .run import Run, Scope, innermost_paths, walk
 from .status import Status
 from .tokens import Tokens, is_free
 
@@ -27,7 +28,7 @@ class BrainState:
         *("_chance", "_commands", "_delayed", "_deliveries", "_director", "_dt", "_hold", "_inbox"),
         *("_is_hearing_aloud", "_ledger", "_memory", "_mode", "_observer", "_offset", "_on_change"),
         *("_on_error", "_own_tokens", "_pass", "_phase", "_program", "_progress", "_reported", "_requests"),
-        *("_root", "_status", "_traces", "_watchers", "_yielding"),
+        *("_root", "_status", "_traces", "_watchers", "_yielding", "_hearing", "_settings"),
     )
 
     _is_hearing_aloud: bool
@@ -53,6 +54,8 @@ class BrainState:
         self.name = archetype.name if name is None else name
         self.seed = checked_seed(seed)
         self.blackboard = new_blackboard(archetype._blueprint, blackboard)
+        self._settings = settings_at_default(archetype._blueprint, blackboard) if blackboard else ()
+        """The entries that the game set to their very defaults, and which must not follow a new default."""
         self.world = world
         self.navigator = navigator
         self.now = 0.0
@@ -71,6 +74,7 @@ class BrainState:
         self._inbox: list[Message] = []
         self._delayed: list[Message] | None = None
         self._deliveries = 0
+        self._hearing: Message | None = None
         self._requests = 0
         self._hold: int = FREE
         self._ledger: Ledger | None = None
@@ -129,8 +133,15 @@ class BrainState:
         self._progress |= MOVED_ON
         return self._pass + (2 if self._ledger is not None and self._ledger.is_ahead else 1)
 
-    def _report(self, error: Exception, owner: str, *, may_recur: bool = False) -> None:
-        """Keep an exception of the game's for the end of the tick."""
+    def _awaits(self, message: Message) -> bool:
+        """Tell whether a running action has asked for this very answer."""
+        return message.request is not None and any(run.awaits(message) for run in walk(self._root))
+
+    def _report(self, error: BaseException, owner: str, *, may_recur: bool = False) -> None:
+        """Keep an exception of the game's for the end of the tick, which Ctrl-C and the like bring on."""
+        if not isinstance(error, Exception):
+            self._open_ledger().interrupt, self._hold = error, HOLD_ALL
+            return
         error = clarified(self._brain, error)
         note = f"in {self.name} at {owner}"
         if note not in getattr(error, "__notes__", ()):
@@ -140,10 +151,14 @@ class BrainState:
         if not may_recur or not any(_is_same_fault(error, earlier) for earlier in ledger.errors[-20:]):
             ledger.errors += (error,)
             if self._observer is not None:
-                self._observer.note("error", owner, {"type": type(error).__name__, "text": str(error)})
+                self._observer.note(
+                    "error", owner, {"type": type(error).__name__, "text": trace.text_of(error)}
+                )
         if self._on_error is not None and self.archetype._logs_errors:
             trace.warn_once(
-                self._brain, (owner, type(error)), f"{owner} raised {type(error).__name__}: {error}"
+                self._brain,
+                (owner, type(error)),
+                f"{owner} raised {type(error).__name__}: {trace.text_of(error)}",
             )
 
     def _command(self, command: object) -> None:
@@ -159,10 +174,13 @@ class BrainState:
             raise RuntimeError(f"{what} needs a director: make this brain with Director.spawn")
         return self._director
 
-    def _brain_of(self, thing: Any) -> "Brain":
+    def _brain_of(self, thing: Any) -> "Brain | None":
+        """Return `None` for an NPC that has been removed."""
         found = thing if isinstance(thing, BrainState) else getattr(thing, "brain", None)
         if not isinstance(found, BrainState) and self._director is not None:
             found = self._director.brain_of(thing)
+            if found is None and self._director._may_have_removed(thing):
+                return None
         if not isinstance(found, BrainState):
             raise LookupError(
                 f"cannot send to {thing!r}: it is no brain, has no .brain, and no director knows it"
@@ -184,6 +202,6 @@ class BrainState:
 
 def _is_same_fault(first: Exception, second: Exception) -> bool:
     def signature(error: Exception) -> tuple[object, ...]:
-        return type(error), str(error), getattr(error, "__notes__", None)
+        return type(error), trace.text_of(error), getattr(error, "__notes__", None)
 
     return signature(first) == signature(second)

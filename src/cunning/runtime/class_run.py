@@ -6,15 +6,17 @@ from typing import Any
 
 from .action_run import ActionRun
 from .messages import Message
-from .run import Run
-from .status import FAILED, RUNNING, Status, StopReason
+from .status import RUNNING, Status, StopReason
 
 _make = type.__call__
 """Makes an instance past the metaclass, whose job is to make a node of a call."""
 
 
 class ClassRun(ActionRun):
-    __slots__ = ("instance",)
+    __slots__ = ("instance", "outcome")
+
+    outcome: Status
+    """Set only in one that started over after loading. If that ended it, its next update tells."""
 
     def make_instance(self) -> None:
         arguments = self.plan.literals if self.evaluated is None else self.plan.literals | self.evaluated
@@ -23,17 +25,13 @@ class ClassRun(ActionRun):
 
     def start(self) -> Status:
         status = ActionRun.start(self)
-        if self.context is None:
-            return status
+        return status if self.context is None else self.start_instance()
+
+    def start_instance(self) -> Status:
         try:
             self.make_instance()
-        except Exception as error:
-            self.context = None
-            self.report(error, self.plan.id)
-            return FAILED
-        try:
             result = self.instance.start(self.context)
-        except Exception as error:
+        except BaseException as error:
             return self.fail(error)
         return RUNNING if result is None else self.conclude(result, RUNNING)
 
@@ -41,24 +39,34 @@ class ClassRun(ActionRun):
         current = self.brain._pass
         if self.updated_in == current:
             return RUNNING
+        if self.context is None:
+            return self.outcome
         self.updated_in = current
         try:
             result = self.instance.update(self.context)
-        except Exception as error:
+        except BaseException as error:
             return self.fail(error)
         return RUNNING if result is None or result is RUNNING else self.conclude(result, RUNNING)
 
     def take(self, message: Message) -> Status:
         try:
             result = self.instance.on_message(self.context, message)
-        except Exception as error:
+        except BaseException as error:
             return self.fail(error)
         return self.conclude(result, RUNNING)
 
     def end(self, reason: StopReason) -> None:
+        self.has_ending = False
         self.instance.stop(self.context, reason)
 
-    def snapshot(self) -> dict[str, Any]:
+    def is_whole(self) -> bool:
+        return self.has_ending
+
+    @property
+    def starts_over(self) -> bool:
+        return super().starts_over or (self.context is None and hasattr(self, "outcome"))
+
+    def progress(self) -> dict[str, Any]:
         """Keep the attributes that making the instance again would not give back."""
         declared = {field.name: field.default for field in dataclasses.fields(self.instance)}
         as_made = declared | self.plan.literals
@@ -71,12 +79,11 @@ class ClassRun(ActionRun):
                 members[name] = value.name
             elif value is not dataclasses.MISSING:
                 fields[name] = value
-        return {**super().snapshot(), "fields": fields, "members": members}
+        return {"fields": fields, "members": members}
 
-    def revive(self, state: dict[str, Any], children: list[Run[Any]]) -> None:
-        if self.context is not None:
+    def take_up(self, state: dict[str, Any] | None) -> None:
+        if state is None:
             return
-        super().revive(state, children)
         self.make_instance()
         members = {
             name: type(getattr(self.instance, name))[member] for name, member in state["members"].items()
@@ -90,6 +97,9 @@ class ClassRun(ActionRun):
             object.__setattr__(self.instance, name, value)
 
     def resume(self) -> None:
+        if not self.has_ending:
+            self.outcome = self.start_instance()
+            return
         try:
             self.instance.resume(self.context)
         except Exception as error:

@@ -4,7 +4,7 @@ import collections
 import math
 import numbers
 import sys
-from collections.abc import Callable, MutableMapping
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from ..expressions.arithmetic import is_boolean
@@ -14,6 +14,7 @@ Encode: TypeAlias = Callable[[Any], Any]
 Decode: TypeAlias = Callable[[Any], Any]
 
 DEEPEST_VALUE = 200
+MUTABLE = (dict, list, set, collections.deque)
 _TAG = "$"
 _COLLECTIONS: dict[str, type] = {"tuple": tuple, "set": set, "frozenset": frozenset}
 _MESSAGE_FIELDS = ("name", "data", "sender", "request", "failed", "flags", "delay", "_due", "_sent_in")
@@ -27,13 +28,22 @@ def tagged(kind: str, value: object) -> dict[str, Any]:
     return {_TAG: kind, "value": value}
 
 
+def looks_like_a_thing(value: object) -> bool:
+    """Tell whether a dict has the marks of a game object, where nothing else says that it is one."""
+    return type(value) is dict and (value.get("id") is not None or "position" in value)
+
+
 class Packer:
     """JSON's own values stay as they are. Any other is `{"$": kind, "value": ...}`."""
 
-    def __init__(self, encode: Encode | None, references: MutableMapping[int, Any] | None = None) -> None:
+    def __init__(self, encode: Encode | None) -> None:
         self.encode = encode
-        self.references = references or {}
-        """What stands in a save for each thing, by its `id`, that the game will still have when it loads."""
+        self.things: dict[int, object] = {}
+        """By their `id`: the dicts that are game objects, not plain data."""
+
+    def reference_to(self, value: object, place: str) -> Any:
+        """Return what stands for something that the game will still have when it loads, or else `None`."""
+        return self.pack_game_object(value, place) if id(value) in self.things else None
 
     def pack(self, value: Any, place: str, depth: int = 0) -> Any:
         kind = type(value)
@@ -41,9 +51,8 @@ class Packer:
             return value
         if kind is float:
             return value if math.isfinite(value) else tagged("float", repr(value))
-        if id(value) in self.references:
-            reference = self.references[id(value)]
-            return reference(place) if callable(reference) else dict(reference)
+        if (reference := self.reference_to(value, place)) is not None:
+            return reference
         return self.pack_by_value(value, place, depth)
 
     def pack_by_value(self, value: Any, place: str, depth: int = 0) -> Any:
@@ -68,6 +77,8 @@ class Packer:
     def _pack_collection(self, value: Any, place: str, depth: int) -> Any:
         kind = type(value)
         if kind is Message:
+            if type(value.sender) is dict:
+                self.things[id(value.sender)] = value.sender
             return tagged(
                 "message", [self.pack(getattr(value, n), f"{place}.{n}", depth) for n in _MESSAGE_FIELDS]
             )
@@ -84,9 +95,16 @@ class Packer:
         )
 
     def _ask_game(self, value: object, place: str) -> Any:
-        sentence = f"cannot save {place}: a {type(value).__name__} is not plain data"
+        kind = type(value).__name__
+        is_container = type(value) in MUTABLE
+        fact = (
+            f"this {kind} is the game's own and is never copied"
+            if is_container
+            else f"a {kind} is not plain data"
+        )
+        sentence = f"cannot save {place}: {fact}"
         if self.encode is None:
-            raise SaveError(f"{sentence}; pass encode= to turn it into some, such as an id")
+            raise SaveError(f"{sentence}; pass encode= to give plain data for it, such as an id")
         try:
             encoded = self.encode(value)
         except Exception as error:
@@ -101,7 +119,10 @@ class Unpacker:
         self.decode = decode
         self.agent: object = None
         self.members: dict[int, object] = {}
-        self.inputs: Callable[[], dict[str, list[Any]]] = dict
+        self.find: Callable[[str, int, Any], Any] = lambda name, number, copy: copy
+        """Finds a part of an input, or of a blackboard default, by its number there and a copy of it."""
+        self.places: dict[int, Any] = {}
+        """By the `id` of an input's value, which many brains may share: where its parts are."""
         self._decoded: dict[str, Any] = {}
 
     def unpack(self, data: Any) -> Any:
@@ -130,9 +151,7 @@ class Unpacker:
             case "member":
                 return self.members[value]
             case "input":
-                name, index, copy = value
-                things = self.inputs().get(name, [])
-                return next((thing for thing in (*things[index : index + 1], *things) if thing == copy), copy)
+                return self.find(*value)
         return _COLLECTIONS[kind](value)
 
     def _ask_game(self, value: object) -> Any:
@@ -164,6 +183,14 @@ def expect(value: Any, kind: Any, what: str) -> Any:
     if kind is not object and isinstance(value, int) and abs(value) > sys.float_info.max:
         raise SaveError(f"this save is damaged: {what} is too large a number")
     return value
+
+
+def formed(value: Any, form: Any, what: str) -> Any:
+    """Check a value against a type, a list of one form for any number of items, or a tuple of forms."""
+    if not isinstance(form, list | tuple):
+        return expect(value, form, what)
+    forms = form if isinstance(form, tuple) else form * len(expect(value, list, what))
+    return [formed(item, each, what) for item, each in zip(expect(value, list, what), forms, strict=True)]
 
 
 def expect_time(value: Any, what: str) -> float:

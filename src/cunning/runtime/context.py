@@ -162,9 +162,11 @@ class Context(Generic[Agent]):
             raise ValueError(f"no level {level!r}; the levels are debug, info, warning and error")
         if self.brain._observer is not None:
             name = logging.getLevelName(number).lower()
-            trace.event(self.brain, "log", self._run.plan.id, level=name, category=category, text=str(text))
+            trace.event(
+                self.brain, "log", self._run.plan.id, level=name, category=category, text=trace.text_of(text)
+            )
         if trace.logs_at(number):
-            trace.write(self.brain, number, str(text), category)
+            trace.write(self.brain, number, trace.text_of(text), category)
 
     def draw(self, shape: ShapeName, *where: object, **style: object) -> None:
         """Note a shape in the world, such as `ctx.draw("circle", center, radius)`, for a recording."""

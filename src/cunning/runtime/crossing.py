@@ -102,15 +102,13 @@ def cross(crossing: Crossing, start: "LayerRun[Any]", source: Any, cause: "Cause
             context._plan = plan
             try:
                 result = function(context)
-            except Exception as error:
-                context._need_run().fail(error)
-                context = None
-                continue
-            if result is None and context._made is None:
-                brain._progress = HAD_EFFECT
-            else:
+                if result is None and context._made is None:
+                    brain._progress = HAD_EFFECT
+                    continue
                 context._finish(result)
-                context = None
+            except BaseException as error:
+                context._need_run().fail(error)
+            context = None
         elif kind <= DOWN:
             if kind == DOWN:
                 layer, state = state, _new(plan.run_type)

@@ -1,20 +1,24 @@
 """Ticks many brains, and holds what they share."""
 
 import math
+import numbers
 import time
 import weakref
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any
 
 from ..expressions import did_you_mean
+from ..expressions.identity import is_same, key_of
 from ..expressions.positions import own_position
 from . import director_saving, trace
-from .archetype import Archetype
+from .archetype import Archetype, by_name
 from .brain import Brain
 from .chance import checked_seed, derive_seed
 from .codec import Decode, Encode
 from .ledger import HOLD_ALL
-from .members import GroupBlackboard, Member, checked_rate, serve
+from .members import GroupBlackboard, Member, MemberIndex, checked_rate, serve
+from .messages import Message
+from .nearby import Nearby
 from .ticking import checked_dt, milliseconds_warning, raise_together
 from .tokens import Tokens
 
@@ -61,7 +65,13 @@ class Director:
         self._tokens = Tokens(tokens or {})
         self._members: dict[Brain, Member] = {}
         """In the order that they are served."""
-        self._by_agent: dict[int, Brain] = {}
+        self._by_address = MemberIndex()
+        self._by_agent = MemberIndex()
+        self._by_group = MemberIndex()
+        self._agent_types: set[str] = set()
+        """Of every agent so far. Keeping the removed agents themselves would keep them alive."""
+        self._nearby: Nearby | None = None
+        """Set during a tick."""
         self._blackboards: dict[Hashable, GroupBlackboard] = {}
         self._editions: weakref.WeakKeyDictionary[Archetype, Archetype | None] = weakref.WeakKeyDictionary()
         """Every archetype seen here, and what replaced it, if anything has."""
@@ -115,22 +125,22 @@ class Director:
         if not isinstance(brain, Brain):
             raise TypeError(f"remove takes a Brain, not {type(brain).__name__}; brain_of(agent) finds one")
         member = self._members.get(brain)
-        if member is None or member.is_leaving:
+        if member is None:
             return
-        member.is_leaving = True
 
         def leave() -> None:
             brain._stop("removed")
-            # A restart asked for by its own exits would leave it running with no director.
-            brain._open_ledger().controls = ()
-            del self._members[brain]
-            if self._by_agent.get(id(brain.agent)) is brain:
-                del self._by_agent[id(brain.agent)]
+            # A restart that was asked for meanwhile would leave it running with no director.
+            brain._open_ledger().keep_only_stops()
+            for index in (self._by_address, self._by_agent, self._by_group):
+                index.discard(member)
             brain._director = None
-            for greet in self._greeters:
-                greet(self, brain, False)
+            if self._members.pop(brain, None) is not None:
+                for greet in self._greeters:
+                    greet(self, brain, False)
 
-        brain._control(leave, hold=HOLD_ALL)
+        member.is_leaving = True
+        brain._control(leave, hold=HOLD_ALL, is_a_stop=True)
 
     def tick(self, dt: float) -> None:
         """Tick the brains that are due, each with all the time since its last tick.
@@ -148,20 +158,23 @@ class Director:
             _collect(errors, poll)
         self._frame += 1
         self.now += dt
-        self._is_ticking = True
+        queue = list(self._members.values())
+        self._nearby = Nearby(queue, self._frame, self._position_of)
         try:
+            self._is_ticking = True
             if self.budget is None:
-                serve(list(self._members.values()), self._frame, self.now, dt, errors)
+                serve(queue, self._frame, self.now, dt, errors)
             else:
-                self._serve_within_budget(self.budget, dt, errors)
+                self._serve_within_budget(queue, self.budget, dt, errors)
         finally:
-            self._is_ticking = False
+            self._is_ticking, self._nearby = False, None
         raise_together(errors, "the director")
 
-    def _serve_within_budget(self, budget: float, dt: float, errors: list[Exception]) -> None:
+    def _serve_within_budget(
+        self, queue: list[Member], budget: float, dt: float, errors: list[Exception]
+    ) -> None:
         frame, now, members = self._frame, self.now, self._members
         deadline = self._clock() + budget / 1000
-        queue = list(members.values())
         for position, member in enumerate(queue):
             if member.due_in > frame or member.is_leaving:
                 continue
@@ -182,8 +195,11 @@ class Director:
 
     def set_group(self, brain: Brain, group: Hashable) -> None:
         """Move a brain to another group, or with `None` out of any."""
-        hash(group)
-        self._member(brain).group = group
+        member = self._member(brain)
+        self._by_group.put(member, group)
+        member.group = group
+        if self._nearby is not None:
+            self._nearby.place(member)
 
     def blackboard(self, group: Hashable = None) -> dict[str, Any]:
         """Return a group's blackboard. Brains in no group share one too. An unset key reads as `None`."""
@@ -193,14 +209,13 @@ class Director:
 
     def brain_of(self, agent: object) -> Brain | None:
         """Return the brain that was spawned for an agent."""
-        brain = self._by_agent.get(id(agent))
-        if brain is None and isinstance(agent, int | str):
-            return next((b for b in self._members if type(b.agent) is type(agent) and b.agent == agent), None)
-        return brain
+        # The very object comes first, since its value or its `id` may have changed.
+        members = self._by_address[id(agent)] or self._by_agent[key_of(agent)]
+        return next((m.brain for m in reversed(members) if is_same(m.brain.agent, agent)), None)
 
     def holders(self, token: object) -> tuple[Brain, ...]:
         """Return the brains that hold a token, in the order they got it."""
-        claims = sorted(self._tokens.holders(token), key=lambda claim: claim.ticket)
+        claims = sorted(self._tokens.holders(key_of(token)), key=lambda claim: claim.ticket)
         return tuple(claim.brain for claim in claims)
 
     def broadcast(
@@ -230,11 +245,8 @@ class Director:
         """
         if not isinstance(archetype, Archetype):
             raise TypeError(f"reload takes an Archetype, as load() returns, not {archetype!r}")
-        if replacing is None:
-            old = {seen for seen in self._editions if self._latest(seen).name == archetype.name}
-        else:
-            newest = self._latest(replacing)
-            old = {replacing, *(seen for seen in self._editions if self._latest(seen) is newest)}
+        newest = self._earlier_editions(archetype) if replacing is None else [self._latest(replacing)]
+        old = {*newest, *(seen for seen in self._editions if self._latest(seen) in newest)}
         self._editions.update({**dict.fromkeys(old, archetype), archetype: None})
         errors: list[Exception] = []
         for brain in self.brains:
@@ -242,7 +254,20 @@ class Director:
                 _collect(errors, lambda brain=brain: brain.reload(archetype))  # type: ignore[misc]
         raise_together(errors, "the director")
 
-    def save(self, *, encode: Encode | None = None, exact: bool = False) -> dict[str, Any]:
+    def _earlier_editions(self, archetype: Archetype) -> list[Archetype]:
+        """Go by the name and, where different archetypes share that, by the file too."""
+        namesakes = [latest for latest in map(self._latest, self._editions) if latest.name == archetype.name]
+        in_use = {brain.archetype for brain in self._members}.intersection(namesakes) - {archetype}
+        if len(by_name(in_use).get(archetype.name, ())) < 2:
+            return namesakes
+        file = archetype._blueprint.file
+        if file is None or not any(each._blueprint.file == file for each in namesakes):
+            raise ValueError(
+                f'two different archetypes are named "{archetype.name}"; say which with replacing='
+            )
+        return [each for each in namesakes if each._blueprint.file == file]
+
+    def save(self, *, encode: Encode | None = None, exact: bool = True) -> dict[str, Any]:
         """Return every brain, token and group blackboard as JSON data. Agents go through `encode` too."""
         return director_saving.save(self, encode, exact=exact)
 
@@ -273,17 +298,28 @@ class Director:
         brain._director = self
         self._members[brain] = member
         self._editions.setdefault(brain.archetype, None)
+        self._by_group.put(member, member.group)
         if brain.agent is not None:
-            self._by_agent[id(brain.agent)] = brain
+            self._by_address.put(member, id(brain.agent))
+            self._by_agent.put(member, key_of(brain.agent))
+            self._agent_types.add(_type_name(brain.agent))
+        if self._nearby is not None:
+            self._nearby.place(member)
+
+    def _may_have_removed(self, agent: object) -> bool:
+        return _type_name(agent) in self._agent_types
 
     def _next_turn(self, kind: str) -> int:
         turn = self._turns_given.get(kind, self._spawned)
         self._turns_given[kind] = turn + 1
         return turn
 
-    def _is_yet_to_tick(self, brain: Brain) -> bool:
-        member = self._members.get(brain)
-        return self._is_ticking and member is not None and member.ticked_in < self._frame >= member.due_in
+    def _postdate(self, brain: Brain, message: Message) -> None:
+        """Time a message as if its receiver had ticked already, so that the order of ticking is no matter."""
+        if (member := self._members.get(brain)) is not None:
+            message._sent_in += self._is_ticking and member.ticked_in < self._frame >= member.due_in
+            if not brain.paused:
+                message._due += self.now - member.ticked_at
 
     def _latest(self, archetype: Archetype) -> Archetype:
         return self._editions.get(archetype) or archetype
@@ -302,17 +338,29 @@ class Director:
         return self.blackboard(self._member(brain).group)
 
     def _audience(self, group: Hashable, center: Any, radius: float | None) -> list[Brain]:
-        brains = [member.brain for member in self._members.values() if group is None or member.group == group]
+        members: Iterable[Member] = self._members.values() if group is None else self._by_group[key_of(group)]
         if radius is None:
-            return brains
+            return [member.brain for member in members]
         if center is None:
             raise ValueError("a broadcast within a radius needs a center: pass around= or sender=")
         here = self._position_of(center)
-        embodied = (brain for brain in brains if brain.agent is not None)
-        return [brain for brain in embodied if math.dist(self._position_of(brain.agent), here) <= radius]
+        if self._nearby is not None:
+            members = self._nearby.candidates(key_of(group), members, here, radius)
+        return [
+            member.brain
+            for member in members
+            if member.brain.agent is not None
+            and member.brain._director is self
+            and (group is None or is_same(member.group, group))
+            and math.dist(self._position_of(member.brain.agent), here) <= radius
+        ]
 
     def _position_of(self, thing: Any) -> Any:
         return own_position(thing) if self.navigator is None else self.navigator.position_of(thing)
+
+
+def _type_name(agent: object) -> str:
+    return "int" if isinstance(agent, numbers.Integral) else type(agent).__name__
 
 
 def _collect(errors: list[Exception], job: Callable[[], object]) -> None:

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from . import saving
-from .archetype import Archetype
+from .archetype import Archetype, by_name
 from .brain import Brain
-from .codec import Decode, Encode, Packer, SaveError, Unpacker, expect, expect_time, tagged
+from .codec import MUTABLE, Decode, Encode, Packer, SaveError, Unpacker, expect, expect_time, formed
 from .members import Member, checked_rate
+from .references import BrainPacker, dicts_among
 from .ticking import raise_together
 
 if TYPE_CHECKING:
@@ -17,16 +18,15 @@ if TYPE_CHECKING:
 def save(director: "Director", encode: Encode | None, *, exact: bool) -> dict[str, Any]:
     if director._is_ticking:
         raise SaveError("the director is in the middle of a tick; save between ticks")
-    agents = {
-        id(member.brain.agent): tagged("member", member.number) for member in director._members.values()
-    }
-    packer = Packer(encode, agents)
-    pack = packer.pack
-    roots: dict[str, str] = {}
-    for brain in director.brains:
-        name, root = brain.archetype.name, brain._program.root.fingerprint
-        if roots.setdefault(name, root) != root:
+    brains = director.brains
+    for brain in brains:
+        saving.check_savable(brain, exact=exact)
+    for name, archetypes in by_name(brain.archetype for brain in brains).items():
+        if len(archetypes) > 1:
             raise SaveError(f'two different archetypes are named "{name}"; a save tells them apart by name')
+    members = director._members.values()
+    packer = BrainPacker(encode, brains, {id(member.brain.agent): member.number for member in members})
+    pack = packer.pack
     boards = director._blackboards.items()
     return {
         "cunning_save": saving.SAVE_FORMAT,
@@ -36,28 +36,30 @@ def save(director: "Director", encode: Encode | None, *, exact: bool) -> dict[st
         "frame": director._frame,
         "spawned": director._spawned,
         "turns_given": dict(director._turns_given),
+        "agent_types": sorted(director._agent_types),
         "tokens": [[pack(token, "a token"), count] for token, count in director._tokens.capacities.items()],
         "groups": [
             [pack(group, "a group"), pack(dict(board), f"the blackboard of {group}")]
             for group, board in boards
         ],
-        "members": [_record(member, packer, exact=exact) for member in director._members.values()],
+        "members": [_record(member, packer) for member in members],
     }
 
 
-def _record(member: Member, packer: Packer, *, exact: bool) -> dict[str, Any]:
-    brain, place = member.brain, f"the agent of {member.brain.name}"
-    # A dict is plain data, but as an agent it is the game's own, and a copy would not do.
-    is_object = packer.encode is not None and isinstance(brain.agent, dict | list)
-    by_itself = Packer(packer.encode)
+def _record(member: Member, packer: BrainPacker) -> dict[str, Any]:
+    brain, by_itself = member.brain, Packer(packer.encode)
+    packer.turn_to(None)
+    # Such an agent is plain data, but it is the game's own, and a copy would not do.
+    things = [brain.agent] if type(brain.agent) in MUTABLE else dicts_among([brain.agent])
+    by_itself.things = {id(thing): thing for thing in things}
     return {
-        "agent": (by_itself.pack_game_object if is_object else by_itself.pack)(brain.agent, place),
+        "agent": by_itself.pack(brain.agent, f"the agent of {brain.name}"),
         "group": packer.pack(member.group, f"the group of {brain.name}"),
         **{
             key: getattr(member, key)
             for key in ("number", "every", "ticked_in", "ticked_at", "phase", "due_in")
         },
-        "brain": saving.save(brain, packer, exact=exact),
+        "brain": saving.save(brain, packer),
     }
 
 
@@ -68,9 +70,8 @@ def read_into(
     decode: Decode | None,
 ) -> None:
     listed = archetypes.values() if isinstance(archetypes, Mapping) else archetypes
-    by_name = {
-        archetype.name: archetype for archetype in ([listed] if isinstance(listed, Archetype) else listed)
-    }
+    given = [listed] if isinstance(listed, Archetype) else list(listed)
+    named = by_name(given)
     unpacker = Unpacker(decode)
     unpack = unpacker.unpack
     with saving.reading(saved, "director"):
@@ -78,6 +79,7 @@ def read_into(
         director.now = expect_time(saved["now"], "the clock")
         director._frame, director._spawned = (expect(saved[key], int, key) for key in ("frame", "spawned"))
         director._turns_given = {kind: expect(turn, int, kind) for kind, turn in saved["turns_given"].items()}
+        director._agent_types = set(formed(saved.get("agent_types", []), [str], "the agents' types"))
         unpacker.members = {record["number"]: unpack(record["agent"]) for record in saved["members"]}
         capacities = {unpack(token): expect(count, int, "a capacity") for token, count in saved["tokens"]}
         director._tokens.capacities = capacities | director._tokens.capacities
@@ -85,9 +87,13 @@ def read_into(
             director.blackboard(unpack(group)).update(expect(unpack(board), dict, "a blackboard"))
         for record in expect(saved["members"], list, "the members"):
             name = record["brain"]["archetype"]
-            if name not in by_name:
+            if name not in named:
                 raise SaveError(f'this save has a "{name}", which is not among the archetypes given')
-            brain = Brain(by_name[name], unpacker.members[record["number"]], **director._shared_options())
+            if len(named[name]) > 1:
+                raise SaveError(
+                    f'this save has a "{name}", and two different archetypes given have that name'
+                )
+            brain = Brain(named[name][0], unpacker.members[record["number"]], **director._shared_options())
             saving.read_into(brain, record["brain"], unpacker)
             number, ticked_in, phase, due_in = (
                 expect(record[key], int, key) for key in ("number", "ticked_in", "phase", "due_in")
@@ -100,7 +106,7 @@ def read_into(
                     brain, number, group, checked_rate(record["every"]), ticked_in, ticked_at, phase, due_in
                 )
             )
-    director._editions.update(dict.fromkeys(by_name.values()))
+    director._editions.update(dict.fromkeys(given))
     _wake_all(director.brains)
 
 

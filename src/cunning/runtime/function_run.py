@@ -11,6 +11,7 @@ from .ledger import HOLD_ALL, HOLD_UPDATES
 from .messages import Message
 from .run import Run, Scope
 from .status import FINISHED, RUNNING, SUCCEEDED, Status, StopReason
+from .unsavable import IS_A_GENERATOR
 
 _new = object.__new__
 
@@ -23,19 +24,19 @@ class FunctionRun(ActionRun):
     """Set, as `has_ending` tells, only while a generator is running."""
 
     def update(self) -> Status:
-        if self.has_ending:
-            return self.driver.step()
-        current = self.brain._pass
-        if self.updated_in == current:
-            return RUNNING
-        self.updated_in = current
-        function: Callable[..., object] = self.plan.with_literals
         try:
+            if self.has_ending:
+                return self.driver.step()
+            current = self.brain._pass
+            if self.updated_in == current:
+                return RUNNING
+            self.updated_in = current
+            function: Callable[..., object] = self.plan.with_literals
             if self.evaluated is not None:
                 result = function(self.context, **self.evaluated)
             elif (result := function(self.context)) is RUNNING:
                 return RUNNING
-        except Exception as error:
+        except BaseException as error:
             return self.fail(error)
         return self.take_result(result)
 
@@ -43,19 +44,26 @@ class FunctionRun(ActionRun):
         if result is None:
             self.stop(FINISHED, SUCCEEDED)
             return SUCCEEDED
-        if type(result) is GeneratorType:
-            self.driver, self.has_ending = Driver(self, result), True
+        if type(result) is not GeneratorType:
+            return self.conclude(result, SUCCEEDED)
+        self.brain.archetype._unsavable.note(self.plan.definition.callee, IS_A_GENERATOR)
+        self.driver, self.has_ending = Driver(self, result), True
+        try:
             return self.driver.advance()
-        return self.conclude(result, SUCCEEDED)
+        except BaseException as error:
+            return self.fail(error)
 
     def take(self, message: Message) -> Status:
         self.heard = message
         return RUNNING
 
     def hear(self, message: Message) -> Status:
-        if self._belongings is not None:
-            super().hear(message)
-        return self.driver.hear(message) if self.has_ending else RUNNING
+        if self._belongings is not None and (status := super().hear(message)) is not RUNNING:
+            return status
+        try:
+            return self.driver.hear(message) if self.has_ending else RUNNING
+        except BaseException as error:
+            return self.fail(error)
 
     def end(self, reason: StopReason) -> None:
         generator, self.has_ending = self.driver.generator, False
@@ -69,23 +77,15 @@ class FunctionRun(ActionRun):
     def lasting_children(self) -> Sequence[Run[Any]]:
         return () if self.has_ending else self.children()
 
-    def what_a_save_loses(self) -> str | None:
-        return (
-            "is a running generator; write it as a class" if self.has_ending else super().what_a_save_loses()
-        )
+    @property
+    def starts_over(self) -> bool:
+        return self.has_ending or super().starts_over
 
-    def snapshot(self) -> dict[str, Any]:
-        if self.has_ending:
-            return {**super().snapshot(), "listens": [], "outcomes": [], "starts_over": True}
-        return {**super().snapshot(), "heard": getattr(self, "heard", None)}
+    def progress(self) -> dict[str, Any]:
+        return {"heard": getattr(self, "heard", None)}
 
-    def revive(self, state: dict[str, Any], children: list[Run[Any]]) -> None:
-        if self.context is not None:
-            return
-        super().revive(state, children)
-        if state.get("starts_over"):
-            self.began = self.brain.now
-        if isinstance(state.get("heard"), Message):
+    def take_up(self, state: dict[str, Any] | None) -> None:
+        if state is not None and isinstance(state.get("heard"), Message):
             self.heard = state["heard"]
 
 
@@ -159,8 +159,6 @@ class Driver:
                         run.has_ending = False
                         del run.driver
                     return run.conclude(end.value, SUCCEEDED)
-                except Exception as error:
-                    return run.fail(error)
             if self.is_held() or not brain._open_ledger().take_steps(run.plan.id):
                 break
             plan, self.wanted = self.wanted, None

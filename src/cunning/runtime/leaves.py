@@ -12,6 +12,7 @@ from ..expressions.arithmetic import number
 from ..model.definition import term_of
 from ..model.leaves import GROUP_PREFIX
 from . import trace
+from .bounds import bounded
 from .ledger import HAD_EFFECT
 from .messages import Message, answers, matches
 from .plan import LeafPlan
@@ -20,9 +21,6 @@ from .status import FAILED, RUNNING, SUCCEEDED, Status
 
 if TYPE_CHECKING:
     from .program import Program
-
-MOST_ITEMS_SET = 100_000
-DEEPEST_SET = 100
 
 
 def seconds_of(plan: Any, field: str, scope: Scope[Any]) -> float:
@@ -155,7 +153,9 @@ class SendRun(InstantRun):
 
     def act(self) -> None:
         receiver = self.brain if self.plan.definition.to is None else self.brain._brain_of(self.get("to"))
-        receiver.send(self.plan.definition.name, **self.message_fields())
+        fields = self.message_fields()
+        if receiver is not None:
+            receiver.send(self.plan.definition.name, **fields)
 
 
 class BroadcastRun(InstantRun):
@@ -212,21 +212,3 @@ def store(scope: Scope[Any], key: str, value: Any) -> None:
                 raise TypeError(f'"{key}" is a whole number, and cannot be set to {value}')
             value = number(int(value))
     scope.brain.blackboard[key] = value
-
-
-def bounded(value: Any) -> Any:
-    """Refuse a value that an asset has built up out of itself, tick after tick, until it is huge."""
-    if type(value) is int:
-        return number(value)
-    level, count = [value], 0
-    for _ in range(DEEPEST_SET):
-        containers = [item for item in level if type(item) in (tuple, list, dict)]
-        if not containers:
-            return value
-        count += sum(map(len, containers))
-        if count > MOST_ITEMS_SET and containers[0] is not value:
-            break
-        level = [item for each in containers for item in (each.values() if type(each) is dict else each)]
-    raise ValueError(
-        f"this value is past the limit of {MOST_ITEMS_SET:,} nested items or {DEEPEST_SET} levels"
-    )

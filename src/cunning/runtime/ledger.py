@@ -1,7 +1,10 @@
 """What happens in one eventful tick and must be settled at its end. A quiet tick has no ledger."""
 
 from collections.abc import Callable
-from typing import Final
+from typing import TYPE_CHECKING, Final, NamedTuple
+
+if TYPE_CHECKING:
+    from .messages import Lineage
 
 STEP_LIMIT = 10_000
 STEPS_UNWATCHED = 9_000
@@ -30,11 +33,22 @@ class StepLimitError(RuntimeError):
     """A tick or a turn went round in circles. The message names the cycle."""
 
 
+class Control(NamedTuple):
+    """A call that waits until the current step is whole."""
+
+    job: Callable[[], None]
+    hold: int
+    """How much of the tick waits for it."""
+    is_a_stop: bool
+    """Such a job only ends things, and may be repeated. It is never dropped, or a token would be lost."""
+
+
 class Ledger:
     # Class-level defaults keep a new ledger cheap.
     errors: tuple[Exception, ...] = ()
-    controls: tuple[tuple[Callable[[], None], int], ...] = ()
-    """Deferred calls, each with how much of the tick it holds up."""
+    interrupt: BaseException | None = None
+    """A Ctrl-C or the like that came in a transition or a stop, and is raised once that is whole."""
+    controls: tuple[Control, ...] = ()
     controls_run = 0
     takes_commands = False
     is_between_ticks = False
@@ -44,6 +58,12 @@ class Ledger:
     fired: dict[object, int] | None = None
     is_ahead = False
     """Whether this is a `start` outside any tick, which counts as the beginning of the next one."""
+    relays: "dict[int, Lineage] | None" = None
+    """The deliveries that were answered with a message which repeats an earlier one of its lineage."""
+    relayed = 0
+
+    def keep_only_stops(self) -> None:
+        self.controls = tuple(control for control in self.controls if control.is_a_stop)
 
     def take_steps(self, where: str) -> bool:
         """Count a step, and tell whether the tick may go on. The first refusal is reported as an error."""

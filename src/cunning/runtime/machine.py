@@ -90,7 +90,7 @@ class MachineRun(LayerRun[MachinePlan]):
             try:
                 if (result := function(activity.context)) is RUNNING:
                     return RUNNING
-            except Exception as error:
+            except BaseException as error:
                 status = activity.fail(error)
             else:
                 status = activity.take_result(result)

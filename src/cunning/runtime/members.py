@@ -27,6 +27,30 @@ class Member:
         self.due_in = frame + self.every - (frame + self.phase) % self.every
 
 
+class MemberIndex:
+    """Members by one key each, in the order that they were put in."""
+
+    def __init__(self) -> None:
+        self._by_key: dict[Hashable, dict[Member, None]] = {}
+        self._key_of: dict[Member, Hashable] = {}
+
+    def __getitem__(self, key: Hashable) -> dict[Member, None]:
+        return self._by_key.get(key, {})
+
+    def put(self, member: Member, key: Hashable) -> None:
+        hash(key)
+        self.discard(member)
+        self._key_of[member] = key
+        self._by_key.setdefault(key, {})[member] = None
+
+    def discard(self, member: Member) -> None:
+        if member in self._key_of:
+            key = self._key_of.pop(member)
+            self[key].pop(member, None)
+            if not self[key]:
+                self._by_key.pop(key, None)
+
+
 def serve(members: Sequence[Member], frame: int, now: float, dt: float, errors: list[Exception]) -> None:
     """Tick those that are due. The quiet case of `Brain.tick` is spelled out here, to save a call each."""
     last_frame = frame - 1
@@ -54,7 +78,7 @@ def serve(members: Sequence[Member], frame: int, now: float, dt: float, errors: 
                     brain._note_status(status)
                     brain._wrap_up()
             except BaseException as error:
-                brain._expect_damage(error)
+                brain._recover_from(error)
                 raise
             finally:
                 brain._mode -= BUSY

@@ -1,6 +1,7 @@
 """Messages, and their way through a brain's queue."""
 
 import bisect
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,21 @@ if TYPE_CHECKING:
     from .brain_state import BrainState
 
 MOST_QUEUED = 10_000
+
+
+class Lineage:
+    """The names of the latest messages that led to one. All that descend from a message share `first`."""
+
+    __slots__ = ("_first", "has_ended", "names")
+
+    def __init__(self, names: tuple[str, ...], parent: "Lineage | None") -> None:
+        self.names = names
+        self._first = None if parent is None else parent.first
+        self.has_ended = False
+
+    @property
+    def first(self) -> "Lineage":
+        return self._first or self
 
 
 @dataclass(slots=True)
@@ -25,6 +41,7 @@ class Message:
     delay: float = 0.0
     _due: float = field(default=0.0, init=False, repr=False, compare=False)
     _sent_in: int = field(default=0, init=False, repr=False, compare=False)
+    _lineage: Lineage | None = field(default=None, init=False, repr=False, compare=False)
 
 
 def matches(pattern: str, name: str) -> bool:
@@ -39,6 +56,10 @@ def answers(request: object, message: Message) -> bool:
     return request is None or message.request is None or bool(message.request == request)
 
 
+def is_echo(message: Message) -> bool:
+    return message._lineage is not None and message._lineage.first.has_ended
+
+
 def next_message(brain: "BrainState") -> Message | None:
     """Take the earliest message that is due and was sent before this tick.
 
@@ -47,21 +68,26 @@ def next_message(brain: "BrainState") -> Message | None:
     inbox = brain._inbox
     while inbox and inbox[0].delay and inbox[0]._sent_in < brain._pass:
         brain._delayed = brain._delayed or []
-        bisect.insort(brain._delayed, inbox.pop(0), key=lambda message: message._due)
+        # Rounding in a sum of `dt`s must not put a message ahead of an earlier one that is due with it.
+        place = bisect.bisect(brain._delayed, inbox[0]._due + TOLERANCE, key=lambda message: message._due)
+        brain._delayed.insert(place, inbox.pop(0))
     has_prompt = inbox and inbox[0]._sent_in < brain._pass
-    delayed = brain._delayed
-    if delayed and delayed[0]._due <= (inbox[0]._due if has_prompt else brain.now) + TOLERANCE:
+    delayed, now = brain._delayed, min(inbox[0]._due, brain.now) if has_prompt else brain.now
+    if delayed and delayed[0]._due <= now + TOLERANCE:
         return delayed.pop(0)
     return inbox.pop(0) if has_prompt else None
 
 
-def withdraw(brain: "BrainState", which: Message | str, request: object) -> int:
-    """Remove one message, or those of one name, and return how many there were."""
+def withdraw(brain: "BrainState", is_meant: Callable[[Message], bool]) -> int:
+    """Remove some of the queued messages, and return how many."""
     count = 0
     for queue in (brain._inbox, brain._delayed or []):
         for index in reversed(range(len(queue))):
-            message = queue[index]
-            if message is which or (message.name == which and request in (None, message.request)):
+            if is_meant(queue[index]):
                 del queue[index]
                 count += 1
     return count
+
+
+def discard(brain: "BrainState", is_flood: Callable[[Message], bool]) -> None:
+    withdraw(brain, lambda message: is_flood(message) and not brain._awaits(message))

@@ -88,6 +88,9 @@ class IndexedRun(OneChildRun[PlanType]):
     __slots__ = ("index",)
     index: int
 
+    def is_whole(self) -> bool:
+        return super().is_whole() and getattr(self, "index", -1) in range(len(self.plan.children))
+
     def snapshot(self) -> dict[str, Any]:
         return {
             **super().snapshot(),

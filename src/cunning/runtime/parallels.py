@@ -7,7 +7,7 @@ from ..expressions.arithmetic import number
 from .ledger import HOLD_ALL, HOLD_UPDATES, MOVED_ON
 from .messages import Message
 from .plan import Plan
-from .run import Run
+from .run import Run, Scope
 from .status import FAILED, PREEMPTED, RUNNING, SUCCEEDED, Status, StopReason
 
 
@@ -21,8 +21,11 @@ class ParallelRun(Run[Plan]):
     """The child after the one whose command ended the last turn."""
     needed: float | None
 
-    def start(self) -> Status:
+    def __init__(self, plan: Plan, scope: Scope[Any]) -> None:
+        super().__init__(plan, scope)
         self.lanes = [None] * len(self.plan.children)
+
+    def start(self) -> Status:
         self.carries_on = 0
         try:
             self.needed = (

@@ -8,7 +8,7 @@ from .ledger import HOLD_UPDATES
 from .one_child import IndexedRun
 from .plan import Plan
 from .run import PlanType, Run, Scope
-from .status import FAILED, PREEMPTED, RUNNING, SUCCEEDED, Status
+from .status import FAILED, PREEMPTED, RUNNING, SUCCEEDED, Status, StopReason
 
 if TYPE_CHECKING:
     from .program import Program
@@ -35,6 +35,17 @@ class ReactiveRun(IndexedRun[PlanType]):
 
     def children(self) -> Sequence[Run[Any]]:
         return [run for run in (self.trial, self.child) if run is not None]
+
+    def is_whole(self) -> bool:
+        return super().is_whole() and self.trial is None
+
+    def stop(self, reason: StopReason) -> None:
+        if self.trial is not None:
+            self.trial.stop(reason)
+            self.trial = None
+        if self.child is not None:
+            self.child.stop(reason)
+            self.child = None
 
     def make_way(self) -> None:
         if self.brain._yielding is self:

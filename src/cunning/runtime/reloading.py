@@ -2,15 +2,14 @@
 
 from typing import TYPE_CHECKING, Any
 
-from ..model.blueprint import Blueprint
-from ..model.declarations import Entry, own_copy
 from . import trace
 from .archetype import Archetype
+from .blackboard import follow_new_edition
 from .heirs import Signature, find_heirs
 from .leaves import Finished
 from .plan import Plan
 from .run import Run, walk
-from .status import REPLANNING, RUNNING
+from .status import REPLANNING, RUNNING, StopReason
 from .trace import DEBUG
 
 if TYPE_CHECKING:
@@ -26,17 +25,17 @@ def reload(brain: "Brain", archetype: Archetype) -> None:
     kept: list[_Kept] = []
     if root is not None:
         (heir,) = find_heirs([Signature.of(root.plan)], None, [program.root])
-        if heir is None or (isinstance(root, Finished) and heir.fingerprint != root.plan.fingerprint):
-            root.stop(REPLANNING)
+        if heir is not None and isinstance(root, Finished) and heir.fingerprint != root.plan.fingerprint:
+            heir = None
+        if not _keep(root, heir, kept):
             brain._root = None
-        else:
-            _stop_what_is_gone(root, heir, kept)
 
     # A generator that runs on may have yielded a lock.
     program.has_locks |= brain._program.has_locks
+    if archetype is not brain.archetype:
+        archetype._unsavable.learn_from(brain.archetype._unsavable)
+        follow_new_edition(brain.blackboard, old, program.blueprint, brain._settings)
     brain.archetype, brain._program = archetype, program
-    _follow_new_defaults(brain.blackboard, old, program.blueprint)
-    complete_blackboard(brain)
     for run, plan, _, _ in kept:
         run.plan = plan
         if not isinstance(run, Finished):
@@ -53,53 +52,19 @@ def reload(brain: "Brain", archetype: Archetype) -> None:
 _Kept = tuple[Run[Any], Plan, dict[str, Any], list[Run[Any]]]
 
 
-def _stop_what_is_gone(run: Run[Any], plan: Plan, kept: list[_Kept]) -> None:
+def _keep(run: Run[Any], plan: Plan | None, kept: list[_Kept]) -> bool:
+    """Stop a run that is gone or was cut in two, or else do the same for its children. Tell if it stays."""
+    if plan is None or not run.is_whole():
+        run.stop(REPLANNING if plan is None else StopReason.ERROR)
+        return False
     state, children = run.snapshot(), list(run.lasting_children())
     heirs = find_heirs(
         [Signature.of(child.plan) for child in children], plan, plan.heirs() if children else ()
     )
-    for child, heir in reversed(list(zip(children, heirs, strict=True))):
-        if heir is None:
-            child.stop(REPLANNING)
-        else:
-            _stop_what_is_gone(child, heir, kept)
-    kept.append(
-        (run, plan, state, [child for child, heir in zip(children, heirs, strict=True) if heir is not None])
-    )
-
-
-def _follow_new_defaults(blackboard: dict[str, Any], old: Blueprint, new: Blueprint) -> None:
-    """An entry that still has its old default takes the new one, so that tuning a default shows at once."""
-    for key, entry in new.blackboard.items():
-        before = old.blackboard.get(key)
-        if (
-            before is not None
-            and has_default(blackboard, key, before)
-            and not has_default(blackboard, key, entry)
-        ):
-            blackboard[key] = own_copy(entry.default)
-
-
-def has_default(blackboard: dict[str, Any], key: str, entry: Entry) -> bool:
-    value = blackboard.get(key, blackboard)
-    if value is entry.default:
-        return True
-    is_plain = isinstance(value, int | float | str | list | tuple | dict) and type(value) is type(
-        entry.default
-    )
-    try:
-        return is_plain and (value == entry.default) is True
-    except ValueError:
-        # It holds arrays, which have no single answer to `==`.
-        return False
-
-
-def complete_blackboard(brain: "Brain") -> None:
-    """Give new entries their defaults, and likewise those whose value is not of their new type."""
-    for key, entry in brain._program.blueprint.blackboard.items():
-        is_misfit = entry._known_type.is_number and not entry._is_of_its_type(brain.blackboard.get(key))
-        if key not in brain.blackboard or is_misfit:
-            brain.blackboard[key] = own_copy(entry.default)
+    pairs = reversed(list(zip(children, heirs, strict=True)))
+    staying = [child for child, heir in pairs if _keep(child, heir, kept)]
+    kept.append((run, plan, state, staying[::-1]))
+    return True
 
 
 def mend(brain: "Brain") -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 from . import trace
 from .context import Context, context_of
 from .plan import Plan
-from .status import FINISHED, RUNNING, Status, StopReason
+from .status import FAILED, FINISHED, RUNNING, Status, StopReason
 
 if TYPE_CHECKING:
     from ..model.machine import Transition
@@ -59,18 +59,30 @@ class Run(Generic[PlanType]):
     def is_locked(self) -> bool:
         return any(child.is_locked() for child in self.children())
 
-    def report(self, error: Exception, owner: str) -> None:
+    def awaits(self, message: "Message") -> bool:
+        """Tell whether a message answers a request of its own."""
+        return False
+
+    def report(self, error: BaseException, owner: str) -> None:
         self.brain._report(error, owner)
+
+    def is_whole(self) -> bool:
+        """Tell whether it can go on. Ctrl-C may leave one in place that is half started, or has ended."""
+        return all(hasattr(self, name) for name in self.saved)
 
     def snapshot(self) -> dict[str, Any]:
         """Return its own run state, without reference to any plan."""
         return {name: getattr(self, name) for name in self.saved}
 
-    def what_a_save_loses(self) -> str | None:
-        return None
+    def game_objects(self) -> Sequence[object]:
+        """Return what its run state points at in the game, which a save must never copy."""
+        return ()
 
     def lasting_children(self) -> "Sequence[Run[Any]]":
-        """Return the children that a save or a reload deals with."""
+        """Return the children that a reload deals with."""
+        return self.children()
+
+    def saved_children(self) -> "Sequence[Run[Any]]":
         return self.children()
 
     def revive(self, state: dict[str, Any], children: "list[Run[Any]]") -> None:
@@ -118,7 +130,7 @@ class Scope(Run[PlanType]):
     def transition(self) -> "Transition | None":
         return self.scope.transition
 
-    def report(self, error: Exception, owner: str) -> None:
+    def report(self, error: BaseException, owner: str) -> None:
         self.brain._report(error, owner, may_recur=True)
 
     def holds_a_lock(self) -> bool:
@@ -127,6 +139,10 @@ class Scope(Run[PlanType]):
 
     def raise_event(self, event: "Message") -> None:
         self.scope.raise_event(event)
+
+    def note_failure(self, *, is_refusal: bool) -> None:
+        """Tell the behaviors around it whether the latest thing to fail was a claim, or an action."""
+        self.scope.note_failure(is_refusal=is_refusal)
 
     def cached_input(self, name: str) -> Any:
         read, period_number = self.brain._program.cached_input(name)
@@ -170,6 +186,9 @@ class Origin(Scope[Plan]):
     def raise_event(self, event: "Message") -> None:
         raise RuntimeError("raise is for the machine around it, and there is none; use send")
 
+    def note_failure(self, *, is_refusal: bool) -> None:
+        pass
+
 
 class Targeted(Scope[PlanType]):
     """A scope that tries candidates: each in turn is its `target`."""
@@ -195,11 +214,17 @@ class Targeted(Scope[PlanType]):
 def run_step(plan: Plan, scope: Scope[Any]) -> Status:
     """Start a node, update it once and stop it."""
     run = plan.run_type(plan, scope)
-    status = run.start()
-    if status is RUNNING:
-        status = run.update()
-    if status is RUNNING:
-        run.stop(FINISHED)
+    try:
+        status = run.start()
+        if status is RUNNING:
+            status = run.update()
+        if status is RUNNING:
+            run.stop(FINISHED)
+    except BaseException as error:
+        # Nothing else knows of this run, and a transition that has begun is finished.
+        run.stop(StopReason.ERROR)
+        run.report(error, plan.id)
+        return FAILED
     return status
 
 

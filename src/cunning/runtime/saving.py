@@ -1,21 +1,20 @@
 """Writes a brain's run as plain data, and reads it back."""
 
 import contextlib
-import functools
-from collections import ChainMap
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from ..model.declarations import own_copy
+from . import memory_saving
+from .blackboard import at_default, complete, is_no_number, settings_at_default
 from .chance import Chance
-from .codec import Packer, SaveError, Unpacker, expect, expect_time, tagged
+from .codec import SaveError, Unpacker, expect, expect_time, formed
 from .heirs import Signature, find_heirs
 from .leaves import Finished
 from .ledger import FREE
-from .messages import MOST_QUEUED, Message
+from .messages import Message, is_echo
 from .plan import Plan
-from .references import things_in_inputs
-from .reloading import complete_blackboard, has_default, mend
+from .references import BrainPacker, point_at
+from .reloading import mend
 from .run import Origin, Run, Scope, walk
 from .status import RUNNING, Status
 from .ticking import BUSY, PAUSED, STOPPED
@@ -25,27 +24,26 @@ if TYPE_CHECKING:
 
 SAVE_FORMAT = 1
 
-_NUMBER = int | float
-_MEMORY_FORMS: dict[str, Any] = {
-    "history": [str],
-    "previous": (str, str),
-    "ready_at": _NUMBER,
-    "cooldowns": [(object, _NUMBER)],
-    "recent": [(str, object)],
-    "drawn": [int],
-    "input": (_NUMBER, object),
-}
-"""For each kind of memory: a type, a list of one form for any number of items, or a tuple of forms."""
 
-
-def save(brain: "Brain", shared: Packer, *, exact: bool) -> dict[str, Any]:
+def check_savable(brain: "Brain", *, exact: bool) -> None:
     if brain._mode & BUSY:
         raise SaveError(f"{brain.name} is in the middle of a step; save between ticks")
-    pack = _packer_for(brain, shared).pack
-    entries = brain._program.blueprint.blackboard
-    defaults = [key for key, entry in entries.items() if has_default(brain.blackboard, key, entry)]
-    blackboard = {key: None if key in defaults else value for key, value in brain.blackboard.items()}
-    memory = [(key, _still_needed(brain, key[0], value)) for key, value in (brain._memory or {}).items()]
+    if exact:
+        brain.archetype._unsavable.refuse_any()
+
+
+def save(brain: "Brain", packer: BrainPacker) -> dict[str, Any]:
+    packer.turn_to(brain)
+    pack, blueprint = packer.pack, brain._program.blueprint
+    defaults = at_default(brain.blackboard, blueprint, brain._settings)
+    blackboard = {**brain.blackboard, **dict.fromkeys(defaults)}
+    no_numbers = [
+        key for key, entry in blueprint.blackboard.items() if is_no_number(blackboard.get(key), entry)
+    ]
+    queued, delayed = (
+        [message for message in queue if not is_echo(message) or brain._awaits(message)]
+        for queue in (brain._inbox, brain._delayed or ())
+    )
     return {
         "cunning_save": SAVE_FORMAT,
         "kind": "brain",
@@ -64,46 +62,24 @@ def save(brain: "Brain", shared: Packer, *, exact: bool) -> dict[str, Any]:
         "status": None if brain._status is None else brain._status.value,
         "blackboard": pack(blackboard, f"{brain.name}'s blackboard"),
         "at_default": defaults,
-        "queued": pack(list(brain._inbox), f"{brain.name}'s queued messages"),
-        "delayed": pack(brain._delayed or [], f"{brain.name}'s delayed messages"),
+        **({"no_numbers": no_numbers} if no_numbers else {}),
+        "queued": pack(queued, f"{brain.name}'s queued messages"),
+        "delayed": pack(delayed, f"{brain.name}'s delayed messages"),
         "commands": pack(brain._commands or [], f"{brain.name}'s commands"),
-        "memory": [[kind, id, pack(value, f"{brain.name}'s {kind} of {id}")] for (kind, id), value in memory],
+        **memory_saving.write(brain, packer),
         "root_began": 0.0 if brain._root is None else brain._root.scope.began,
-        "root": None if brain._root is None else _record(brain._root, pack, exact=exact),
+        "root": None if brain._root is None else _record(brain._root, pack),
     }
 
 
-def _packer_for(brain: "Brain", shared: Packer) -> Packer:
-    """A dict that an input gives, such as a target, is saved with its place, to be found there again."""
-    packer = Packer(shared.encode)
-
-    def in_input(name: str, index: int, thing: object) -> Callable[[str], object]:
-        return lambda place: tagged("input", [name, index, shared.pack_by_value(thing, place)])
-
-    own = {
-        id(thing): in_input(name, index, thing)
-        for name, things in things_in_inputs(brain).items()
-        for index, thing in enumerate(things)
-    }
-    packer.references = ChainMap({id(brain.agent): tagged("agent", None)}, shared.references, own)
-    return packer
-
-
-def _still_needed(brain: "Brain", kind: str, value: Any) -> Any:
-    """A cooldown that is over may name a target that the game no longer has."""
-    return [pair for pair in value if pair[1] > brain.now] if kind == "cooldowns" else value
-
-
-def _record(run: Run[Any], pack: Any, *, exact: bool) -> dict[str, Any]:
+def _record(run: Run[Any], pack: Any) -> dict[str, Any]:
     place = f"{run.brain.name} at {run.plan.id}"
     state = {"finished": run.succeeded} if isinstance(run, Finished) else run.snapshot()
-    if exact and (loss := run.what_a_save_loses()):
-        raise SaveError(f"cannot save {place} exactly: {run.plan.kind} {loss}")
     return {
         **Signature.of(run.plan)._asdict(),
         "began": run.began,
         "state": {name: pack(value, f"{place}: {name}") for name, value in state.items()},
-        "children": [_record(child, pack, exact=exact) for child in run.lasting_children()],
+        "children": [_record(child, pack) for child in run.saved_children()],
     }
 
 
@@ -135,24 +111,15 @@ def read_into(brain: "Brain", saved: Mapping[str, Any], unpacker: Unpacker) -> N
     with reading(saved, "brain"):
         if saved["archetype"] != brain.archetype.name:
             raise SaveError(f'this save is of a "{saved["archetype"]}", not of a "{brain.archetype.name}"')
-        unpacker.agent, unpacker.inputs = brain.agent, functools.cache(lambda: things_in_inputs(brain))
+        point_at(brain, unpacker)
         unpack = unpacker.unpack
         _read_counters(brain, saved)
         brain.name = unpack(saved["name"])
-        brain.blackboard = expect(unpack(saved["blackboard"]), dict, "the blackboard")
-        for key in saved["at_default"]:
-            if entry := brain._program.blueprint.blackboard.get(key):
-                brain.blackboard[key] = own_copy(entry.default)
-            else:
-                del brain.blackboard[key]
-        complete_blackboard(brain)
-        brain._inbox = _formed(unpack(saved["queued"]), [Message], "the queue")[:MOST_QUEUED]
-        brain._delayed = _formed(unpack(saved["delayed"]), [Message], "the queue")[:MOST_QUEUED] or None
+        _read_blackboard(brain, saved, expect(unpack(saved["blackboard"]), dict, "the blackboard"))
+        brain._inbox = formed(unpack(saved["queued"]), [Message], "the queue")
+        brain._delayed = formed(unpack(saved["delayed"]), [Message], "the queue") or None
         brain._commands = expect(unpack(saved["commands"]), list, "the commands") or None
-        for kind, id, value in expect(saved["memory"], list, "the memory"):
-            brain._remembered[kind, expect(id, str, "an id")] = _formed(
-                unpack(value), _MEMORY_FORMS[kind], kind
-            )
+        memory_saving.read_into(brain, saved, unpack)
         if saved["root"] is not None:
             root = brain._program.root
             origin = Origin(root, brain)
@@ -176,11 +143,17 @@ def _read_counters(brain: "Brain", saved: Mapping[str, Any]) -> None:
     brain._status = None if saved["status"] is None else Status(saved["status"])
 
 
-def _formed(value: Any, form: Any, what: str) -> Any:
-    if not isinstance(form, list | tuple):
-        return expect(value, form, what)
-    forms = form if isinstance(form, tuple) else form * len(expect(value, list, what))
-    return [_formed(item, each, what) for item, each in zip(expect(value, list, what), forms, strict=True)]
+def _read_blackboard(brain: "Brain", saved: Mapping[str, Any], values: dict[str, Any]) -> None:
+    """Entries that were at their defaults keep those of the new brain, and so follow a patch."""
+    blueprint, defaults = brain._program.blueprint, formed(saved["at_default"], [str], "the defaults")
+    brain._settings = settings_at_default(blueprint, {k: v for k, v in values.items() if k not in defaults})
+    for key in defaults:
+        if key in blueprint.blackboard:
+            values[key] = brain.blackboard[key]
+        else:
+            del values[key]
+    complete(values, blueprint, formed(saved.get("no_numbers", []), [str], "the blackboard"))
+    brain.blackboard = values
 
 
 def _rebuild(records: Any, parent: Plan | None, plans: Any, scope: Scope[Any], unpack: Any) -> list[Run[Any]]:

@@ -70,8 +70,9 @@ class StateRun(LayerRun[StatePlan]):
             return
         self.raise_event(Message(f"done.state.{layer.plan.definition.name}"))
         around = layer.scope
-        if isinstance(around, StateRun) and around.plan.is_parallel and around.is_in_final_state():
+        while isinstance(around, StateRun) and around.plan.is_parallel and around.is_in_final_state():
             self.raise_event(Message(f"done.state.{around.plan.definition.name}"))
+            around = around.scope
 
     def children(self) -> Sequence[Run[Any]]:
         return self.inside if self.activity is None else (self.activity, *self.inside)

@@ -8,10 +8,20 @@ from ..expressions.arithmetic import number
 from . import trace
 from .agents import warn_of_odd_inputs, warn_of_unmarked_references
 from .brain_state import BrainState
+from .echoes import delivering
 from .leaves import Finished
-from .ledger import FREE, HAD_EFFECT, HOLD_ALL, HOLD_UPDATES, STEPS_PER_MESSAGE, Ledger, StepLimitError
-from .messages import next_message
-from .reloading import mend, reload
+from .ledger import (
+    FREE,
+    HAD_EFFECT,
+    HOLD_ALL,
+    HOLD_UPDATES,
+    STEPS_PER_MESSAGE,
+    Control,
+    Ledger,
+    StepLimitError,
+)
+from .messages import discard, is_echo, next_message
+from .reloading import reload
 from .run import Origin, Run
 from .status import RUNNING, SUCCEEDED, Status, StopReason
 from .trace import DEBUG
@@ -23,6 +33,7 @@ SMALLEST_SUSPICIOUS_DT = 4.0
 LARGEST_SUSPICIOUS_DT = 100.0
 """A frame at 10 to 250 Hz, in milliseconds."""
 MOST_CONTROLS = 100
+MOST_REPAIRS = 5
 
 
 def checked_dt(dt: Any) -> float:
@@ -82,7 +93,7 @@ class Ticking(BrainState):
                 self._deliver()
             return self._finish_pass()
         except BaseException as error:
-            self._expect_damage(error)
+            self._recover_from(error)
             raise
         finally:
             self._mode &= ~BUSY
@@ -92,45 +103,69 @@ class Ticking(BrainState):
             self._note_status(self._root.update())
         return self._wrap_up()
 
-    def _expect_damage(self, error: BaseException) -> None:
-        """Ctrl-C may cut a transition in two. If the game ticks on, what is missing is entered first."""
+    def _recover_from(self, error: BaseException) -> None:
+        """Leave the brain whole after Ctrl-C or the like, which may come between any two lines.
 
-        def repair() -> None:
-            self._watchers = tuple(poll for poll in self._watchers if poll is not repair)
-            self._control(lambda: mend(self._brain), hold=FREE)
-
-        if not isinstance(error, Exception):
-            self._yielding = None
-            self._watchers += (repair,)
+        A reload stops the runs that were cut in two, and they begin again in the next tick. Control calls
+        that were waiting are carried out, but start nothing.
+        """
+        if isinstance(error, Exception):
+            self._ledger, self._hold, self._yielding = None, FREE, None
+            return
+        ledger = self._open_ledger()
+        ledger.is_ahead = False
+        for attempt in range(MOST_CONTROLS):
+            try:
+                self._hold, self._yielding, ledger.interrupt = HOLD_ALL, None, None
+                if attempt < MOST_REPAIRS:
+                    reload(self._brain, self.archetype)
+                elif self._root is not None:
+                    # A guard that exits the program would interrupt every repair.
+                    self._root.stop(StopReason.ERROR)
+                    self._root = None
+                while ledger.controls:
+                    self._run_next_control(ledger, HOLD_ALL)
+                break
+            except (KeyboardInterrupt, SystemExit):
+                continue
+        self._hold, self._ledger = FREE, Ledger()
+        self._ledger.errors = ledger.errors
 
     def _deliver(self) -> None:
-        inbox = self._inbox
-        while self._hold < HOLD_UPDATES:
-            message = inbox[0] if inbox and not self._delayed else None
-            if message is not None and message._sent_in < self._pass and not message.delay:
-                del inbox[0]
-            elif (message := next_message(self)) is None:
-                return
-            self._deliveries += 1
-            self._progress = HAD_EFFECT
-            traces = self._traces
-            self._is_hearing_aloud = traces(DEBUG)
-            if self._is_hearing_aloud:
-                trace.message(self._brain, self._program.root.id, message)
-            if self._root is not None:
-                self._status = status = self._root.hear(message)
-                if status is not RUNNING:
-                    self._note_status(status)
-            if (ledger := self._ledger) is not None:
-                if ledger.is_exhausted:
-                    # Messages that breed messages would otherwise make every later tick as long as this.
-                    self._inbox.clear()
-                ledger.steps = max(0, ledger.steps - STEPS_PER_MESSAGE)
-                if ledger.controls:
-                    ledger.controls_run = 0
-                    self._run_controls()
-            if not inbox and not self._delayed:
-                return
+        inbox, outer = self._inbox, delivering.brain
+        try:
+            delivering.brain = self
+            while self._hold < HOLD_UPDATES:
+                message = inbox[0] if inbox and not self._delayed else None
+                if message is not None and message._sent_in < self._pass and not message.delay:
+                    del inbox[0]
+                elif (message := next_message(self)) is None:
+                    return
+                if message._lineage is not None and is_echo(message) and not self._awaits(message):
+                    continue
+                self._hearing = message
+                self._deliveries += 1
+                self._progress = HAD_EFFECT
+                traces = self._traces
+                self._is_hearing_aloud = traces(DEBUG)
+                if self._is_hearing_aloud:
+                    trace.message(self._brain, self._program.root.id, message)
+                if self._root is not None:
+                    self._status = status = self._root.hear(message)
+                    if status is not RUNNING:
+                        self._note_status(status)
+                if (ledger := self._ledger) is not None:
+                    if ledger.is_exhausted:
+                        # Messages that breed messages would otherwise make every later tick as long as this.
+                        discard(self, lambda queued: not queued.delay or queued._sent_in >= self._pass)
+                    ledger.steps = max(0, ledger.steps - STEPS_PER_MESSAGE)
+                    if ledger.controls:
+                        ledger.controls_run = 0
+                        self._run_controls()
+                if not inbox and not self._delayed:
+                    return
+        finally:
+            delivering.brain, self._hearing = outer, None
 
     def _start_root(self) -> None:
         agent_type = type(self.agent)
@@ -155,26 +190,34 @@ class Ticking(BrainState):
     def _wrap_up(self) -> Status:
         """Carry out deferred control calls, report a changed `active`, and then raise what went wrong."""
         ledger = self._ledger
-        if ledger is not None and not (ledger.controls or ledger.errors or self._on_change):
-            self._ledger, self._hold, ledger = None, FREE, None
-        elif ledger is not None:
-            try:
-                for _ in range(MOST_CONTROLS):
-                    self._run_controls()
-                    self._report_change()
-                    if self._on_error is not None:
-                        errors, ledger.errors = ledger.errors, ()
-                        for error in errors:
-                            self._on_error(self._brain, error)
-                    if not ledger.controls:
-                        break
-            finally:
-                self._ledger, self._hold, self._yielding = None, FREE, None
+        if ledger is not None:
+            if ledger.controls or ledger.errors or ledger.interrupt or self._on_change:
+                self._settle(ledger)
+            self._ledger, self._hold, self._yielding = None, FREE, None
         if self._observer is not None:
             self._observer.step_ended()
-        if ledger is not None:
+        if ledger is not None and ledger.errors:
             raise_together(ledger.errors, self.name)
         return self._latest_status()
+
+    def _settle(self, ledger: Ledger) -> None:
+        """Callbacks may ask for more control calls. Leave in the ledger the errors that are to be raised."""
+        unhandled: list[Exception] = []
+        while True:
+            self._run_controls()
+            self._report_change()
+            while self._on_error is not None and ledger.errors:
+                error, ledger.errors = ledger.errors[0], ledger.errors[1:]
+                try:
+                    self._on_error(self._brain, error)
+                except Exception as raised:
+                    unhandled.append(raised)
+            if not ledger.controls:
+                break
+            if ledger.controls_run > MOST_CONTROLS:
+                self._run_controls()
+                break
+        ledger.errors = (*unhandled, *ledger.errors)
 
     def _latest_status(self) -> Status:
         if self._mode & STOPPED:
@@ -189,10 +232,10 @@ class Ticking(BrainState):
             except Exception as error:
                 self._report(error, "on_change")
 
-    def _control(self, job: Callable[[], None], *, hold: int) -> None:
+    def _control(self, job: Callable[[], None], *, hold: int, is_a_stop: bool = False) -> None:
         """Do a job at once or, if this brain is on the call stack, as soon as its current step is whole."""
         ledger = self._open_ledger()
-        ledger.controls += ((job, hold),)
+        ledger.controls += (Control(job, hold, is_a_stop),)
         if self._mode & BUSY:
             self._hold = max(self._hold, hold)
             return
@@ -200,31 +243,44 @@ class Ticking(BrainState):
         ledger.takes_commands = ledger.is_between_ticks = True
         try:
             self._wrap_up()
+        except BaseException as error:
+            self._recover_from(error)
+            raise
         finally:
             self._mode &= ~BUSY
 
     def _run_controls(self) -> None:
         ledger = self._ledger
-        while ledger is not None and ledger.controls:
-            (job, _), ledger.controls = ledger.controls[0], ledger.controls[1:]
-            ledger.controls_run += 1
-            if ledger.controls_run > MOST_CONTROLS:
-                ledger.controls = ()
-                ledger.errors += (
-                    StepLimitError(f"{self.name} keeps being restarted or replanned in one tick"),
-                )
-                self._hold = FREE
+        while ledger is not None:
+            if ledger.interrupt is not None:
+                raise ledger.interrupt
+            if not ledger.controls:
                 return
-            self._hold = HOLD_UPDATES if self._commands and not ledger.is_between_ticks else FREE
-            if any(hold == HOLD_ALL for _, hold in ledger.controls):
-                # A stop is next, so this job starts nothing that it would only cut off.
-                self._hold = HOLD_ALL
-            job()
+            hold = HOLD_UPDATES if self._commands and not ledger.is_between_ticks else FREE
+            # If a stop is next, this job starts nothing that it would only cut off.
+            is_cut_off = any(control.hold == HOLD_ALL for control in ledger.controls[1:])
+            self._run_next_control(ledger, HOLD_ALL if is_cut_off else hold)
+
+    def _run_next_control(self, ledger: Ledger, hold: int) -> None:
+        control = ledger.controls[0]
+        ledger.controls_run += 1
+        if ledger.controls_run == MOST_CONTROLS + 1:
+            ledger.errors += (StepLimitError(f"{self.name} keeps being restarted or replanned in one tick"),)
+        self._hold = hold
+        is_due = control.is_a_stop or ledger.controls_run <= MOST_CONTROLS
+        try:
+            ledger.controls = ledger.controls[1:]
+            if is_due:
+                control.job()
+        except BaseException as error:
+            if control.is_a_stop and not isinstance(error, Exception):
+                ledger.controls = (control, *ledger.controls)
+            raise
 
     def _interrupt(self, job: Callable[[], None], *, on_behalf_of: BrainState) -> None:
-        """Do another brain's bidding. Errors that this brain cannot report go to the one that is ticking."""
+        """Stop something for another brain. Errors that this one cannot report go to that one."""
         try:
-            self._control(job, hold=FREE)
+            self._control(job, hold=FREE, is_a_stop=True)
         except Exception as error:
             on_behalf_of._open_ledger().errors += (error,)
 
@@ -250,13 +306,12 @@ class Ticking(BrainState):
         ledger.takes_commands = ledger.is_between_ticks = ledger.is_ahead = True
         self._mode = BUSY
         try:
-            try:
-                self._start_root()
-            except BaseException:
-                self._ledger, self._hold, self._yielding = None, FREE, None
-                raise
+            self._start_root()
             ledger.is_ahead = False
             self._wrap_up()
+        except BaseException as error:
+            self._recover_from(error)
+            raise
         finally:
             self._mode &= ~BUSY
 

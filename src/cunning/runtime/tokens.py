@@ -1,41 +1,38 @@
 """Tokens, and the claims that hold them."""
 
 import bisect
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
 from ..expressions.arithmetic import number
+from ..expressions.identity import key_of, thing_of
 from . import trace
 from .one_child import OneChildRun
 from .plan import Plan
-from .run import Scope, walk
+from .run import Run, Scope, walk
 from .status import FAILED, PREEMPTED, RUNNING, Status, StopReason
 from .trace import DEBUG
 
 
-class Roll:
-    """Claims by their token, strongest first and then by arrival. A token need not be hashable."""
+class ClaimQueue:
+    """Claims by the key of their token, strongest first and then by arrival."""
 
     def __init__(self) -> None:
-        self._by_token: dict[Any, list[ClaimRun]] = {}
-        self._unhashable: list[ClaimRun] = []
+        self._by_key: dict[Hashable, list[ClaimRun]] = {}
 
-    def __call__(self, token: object) -> "list[ClaimRun]":
-        if _is_hashable(token):
-            return self._by_token.get(token, [])
-        return [claim for claim in self._unhashable if claim.token is token or claim.token == token]
+    def __call__(self, key: Hashable) -> "Sequence[ClaimRun]":
+        return self._by_key.get(key, ())
 
     def add(self, claim: "ClaimRun") -> None:
-        claims = self._by_token.setdefault(claim.token, []) if _is_hashable(claim.token) else self._unhashable
+        claims = self._by_key.setdefault(claim.key, [])
         bisect.insort(claims, claim, key=lambda each: (-each.priority, each.ticket))
 
-    def remove(self, claim: "ClaimRun") -> None:
-        if not _is_hashable(claim.token):
-            self._unhashable.remove(claim)
-        elif len(claims := self._by_token[claim.token]) > 1:
+    def discard(self, claim: "ClaimRun") -> None:
+        claims = self._by_key.get(claim.key, [])
+        if claim in claims:
             claims.remove(claim)
-        else:
-            del self._by_token[claim.token]
+        if not claims:
+            self._by_key.pop(claim.key, None)
 
 
 class Tokens:
@@ -43,26 +40,18 @@ class Tokens:
 
     def __init__(self, capacities: Mapping[Any, int]) -> None:
         self.capacities = dict(capacities)
-        self.holders = Roll()
-        self.waiting = Roll()
+        self.holders = ClaimQueue()
+        self.waiting = ClaimQueue()
         self.tickets = 0
 
-    def has_room(self, token: object, priority: float = 0, asker: "ClaimRun | None" = None) -> bool:
+    def has_room(self, key: Hashable, priority: float = 0, asker: "ClaimRun | None" = None) -> bool:
         """Those who already wait come first, unless they are weaker or paused."""
-        room = (self.capacities.get(token, 1) if _is_hashable(token) else 1) - len(self.holders(token))
-        for waiter in self.waiting(token):
+        room: int = self.capacities.get(key, 1) - len(self.holders(key))
+        for waiter in self.waiting(key):
             if room <= 0 or waiter is asker or waiter.priority < priority:
                 break
             room -= not waiter.brain.paused
         return room > 0
-
-
-def _is_hashable(token: object) -> bool:
-    try:
-        hash(token)
-    except TypeError:
-        return False
-    return True
 
 
 class ClaimPlan(Plan):
@@ -70,7 +59,7 @@ class ClaimPlan(Plan):
 
 
 class ClaimRun(OneChildRun[Plan]):
-    __slots__ = ("holds", "is_robbed", "priority", "roll", "ticket", "token", "victim")
+    __slots__ = ("holds", "is_robbed", "key", "priority", "queue", "ticket", "token", "victim")
     plan_type = ClaimPlan
     saved: ClassVar[dict[str, Any]] = {
         "token": object,
@@ -82,10 +71,10 @@ class ClaimRun(OneChildRun[Plan]):
 
     def __init__(self, plan: Plan, scope: Scope[Any]) -> None:
         super().__init__(plan, scope)
-        self.roll: Roll | None = None
+        self.queue: ClaimQueue | None = None
         """The holders or the waiters, while it is among them."""
         self.ticket = 0
-        """Its place on that roll; 0 while it is on none."""
+        """Its place in that queue; 0 while it is in none."""
         self.holds = False
         self.is_robbed = False
         self.victim: ClaimRun | None = None
@@ -93,6 +82,7 @@ class ClaimRun(OneChildRun[Plan]):
     def start(self) -> Status:
         try:
             self.token = self.plan.get("token", self.scope)
+            self.key = key_of(self.token)
             self.priority = number(self.plan.get("priority", self.scope))
         except Exception as error:
             self.report(error, self.plan.id)
@@ -101,15 +91,17 @@ class ClaimRun(OneChildRun[Plan]):
 
     def proceed(self, *, updates: bool) -> Status:
         if self.is_robbed:
+            self.scope.note_failure(is_refusal=True)
             return FAILED
         if self.brain._hold and not self.plan.is_step:
             return RUNNING
         try:
             if not self.holds and not self.acquire():
+                self.scope.note_failure(is_refusal=True)
                 return RUNNING if self.plan.definition.wait else FAILED
         except Exception as error:
             self.report(error, self.plan.id)
-            return FAILED
+            return self.child_ended(FAILED)
         if self.victim is not None and self.victim.child is not None:
             return RUNNING
         self.victim = None
@@ -121,11 +113,11 @@ class ClaimRun(OneChildRun[Plan]):
 
     def acquire(self) -> bool:
         brain, pool = self.brain, self.pool
-        holders = pool.holders(self.token)
+        holders = pool.holders(self.key)
         if any(claim.brain is brain and self in walk(claim.child) for claim in holders):
             # A claim around this one holds the token for it.
             return True
-        has_room = pool.has_room(self.token, self.priority, self)
+        has_room = pool.has_room(self.key, self.priority, self)
         if not has_room and brain._yielding and any(run in holders for run in walk(brain._yielding.child)):
             # The holder is the lower branch that this one is about to take over from.
             brain._yielding.make_way()
@@ -133,24 +125,26 @@ class ClaimRun(OneChildRun[Plan]):
         if not has_room:
             weaker = [claim for claim in holders if claim.priority < self.priority and not claim.is_safe()]
             if not weaker:
-                if self.plan.definition.wait and self.roll is None:
+                if self.plan.definition.wait and self.queue is None:
                     self.join(pool.waiting, pool.tickets + 1)
                 return False
             self.victim = min(weaker, key=lambda claim: (claim.priority, -claim.ticket))
+            self.victim.is_robbed = True
             self.victim.release("lost")
-        self.release()
+        if self.queue is not None:
+            self.scope.note_failure(is_refusal=False)
+            self.release()
         self.join(pool.holders, pool.tickets + 1)
         self.holds = True
         self.note("took")
         if self.victim is not None:
-            self.victim.is_robbed = True
             self.victim.brain._interrupt(self.victim.evict, on_behalf_of=brain)
         return True
 
-    def join(self, roll: Roll, ticket: int) -> None:
-        self.roll, self.ticket = roll, ticket
+    def join(self, queue: ClaimQueue, ticket: int) -> None:
+        self.queue, self.ticket = queue, ticket
         self.pool.tickets = max(self.pool.tickets, ticket)
-        roll.add(self)
+        queue.add(self)
 
     def is_safe(self) -> bool:
         """A lock inside the claim keeps thieves off, and so does one on a state or behavior around it."""
@@ -166,11 +160,11 @@ class ClaimRun(OneChildRun[Plan]):
         self.stop(PREEMPTED)
 
     def release(self, change: str = "released") -> None:
-        if self.roll is not None:
-            self.roll.remove(self)
+        if self.queue is not None:
+            self.queue.discard(self)
         if self.holds:
             self.note(change)
-        self.roll, self.ticket, self.holds = None, 0, False
+        self.queue, self.ticket, self.holds = None, 0, False
 
     def note(self, change: str) -> None:
         if self.brain._traces(DEBUG):
@@ -189,16 +183,31 @@ class ClaimRun(OneChildRun[Plan]):
         super().stop(reason)
         self.release()
 
+    def is_whole(self) -> bool:
+        if self.queue is None:
+            return super().is_whole()
+        return self in self.queue(self.key) and self.holds == (self.queue is self.pool.holders)
+
+    def snapshot(self) -> dict[str, Any]:
+        return {**super().snapshot(), "token": thing_of(self.key)}
+
+    def game_objects(self) -> Sequence[object]:
+        return (thing_of(self.key),)
+
+    def revive(self, state: dict[str, Any], children: list[Run[Any]]) -> None:
+        super().revive(state, children)
+        if self.queue is None:
+            self.key = key_of(self.token)
+
     def retake_token(self) -> None:
-        if self.ticket and self.roll is None:
+        if self.ticket and self.queue is None:
             self.join(self.pool.holders if self.holds else self.pool.waiting, self.ticket)
 
 
 def is_free(token: object, asker: Scope[Any], own: Tokens | None, shared: Tokens | None) -> bool:
     """A shared token's holder is a brain. A per-agent token's is the state or behavior that claimed it."""
-    for claim in own.holders(token) if own else ():
+    key = key_of(token)
+    for claim in own.holders(key) if own else ():
         if claim.plan.definition.per_agent and asker not in claim.scopes():
             return False
-    return (
-        shared is None or shared.has_room(token) or any(c.brain is asker.brain for c in shared.holders(token))
-    )
+    return shared is None or shared.has_room(key) or any(c.brain is asker.brain for c in shared.holders(key))

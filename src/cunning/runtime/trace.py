@@ -85,6 +85,14 @@ def describe(kind: str, owner: str, values: dict[str, Any]) -> str:
     return sentence if values.get("target") is None else f"{sentence} [target {values['target']!r}]"
 
 
+def text_of(value: object) -> str:
+    """A faulty `__str__` must not change the run of a game that is logged or recorded."""
+    try:
+        return str(value)
+    except Exception:
+        return f"<{type(value).__name__}>"
+
+
 def event(brain: "Brain", kind: str, owner: str, /, **values: Any) -> None:
     if brain._observer is not None:
         brain._observer.note(kind, owner, values)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ..expressions.identity import key_of
 from .ledger import FREE, HAD_EFFECT, MOVED_ON, StepLimitError, name_cycle
 from .run import walk
 from .status import SUCCEEDED
@@ -65,7 +66,8 @@ def _marks(run: Any) -> object:
     rounds_left = run.times - run.rounds if getattr(run, "times", None) else None
     return (
         rounds_left,
-        id(getattr(run, "chosen_target", None)),
+        {key_of(getattr(run, "chosen_target", None))},
+        getattr(run, "failures", None),
         getattr(run, "outcome", None),
         bool(run.children()),
     )

@@ -2,13 +2,15 @@
 
 import copy
 import operator
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any, ClassVar
 
 from ..decisions.timing import TOLERANCE
 from ..expressions.arithmetic import number
+from ..expressions.identity import is_same, key_of
 from . import trace
-from .behavior import BehaviorPlan, BehaviorRun, is_same_target
+from .back_off import NO_FAILURES
+from .behavior import BehaviorPlan, BehaviorRun
 from .chance import Chance
 from .function_run import started_plainly
 from .ledger import HOLD_ALL, HOLD_UPDATES, MOVED_ON
@@ -20,6 +22,7 @@ from .trace import DEBUG
 from .utility_plan import Candidate, UtilityPlan
 
 _new = object.__new__
+_NOTHING: dict[Hashable, Any] = {}
 _SCORE = operator.itemgetter(0)
 
 
@@ -87,7 +90,7 @@ class UtilityRun(Targeted[UtilityPlan]):
             # Nothing but its plan and its age would tell a new run from the old one.
             choice.plan = behavior
             choice.began = brain.now
-            choice.has_ended = False
+            choice.has_ended = choice.was_refused = False
             brain._progress |= MOVED_ON
         first = behavior.do
         function = first.plain_function
@@ -100,7 +103,7 @@ class UtilityRun(Targeted[UtilityPlan]):
         try:
             if (result := function(run.context)) is RUNNING:
                 return RUNNING
-        except Exception as error:
+        except BaseException as error:
             return self.conclude(choice, run.fail(error))
         status = run.take_result(result)
         return RUNNING if status is RUNNING else self.conclude(choice, status)
@@ -187,9 +190,10 @@ class UtilityRun(Targeted[UtilityPlan]):
         choice = self.choice if self.choice is not None and self.choice.child is not None else None
         is_locked = choice is not None and self.owes_a_look
         running, target = (choice.plan.id, choice.chosen_target) if choice else (None, None)
-        trace.event(
-            self.brain, "scored", self.plan.id, running=running, running_target=target, locked=is_locked
-        )
+        facts: dict[str, Any] = {"running": running, "running_target": target, "locked": is_locked}
+        if backing_off := [behavior.id for behavior in self.plan.children if self.is_backing_off(behavior)]:
+            facts["backing_off"] = backing_off
+        trace.event(self.brain, "scored", self.plan.id, **facts)
         return candidates
 
     def choose(self) -> Status:
@@ -209,22 +213,22 @@ class UtilityRun(Targeted[UtilityPlan]):
 
     def challenge(self, choice: BehaviorRun, candidates: Sequence[Candidate]) -> Status:
         try:
-            rivals = self.challengers(choice, candidates)
+            held = _offer_of(choice, candidates)
+            rivals = candidates if held is None else self.challengers(held[0], candidates)
         except Exception as error:
             self.report(error, self.plan.id)
             return RUNNING
         if self.owes_a_look:
             rivals = [rival for rival in rivals or () if rival[1].definition.force] or None
-        return RUNNING if rivals is None else self.switch(rivals)
+        if rivals is not None:
+            return self.switch(rivals)
+        if held is not None:
+            # A game may build its targets anew in each tick, and the newest has the news.
+            choice.chosen_target = held[2]
+        return RUNNING
 
-    def challengers(self, choice: BehaviorRun, candidates: Sequence[Candidate]) -> Sequence[Candidate] | None:
-        """Return the candidates that may replace the running choice, or `None` if it stays."""
-        running, chosen = choice.plan, choice.chosen_target
-        for held, behavior, target in candidates:  # noqa: B007
-            if behavior is running and (target is chosen or is_same_target(target, chosen)):
-                break
-        else:
-            return candidates
+    def challengers(self, held: float, candidates: Sequence[Candidate]) -> Sequence[Candidate] | None:
+        """Return the candidates that may replace a running choice of that score, or `None` if it stays."""
         plan = self.plan
         if not plan.has_margin and not plan.can_force:
             best = max(candidates, key=_SCORE)
@@ -266,7 +270,7 @@ class UtilityRun(Targeted[UtilityPlan]):
             near = [(each.id, its_target, score) for score, each, its_target in in_range]
             trace.event(brain, "choice", behavior.id, total=total, target=target, candidates=near, **counts)
         if plan.longest_no_repeat:
-            recent = [*brain._recall("recent", plan.id, ()), [behavior.definition.name, target]]
+            recent = [*brain._recall("recent", plan.id, ()), (behavior.definition.name, key_of(target))]
             brain._remembered["recent", plan.id] = recent[-plan.longest_no_repeat :]
         choice = self.new_choice(behavior, target)
         if behavior.do.plain_function and not is_traced and brain._yielding is None:
@@ -280,18 +284,21 @@ class UtilityRun(Targeted[UtilityPlan]):
         if brain._on_change is not None:
             brain._open_ledger()
         brain._progress |= MOVED_ON
-        choice = self.choice = _new(BehaviorRun)
+        choice = _new(BehaviorRun)
         choice.plan = behavior
         choice.scope = self
         choice.brain = brain
         choice.began = brain.now
         choice._context = choice.child = None
         choice.chosen_target = target
-        choice.has_ended = False
+        choice.has_ended = choice.was_refused = False
+        self.choice = choice
         return choice
 
     def conclude(self, choice: BehaviorRun, status: Status) -> Status:
         choice.end()
+        if choice.plan.backs_off:
+            choice.count_failures(status)
         self.chooses_in = self.brain._next_pass()
         if not self.plan.definition.once:
             return RUNNING
@@ -300,15 +307,29 @@ class UtilityRun(Targeted[UtilityPlan]):
 
     def may_choose(self, behavior: BehaviorPlan, target: object) -> bool:
         choice, brain = self.choice, self.brain
-        if choice is not None and choice.child is not None and choice.is_choice(behavior, target):
+        if not brain._memory:
             return True
-        for cooling, until in brain._recall("cooldowns", behavior.id, ()):
-            if brain.now < until - TOLERANCE and is_same_target(cooling, target):
-                return self.veto(behavior, target, by="its cooldown", until=until)
+        is_running = choice is not None and choice.child is not None and choice.plan is behavior
+        key = key_of(target)
+        if is_running and choice.is_choice(behavior, target):  # type: ignore[union-attr]
+            return True
+        until = brain._recall("cooldowns", behavior.id, _NOTHING).get(key, 0.0)
+        failures = brain._recall("failures", behavior.id, _NOTHING).get(key, NO_FAILURES)
+        is_backing_off = failures.in_a_row and behavior.backs_off and failures.as_of(brain.now).backs_off
+        if is_backing_off and max(brain.now + TOLERANCE, until) < failures.rests_until:
+            why = {"failures": failures.in_a_row, "until": failures.rests_until}
+            return self.veto(behavior, target, by="back_off", **why)
+        if brain.now < until - TOLERANCE:
+            return self.veto(behavior, target, by="its cooldown", until=until)
+        if is_backing_off and is_running:
+            return self.veto(behavior, target, by="back_off", failures=failures.in_a_row)
         count, name = behavior.definition.no_repeat, behavior.definition.name
-        recent = brain._recall("recent", self.plan.id, ())[-count:] if count else ()
-        is_repeat = any(chosen == name and is_same_target(at, target) for chosen, at in recent)
+        is_repeat = count and (name, key) in set(brain._recall("recent", self.plan.id, ())[-count:])
         return not is_repeat or self.veto(behavior, target, by="no_repeat")
+
+    def is_backing_off(self, behavior: Any) -> bool:
+        by_target = self.brain._recall("failures", behavior.id, _NOTHING) if behavior.backs_off else _NOTHING
+        return any(failures.as_of(self.brain.now).backs_off for failures in by_target.values())
 
     def veto(self, behavior: BehaviorPlan, target: object, **why: object) -> bool:
         if self.brain._traces(DEBUG):
@@ -350,6 +371,14 @@ class UtilityRun(Targeted[UtilityPlan]):
         choice = self.choice
         if self.lost_its_choice or (choice is not None and choice.child is None and not choice.has_ended):
             self.replan()
+
+
+def _offer_of(choice: BehaviorRun, candidates: Sequence[Candidate]) -> "Candidate | None":
+    running, chosen = choice.plan, choice.chosen_target
+    for candidate in candidates:
+        if candidate[1] is running and (candidate[2] is chosen or is_same(candidate[2], chosen)):
+            return candidate
+    return None
 
 
 def _above(candidates: Sequence[Candidate], score: float) -> list[Candidate]:

@@ -59,6 +59,7 @@ export function whyOut({ candidate }: Entry): string | null {
   if (candidate.invalid) return `invalid value${candidate.veto ? `: ${candidate.veto}` : ""}`;
   if (candidate.veto === "cooldown") return "cooling down";
   if (candidate.veto === "for_each") return "no targets";
+  if (candidate.veto === "back_off") return "failed repeatedly";
   if (candidate.veto === "no_repeat") return "chosen too recently";
   return candidate.veto === null
     ? null

@@ -177,8 +177,13 @@ class Firer:
             chain = chain.remembering((layer, False), (before, vertex))
         chain = self._run(chain, state.enter, vertex)
         if state.final and state.do is None and layer.parent is not None and not self.is_wary:
-            is_all_done = layer.parent.definition.parallel and _is_in_final_state(layer.parent, config.active)
-            done = (layer, layer.parent) if is_all_done and layer.parent.parent else (layer,)
+            done = [layer]
+            for around in layer.ancestors():
+                if not (
+                    around.parent and around.definition.parallel and _is_in_final_state(around, config.active)
+                ):
+                    break
+                done.append(around)
             chain = replace(chain, raised=(*chain.raised, *(f"done.state.{v.definition.name}" for v in done)))
         return chain
 

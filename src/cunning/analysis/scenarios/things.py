@@ -5,25 +5,32 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ...expressions import Type
+from ...expressions.identity import key_of
 from ...model.declarations import Variable
 
 
 class Thing(dict[Any, Any]):
-    """A mapping whose keys are attributes too. Two with the same `name` are the same thing."""
+    """A mapping whose keys are attributes too. Two with the same `name`, or else `id`, are the same thing."""
 
     def __init__(self, values: Any = ()) -> None:
         super().__init__(values)
         self.__dict__ = self
 
     def __eq__(self, other: object) -> bool:
-        if isinstance(other, dict) and "name" in self and "name" in other:
-            return bool(self["name"] == other["name"])
+        if isinstance(other, dict) and (label := _identity(self)) is not None:
+            return label == _identity(other)
         return super().__eq__(other)
 
-    __hash__ = None
+    def __hash__(self) -> int:  # type: ignore[override]
+        """A story writes its things out anew in each `set`, so they cannot go by identity."""
+        return hash(_identity(self))
 
     def __ne__(self, other: object) -> bool:
         return not self == other
+
+
+def _identity(thing: dict[Any, Any]) -> object:
+    return next(((word, key_of(thing[word])) for word in ("name", "id") if word in thing), None)
 
 
 def as_things(value: Any) -> Any:

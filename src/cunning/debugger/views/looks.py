@@ -10,7 +10,7 @@ from .definition import name_of
 Event = dict[str, Any]
 
 _VERDICTS = ("score", "veto", "invalid", "error")
-_VETOES = {"its cooldown": "cooldown", "no_repeat": "no_repeat"}
+_VETOES = {"its cooldown": "cooldown", "no_repeat": "no_repeat", "back_off": "back_off"}
 
 
 def latest_look(utility: Utility, frame: Frame) -> dict[str, Any] | None:

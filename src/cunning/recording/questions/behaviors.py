@@ -25,7 +25,7 @@ def why_behavior(moment: Moment, behavior: Any) -> list[str]:
         look = Look(chosen, its_selector, choosing=behavior.id)
         lines = _how_it_won(look, "on this tick" if chosen is moment else f"at tick {chosen.tick}")
         if chosen is moment:
-            return lines
+            return lines + _backed_off(look, behavior)
     utility = moment.outline.parents[behavior.id]
     if not moment.events("scored", node=utility.id):
         return [*lines, f"  {_no_look(moment, utility)}"]
@@ -36,8 +36,10 @@ def why_behavior(moment: Moment, behavior: Any) -> list[str]:
     best = max(look.options, key=lambda option: option.total)
     mine, theirs = scores(running.total, best.total)
     if best.total <= running.total:
-        return [*lines, f"  still the best on this tick, with {mine}"]
-    return [*lines, f"  stays with {mine} though {_named(best)} has {theirs}: {_why_it_stays(look)}"]
+        lines.append(f"  still the best on this tick, with {mine}")
+    else:
+        lines.append(f"  stays with {mine} though {_named(best)} has {theirs}: {_why_it_stays(look)}")
+    return lines + _backed_off(look, behavior)
 
 
 def _how_it_won(look: Look, when: str) -> list[str]:
@@ -99,11 +101,29 @@ def _lock(moment: Moment, held: dict[str, Any]) -> str:
 
 
 def _in_a_look(look: Look, behavior: Any) -> Explanation:
+    answer = _of_the_best_target(look, behavior)
+    return answer + said(*_backed_off(look, behavior, but=_best_option(look, behavior)))
+
+
+def _best_option(look: Look, behavior: Any) -> Option | None:
+    options = (option for option in look.options if option.behavior is behavior)
+    return max(options, key=lambda o: (o.total, len(o.events), o.is_resting), default=None)
+
+
+def _backed_off(look: Look, behavior: Any, but: Option | None = None) -> list[str]:
+    """Such a target is not scored, so it may be the one that the asker expected to win."""
+    options = [o for o in look.options if o.behavior is behavior and o.verdict.get("by") == "back_off"]
+    lines = [f"  {_named(option)} {_rest(look.moment, option)}" for option in options if option is not but]
+    more = [f"  and so had {counted(len(lines) - _MOST_RIVALS, 'other')}"] if lines[_MOST_RIVALS:] else []
+    return lines[:_MOST_RIVALS] + more
+
+
+def _of_the_best_target(look: Look, behavior: Any) -> Explanation:
     name, moment = name_of(behavior), look.moment
     options = [option for option in look.options if option.behavior is behavior]
     if look.winner in options:
         return said(f"{name} was chosen, and has ended since")
-    option = max(options, key=lambda o: (o.total, len(o.events), o.is_resting), default=None)
+    option = _best_option(look, behavior)
     if option is None or option.verdict["kind"] == "consideration":
         if errors := moment.events("error", node=behavior.id):
             return said(f"{name} could not be scored: it raised {errors[-1]['type']}: {errors[-1]['text']}")
@@ -162,9 +182,13 @@ def _why_it_stays(look: Look) -> str:
 
 
 def _rest(moment: Moment, option: Option) -> str:
-    behavior, until = option.behavior, option.verdict.get("until")
-    if until is not None:
-        return f"was on cooldown for another {shown(round(float(until) - moment.frame.now, 2))} s"
+    behavior, verdict = option.behavior, option.verdict
+    left = f"for another {shown(round(float(verdict.get('until', 0)) - moment.frame.now, 2))} s"
+    if verdict["by"] == "back_off":
+        rest = f"rests {left}" if "until" in verdict else "does not interrupt the work on another target"
+        return f"had failed {verdict['failures']} times in a row, so it {rest} (`back_off`)"
+    if "until" in verdict:
+        return f"was on cooldown {left}"
     return f"was chosen too recently for `no_repeat: {behavior.no_repeat}`"
 
 

@@ -13,7 +13,7 @@ from .moment import Event, Moment, Outline
 from .picker import Picker, Scored
 from .replay import NotRecorded, Replay, Stage, Supposing, is_about_a_target, restored
 
-_RESTING = ("its cooldown", "no_repeat")
+_RESTING = ("its cooldown", "no_repeat", "back_off")
 _VERDICTS = ("veto", "invalid", "score")
 
 
@@ -64,6 +64,8 @@ class Look:
         self.choice = next((event for event in events[end:] if event["kind"] == "choice"), None)
         self.lock = next((e for e in reversed(during) if e["kind"] == "held" and self.scored["locked"]), None)
         self.margin = next((event for event in events[end:] if event["kind"] == "margin"), {})
+        self.backing_off = self.scored.get("backing_off", ())
+        """The behaviors that had a target which kept failing."""
         self.options: list[Option] = []
         for event in during:
             if event["kind"] in ("consideration", *_VERDICTS) and event["node"] in behaviors:
@@ -154,9 +156,11 @@ class Look:
         return float(offers[0][0]) if offers else 0.0
 
     def was_rested(self, option: Option) -> bool:
-        """Tell whether `cooldown` and `no_repeat` allowed an option."""
+        """Tell whether `cooldown`, `no_repeat` and `back_off` allowed an option."""
         if not option.failed_its_guard or option is self.running:
             return not option.is_resting
+        if option.behavior.id in self.backing_off:
+            raise NotRecorded(f"the back-off of {option.behavior.name}")
         if option.behavior.id not in self._perhaps_resting:
             return True
         raise NotRecorded(f"the cooldown of {option.behavior.name}")

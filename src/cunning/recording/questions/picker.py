@@ -1,7 +1,6 @@
 """Asks the runtime's own utility selector for its rules of margin and pick."""
 
 from collections.abc import Callable, Iterable
-from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from ...runtime import Archetype, Brain
@@ -40,9 +39,10 @@ class Picker:
         if selector.plan.within is not None:
             selector.plan.within = lambda _: setting("within")
         candidates = [(each.total, plans[each.behavior], each.target) for each in scores if each.total > 0]
-        if running in plans:
-            choice = SimpleNamespace(plan=plans[running], chosen_target=target)
-            candidates = selector.challengers(choice, candidates)
+        # A recording has labels and copies in place of the game's targets, so these go by `==`.
+        held = next((total for total, plan, at in candidates if (plan.id, at) == (running, target)), None)
+        if held is not None:
+            candidates = selector.challengers(held, candidates)
         if is_locked:
             candidates = [each for each in candidates or () if each[1].definition.force] or None  # type: ignore[assignment]
         if not candidates:

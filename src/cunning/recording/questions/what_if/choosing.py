@@ -207,6 +207,8 @@ class _Again:
             and same(_rest(option.behavior), _rest(behavior))
         ):
             return not option.is_resting
+        if behavior.id in self.look.backing_off:
+            raise NotRecorded(f"the back-off of {behavior.name}")
         ended, seconds = past.ended(behavior.id, target), behavior.cooldown
         if ended is None and past.known_since == -math.inf:
             return True
