@@ -84,12 +84,19 @@ EXTRAS_LIE_IN = (
 )
 
 
+def run_time_nodes(node):
+    yield node
+    is_for_types = isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"
+    for child in node.orelse if is_for_types else ast.iter_child_nodes(node):
+        yield from run_time_nodes(child)
+
+
 def test_the_core_needs_click_and_ruamel_yaml_alone():
     assert set(requirements()) == {"click", "ruamel-yaml"}
     package, imported = Path(cunning.__file__).parent, set()
     for file in package.rglob("*.py"):
         if not file.relative_to(package).as_posix().startswith(EXTRAS_LIE_IN):
-            for node in ast.walk(ast.parse(file.read_bytes())):
+            for node in run_time_nodes(ast.parse(file.read_bytes())):
                 if isinstance(node, ast.Import):
                     imported.update(alias.name for alias in node.names)
                 elif isinstance(node, ast.ImportFrom) and not node.level:
