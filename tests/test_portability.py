@@ -29,7 +29,14 @@ def nodes():
         *ROOT.glob("src/**/*.py"),
         *ROOT.glob("examples/*.py"),
     ]
-    return [(file.name, node) for file in files for node in ast.walk(ast.parse(file.read_bytes()))]
+    return [(file.name, node) for file in files for node in run_on_windows(ast.parse(file.read_bytes()))]
+
+
+def run_on_windows(node):
+    yield node
+    is_asked = isinstance(node, ast.If) and ast.unparse(node.test) == "sys.platform == 'win32'"
+    for child in node.body if is_asked else ast.iter_child_nodes(node):
+        yield from run_on_windows(child)
 
 
 def names_in(node):

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from cunning import SUCCEEDED, Brain, DefinitionError, load, loads
+from cunning import SUCCEEDED, Brain, DefinitionError, StepLimitError, load, loads
 from decisions.stage import Npc, faults_of, only_fault
 
 
@@ -143,12 +143,12 @@ def test_a_number_too_large_to_calculate_with_is_read_as_infinity(number):
     assert Brain(loads(f"blackboard: {{x: {number}}}\nroot: {{wait: 1}}")).blackboard["x"] == float("inf")
 
 
-def test_messages_that_double_every_tick_fill_the_queue_and_no_more(caplog):
+def test_messages_that_double_every_tick_end_with_an_error():
     npc = Npc("root: {machine: {states: {A: {transitions: [{on: Echo, do: [send: Echo, send: Echo]}]}}}}")
     npc.brain.send("Echo")
-    npc.choices(15)
-    assert npc.brain.cancel("Echo") <= 10_000
-    assert ["queue is full" in line for line in caplog.messages] == [True]
+    with pytest.raises(StepLimitError, match="Echo -> Echo"):
+        npc.choices(15)
+    assert npc.brain.cancel("Echo") == 0
 
 
 BEHAVIORS = "root:\n utility:\n  behaviors:\n"

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ..extras import missing_extra
+from ..formats.documents import PARSERS
 from ..model import DefinitionError
 from ..model.system_text import from_system
 from ..recording import RecordingError
@@ -137,7 +138,7 @@ def _code_of(match: str | None) -> MatchCode:
     where, _, name = match.rpartition(":")
     if not (where and name.isidentifier()):  # A Windows path has a colon of its own.
         where, name = match, ""
-    if Path(where).suffix in (".yaml", ".yml", ".json", ".scxml"):
+    if Path(where).suffix.lower() in PARSERS:
         raise RefusalError(f"{match}: a match is a Python function; give an asset with --asset or --against")
     return MatchCode.of(game_module(where), name)
 

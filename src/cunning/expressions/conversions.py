@@ -30,7 +30,7 @@ def type_of(value: object) -> str:
 def to_number(value: Any) -> Any:
     """Read a number from text. Blank text is 0, and whatever is no number is NaN."""
     if not isinstance(value, str):
-        return number(value) + 0 if type_of(value) in ("number", "bool") else math.nan
+        return +number(value) if type_of(value) in ("number", "bool") else math.nan
     written = value.strip() or "0"
     if _OTHER_BASE.fullmatch(written):
         read = number(int(written, 0))
