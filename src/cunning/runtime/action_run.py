@@ -287,11 +287,10 @@ class ActionRun(Run[ActionPlan]):
 
     def progress(self) -> dict[str, Any]:
         """Return what this kind of action adds to a snapshot."""
-        raise NotImplementedError
+        return {}
 
     def take_up(self, state: dict[str, Any] | None) -> None:
         """Go on from a snapshot or, with `None`, start over."""
-        raise NotImplementedError
 
     def revive(self, state: dict[str, Any], children: list[Run[Any]]) -> None:
         if self.context is not None:
