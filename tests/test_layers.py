@@ -16,11 +16,16 @@ PACKAGE = Path(cunning.__file__).parent
 LAYERS = [
     "expressions",
     "model",
+    "rules",
     "decisions",
     "runtime",
     "navigation",
     "formats",
+    "editing",
     "recording",
+    "scenarios",
+    "checker",
+    "batches",
     "analysis",
     "crowd",
     "debugger",
@@ -64,7 +69,13 @@ def layer_of(module):
 def test_every_folder_has_its_place_among_the_layers():
     folders = {file.relative_to(PACKAGE).parts[0] for file in PACKAGE.glob("*/**/*.py")}
     assert folders <= set(LAYERS)
-    assert {file.stem for file in PACKAGE.glob("*.py")} == {"__init__", "__main__", "extras", "version"}
+    assert {file.stem for file in PACKAGE.glob("*.py")} == {
+        "__init__",
+        "__main__",
+        "analysis",
+        "extras",
+        "version",
+    }
 
 
 @pytest.mark.parametrize("layer", LAYERS)

@@ -11,10 +11,10 @@ from click.testing import CliRunner
 
 from cunning import Brain, Director, SaveError, load
 from cunning.analysis import run_scenarios
-from cunning.analysis.batches.plan import Ticket
-from cunning.analysis.batches.report import write_report
-from cunning.analysis.batches.store import Store
 from cunning.arena.session import Session
+from cunning.batches.plan import Ticket
+from cunning.batches.report import write_report
+from cunning.batches.store import Store
 from cunning.cli import main
 from cunning.crowd import Crowd, bulk_actions
 from cunning.navigation import Grid, GridNavigator, Senses

@@ -7,14 +7,14 @@ from typing import Any
 import pytest
 
 from cunning import Archetype, DefinitionError
-from cunning.analysis.scenarios import Story, run_story
-from cunning.analysis.scenarios.coverage import Coverage, Part, coverage_lines
-from cunning.analysis.scenarios.reader import read_scenario
-from cunning.analysis.scenarios.report import failure_lines
-from cunning.analysis.scenarios.suite import Assets
 from cunning.cli.shared.game_code import game_code
 from cunning.cli.shared.terminal import RefusalError
 from cunning.model.faults import printable
+from cunning.scenarios import Story, run_story
+from cunning.scenarios.coverage import Coverage, Part, coverage_lines
+from cunning.scenarios.reader import read_scenario
+from cunning.scenarios.report import failure_lines
+from cunning.scenarios.suite import Assets
 
 _PLUGIN = "cunning-scenarios"
 

@@ -21,7 +21,7 @@ from cunning.formats.loading import BUILT_IN_NODES, load_file
 from cunning.formats.schema import asset_schema
 from cunning.formats.yaml_writing import write_yaml
 from cunning.model.faults import Faults
-from cunning.runtime.tables import action_table
+from cunning.runtime.tooling import action_table
 
 ROOT = Path(__file__).resolve().parents[2]
 ARENA_ASSETS = sorted((ROOT / "src/cunning/arena/assets").glob("*.yaml"))

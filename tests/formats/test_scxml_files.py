@@ -5,7 +5,7 @@ from click.testing import CliRunner
 
 from cunning import Brain, DefinitionError, load, watch
 from cunning.cli import main
-from cunning.formats.editing import AssetFile
+from cunning.editing import AssetFile
 
 CHART = """<?xml version="1.0" encoding="{encoding}"?>
 <!DOCTYPE scxml>

@@ -18,9 +18,9 @@ from ruamel.yaml import YAML
 
 import cunning
 from cunning import Archetype, Brain, DefinitionError, Director, Expr, SaveError
-from cunning.analysis.scenarios import run_scenarios
 from cunning.expressions import BUILT_IN_FUNCTIONS
 from cunning.formats.loading import BUILT_IN_NODES
+from cunning.scenarios import run_scenarios
 from fixtures import cast
 from fuzz.damage import damaged, grown
 from support.random_actions import ACTIONS, FUNCTIONS, Npc

@@ -194,13 +194,13 @@ def test_the_tick_is_the_recorders_own_and_only_grows(tmp_path):
 
 def test_a_detached_brain_is_no_longer_recorded_and_runs_the_code_it_ran_before(tmp_path):
     brain = Brain(IDLER, Body(), name="ann")
-    program = brain._program
+    program = brain._state.program
     with Recorder(tmp_path / "run.db") as recorder:
         recorder.attach(brain)
         run(brain, 2)
         recorder.detach(brain)
         run(brain, 5)
-        assert (brain._program, brain._watchers) == (program, ())
+        assert (brain._state.program, brain._state.hooks) == (program, ())
     assert spans(tmp_path / "run.db") == {"ann": (0, 2)}
 
 

@@ -26,7 +26,7 @@ def life(archetype, seed, meddle):
         meddle(brain, index)
         trail.append((frame.play(brain), brain.active, dict(brain.blackboard)))
     brain.stop()
-    return brain.agent.journal, trail, errors, changes, brain._random.random()
+    return brain.agent.journal, trail, errors, changes, brain._state.random().random()
 
 
 def from_the_start(recorder, brain, index, seed):

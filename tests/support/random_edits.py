@@ -113,7 +113,7 @@ class Edition:
         """Each state's own transitions, in order, by the paths of their ends."""
         return {
             renamed(vertex.definition.path): [
-                (sorted(renamed(target.definition.path) for target in route.targets), route.transition.on)
+                (sorted(renamed(target.definition.path) for target in route.targets), route.definition.on)
                 for route in vertex.own
             ]
             for vertex in self.vertices()

@@ -11,7 +11,6 @@ import re
 import click
 
 import cunning
-from cunning.analysis.scenarios.coverage import Part
 from cunning.cli import main
 from cunning.crowd.variables import Variables
 from cunning.expressions import BUILT_IN_FUNCTIONS
@@ -21,7 +20,8 @@ from cunning.formats.loading import BUILT_IN_NODES
 from cunning.model.curves import CURVES
 from cunning.model.declarations import Rule
 from cunning.model.definition import Definition, fields_of
-from cunning.runtime.chance import Chance
+from cunning.runtime.tooling import Rng
+from cunning.scenarios.coverage import Part
 
 MODULES = [
     "cunning",
@@ -33,7 +33,7 @@ MODULES = [
 ]
 # Classes that are not exported, by the member that gives one.
 REACHED = {
-    "cunning.Context.random": Chance,
+    "cunning.Context.random": Rng,
     "cunning.crowd.Crowd.inputs": Variables,
     "cunning.analysis.ScenarioReport.unreached": Part,
 }

@@ -58,7 +58,7 @@ def check(
     is 0 if all is well, 1 with findings, and 2 if a file does not load.
     """
     try:
-        from ..analysis import checker
+        from .. import checker
     except ModuleNotFoundError as error:
         raise RefusalError(str(error)) from None
     actions, functions = game_code(modules)
@@ -95,7 +95,7 @@ def check(
 
 def _assets(paths: tuple[Path, ...]) -> Iterator[Path]:
     """Leave out what lies beside assets, so that `*.yaml` and `.` both work."""
-    from ..analysis.scenarios.suite import SUFFIXES, files_under
+    from ..scenarios.suite import SUFFIXES, files_under
 
     others = [path for path in paths if not path.name.lower().endswith(SUFFIXES)]
     if not others:
@@ -141,7 +141,7 @@ def _flow(value: Any) -> str:
 
 
 def _write_scenario(folder: Path, asset: Path, findings: "list[Finding]") -> None:
-    from ..analysis.scenarios import Scenario, write_scenario
+    from ..scenarios import Scenario, write_scenario
 
     shown = [finding for finding in findings if finding._story is not None]
     if not shown:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
+from ..editing import AssetFile, EditError, storing
 from ..formats.documents import PARSERS
-from ..formats.editing import AssetFile, EditError, storing
 from ..recording.recording import Recording
 from .shared.assets import loading_options
 from .shared.files import EXISTING_FILE, FILE

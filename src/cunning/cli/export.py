@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ..analysis.scenarios import export_scenario, run_scenarios
+from ..scenarios import export_scenario, run_scenarios
 from .shared.assets import loading_options
 from .shared.files import EXISTING_FILE, FILE, replace_file, seen_from
 from .shared.game_code import game_code

@@ -23,12 +23,12 @@ from .shared.game_code import game_module
 from .shared.terminal import RefusalError, say
 
 if TYPE_CHECKING:
-    from ..analysis.batches.match_code import MatchCode
-    from ..analysis.batches.plan import Plan, Ticket
-    from ..analysis.batches.progress import Meter
-    from ..analysis.batches.request import Request
-    from ..analysis.batches.running import Runner
-    from ..analysis.batches.store import Store
+    from ..batches.match_code import MatchCode
+    from ..batches.plan import Plan, Ticket
+    from ..batches.progress import Meter
+    from ..batches.request import Request
+    from ..batches.running import Runner
+    from ..batches.store import Store
 
 MOST_MATCHES = 1_000_000
 LONGEST_TIMEOUT = 1_000_000
@@ -96,10 +96,10 @@ def simulate(
     MATCH is a function: game.py, game.py:duel or game.matches:duel. The default is the arena.
     The exit code is 1 if a match crashed.
     """
-    from ..analysis.batches.errors import BatchError
-    from ..analysis.batches.planning import make_plan, parse_grid
-    from ..analysis.batches.request import Request
-    from ..analysis.batches.seeding import IMPORT_SEED, seeded
+    from ..batches.errors import BatchError
+    from ..batches.planning import make_plan, parse_grid
+    from ..batches.request import Request
+    from ..batches.seeding import IMPORT_SEED, seeded
 
     if scheduler is not None and workers is not None:
         raise click.UsageError("--workers is for local processes; with --scheduler, the cluster has its own")
@@ -128,7 +128,7 @@ def simulate(
 
 
 def _code_of(match: str | None) -> MatchCode:
-    from ..analysis.batches.match_code import MatchCode
+    from ..batches.match_code import MatchCode
 
     if match is None:
         try:
@@ -145,7 +145,7 @@ def _code_of(match: str | None) -> MatchCode:
 
 def _repeat(plan: Plan, seed: int, record: Path | None) -> None:
     """The game's exception is left to come out, for its traceback and for a debugger."""
-    from ..analysis.batches.playing import play_unguarded
+    from ..batches.playing import play_unguarded
 
     if several := [name for name, values in plan.grid.items() if values[1:]]:
         raise RefusalError(f"--repeat plays one match, so give --set {several[0]} one value")
@@ -168,15 +168,15 @@ def _batch(
     count: int | None,
     scheduler: str | None,
 ) -> int:
-    from ..analysis.batches.measures import Sample
-    from ..analysis.batches.processes import Batch
-    from ..analysis.batches.progress import Meter
-    from ..analysis.batches.report import write_report
-    from ..analysis.batches.running import Runner
-    from ..analysis.batches.spreadsheet import write_csv
-    from ..analysis.batches.store import Store
-    from ..analysis.batches.summary import crash_lines, outcome_lines
-    from ..analysis.batches.workers import dask_workers, local_workers
+    from ..batches.measures import Sample
+    from ..batches.processes import Batch
+    from ..batches.progress import Meter
+    from ..batches.report import write_report
+    from ..batches.running import Runner
+    from ..batches.spreadsheet import write_csv
+    from ..batches.store import Store
+    from ..batches.summary import crash_lines, outcome_lines
+    from ..batches.workers import dask_workers, local_workers
 
     tickets, meter = list(plan.tickets(seeds)), Meter()
     lines, sheet, page = out / "results.jsonl", out / "results.csv", out / "report.html"
@@ -204,7 +204,7 @@ def _batch(
 
 def _play(runner: Runner, store: Store, tickets: list[Ticket], meter: Meter) -> int:
     """Play the matches that the store lacks, and return the exit code so far."""
-    from ..analysis.batches.errors import BatchError, ChangeError
+    from ..batches.errors import BatchError, ChangeError
 
     waiting = store.unplayed(tickets)
     unverified = [ticket for ticket in tickets if ticket in store.unverified]

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from ..analysis.scenarios import run_scenarios
 from ..model.system_text import from_system
+from ..scenarios import run_scenarios
 from .shared.assets import loading_options
 from .shared.game_code import game_code
 from .shared.terminal import printing_aside

@@ -9,7 +9,7 @@ from ..model.calls import Call
 from ..model.definition import Checked, Definition
 from ..model.faults import Faults
 from ..model.outline import children_of, kind_of
-from ..runtime.messages import matches
+from ..rules.transitions import matches
 from .interference import contested_by
 from .llvm.values import FLOAT
 from .lowering.kernel import NODES, Kernel
@@ -116,7 +116,7 @@ def _hears_done_events(machine: Any) -> bool:
     vertices = machine._chart.vertices
     events = [f"done.state.{v.parent.definition.name}" for v in vertices if v.depth > 1 and _is_final(v)]
     names = [
-        name for vertex in vertices for route in (*vertex.own, *vertex.given) for name in route.transition.on
+        name for vertex in vertices for route in (*vertex.own, *vertex.given) for name in route.definition.on
     ]
     return any(matches(name, event) for name in names for event in events)
 

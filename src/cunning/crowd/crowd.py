@@ -11,12 +11,9 @@ import platformdirs
 
 from ..expressions import did_you_mean
 from ..model.outline import kind_of
-from ..runtime import Archetype
-from ..runtime.chance import checked_seed
-from ..runtime.codec import SaveError
-from ..runtime.messages import matches
-from ..runtime.ticking import checked_dt, milliseconds_warning, raise_together
-from ..runtime.trace import logger
+from ..rules.transitions import matches
+from ..runtime import Archetype, SaveError
+from ..runtime.tooling import checked_dt, checked_seed, logger, milliseconds_warning, raise_together
 from . import saving
 from .llvm.storage import Flags
 from .lowering.kernel import ABSENT

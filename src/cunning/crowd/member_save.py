@@ -5,11 +5,11 @@ from typing import Any
 
 from ..model.chart import Vertex
 from ..model.definition import Checked
+from ..rules.history import child_toward
+from ..rules.transitions import transitions_of
 from ..runtime import RUNNING as STILL_RUNNING
 from ..runtime import Brain, Message
-from ..runtime.codec import Packer
-from ..runtime.heirs import Signature
-from ..runtime.history import child_toward
+from ..runtime.tooling import Packer, Signature, state_of
 from .llvm.storage import Column, Flags
 from .llvm.values import FLOAT
 from .lowering.kernel import LIVE
@@ -63,7 +63,7 @@ class Member:
             "queued": [],
             "memory": [[kind, id, _packed(value)] for kind, id, value in self._memories(root)],
             "root_began": self._time(root.site.began),
-            "root": self._node(root, brain._program.root) if is_live else None,
+            "root": self._node(root, state_of(brain).program.root) if is_live else None,
         }
 
     def _time(self, column: Column) -> Any:
@@ -117,12 +117,12 @@ class Member:
         if vertex is not leaf:
             children.append(self._state(machine, child_toward(vertex, leaf), leaf, plan))
         state["latched"], state["delays"] = {}, {}
-        for edge in vertex.edges:
+        for edge in transitions_of(vertex):
             if edge in machine.latches and self.peek(machine.latches[edge]):
-                state["latched"][edge.route.key] = Message(edge.route.transition.on[0])
+                state["latched"][edge.key] = Message(edge.definition.on[0])
             if edge in machine.drawn and self.peek(machine.drawn[edge]):
                 delay = machine.code.column(f"delay of {machine.drawn[edge].name}", FLOAT)
-                state["delays"][f"{edge.route.key}: {edge.triggers_in_words}"] = self.peek(delay)
+                state["delays"][f"{edge.key}: {edge.triggers_in_words}"] = self.peek(delay)
         return _record(plan, self._time(machine.began(vertex)), state, children)
 
     def _utility(self, utility: Utility, plan: Any) -> Record:
@@ -159,7 +159,7 @@ class Member:
 
 
 def _plan_of(definition: object, parent: Any) -> Any:
-    return next(plan for plan in parent.heirs() if plan.definition is definition)
+    return next(plan for plan in parent.possible_children() if plan.definition is definition)
 
 
 def _packed(value: object) -> object:

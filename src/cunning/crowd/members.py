@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..runtime.chance import GOLDEN_GAMMA
+from ..runtime.tooling import GOLDEN_GAMMA
 from .program import Array
 
 

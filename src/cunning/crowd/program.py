@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ..model.blueprint import Blueprint
 from ..model.faults import Faults
+from ..rules.transitions import transitions_of
 from .coverage import check_coverage
 from .llvm import native
 from .llvm.storage import Column
@@ -33,7 +34,9 @@ def dtype_of(column: Column) -> np.dtype[Any]:
 
 def lanes_for(blueprint: Blueprint) -> int:
     """Return how many members to take at once, by the count of nodes and transitions."""
-    edges = sum(len(vertex.edges) for chart in blueprint.charts.values() for vertex in chart.vertices)
+    edges = sum(
+        len(transitions_of(vertex)) for chart in blueprint.charts.values() for vertex in chart.vertices
+    )
     scores = sum(len(getattr(each, "considerations", ())) for each in blueprint.by_id.values())
     # Every member works out the scores either way, so what vectors gain on them pays for more parts.
     if len(blueprint.by_id) + edges > min(BREAK_EVEN_PARTS + scores, MOST_PARTS_IN_VECTORS):

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from ..model.outline import kind_of
-from ..runtime.codec import SaveError
-from ..runtime.ticking import checked_dt
+from ..runtime import SaveError
+from ..runtime.tooling import checked_dt
 from .members import indices_of, whole_number
 from .population import Population
 from .program import Array, Program

@@ -1,12 +1,14 @@
 """Lowers the conditions of a tree, so that a reactive node need not start branches only to see them fail."""
 
 import itertools
+from collections.abc import Callable
 from collections.abc import Sequence as Listed
 from typing import Any
 
-from ..expressions import Const, Term
+from ..expressions import Apply, Const, Term, walk
 from ..model.definition import term_of
 from ..model.leaves import Condition
+from ..model.outline import descendants
 from ..model.tree import Invert, ReactiveSelector, ReactiveSequence, Selector, Sequence
 from .form import Answer, Attempt, Decision, When, all_of, any_of, compare, local, negation, watched
 
@@ -14,20 +16,55 @@ from .form import Answer, Attempt, Decision, When, all_of, any_of, compare, loca
 def first_open_branch(selector: ReactiveSelector, *, from_the_top: bool = True) -> Decision:
     """Answer with the index of the first child, from the top or from `begin` on, that would not fail at once.
 
-    After an exception the answer is `~index`: that branch must be run node by node, which reports it.
+    After an exception the answer is `~index`: that branch must be run node by node, which reports it. From
+    the top, the answer for a branch that ends in a `nested_selector` holds that selector's answer too.
     """
     body = []
     for index, child in enumerate(selector.do):
-        is_open = gate(child) or Const(True)
-        if not from_the_top:
-            is_open = all_of(compare(local("begin"), "<=", Const(index)), is_open)
-        test = When(is_open, (Answer(Const(index)),))
+        if from_the_top:
+            test = _open_branch(selector, index, lambda answer: answer)
+        else:
+            is_open = all_of(compare(local("begin"), "<=", Const(index)), gate(child) or Const(True))
+            test = When(is_open, (Answer(Const(index)),))
         body.append(Attempt(selector.id, (test,), on_error=(Answer(Const(~index)),)))
     return Decision(
         f"branch of {selector.id}",
         (*body, Answer(Const(len(body)))),
         parameters=() if from_the_top else ("begin",),
     )
+
+
+def nested_selector(branch: Any) -> ReactiveSelector | None:
+    """Return the reactive selector that a branch ends in, if only conditions come before it.
+
+    Its conditions are then read once, not twice. That would change what they draw, so they must draw nothing.
+    """
+    if not isinstance(branch, ReactiveSequence) or leading_condition_count(branch) != len(branch.do) - 1:
+        return None
+    last: Any = branch.do[-1]
+    terms = (
+        term for each in descendants(last) if isinstance(each, Condition) for term in walk(term_of(each.when))
+    )
+    draws = (isinstance(term, Apply) and term.operation == "random" for term in terms)
+    return last if isinstance(last, ReactiveSelector) and not any(draws) else None
+
+
+def nested_answer(selector: ReactiveSelector, index: int, inner: int) -> int:
+    """The index is what remains of the answer, divided by one more than the number of branches."""
+    return index + (len(selector.do) + 1) * (inner + 1)
+
+
+def _open_branch(selector: ReactiveSelector, index: int, as_answer: Callable[[int], int]) -> When:
+    branch: Any = selector.do[index]
+    inner = nested_selector(branch)
+    if inner is None:
+        return When(gate(branch) or Const(True), (Answer(Const(as_answer(index))),))
+
+    def around(answer: int) -> int:
+        return as_answer(nested_answer(selector, index, answer))
+
+    inside = tuple(_open_branch(inner, at, around) for at in range(len(inner.do)))
+    return When(all_of(*_leading_tests(branch.do)), inside)
 
 
 def leading_conditions_hold(sequence: ReactiveSequence) -> Decision:

@@ -159,7 +159,7 @@ class TermWriter:
         if name == "now":
             return attribute(self.shortcut("brain"), "now")
         if name == "dt":
-            return attribute(self.shortcut("brain"), "_dt")
+            return attribute(self.shortcut("brain"), "dt")
         if name == "elapsed":
             return ast.BinOp(self._read_context("now"), ast.Sub(), attribute(self.run(), "began"))
         if name == "group":
@@ -191,9 +191,9 @@ class TermWriter:
     def _fact(self, which: Fact, operands: list[ast.expr]) -> ast.expr:
         if which is Fact.TICK:
             brain = self.shortcut("brain")
-            return ast.BinOp(attribute(brain, "_pass"), ast.Add(), attribute(brain, "_phase"))
+            return ast.BinOp(attribute(brain, "passes"), ast.Add(), attribute(brain, "phase"))
         if which is Fact.SHARE:
-            return attribute(self.shortcut("brain"), "_share")
+            return attribute(self.shortcut("brain"), "share")
         if which is Fact.OUTCOME:
             return attribute(self.run(), "outcome")
         if which is Fact.IS_URGENT:

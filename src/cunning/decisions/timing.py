@@ -2,11 +2,9 @@
 
 from ..expressions import Const, Read, Source, Term, Type
 from ..model.definition import Rate, term_of
+from ..rules.timers import TOLERANCE
 from .algebra import Formula, formula
 from .form import Fact, compare, fact
-
-TOLERANCE = 1e-6
-"""Timers are due this early, so that rounding in a sum of `dt`s never costs a whole tick."""
 
 _GOLDEN_RATIO = 0.6180339887498949
 _NOW = formula(Read(Source.CONTEXT, "now", Type.FLOAT))

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 
 from ..expressions import Apply, Const, Term, walk
-from ..model.chart import Edge, Vertex
+from ..model.chart import ResolvedTransition, Vertex
 from ..model.definition import term_of
+from ..rules.transitions import is_tried_in_polls, rate_of
 from .form import (
     Answer,
     Attempt,
@@ -23,19 +24,23 @@ from .form import (
 from .timing import has_elapsed, is_due
 
 
-def poll(leaf: Vertex, edges: Iterable[Edge]) -> Decision:
-    """Answer with the firing of the first polled or latched edge that holds while `leaf` is active."""
+def poll(leaf: Vertex, transitions: Iterable[ResolvedTransition]) -> Decision:
+    """Answer with the first polled or latched transition that holds while `leaf` is active."""
     body = [
-        Attempt(edge.source.definition.id, _try_edge(edge), outward=leaf.depth - edge.source.depth)
-        for edge in edges
-        if edge.route.transition.latch or not edge.route.transition.on
+        Attempt(
+            transition.source.definition.id,
+            _try_transition(transition),
+            outward=leaf.depth - transition.source.depth,
+        )
+        for transition in transitions
+        if is_tried_in_polls(transition)
     ]
     return Decision(f"poll {leaf.definition.id}", tuple(body), parameters=("urgent",))
 
 
-def triggers_hold(edge: Edge) -> Decision:
-    """Answer whether an edge's `done`, `after` and `when` hold."""
-    return holds(edge.source.definition.id, all_of(*triggers(edge)))
+def triggers_hold(transition: ResolvedTransition) -> Decision:
+    """Answer whether a transition's `done`, `after` and `when` hold."""
+    return holds(transition.source.definition.id, all_of(*triggers(transition)))
 
 
 def holds(owner: str, guard: Term) -> Decision:
@@ -43,35 +48,35 @@ def holds(owner: str, guard: Term) -> Decision:
     return Decision(f"guard of {owner}", (Attempt(owner, (Answer(guard),)),))
 
 
-def triggers(edge: Edge) -> list[Term]:
-    transition = edge.route.transition
+def triggers(transition: ResolvedTransition) -> list[Term]:
+    written = transition.definition
     terms = {}
-    if transition.done:
-        outcome = fact(Fact.LAYER_OUTCOME if edge.source.children else Fact.OUTCOME)
-        if transition.done is True:
+    if written.done:
+        outcome = fact(Fact.LAYER_OUTCOME if transition.source.children else Fact.OUTCOME)
+        if written.done is True:
             terms["done"] = compare(outcome, "is not", Const(None))
         else:
-            terms["done"] = compare(outcome, "is", Const(transition.done == "succeeded"))
-    if transition.after is not None:
-        after = term_of(transition.after)
+            terms["done"] = compare(outcome, "is", Const(written.done == "succeeded"))
+    if written.after is not None:
+        after = term_of(written.after)
         is_random = any(isinstance(term, Apply) and term.operation == "random" for term in walk(after))
-        terms["after"] = has_elapsed(fact(Fact.DRAWN_DELAY, Const(edge)) if is_random else after)
-    if transition.when is not None:
-        terms["when"] = term_of(transition.when)
-    return [_watched(term, edge, part) for part, term in terms.items()]
+        terms["after"] = has_elapsed(fact(Fact.DRAWN_DELAY, Const(transition)) if is_random else after)
+    if written.when is not None:
+        terms["when"] = term_of(written.when)
+    return [_watched(term, transition, part) for part, term in terms.items()]
 
 
-def _watched(term: Term, edge: Edge, part: str) -> Term:
-    return watched(term, edge.source.definition.id, part, transition=edge.route.key)
+def _watched(term: Term, transition: ResolvedTransition, part: str) -> Term:
+    return watched(term, transition.source.definition.id, part, transition=transition.key)
 
 
-def _try_edge(edge: Edge) -> Body:
-    answer_if_any = When(local("firing"), (Answer(local("firing")),))
-    if edge.route.transition.latch:
-        return Let("firing", fact(Fact.RELEASE, Const(edge))), answer_if_any
-    conditions = triggers(edge)
-    if edge.rate is not None:
+def _try_transition(transition: ResolvedTransition) -> Body:
+    answer_if_any = When(local("enabled"), (Answer(local("enabled")),))
+    if transition.definition.latch:
+        return Let("enabled", fact(Fact.RELEASE, Const(transition))), answer_if_any
+    conditions = triggers(transition)
+    if (rate := rate_of(transition)) is not None:
         conditions.insert(
-            0, _watched(any_of(is_due(edge.rate), fact(Fact.IS_URGENT, Const(edge))), edge, "due")
+            0, _watched(any_of(is_due(rate), fact(Fact.IS_URGENT, Const(transition))), transition, "due")
         )
-    return (When(all_of(*conditions), (Let("firing", fact(Fact.ADMIT, Const(edge))), answer_if_any)),)
+    return (When(all_of(*conditions), (Let("enabled", fact(Fact.ADMIT, Const(transition))), answer_if_any)),)

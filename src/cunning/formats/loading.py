@@ -14,11 +14,10 @@ from ..model.system_text import from_system
 from ..navigation.find_position import FindPosition
 from ..navigation.move_to import MoveTo
 from ..runtime import Archetype
-from ..runtime.program import RUNS
-from ..runtime.tables import Table, action_table, function_table
+from ..runtime.tooling import NODES, Table, action_table, function_table
 from .documents import Gatherer
 
-_KINDS: tuple[type, ...] = (*RUNS, MoveTo, FindPosition)
+_KINDS: tuple[type, ...] = (*NODES, MoveTo, FindPosition)
 BUILT_IN_NODES: dict[str, object] = {snake_case(kind.__name__): kind for kind in _KINDS}
 
 FilePath = str | os.PathLike[str]

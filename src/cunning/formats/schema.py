@@ -8,7 +8,7 @@ from ..model.declarations import Rule
 from ..model.definition import Rate, fields_of
 from ..model.shapes import Child, Many, Part
 from ..model.utility import Within
-from ..runtime.messages import Message
+from ..runtime import Message
 from .documents import ASSET_FORMAT
 from .loading import BUILT_IN_NODES
 from .schema_forms import Json, control_of, signature_of

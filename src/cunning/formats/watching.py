@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..model import DefinitionError
-from ..runtime import Archetype, Brain, Director, trace
-from ..runtime.ticking import raise_together
+from ..runtime import Archetype, Brain, Director
+from ..runtime.tooling import add_hook, archetypes_of, logger, raise_together, remove_hook
 from .documents import stamp_of
 
 _Stamp = tuple[object, ...]
@@ -65,7 +65,7 @@ class Watcher:
                 raise TypeError(f"watch takes brains, directors and archetypes, not {target!r}")
         self._add_those_in_use()
         for host in self._hosts:
-            host._watchers += (self._poll,)
+            add_hook(host, self._poll)
 
     def check(self) -> None:
         """Reload now whatever has been edited. The ticks of what is watched do this by themselves."""
@@ -74,7 +74,7 @@ class Watcher:
     def close(self) -> None:
         """Stop watching."""
         for host in self._hosts:
-            host._watchers = tuple(poll for poll in host._watchers if poll != self._poll)
+            remove_hook(host, self._poll)
         self._hosts, self._watched = [], {}
 
     def _poll(self) -> None:
@@ -99,9 +99,7 @@ class Watcher:
 
     def _add_those_in_use(self) -> None:
         for host in self._hosts:
-            in_use = (
-                [host.archetype] if isinstance(host, Brain) else [host._latest(a) for a in host._editions]
-            )
+            in_use = archetypes_of(host)
             for archetype in in_use:
                 self._add(archetype)
 
@@ -124,7 +122,7 @@ class Watcher:
             if not is_news:
                 return
             if self._on_error is None:
-                trace.logger.warning("%s runs on as it was, because its edit is broken:\n%s", old.name, error)
+                logger.warning("%s runs on as it was, because its edit is broken:\n%s", old.name, error)
             else:
                 self._on_error(error)
             return
@@ -139,7 +137,7 @@ class Watcher:
                     host.reload(new)
             except Exception as error:
                 errors.append(error)
-        trace.logger.info("reloaded %s", new.name)
+        logger.info("reloaded %s", new.name)
         if self._on_reload is not None:
             self._on_reload(new)
         raise_together(errors, "a reload")

@@ -2,13 +2,13 @@
 
 import copy
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, cast
 
 from ..expressions import did_you_mean
-from .definition import Definition, Rate, assign
+from .definition import Definition, assign
 from .faults import Faults
 from .machine import PREVIOUS, History, Machine, State, Transition
 
@@ -24,12 +24,14 @@ class Vertex:
     last: int = 0
     children: "list[Vertex]" = field(default_factory=list)
     by_name: "dict[str, Vertex]" = field(default_factory=dict)
-    own: "list[Route]" = field(default_factory=list)
-    given: "list[Route]" = field(default_factory=list)
-    """The routes of `any`, which its children get."""
-    initial: "list[Route]" = field(default_factory=list)
+    own: "list[ResolvedTransition]" = field(default_factory=list)
+    given: "list[ResolvedTransition]" = field(default_factory=list)
+    """The transitions of `any`, which its children get."""
+    initial: "list[ResolvedTransition]" = field(default_factory=list)
     default: "tuple[Vertex, ...]" = ()
     """Where a named history leads before it remembers anything."""
+    ranked: "list[ResolvedTransition] | None" = None
+    """Kept here by `rules.transitions_of`, once it has been asked."""
 
     @property
     def is_history(self) -> bool:
@@ -47,94 +49,63 @@ class Vertex:
             vertex = vertex.parent
 
     @cached_property
-    def edges(self) -> "list[Edge]":
-        """Its ways out, in the order they are tried: by priority, then `any`, then as written."""
-        if self.parent is None or self.is_history or self.definition.final:
-            return []
-        given = [
-            r for r in self.parent.given if r.transition.reenter or not any(map(self.contains, r.targets))
-        ]
-        routes = sorted([*given, *self.own], key=lambda route: -(route.transition.priority or 0))
-        return [Edge(self, route, index) for index, route in enumerate(routes)]
+    def machine(self) -> Machine:
+        return cast(Machine, self.definition) if self.parent is None else self.parent.machine
+
+    @cached_property
+    def has_returns(self) -> bool:
+        return any(t.returns for t in (*self.given, *(t for child in self.children for t in child.own)))
 
 
 @dataclass(frozen=True, eq=False)
-class Route:
-    """A transition and the vertices it names. `key` tells it from the others of its state."""
+class ResolvedTransition:
+    """A transition of one state, with the vertices that it names."""
 
-    transition: Transition
+    definition: Transition
+    source: Vertex
     targets: tuple[Vertex, ...]
     key: str
+    """Tells it from the others of its state."""
+    shared: "ResolvedTransition | None" = None
+    """The transition of `any` that this is one state's copy of."""
+
+    @property
+    def original(self) -> "ResolvedTransition":
+        return self.shared or self
 
     @property
     def returns(self) -> bool:
-        return self.transition.to == (PREVIOUS,)
-
-
-@dataclass(frozen=True, eq=False)
-class Edge:
-    """A route as one state has it."""
-
-    source: Vertex
-    route: Route
-    index: int
-
-    @property
-    def rate(self) -> Rate | None:
-        """How often it is polled; `None` is every tick."""
-        transition = self.route.transition
-        if transition.on or transition.after is not None or transition.done or transition.force:
-            return None
-        assert self.source.parent is not None
-        return cast(Rate | None, self.source.parent.definition.every)
-
-    @cached_property
-    def domain(self) -> Vertex | None:
-        """The layer whose active children it exits; `None` if it stays."""
-        if self.route.returns:
-            return self.source.parent
-        targets = self.route.targets
-        return domain_of(self.source, targets, internal=self.route.transition.internal) if targets else None
+        """Whether it leads to `$previous`."""
+        return self.definition.to == (PREVIOUS,)
 
     @cached_property
     def as_written(self) -> Transition:
         """The transition as the game sees it, with the paths of its `source` and `targets`."""
-        written = copy.copy(self.route.transition)
+        written = copy.copy(self.definition)
         single = {
             word: names[0]
             for word, names in (("to", written.to), ("on", written.on))
             if names and not names[1:]
         }
-        targets = tuple(target.definition.path for target in self.route.targets)
+        targets = tuple(target.definition.path for target in self.targets)
         when = getattr(written.when, "source", None)
         assign(written, **single, when=when, source=self.source.definition.path, targets=targets)
-        assign(written, _address=(self.source.definition.id, self.route.key))
+        assign(written, _address=(self.source.definition.id, self.key))
         return written
 
     @property
     def targets_in_words(self) -> str:
-        return ", ".join(self.as_written.targets) or (PREVIOUS if self.route.returns else "itself")
+        return ", ".join(self.as_written.targets) or (PREVIOUS if self.returns else "itself")
 
     @property
     def triggers_in_words(self) -> str:
-        transition = self.route.transition
+        transition = self.definition
         words = [f"on {', '.join(transition.on)}"] if transition.on else []
         for word in ("done", "after", "when"):
             if (value := getattr(transition, word)) is not None:
                 value = getattr(value, "source", value)
                 words.append(word if value is True else f"{word} {getattr(value, '__name__', value)}")
         return ", ".join(words) or "always"
-
-
-def domain_of(source: Vertex, targets: Sequence[Vertex], *, internal: bool) -> Vertex:
-    """Return the innermost layer that a transition stays inside. Its active children are what exits."""
-
-    def holds_targets(vertex: Vertex) -> bool:
-        return not vertex.definition.parallel and all(t is not vertex and vertex.contains(t) for t in targets)
-
-    if internal and holds_targets(source):
-        return source
-    return next(vertex for vertex in source.ancestors() if vertex.parent is None or holds_targets(vertex))
 
 
 class Chart:
@@ -149,13 +120,7 @@ class Chart:
             if vertex.is_history:
                 self._resolve_default(vertex)
             else:
-                self._resolve_routes(vertex)
-
-    def edges_from(self, leaf: Vertex) -> list[Edge]:
-        """Return every edge that can fire while `leaf` is active, in the order they are tried."""
-        inner_first = [leaf, *leaf.ancestors()]
-        states = inner_first if self.machine.order == "inner_first" else reversed(inner_first)
-        return [edge for state in states for edge in state.edges]
+                self._resolve_transitions(vertex)
 
     def _add(self, definition: Machine | State | History, parent: Vertex | None) -> Vertex:
         vertex = Vertex(definition, parent, parent.depth + 1 if parent else 0, len(self.vertices))
@@ -171,24 +136,28 @@ class Chart:
         vertex.last = len(self.vertices) - 1
         return vertex
 
-    def _resolve_routes(self, vertex: Vertex) -> None:
+    def _resolve_transitions(self, vertex: Vertex) -> None:
         layer = vertex.definition
         if vertex.parent is not None:
-            vertex.own = self._routes(layer.transitions, "transitions", [*vertex.ancestors(), vertex])
+            vertex.own = self._resolve(
+                vertex, layer.transitions, "transitions", [*vertex.ancestors(), vertex]
+            )
         outward = [vertex, *vertex.ancestors()]
-        vertex.given = self._routes(layer.any, "any", outward)
-        vertex.initial = self._routes(layer.initial, "initial", outward)
-        for route in vertex.initial:
-            self._check_initial(vertex, route, is_last=route is vertex.initial[-1])
+        vertex.given = self._resolve(vertex, layer.any, "any", outward)
+        vertex.initial = self._resolve(vertex, layer.initial, "initial", outward)
+        for resolved in vertex.initial:
+            self._check_initial(vertex, resolved, is_last=resolved is vertex.initial[-1])
         in_parallel = vertex.own if vertex.parent is not None and vertex.parent.definition.parallel else []
-        for route in (*in_parallel, *(vertex.given if layer.parallel else ())):
-            if route.returns:
+        for resolved in (*in_parallel, *(vertex.given if layer.parallel else ())):
+            if resolved.returns:
                 self._faults.add(
-                    route.transition._place_of("to"), f"a parallel layer has no {PREVIOUS} state"
+                    resolved.definition._place_of("to"), f"a parallel layer has no {PREVIOUS} state"
                 )
 
-    def _routes(self, transitions: Iterable[Any], word: str, scopes: list[Vertex]) -> list[Route]:
-        routes: list[Route] = []
+    def _resolve(
+        self, source: Vertex, transitions: Iterable[Any], word: str, scopes: list[Vertex]
+    ) -> list[ResolvedTransition]:
+        found: list[ResolvedTransition] = []
         seen: dict[str, int] = {}
         for transition in transitions:
             names = () if transition.to in (None, (PREVIOUS,)) else transition.to
@@ -196,8 +165,10 @@ class Chart:
             key = transition.name or f"{word}:{','.join(transition.on)}>{','.join(transition.to or ())}"
             seen[key] = seen.get(key, 0) + 1
             key = key if seen[key] == 1 else f"{key}~{seen[key]}"
-            routes.append(Route(transition, self._find_all(names, scopes, transition), key))
-        return routes
+            found.append(
+                ResolvedTransition(transition, source, self._find_all(names, scopes, transition), key)
+            )
+        return found
 
     def _find_all(self, names: Iterable[str], scopes: list[Vertex], owner: Definition) -> tuple[Vertex, ...]:
         found = (self._find(name, scopes, owner) for name in dict.fromkeys(names) if name != PREVIOUS)
@@ -232,16 +203,16 @@ class Chart:
             name, [*(near for scope in scopes for near in scope.by_name), PREVIOUS, *paths], hint
         )
 
-    def _check_initial(self, layer: Vertex, route: Route, *, is_last: bool) -> None:
-        transition = route.transition
+    def _check_initial(self, layer: Vertex, resolved: ResolvedTransition, *, is_last: bool) -> None:
+        transition = resolved.definition
         for word in ("on", "after", "done", "priority", "force", "internal", "latch", "reenter"):
             if getattr(transition, word) != getattr(Transition, word):
                 self._faults.add(
                     transition._place_of(word), f'"initial" takes only to, when and do, not "{word}"'
                 )
-        if route.returns or not transition.to:
+        if resolved.returns or not transition.to:
             self._faults.add(transition._place, '"initial" needs the name of a state inside its layer')
-        self._check_inside(layer, route.targets, transition)
+        self._check_inside(layer, resolved.targets, transition)
         if not is_last and "when" not in transition._field_places:
             self._faults.add(
                 transition._place, 'this choice has no "when", so those after it can never be taken'

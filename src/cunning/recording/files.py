@@ -13,7 +13,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from ..runtime import trace
+from ..runtime.tooling import logger
 from . import schema
 from .schema import RecordingError
 
@@ -57,7 +57,7 @@ def claim(wanted: Path, *, keeps_all: bool = False) -> Iterator[Path]:
                 obstacle = obstacle or getattr(error, "strerror", None) or "another program has it open"
                 continue
             if path != wanted:
-                trace.logger.warning("%s is in use (%s), so this recording is %s", wanted, obstacle, path)
+                logger.warning("%s is in use (%s), so this recording is %s", wanted, obstacle, path)
             yield path
             return
     raise RecordingError(f"{wanted} is in use ({obstacle}), and so are {MOST_NAMES - 1} names like it")

@@ -6,8 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..runtime import Archetype, Brain
-from ..runtime.program import Program
-from ..runtime.run import Run
+from ..runtime.tooling import Program, Run, state_of
 from .chunks import Track
 from .frames import Step
 from .values import Copier
@@ -61,8 +60,8 @@ class BrainObserver:
 
     def step_begins(self) -> None:
         """Copy the inputs that run none of the game's code. Others are kept when a decision reads them."""
-        brain = self.brain
-        program, agent = brain._program, brain.agent
+        brain = state_of(self.brain)
+        program, agent = brain.program, brain.agent
         if program is not self._program:
             self._program, self._plain = program, _plain_inputs(program, agent)
             self._computed = program.blueprint.inputs.keys() - self._plain
@@ -111,7 +110,7 @@ class BrainObserver:
         event: dict[str, Any] = {"kind": kind, "node": owner}
         for key, value in values.items():
             if key == "edge":
-                event["transition"] = value.route.key
+                event["transition"] = value.key
                 if kind == "transition":
                     event["targets"] = list(value.as_written.targets) or [value.targets_in_words]
             else:
@@ -125,13 +124,13 @@ class BrainObserver:
         self._events.append(event)
 
     def step_ended(self) -> None:
-        brain, last = self.brain, self._last
+        brain, last = state_of(self.brain), self._last
         is_reloaded = brain.archetype is not self._archetype and not self.needs_whole
-        if is_reloaded and brain._pass == self._pass and brain._root is not None:
+        if is_reloaded and brain.passes == self._pass and brain.root is not None:
             # A reload between ticks goes with the next, or the last would be explained by the wrong edition.
             return
-        self._pass = brain._pass
-        step: Step = {"now": brain.now, "brain_tick": brain._tick_number, "events": self._events}
+        self._pass = brain.passes
+        step: Step = {"now": brain.now, "brain_tick": brain.tick_number, "events": self._events}
         blackboard = self._copier.entries(brain.blackboard.items())
         has_lost_a_name = (
             brain.archetype is not self._archetype or not last["blackboard"].keys() <= blackboard.keys()
@@ -140,16 +139,16 @@ class BrainObserver:
             last.clear()
             step["whole"] = self._may_have_moved = True
         fields = {
-            "dt": brain._dt,
-            "offset": brain._offset,
+            "dt": brain.dt,
+            "offset": brain.offset,
             "unread": sorted(self._unread),
             "position": self._copier.position(brain.agent, brain.navigator),
         }
         if self._may_have_moved:
             fields["definition"] = self._definition()
-            fields["running"] = _running(brain._root)
+            fields["running"] = _running(brain.root)
             if fields["running"] != last.get("running"):
-                fields["active"] = list(brain.active)
+                fields["active"] = list(brain.active())
         for key, value in fields.items():
             if last.get(key, _ABSENT) != value:
                 step[key] = last[key] = value

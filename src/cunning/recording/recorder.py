@@ -12,9 +12,18 @@ from typing import TYPE_CHECKING, Self
 
 from ..formats.loading import BUILT_IN_NODES
 from ..model.writer import describe
-from ..runtime import Archetype, Brain, Director, trace
-from ..runtime.context import ShapeName, check_shape
-from ..runtime.ticking import STOPPED
+from ..runtime import Archetype, Brain, Director
+from ..runtime.tooling import (
+    ShapeName,
+    add_hook,
+    check_shape,
+    director_of,
+    is_ticking,
+    logger,
+    on_membership,
+    remove_hook,
+    state_of,
+)
 from . import schema, store
 from .chunks import Track
 from .errors import ErrorHistory
@@ -119,14 +128,12 @@ class Recorder:
             if observer.is_in_a_step:
                 # An exception may have cut the step short, and then it is the one that matters most.
                 observer.step_ended()
-            target._observe(observer, is_added=False)
+            state_of(target).observe(observer, is_added=False)
             self._release(target)
         if hook := self._hooks.pop(target, None):
-            target._watchers = tuple(watcher for watcher in target._watchers if watcher is not hook)
+            remove_hook(target, hook)
             if isinstance(target, Director):
-                target._greeters = tuple(
-                    each for each in target._greeters if each != self._membership_changed
-                )
+                on_membership(target, self._membership_changed, is_on=False)
 
     def draw(self, shape: ShapeName, *where: object, **style: object) -> None:
         """Add scenery, such as a wall, to the world view of every tick. The arguments are `ctx.draw`'s."""
@@ -192,24 +199,24 @@ class Recorder:
         def step_begins() -> None:
             # A hook refers to its brain weakly, or `_hooks` would never let go of either.
             own = observer.brain
-            if own._director is None or not own._director._is_ticking:
+            if (director := director_of(own)) is None or not is_ticking(director):
                 self._count_frame(id(own))
             observer.step_begins()
 
         self._hook(brain, step_begins)
-        if brain._director is not None:
-            self._count_frames_of(brain._director)
+        if (director := director_of(brain)) is not None:
+            self._count_frames_of(director)
         observer.step_begins()
-        brain._observe(observer, is_added=True)
+        state_of(brain).observe(observer, is_added=True)
 
     def _count_frames_of(self, director: Director) -> None:
         if director not in self._hooks:
             self._hook(director, functools.partial(self._count_frame, id(director)))
-            director._greeters += (self._membership_changed,)
+            on_membership(director, self._membership_changed, is_on=True)
 
     def _hook(self, target: Brain | Director, hook: Hook) -> None:
         self._hooks[target] = hook
-        target._watchers += (hook,)
+        add_hook(target, hook)
 
     def _membership_changed(self, director: Director, brain: Brain, has_joined: bool) -> None:
         if has_joined and director in self._choices and self._choices[director](brain):
@@ -259,11 +266,11 @@ class Recorder:
             self._store.add_step(observer.track, step)
         for listener in self._listeners:
             listener(brain, step)
-        if brain._mode & STOPPED:
+        if state_of(brain).is_stopped:
             self._release(brain)
         if self._keep is not None:
             # A brain that is ticked less often gets several frames' time at once.
-            self._frame_dt = min(self._frame_dt or brain._dt, brain._dt or self._frame_dt)
+            self._frame_dt = min(self._frame_dt or state_of(brain).dt, state_of(brain).dt or self._frame_dt)
             if self._path is not None and self._errors.has_a_new_one(
                 observer.track.archetype, step, self._seconds, self._keep
             ):
@@ -273,7 +280,7 @@ class Recorder:
         """With no brain left to tick, there may be no later chance to let go of its agent."""
         labels = self._copier.labels
         labels.release_soon(brain.agent)
-        if labels.is_holding and all(each._mode & STOPPED for each in self._observers):
+        if labels.is_holding and all(state_of(each).is_stopped for each in self._observers):
             labels.release_all()
 
     def _end_gap(self) -> None:
@@ -284,13 +291,13 @@ class Recorder:
     def _dump_for_an_error(self, path: Path, keep: float) -> None:
         self._dump_count += 1
         if self._dump_count == MOST_ERROR_DUMPS + 1:
-            trace.logger.warning("%d errors have been written to %s; no more will be", MOST_ERROR_DUMPS, path)
+            logger.warning("%d errors have been written to %s; no more will be", MOST_ERROR_DUMPS, path)
         elif self._dump_count <= MOST_ERROR_DUMPS:
             try:
                 path = self.dump(path)
-                trace.logger.warning("after an error, the last %g seconds were written to %s", keep, path)
+                logger.warning("after an error, the last %g seconds were written to %s", keep, path)
             except (RecordingError, OSError, ImportError) as error:
-                trace.logger.warning("the recording could not be written, and the game goes on: %s", error)
+                logger.warning("the recording could not be written, and the game goes on: %s", error)
 
 
 def _as_predicate(only: Choice) -> Predicate:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..runtime import trace
+from ..runtime.tooling import logger
 from . import schema
 from .chunks import Chunk, EncodedStep, Track, encode
 from .frames import Step
@@ -85,9 +85,7 @@ class Store:
                 self.has_failed = True
                 self.waiting.clear()
                 self._unwritten.clear()
-                trace.logger.warning(
-                    "the recording %s has stopped, and the game goes on: %s", self.name, error
-                )
+                logger.warning("the recording %s has stopped, and the game goes on: %s", self.name, error)
 
     def read(self, query: str, values: Sequence[object]) -> list[Any]:
         with self.lock:

@@ -1,16 +1,21 @@
-"""Runs archetypes: brains, actions, machines, utility, trees, the director and saves."""
+"""Runs archetypes. Each folder imports only those before it:
+
+`core`, `saves`, `brain`, `actions`, `trees`, `machines`, `utility`, `director`.
+"""
 
 from dataclasses import field
 
-from .actions import Action, action
-from .archetype import Archetype
-from .brain import Brain, Score
-from .codec import SaveError
-from .context import Context
-from .director import Director
-from .ledger import StepLimitError
-from .messages import Message
-from .status import FAILED, RUNNING, SUCCEEDED, Status, StopReason
+from . import nodes as nodes
+from .actions.action import Action, action
+from .brain.brain import Brain
+from .brain.context import Context
+from .core.archetype import Archetype
+from .core.messages import Message
+from .core.run import Score
+from .core.state import StepLimitError
+from .core.status import FAILED, RUNNING, SUCCEEDED, Status, StopReason
+from .director.director import Director
+from .saves.values import SaveError
 
 __all__ = [
     "FAILED",

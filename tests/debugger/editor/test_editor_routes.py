@@ -15,7 +15,7 @@ from cunning.cli import main
 from cunning.debugger.editor.answers import Editor
 from cunning.debugger.editor.routes import LARGEST_REQUEST, editor_routes
 from cunning.debugger.server import Server
-from cunning.formats.editing import AssetFile
+from cunning.editing import AssetFile
 from support.patience import PATIENCE
 
 GUARD = """\

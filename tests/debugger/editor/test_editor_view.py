@@ -7,7 +7,7 @@ import pytest
 
 import cunning
 from cunning.debugger.editor.view import View
-from cunning.formats.editing import AssetFile
+from cunning.editing import AssetFile
 
 SHIPPED = sorted((Path(cunning.__file__).parent / "arena" / "assets").glob("*.yaml"))
 STATES = ["root", "machine", "states"]

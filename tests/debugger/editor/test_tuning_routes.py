@@ -13,7 +13,7 @@ from cunning.debugger.editor.routes import editor_routes
 from cunning.debugger.editor.tuning import what_if
 from cunning.debugger.server import Server
 from cunning.debugger.source import Source
-from cunning.formats.editing import AssetFile
+from cunning.editing import AssetFile
 from cunning.recording.recording import Recording
 
 SOLDIER = (SHIPPED / "soldier.yaml").read_text(encoding="utf-8")

@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from ...runtime.tables import action_table, function_table
+from ...runtime.tooling import action_table, function_table
 from .terminal import RefusalError, printing_aside
 
 actions_option = click.option(

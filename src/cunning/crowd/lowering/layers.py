@@ -29,7 +29,7 @@ def tracks_previous(layer: Vertex) -> bool:
 def by_default(state: Vertex) -> Vertex:
     """Return how far entering a state leads before anything has to be looked at or done."""
     while state.children and not state.definition.history:
-        if state.initial and (state.initial[0].transition.when or state.initial[0].transition.do):
+        if state.initial and (state.initial[0].definition.when or state.initial[0].definition.do):
             break
         state = state.initial[0].targets[0] if state.initial else state.children[0]
     return state
@@ -197,9 +197,9 @@ class Layers(Node):
                             target.set(by_default(child).first)
                     block.leave()
             for route in layer.initial:
-                guard = term_of(route.transition.when or True)
+                guard = term_of(route.definition.when or True)
                 with code.when(Terms(self.unit, self.began(layer)).truth(guard)):
-                    self.run_steps(route.transition.do, layer)
+                    self.run_steps(route.definition.do, layer)
                     target.set(by_default(route.targets[0]).first)
                     block.leave()
             target.set(by_default(layer.children[0]).first)

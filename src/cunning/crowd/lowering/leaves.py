@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ...decisions.timing import TOLERANCE
 from ...model.definition import Checked, term_of
+from ...rules.timers import TOLERANCE
 from ..llvm.values import BOOL, FLOAT, LONG, Value
 from .node import Event, Node, Peek, Site
 from .results import NotCoveredError, Text

@@ -6,8 +6,9 @@ from typing import Any
 
 from ...decisions.form import Fact, all_of
 from ...decisions.transitions import poll, triggers
-from ...model.chart import Edge, Vertex
+from ...model.chart import ResolvedTransition, Vertex
 from ...model.definition import term_of
+from ...rules.transitions import rate_of, transitions_of
 from ..llvm.storage import Column, Flags, Variable
 from ..llvm.values import BOOL, FLOAT, WORD, Value
 from .decisions import write_decision
@@ -19,47 +20,49 @@ from .terms import Terms, draws
 from .unit import FAILED, RUNNING, SUCCEEDED
 
 
-def _is_polled(edge: Edge) -> bool:
-    return edge.route.transition.latch or not edge.route.transition.on
+def _is_polled(edge: ResolvedTransition) -> bool:
+    return edge.definition.latch or not edge.definition.on
 
 
 class Machine(Layers):
     def __init__(self, definition: Any, site: Site) -> None:
         super().__init__(definition, site)
-        self.moves = Moves(self.states, definition.order, definition.refire)
+        self.moves = Moves(self.states, definition.refire)
         # In a list it may start when the game finishes an action, and must then know what fired in that tick.
         name, is_scratch = f"{definition.id} fired", not site.is_in_list
         self.fired = Flags(self.code, name, self.moves.all_counter_bits, is_scratch=is_scratch)
         self.unit.cleared_each_tick += [] if is_scratch else self.fired.words
         self.is_new = self.scratch("new")
         self.unit.cleared_each_message.append(self.is_new)
-        self.has_messages = any(edge.route.transition.on for edge in self.moves.of)
+        self.has_messages = any(edge.definition.on for edge in self.moves.of)
         self.listens |= self.has_messages
-        self.latches = self.flags_of("latched", lambda edge: edge.route.transition.latch)
-        self.drawn = self.flags_of("drawn", lambda edge: draws(term_of(edge.route.transition.after)))
+        self.latches = self.flags_of("latched", lambda edge: edge.definition.latch)
+        self.drawn = self.flags_of("drawn", lambda edge: draws(term_of(edge.definition.after)))
         self.holdable = self.number_the_holdable() if self.can_lock else {}
         count = max(self.holdable.values(), default=-1) + 1
         self.held = Flags(self.code, f"{site.position} held", count)
         """The edges that a lock has held back, which are polled whatever their rate says."""
         self.was_held = Flags(self.code, f"{site.position} was held", count, is_scratch=True)
 
-    def flags_of(self, name: str, needs_one: Callable[[Edge], bool]) -> dict[Edge, Column]:
+    def flags_of(
+        self, name: str, needs_one: Callable[[ResolvedTransition], bool]
+    ) -> dict[ResolvedTransition, Column]:
         """Give some edges a flag that is lowered whenever their source is entered."""
         flags = {}
         for state in self.states:
             cleared = self.cleared_on_entry[level_of(state)]
-            for number, edge in enumerate(filter(needs_one, state.edges)):
+            for number, edge in enumerate(filter(needs_one, transitions_of(state))):
                 flags[edge] = self.slot(f"{name} {level_of(state)} {number}", BOOL)
                 cleared += [] if flags[edge] in cleared else [flags[edge]]
         return flags
 
-    def number_the_holdable(self) -> dict[Edge, int]:
+    def number_the_holdable(self) -> dict[ResolvedTransition, int]:
         """Edges that are never active together may have the same number."""
-        numbers: dict[Edge, int] = {}
+        numbers: dict[ResolvedTransition, int] = {}
         used = {self.root: 0}
         for state in self.states:
             assert state.parent is not None
-            rated = [edge for edge in state.edges if edge.rate is not None]
+            rated = [edge for edge in transitions_of(state) if rate_of(edge) is not None]
             numbers |= {edge: number for number, edge in enumerate(rated, used[state.parent])}
             used[state] = used[state.parent] + len(rated)
         return numbers
@@ -127,11 +130,15 @@ class Machine(Layers):
                 moved.set(True)
         return moved.get()
 
-    def edges(self, is_wanted: Callable[[Edge], object], *, backward: bool = False) -> Iterator[Edge]:
+    def edges(
+        self, is_wanted: Callable[[ResolvedTransition], object], *, backward: bool = False
+    ) -> Iterator[ResolvedTransition]:
         """Yield the wanted edges in the order they are tried, each while writing code for its source."""
         inner_first = (self.definition.order == "inner_first") != backward
-        for state in self.active(lambda state: any(map(is_wanted, state.edges)), inner_first=inner_first):
-            yield from filter(is_wanted, state.edges[::-1] if backward else state.edges)
+        for state in self.active(
+            lambda state: any(map(is_wanted, transitions_of(state))), inner_first=inner_first
+        ):
+            yield from filter(is_wanted, transitions_of(state)[::-1] if backward else transitions_of(state))
 
     @subroutine
     def poll(self, is_urgent: Value) -> Value:
@@ -139,7 +146,7 @@ class Machine(Layers):
         backward = self.code.lanes > 1 and not self.drawn
         firing = Variable(self.code, self.moves.type)
 
-        def answer(edge: Edge, *_: object) -> None:
+        def answer(edge: ResolvedTransition, *_: object) -> None:
             firing.set(self.moves.firing(edge))
             if not backward:
                 block.leave()
@@ -155,7 +162,7 @@ class Machine(Layers):
             own = self.outcome(state)
             return Outcome(own.is_between(SUCCEEDED, FAILED).select(own, self.outcome_of_children(state)))
 
-        def is_urgent(edge: Edge) -> Value:
+        def is_urgent(edge: ResolvedTransition) -> Value:
             return (
                 all_are_urgent | self.was_held.has(self.holdable[edge]) if self.holdable else all_are_urgent
             )
@@ -170,15 +177,15 @@ class Machine(Layers):
         }
         return Terms(self.unit, self.began(state), facts)
 
-    def drawn_delay(self, edge: Edge) -> Value:
+    def drawn_delay(self, edge: ResolvedTransition) -> Value:
         is_drawn = self.drawn[edge]
         delay = self.code.column(f"delay of {is_drawn.name}", FLOAT)
         with self.code.when(~is_drawn.get()):
-            delay.set(Terms(self.unit, self.began(edge.source)).number(term_of(edge.route.transition.after)))
+            delay.set(Terms(self.unit, self.began(edge.source)).number(term_of(edge.definition.after)))
             is_drawn.set(True)
         return delay.get()
 
-    def admit(self, edge: Edge) -> Value:
+    def admit(self, edge: ResolvedTransition) -> Value:
         word, shift = divmod(self.moves.of[edge].counter - 1, 64)
         count = self.fired.words[word].get() & ((1 << self.moves.counter_bits) - 1 << shift)
         is_fresh: Value = count < (self.definition.refire << shift)
@@ -188,14 +195,14 @@ class Machine(Layers):
                 self.held.add(self.holdable[edge])
         return is_fresh & ~is_locked
 
-    def is_held_back(self, edge: Edge, would_fire: Value) -> Value:
+    def is_held_back(self, edge: ResolvedTransition, would_fire: Value) -> Value:
         is_locked, kept = Variable(self.code, BOOL), self.moves.of[edge].kept
-        if self.can_lock and kept and not edge.route.transition.force:
+        if self.can_lock and kept and not edge.definition.force:
             with self.code.when(would_fire):
                 is_locked.set(self.is_locked_inside(self.code.constant(self.type, kept)))
         return is_locked.get()
 
-    def try_message(self, edge: Edge, has_come: Value) -> Value:
+    def try_message(self, edge: ResolvedTransition, has_come: Value) -> Value:
         holds = Variable(self.code, BOOL)
         with self.code.when(has_come):
             holds.set(self.terms_of(edge.source, self.flag(True)).truth(all_of(*triggers(edge))))
@@ -229,7 +236,7 @@ class Machine(Layers):
         code, is_outranked = self.code, Variable(self.code, BOOL)
         with code.block(self.moves.type) as block:
             for edge in self.edges(lambda _: True):
-                if names := edge.route.transition.on:
+                if names := edge.definition.on:
                     has_come = self.is_among(message, names)
                     with code.when(self.try_message(edge, has_come)):
                         block.leave(self.moves.firing(edge))
@@ -253,13 +260,13 @@ class Machine(Layers):
         special = [
             (move.number, edge)
             for edge, move in moves.of.items()
-            if edge in self.latches or edge.route.returns or edge.route.transition.do
+            if edge in self.latches or edge.returns or edge.definition.do
         ]
         for edge in code.numbered(moves.field(firing, "number"), special):
             if edge in self.latches:
                 self.latches[edge].set(False)
-            self.run_steps(edge.route.transition.do, edge.source)
-            if edge.route.returns:
+            self.run_steps(edge.definition.do, edge.source)
+            if edge.returns:
                 assert edge.source.parent is not None
                 previous = self.memory(edge.source.parent, "previous").get()
                 target.set(previous.equals(0).select(target.get(), previous))

@@ -4,7 +4,8 @@ import collections
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ...model.chart import Edge, Route, Vertex, domain_of
+from ...model.chart import ResolvedTransition, Vertex
+from ...rules.transitions import domain_of, rank_of, transitions_of
 from ..llvm.values import BITS, LONG, Value, type_with
 from .layers import by_default
 
@@ -23,14 +24,16 @@ class Move:
 class Moves:
     """One number, a *firing*, is cheaper to select than four. A lower one is tried earlier, and 0 is none."""
 
-    def __init__(self, states: Iterable[Vertex], order: str, refire: int) -> None:
-        edges = [edge for state in states for edge in state.edges]
-        edges.sort(key=lambda edge: (edge.source.depth * (-1 if order == "inner_first" else 1), edge.index))
+    def __init__(self, states: Iterable[Vertex], refire: int) -> None:
+        edges = [edge for state in states for edge in transitions_of(state)]
+        edges.sort(key=rank_of)
         self.counter_bits = 1 << (refire.bit_length() - 1).bit_length()
         """A power of two, so that no count lies across two words."""
-        counters: dict[Route, int] = collections.defaultdict(lambda: len(counters) * self.counter_bits + 1)
+        counters: dict[ResolvedTransition, int] = collections.defaultdict(
+            lambda: len(counters) * self.counter_bits + 1
+        )
         self.of = {
-            edge: Move(number, 0 if edge.route.transition.on else counters[edge.route], *_ends_of(edge))
+            edge: Move(number, 0 if edge.definition.on else counters[edge.original], *_ends_of(edge))
             for number, edge in enumerate(edges, 1)
         }
         self.all_counter_bits = len(counters) * self.counter_bits
@@ -42,7 +45,7 @@ class Moves:
             shift += bits
         self.type = type_with(min(shift + 1, BITS[LONG]))
 
-    def firing(self, edge: Edge) -> int:
+    def firing(self, edge: ResolvedTransition) -> int:
         return sum(getattr(self.of[edge], name) << shift for name, (shift, _) in self._fields.items())
 
     def field(self, firing: Value, name: str) -> Value:
@@ -50,12 +53,13 @@ class Moves:
         return firing >> shift & (1 << bits) - 1
 
 
-def _ends_of(edge: Edge) -> tuple[int, int]:
-    route, source = edge.route, edge.source
+def _ends_of(edge: ResolvedTransition) -> tuple[int, int]:
+    route, source = edge.original, edge.source
     if route.returns:
         assert source.parent is not None
         return source.depth, source.parent.first
     if not route.targets:
         return 0, 0
-    domain = domain_of(source, route.targets, internal=route.transition.internal)
+    domain = domain_of(edge)
+    assert domain is not None
     return domain.depth + 1, by_default(route.targets[0]).first

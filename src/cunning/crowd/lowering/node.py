@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, TypeAlias, TypeVar, cast
 
 from ...model.definition import term_of
-from ...runtime.messages import matches
+from ...rules.transitions import matches
 from ..llvm.storage import Column
 from ..llvm.values import BOOL, Value, type_with
 from .terms import Terms

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from ...model.definition import term_of
 from ...model.utility import Within
-from ...runtime.picking import SCORE_TOLERANCE
+from ...rules.picking import SCORE_TOLERANCE
 from ..llvm import maths
 from ..llvm.storage import Variable
 from ..llvm.values import Value

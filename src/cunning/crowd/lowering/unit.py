@@ -9,7 +9,7 @@ from ...model.blueprint import Blueprint
 from ...model.calls import Call
 from ...model.declarations import Variable
 from ...model.outline import descendants
-from ...runtime.chance import GOLDEN_GAMMA
+from ...runtime.tooling import GOLDEN_GAMMA
 from ..llvm.code import Code
 from ..llvm.storage import Column, Flags
 from ..llvm.values import BOOL, BYTE, FLOAT, LONG, WORD, Value, type_with

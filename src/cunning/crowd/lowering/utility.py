@@ -9,10 +9,11 @@ from typing import Any
 
 from ...decisions.form import Decision, Fact
 from ...decisions.scoring import score_behaviors
-from ...decisions.timing import TOLERANCE, is_due
+from ...decisions.timing import is_due
 from ...model.definition import Checked, Rate, term_of
 from ...model.utility import Within
-from ...runtime.picking import SCORE_TOLERANCE
+from ...rules.picking import SCORE_TOLERANCE
+from ...rules.timers import TOLERANCE
 from ..llvm import maths
 from ..llvm.storage import Column, Variable
 from ..llvm.values import BOOL, FLOAT, Value

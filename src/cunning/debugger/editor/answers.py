@@ -5,9 +5,9 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias
 
+from ...editing import AssetFile, apply_edits, storing
+from ...editing.references import WORDS
 from ...expressions import BUILT_IN_FUNCTIONS
-from ...formats.editing import AssetFile, apply_edits, storing
-from ...formats.editing.references import WORDS
 from ...formats.schema import asset_schema
 from ...model import DefinitionError
 from ...model.system_text import from_system

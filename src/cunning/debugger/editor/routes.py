@@ -9,8 +9,8 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 
+from ...editing import EditError
 from ...formats.documents import LARGEST_FILE
-from ...formats.editing import EditError
 from ...model import DefinitionError
 from ..routes import as_json, json_in
 from ..source import Json, RefusalError

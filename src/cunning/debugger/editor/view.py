@@ -6,11 +6,11 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from ...formats.editing import Address, AssetFile, EditError
-from ...formats.editing.data import Places, plain
-from ...formats.editing.outline import Outline
-from ...formats.editing.parts import WrittenPart
-from ...formats.editing.storing import caution, why_not_saved
+from ...editing import Address, AssetFile, EditError
+from ...editing.data import Places, plain
+from ...editing.outline import Outline
+from ...editing.parts import WrittenPart
+from ...editing.storing import caution, why_not_saved
 from ...model import DefinitionError, Node
 from ...model.blueprint import Blueprint
 from ...model.faults import Fault, Faults, Place
@@ -114,7 +114,7 @@ class _Ids:
             self._ids[kind, found.path, found._place].append(id)
         for vertex in vertices_of(blueprint).values():
             for route in (*vertex.own, *vertex.given, *vertex.initial):
-                key = ("transition", vertex.definition.path, route.transition._place)
+                key = ("transition", vertex.definition.path, route.definition._place)
                 self._ids[key].append(transition_id(vertex, route))
 
     def of(self, part: WrittenPart) -> list[str]:

@@ -9,10 +9,9 @@ from ...decisions.form import Answer, Decision
 from ...decisions.python import compile_decision
 from ...expressions import Expr, Term, check_expression, did_you_mean
 from ...model import Behavior, State
+from ...rules.transitions import matches
 from ...runtime import Archetype, Brain
-from ...runtime.messages import matches
-from ...runtime.program import Program
-from ...runtime.run import walk
+from ...runtime.tooling import Program, runs_of, state_of
 from ..source import RefusalError
 
 Events = Sequence[dict[str, Any]]
@@ -100,7 +99,7 @@ class _Expression(_Condition):
         super().__init__(id, text, agent, brains)
         self._tests: weakref.WeakKeyDictionary[Program, Callable[..., object] | None]
         self._tests = weakref.WeakKeyDictionary()
-        faults = [self._checked(program)[1] for program in dict.fromkeys(b._program for b in brains)]
+        faults = [self._checked(program)[1] for program in dict.fromkeys(state_of(b).program for b in brains)]
         if faults and all(faults):
             raise RefusalError(min(faults, key=len)[0])
 
@@ -108,12 +107,13 @@ class _Expression(_Condition):
         return f"has {self.text}" if self._has_come_to_hold(brain, self._holds(brain)) else None
 
     def _holds(self, brain: Brain) -> bool:
-        test = self._test_for(brain._program)
-        if test is None or brain._root is None:
+        state = state_of(brain)
+        test = self._test_for(state.program)
+        if test is None or state.root is None:
             return False
-        places = [run for run in walk(brain._root) if run.plan.is_place]
+        places = [run for run in runs_of(brain) if run.plan.is_place]
         try:
-            return bool(test(places[-1] if places else brain._root.scope))
+            return bool(test(places[-1] if places else state.root.scope))
         except Exception:
             # As with a guard: `target.health < 5` is false while there is no target.
             return False

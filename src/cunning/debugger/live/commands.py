@@ -10,8 +10,8 @@ from ...expressions import did_you_mean
 from ...formats.yaml_text import parse_yaml
 from ...model import DefinitionError
 from ...model.faults import Faults
-from ...runtime import Brain, trace
-from ...runtime.ledger import FREE
+from ...runtime import Brain
+from ...runtime.tooling import state_of
 from ..source import RefusalError
 from .breakpoints import KINDS
 from .game import Game
@@ -76,10 +76,12 @@ class Commands:
 
         def change() -> None:
             brain.blackboard[key] = parsed
-            trace.event(brain, "control", brain.archetype.root.id, text=f"the debugger set {key} to {value}")
+            state_of(brain).note(
+                "control", brain.archetype.root.id, text=f"the debugger set {key} to {value}"
+            )
 
         # As a step of its own it is recorded, and so shows in the page even while the game is paused.
-        brain._control(change, hold=FREE)
+        state_of(brain).control(change)
 
     def _brain(self, agent: int) -> Brain:
         if (brain := self._game.roster.brains.get(agent)) is None:

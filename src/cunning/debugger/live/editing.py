@@ -2,9 +2,9 @@
 
 import contextlib
 
-from ...formats.editing import AssetFile
+from ...editing import AssetFile
 from ...formats.watching import watch
-from ...runtime import trace
+from ...runtime.tooling import logger
 from ..editor.answers import Editor, Files
 from ..source import RefusalError, Source
 from .game import Game
@@ -23,7 +23,7 @@ def live_editor(game: Game, source: Source) -> Editor:
             with contextlib.closing(watch(*game.reloadable_hosts())) as watcher:
                 watcher.check()
         except Exception:
-            trace.logger.exception("the game's code failed while a save from the editor was reloaded")
+            logger.exception("the game's code failed while a save from the editor was reloaded")
 
     def ask_for_a_reload() -> None:
         # A game that has stopped ticking refuses, but the save has been made.

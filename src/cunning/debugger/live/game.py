@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from ...recording.frames import Step
 from ...runtime import Brain, Director
+from ...runtime.tooling import add_hook, director_of, on_membership, remove_hook
 from ..source import RefusalError
 from .breakpoints import Breakpoint, Events
 from .crowds.roll import Roll
@@ -82,9 +83,9 @@ class Game:
         if not isinstance(host, Brain | Director):
             self.crowds.attach(host, functools.partial(self._may_tick, hook))
             return
-        host._watchers = (hook, *host._watchers)
+        add_hook(host, hook, is_first=True)
         if isinstance(host, Director):
-            host._greeters += (self._membership_changed,)
+            on_membership(host, self._membership_changed, is_on=True)
         for brain in _brains_of(host):
             self.roster.add(self.recorder.id_of(brain), brain)
 
@@ -95,9 +96,9 @@ class Game:
             self.crowds.detach(host)
             self._trace_the_watched()
             return
-        host._watchers = tuple(each for each in host._watchers if each is not hook)
+        remove_hook(host, hook)
         if isinstance(host, Director):
-            host._greeters = tuple(each for each in host._greeters if each != self._membership_changed)
+            on_membership(host, self._membership_changed, is_on=False)
         for brain in _brains_of(host):
             self._forget(brain)
         self._trace_the_watched()
@@ -147,7 +148,7 @@ class Game:
         """A frame begins when something ticks that has already ticked in this one."""
         host = reference()
         assert host is not None
-        if isinstance(host, Brain) and host._director is not None and host._director in self._hooks:
+        if isinstance(host, Brain) and director_of(host) in self._hooks:
             return
         if id(host) in self._ticked or not self._ticked:
             self._ticked.clear()

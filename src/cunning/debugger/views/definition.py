@@ -11,7 +11,7 @@ from ...formats.diagrams.wording import given, heading, setting, triggers, words
 from ...model import Behavior, Consideration, History, Keys, Machine, Node, State, Utility
 from ...model.blueprint import Blueprint
 from ...model.calls import Call
-from ...model.chart import Route, Vertex
+from ...model.chart import ResolvedTransition, Vertex
 from ...model.curves import Formula
 from ...model.declarations import Input, Variable
 from ...model.definition import Checked, Identified
@@ -40,7 +40,7 @@ def vertices_of(blueprint: Blueprint) -> dict[str, Vertex]:
     return {vertex.definition.id: vertex for chart in blueprint.charts.values() for vertex in chart.vertices}
 
 
-def transition_id(owner: Vertex, route: Route) -> str:
+def transition_id(owner: Vertex, route: ResolvedTransition) -> str:
     """`owner` is the state or layer that the route is written on."""
     word = "any" if route in owner.given else "initial" if route in owner.initial else "own"
     return f"{owner.definition.id}|{word}|{route.key}"
@@ -114,14 +114,14 @@ def _transitions(vertex: Vertex | None) -> dict[str, list[dict[str, Any]]]:
     if vertex is None:
         return {"transitions": [], "any": [], "initial": []}
 
-    def written(route: Route) -> dict[str, Any]:
+    def written(route: ResolvedTransition) -> dict[str, Any]:
         return {
             "id": transition_id(vertex, route),
             "key": route.key,
             "targets": [target.definition.id for target in route.targets],
             "returns": route.returns,
-            "polled": not route.transition.on,
-            "label": triggers(route.transition),
+            "polled": not route.definition.on,
+            "label": triggers(route.definition),
         }
 
     def default(*targets: Vertex) -> dict[str, Any]:
@@ -130,7 +130,7 @@ def _transitions(vertex: Vertex | None) -> dict[str, list[dict[str, Any]]]:
         return {"id": f"{vertex.definition.id}|default", "targets": ids, **plain}
 
     initial = [written(route) for route in vertex.initial]
-    may_fall_through = not vertex.initial or vertex.initial[-1].transition.when is not None
+    may_fall_through = not vertex.initial or vertex.initial[-1].definition.when is not None
     if vertex.children and not vertex.definition.parallel and may_fall_through:
         initial.append(default(vertex.children[0]))
     return {

@@ -5,9 +5,10 @@ from typing import Any
 
 from ...model import Node, Utility
 from ...model.blueprint import Blueprint
-from ...model.chart import Route, Vertex
+from ...model.chart import ResolvedTransition, Vertex
 from ...recording.frames import Frame
 from ...recording.recording import Recording
+from ...rules.transitions import transitions_of
 from .definition import transition_id, vertices_of
 from .looks import Event, latest_look
 
@@ -90,14 +91,14 @@ class _Traces:
                 if id in self._selectors and (look := latest_look(self._selectors[id], frame)):
                     self.looks[id] = look
 
-    def _route(self, event: Event) -> tuple[str, Route] | None:
+    def _route(self, event: Event) -> tuple[str, ResolvedTransition] | None:
         """A machine that a generator yields is not in the definition, so its routes are unknown."""
         source: Vertex | None = self._vertices.get(event["node"])
-        for edge in source.edges if source else ():
-            if edge.route.key == event["transition"]:
-                owner = edge.source if edge.route in edge.source.own else edge.source.parent
+        for edge in transitions_of(source) if source else ():
+            if edge.key == event["transition"]:
+                owner = edge.source if edge.original in edge.source.own else edge.source.parent
                 assert owner is not None
-                return transition_id(owner, edge.route), edge.route
+                return transition_id(owner, edge.original), edge.original
         return None
 
     def _fired(self, frame: Frame) -> Iterable[dict[str, Any]]:

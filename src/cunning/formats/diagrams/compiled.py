@@ -15,6 +15,7 @@ from ...model.chart import Chart
 from ...model.definition import Checked, Identified, fields_of
 from ...model.outline import descendants
 from ...model.shapes import Expression
+from ...rules.transitions import ranked, transitions_of
 from ...runtime import Archetype
 from .wording import given
 
@@ -50,10 +51,10 @@ def _decisions(part: Identified, inputs: Mapping[str, Input]) -> Iterator[Decisi
 
 def _of_chart(chart: Chart) -> Iterator[Decision]:
     for vertex in (vertex for vertex in chart.vertices if not vertex.is_history):
-        guards = (route.transition.when for route in vertex.initial)
+        guards = (route.definition.when for route in vertex.initial)
         yield from (holds(vertex.definition.id, when.term) for when in guards if isinstance(when, Checked))
-        if not vertex.children and (polling := poll(vertex, chart.edges_from(vertex))).body:
+        if not vertex.children and (polling := poll(vertex, ranked(vertex))).body:
             yield polling
         yield from (
-            triggers_hold(edge) for edge in vertex.edges if edge.route.transition.on and triggers(edge)
+            triggers_hold(edge) for edge in transitions_of(vertex) if edge.definition.on and triggers(edge)
         )

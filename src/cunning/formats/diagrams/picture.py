@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from ...model import Behavior, Machine, Node, Utility
-from ...model.chart import Chart, Route, Vertex
+from ...model.chart import Chart, ResolvedTransition, Vertex
 from ...model.faults import printable
 from ...model.machine import PREVIOUS
 from ...model.outline import children_of
@@ -121,7 +121,7 @@ class Picture:
             if vertex.children and not vertex.definition.parallel:
                 start = self._box("start", [], box)
                 self._routes(start, vertex.initial, boxes)
-                if not vertex.initial or vertex.initial[-1].transition.when is not None:
+                if not vertex.initial or vertex.initial[-1].definition.when is not None:
                     self._arrow(start, boxes[vertex.children[0]], "")
             if vertex.given:
                 self._routes(self._box("note", ["any state"], box), vertex.given, boxes)
@@ -144,9 +144,9 @@ class Picture:
         self._describe(state, box, around)
         return box
 
-    def _routes(self, source: Box, routes: list[Route], boxes: dict[Vertex, Box]) -> None:
+    def _routes(self, source: Box, routes: list[ResolvedTransition], boxes: dict[Vertex, Box]) -> None:
         for route in routes:
-            label = triggers(route.transition)
+            label = triggers(route.definition)
             if route.returns:
                 assert source.around is not None
                 self._arrow(source, self._box("note", [PREVIOUS], source.around), label)

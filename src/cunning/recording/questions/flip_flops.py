@@ -97,7 +97,5 @@ def _ran_its_course(moment: Moment, chooser: Any, old: Any) -> bool:
         stops = (event for event in moment.events_inside(old) if event["kind"] == "stop")
         return any(event["status"] == "SUCCEEDED" for event in stops)
     edges = [moment.outline.edge(event) for event in moment.events("transition")]
-    own = [
-        edge.route.transition for edge in edges if edge and moment.is_inside(edge.source.definition.id, old)
-    ]
+    own = [edge.definition for edge in edges if edge and moment.is_inside(edge.source.definition.id, old)]
     return any(transition.done or transition.after is not None for transition in own)

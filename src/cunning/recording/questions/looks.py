@@ -10,7 +10,7 @@ from ...expressions import Term
 from ...model.definition import term_of
 from .guards import reads_of
 from .moment import Event, Moment, Outline
-from .picker import Picker, Scored
+from .picker import Scored, in_range
 from .replay import NotRecorded, Replay, Stage, Supposing, is_about_a_target, restored
 
 _RESTING = ("its cooldown", "no_repeat", "back_off")
@@ -179,10 +179,6 @@ class Look:
         return resting
 
     @cached_property
-    def _picker(self) -> Picker:
-        return Picker(self.moment.outline.archetype, self.utility)
-
-    @cached_property
     def _settings(self) -> dict[str, Replay]:
         return setting_replays(self.utility)
 
@@ -192,11 +188,11 @@ class Look:
 
     def in_range(self, change: Supposing, wanted: Any) -> Sequence[str]:
         """Return the behaviors among which a new choice would have been drawn."""
-        drawn = self._picker.in_range(
+        drawn = in_range(
+            self.utility,
             [Scored(self._at_most(o, change, wanted), o.behavior.id, o.target) for o in self.options],
             lambda name: self.setting(name, change),
-            self.scored["running"],
-            self.scored["running_target"],
+            (self.scored["running"], self.scored["running_target"]),
             is_locked=self.lock is not None,
         )
         return [each.behavior for each in drawn or ()]

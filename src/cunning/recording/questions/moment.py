@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any, TypeAlias
 
-from ...model.chart import Edge, Vertex
+from ...model.chart import ResolvedTransition, Vertex
 from ...model.outline import children_of
+from ...rules.transitions import transitions_of
 from ...runtime import Archetype
 from ..frames import Agent, Frame
 from ..recording import Recording
@@ -35,10 +36,10 @@ class Outline:
             line.insert(0, self.parents[line[0].id])
         return line
 
-    def edge(self, event: Event) -> Edge | None:
+    def edge(self, event: Event) -> ResolvedTransition | None:
         vertex = self.vertices.get(event["node"])
-        edges = vertex.edges if vertex else ()
-        return next((edge for edge in edges if edge.route.key == event.get("transition")), None)
+        edges = transitions_of(vertex) if vertex else ()
+        return next((edge for edge in edges if edge.key == event.get("transition")), None)
 
 
 class Moment:

@@ -1,11 +1,12 @@
-"""Asks the runtime's own utility selector for its rules of margin and pick."""
+"""Applies the rules of margin and pick to recorded or supposed scores."""
 
+import math
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from ...runtime import Archetype, Brain
-from ...runtime.utility import UtilityRun
-from ...runtime.utility_plan import UtilityPlan
+from ...model import Within
+from ...rules import picking
+from ...rules.locks import breaks_locks
 
 
 class Scored(NamedTuple):
@@ -14,37 +15,29 @@ class Scored(NamedTuple):
     target: Any
 
 
-class Picker:
-    def __init__(self, archetype: Archetype, utility: Any) -> None:
-        self._selector: Any = UtilityRun.__new__(UtilityRun)
-        self._selector.plan = UtilityPlan(utility, archetype._program({}), UtilityRun, is_step=False)
-        self._selector.brain = Brain(archetype, {}, seed=0)
-        self._plans = {plan.id: plan for plan in self._selector.plan.children}
+def in_range(
+    utility: Any,
+    scores: Iterable[Scored],
+    setting: Callable[[str], float],
+    running: tuple[str | None, Any] = (None, None),
+    *,
+    is_locked: bool = False,
+) -> list[Scored] | None:
+    """Return those among which a new choice is drawn, or `None` if the running behavior and target stay.
 
-    def in_range(
-        self,
-        scores: Iterable[Scored],
-        setting: Callable[[str], float],
-        running: str | None = None,
-        target: Any = None,
-        *,
-        is_locked: bool = False,
-    ) -> list[Scored] | None:
-        """Return those among which a new choice is drawn, or `None` if the running one stays.
-
-        `setting` gives the `margin` and the `within`.
-        """
-        selector, plans = self._selector, self._plans
-        selector.plan.get = lambda name, _: setting(name)
-        if selector.plan.within is not None:
-            selector.plan.within = lambda _: setting("within")
-        candidates = [(each.total, plans[each.behavior], each.target) for each in scores if each.total > 0]
-        # A recording has labels and copies in place of the game's targets, so these go by `==`.
-        held = next((total for total, plan, at in candidates if (plan.id, at) == (running, target)), None)
-        if held is not None:
-            candidates = selector.challengers(held, candidates)
-        if is_locked:
-            candidates = [each for each in candidates or () if each[1].definition.force] or None  # type: ignore[assignment]
-        if not candidates:
-            return None if candidates is None else []
-        return [Scored(total, plan.id, target) for total, plan, target in selector.pick(candidates)[1]]
+    `setting` gives the `margin` and the `within`.
+    """
+    offers, has_within = [each for each in scores if each.total > 0], isinstance(utility.pick, Within)
+    # A recording has labels and copies in place of the game's targets, so these go by `==`.
+    held = next((each.total for each in offers if each[1:] == running), None)
+    margin = 0.0
+    if held is not None and utility.pick != "weighted":
+        margin = picking.margin_of(setting("margin"), setting("within") if has_within else -math.inf)
+    rivals = picking.challengers(offers, held, utility.pick, margin)
+    if is_locked:
+        allowed = {behavior.id for behavior in utility.behaviors if breaks_locks(behavior)}
+        rivals = [each for each in rivals or () if each.behavior in allowed] or None
+    if not rivals:
+        return rivals
+    pick = setting("within") if has_within else utility.pick
+    return [rivals[index] for index in picking.in_range([each.total for each in rivals], pick)]

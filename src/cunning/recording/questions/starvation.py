@@ -47,7 +47,7 @@ class Starvation:
             elif kind == "scored" and isinstance(moment.outline.nodes.get(node), model.Utility):
                 self._see_look(moment, moment.outline.nodes[node])
             elif kind == "held" and (edge := moment.outline.edge(event)):
-                held.add(key := ("lock", node, edge.route.key))
+                held.add(key := ("lock", node, edge.key))
                 self._wait(
                     moment, key, f"{node} -> {edge.targets_in_words} was held by the lock of {event['by']}"
                 )

@@ -3,9 +3,9 @@
 from typing import Any
 
 from ...decisions.transitions import triggers
-from ...model.chart import Edge, Vertex
+from ...model.chart import ResolvedTransition, Vertex
 from ...model.definition import term_of
-from ...runtime.messages import matches
+from ...rules.transitions import matches, ranked, rate_of, transitions_of
 from .answers import Explanation, led_by, said
 from .guards import next_due, stated, turned
 from .moment import Event, Moment
@@ -30,7 +30,7 @@ def why_state(moment: Moment, state: Any) -> str:
         return f"entered {when}, as a region of {name_of(layer)}"
     for route, guard in _initial_guards(entry, vertex.parent):
         if guard["value"]:
-            reason = stated(term_of(route.transition.when), guard["reads"], value=True)
+            reason = stated(term_of(route.definition.when), guard["reads"], value=True)
             return f"entered {when}, as the initial state, because {reason}"
     is_remembered = layer.history or layer.histories
     return f"entered {when}, as the {'initial or remembered' if is_remembered else 'initial'} state"
@@ -43,7 +43,7 @@ def cause_of(moment: Moment, fired: Event) -> str:
         return ""
     before = events[: next(index for index, event in enumerate(events) if event is fired)]
     reads = {e["part"]: e.get("reads", {}) for e in before if e["kind"] == "guard" and _is_of(e, edge)}
-    transition, causes = edge.route.transition, []
+    transition, causes = edge.definition, []
     if name := fired["message"]:
         is_new = not transition.latch or _arrivals(moment, edge)
         causes.append(f"{name} arrived" if is_new else f"{name} was latched")
@@ -66,10 +66,10 @@ def why_not_state(moment: Moment, state: Any) -> Explanation:
     was_active.update(event["node"] for event in moment.events(*_OF_AN_EDGE))
     if state.id in was_active or _entering(moment, state.id):
         for event, edge in reversed(fired):
-            if edge.route.transition.to and (vertex.contains(edge.source) or edge.source.contains(vertex)):
+            if edge.definition.to and (vertex.contains(edge.source) or edge.source.contains(vertex)):
                 return said(f"{name}: left on this tick for {edge.targets_in_words}{cause_of(moment, event)}")
 
-    ways = [edge for source in chart.vertices for edge in source.edges if _leads_to(edge, vertex)]
+    ways = [edge for source in chart.vertices for edge in transitions_of(source) if _leads_to(edge, vertex)]
     answer = Explanation()
     for edge in ways:
         if edge.source.definition.id in was_active:
@@ -85,11 +85,11 @@ def why_not_state(moment: Moment, state: Any) -> Explanation:
     return answer + initial
 
 
-def _why_not_edge(moment: Moment, edge: Edge) -> Explanation:
+def _why_not_edge(moment: Moment, edge: ResolvedTransition) -> Explanation:
     events = [e for e in moment.events(*_OF_AN_EDGE) if _is_of(e, edge)]
     # A machine that settles polls out of turn, and may be not due later in the same tick.
     events = [event for event in events if event.get("part") != "due"] or events
-    transition, source = edge.route.transition, _source(edge)
+    transition, source = edge.definition, _source(edge)
     arrived = _arrivals(moment, edge)
     latched = "; it is latched until it can fire" if transition.latch else ""
     if not events:
@@ -129,18 +129,19 @@ def _why_not_edge(moment: Moment, edge: Edge) -> Explanation:
     return led_by(news, guard)
 
 
-def _not_polled(moment: Moment, edge: Edge) -> Explanation:
+def _not_polled(moment: Moment, edge: ResolvedTransition) -> Explanation:
     def was_polled(earlier: Moment) -> bool:
         return any(_is_of(event, edge) and event["part"] != "due" for event in earlier.events("guard"))
 
-    assert edge.rate is not None
-    answer = said(f"not polled on this tick; {next_due(moment, edge.rate)}")
+    rate = rate_of(edge)
+    assert rate is not None
+    answer = said(f"not polled on this tick; {next_due(moment, rate)}")
     if polled := moment.last_with(was_polled, edge.source.definition.id):
         answer += led_by(f"  when last polled, at tick {polled.tick}: ", _why_not_edge(polled, edge))
     return answer
 
 
-def _what_went_first(moment: Moment, edge: Edge) -> str:
+def _what_went_first(moment: Moment, edge: ResolvedTransition) -> str:
     for event in moment.events("transition"):
         other = moment.outline.edge(event)
         if other is edge:
@@ -154,24 +155,24 @@ def _what_went_first(moment: Moment, edge: Edge) -> str:
     return f"{_source(edge)} was not yet active" if began else "the machine did not decide on this tick"
 
 
-def _absence(moment: Moment, edge: Edge) -> str:
+def _absence(moment: Moment, edge: ResolvedTransition) -> str:
     for tick, kind, event in reversed(moment.recording.marks(moment.agent.id, 0, moment.tick)):
-        if kind == "message" and any(matches(on, event["name"]) for on in edge.route.transition.on):
+        if kind == "message" and any(matches(on, event["name"]) for on in edge.definition.on):
             unheard = "" if event["heard_by"] else " and went unheard"
             return f"which did not arrive on this tick; it last came at tick {tick}{unheard}"
     return "which has not arrived"
 
 
-def _rivals(moment: Moment, edge: Edge) -> list[tuple[Any, Any]]:
+def _rivals(moment: Moment, edge: ResolvedTransition) -> list[tuple[Any, Any]]:
     """Return the guards that were tried ahead of an edge's, which a change must leave false."""
-    chart, rivals = moment.outline.charts[edge.source.definition.id], {}
+    rivals = {}
     for event in moment.events("guard"):
         other = moment.outline.edge(event)
         if other is None or other is edge or event["part"] != "when" or event["value"]:
             continue
-        order = chart.edges_from(max(edge.source, other.source, key=lambda vertex: vertex.depth))
+        order = ranked(max(edge.source, other.source, key=lambda vertex: vertex.depth))
         if other in order and edge in order and order.index(other) < order.index(edge):
-            rivals[other] = (term_of(other.route.transition.when), event["reads"])
+            rivals[other] = (term_of(other.definition.when), event["reads"])
     return list(rivals.values())
 
 
@@ -186,7 +187,7 @@ def _why_not_initial(moment: Moment, vertex: Vertex) -> Explanation:
     start = f"{name_of(vertex.definition)}: when {name_of(layer.definition)} began, at tick {entry.tick}, "
     ahead: list[tuple[Any, Any]] = []
     for route, guard in _initial_guards(entry, layer):
-        is_mine, when = any(map(vertex.contains, route.targets)), term_of(route.transition.when)
+        is_mine, when = any(map(vertex.contains, route.targets)), term_of(route.definition.when)
         if is_mine and not guard["value"]:
             return led_by(start, turned(entry, when, guard["reads"], rivals=ahead))
         if guard["value"] and not is_mine:
@@ -198,7 +199,7 @@ def _why_not_initial(moment: Moment, vertex: Vertex) -> Explanation:
 
 def _initial_guards(moment: Moment, layer: Vertex) -> list[tuple[Any, Event]]:
     """Pair the guarded choices of `initial` with their events, for the layer's last entry of the tick."""
-    routes = [route for route in layer.initial if route.transition.when]
+    routes = [route for route in layer.initial if route.definition.when]
     tried: list[Event] = []
     for event in moment.events("guard", node=layer.definition.id):
         if event["part"] == "initial":
@@ -211,31 +212,31 @@ def _entering(moment: Moment, state: str) -> Event | None:
     vertex = moment.outline.vertices.get(state)
     for event in reversed(moment.events("transition")):
         edge = moment.outline.edge(event)
-        if vertex and edge and (_leads_to(edge, vertex) or vertex in edge.route.targets):
+        if vertex and edge and (_leads_to(edge, vertex) or vertex in edge.targets):
             return event
     return None
 
 
-def _leads_to(edge: Edge, vertex: Vertex) -> bool:
+def _leads_to(edge: ResolvedTransition, vertex: Vertex) -> bool:
     if vertex.contains(edge.source):
         return False
-    if edge.route.returns:
+    if edge.returns:
         return edge.source.parent is vertex.parent
-    return _chart_root(edge.source) is _chart_root(vertex) and any(map(vertex.contains, edge.route.targets))
+    return _chart_root(edge.source) is _chart_root(vertex) and any(map(vertex.contains, edge.targets))
 
 
 def _chart_root(vertex: Vertex) -> Vertex:
     return [vertex, *vertex.ancestors()][-1]
 
 
-def _arrivals(moment: Moment, edge: Edge) -> list[Event]:
-    names = edge.route.transition.on
+def _arrivals(moment: Moment, edge: ResolvedTransition) -> list[Event]:
+    names = edge.definition.on
     return [event for event in moment.events("message") if any(matches(on, event["name"]) for on in names)]
 
 
-def _is_of(event: Event, edge: Edge) -> bool:
-    return bool(event["node"] == edge.source.definition.id and event.get("transition") == edge.route.key)
+def _is_of(event: Event, edge: ResolvedTransition) -> bool:
+    return bool(event["node"] == edge.source.definition.id and event.get("transition") == edge.key)
 
 
-def _source(edge: Edge) -> str:
+def _source(edge: ResolvedTransition) -> str:
     return name_of(edge.source.definition)

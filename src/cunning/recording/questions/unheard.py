@@ -5,7 +5,7 @@ from typing import Any
 
 from ... import model
 from ...expressions import did_you_mean
-from ...runtime.messages import matches
+from ...rules.transitions import matches, transitions_of
 from ..frames import Agent
 from .answers import Finding
 from .moment import Event, Moment, Outline
@@ -64,7 +64,7 @@ class Unheard:
 def _listeners(outline: Outline) -> Iterator[tuple[str, Any]]:
     """Yield each message pattern in a definition, with what waits for it."""
     for vertex in outline.vertices.values():
-        yield from ((on, vertex.definition) for edge in vertex.edges for on in edge.route.transition.on)
+        yield from ((on, vertex.definition) for edge in transitions_of(vertex) for on in edge.definition.on)
     for node in outline.nodes.values():
         if isinstance(node, model.WaitFor):
             yield node.name, node
@@ -75,7 +75,7 @@ def _listeners(outline: Outline) -> Iterator[tuple[str, Any]]:
 def _was_turned_down(moment: Moment, name: str) -> bool:
     """A guard that says no has heard the message."""
     edges = (moment.outline.edge(event) for event in moment.events("guard"))
-    return any(matches(on, name) for edge in edges if edge for on in edge.route.transition.on)
+    return any(matches(on, name) for edge in edges if edge for on in edge.definition.on)
 
 
 def _is_past_caring(moment: Moment, name: str) -> bool:
@@ -84,8 +84,8 @@ def _is_past_caring(moment: Moment, name: str) -> bool:
     for id, vertex in moment.outline.vertices.items():
         if id in running and getattr(vertex.definition, "final", False):
             return True
-        for edge in vertex.edges:
-            leads_here = any(target.definition.id in running for target in edge.route.targets)
-            if leads_here and any(matches(on, name) for on in edge.route.transition.on):
+        for edge in transitions_of(vertex):
+            leads_here = any(target.definition.id in running for target in edge.targets)
+            if leads_here and any(matches(on, name) for on in edge.definition.on):
                 return True
     return False

@@ -5,15 +5,15 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from ....analysis.scenarios import Stage
-from ....analysis.scenarios.names import messages_of
-from ....analysis.scenarios.stage import DEFAULT_DT, objection
 from ....model import DefinitionError
 from ....model.calls import Call
 from ....model.leaves import GROUP_PREFIX
 from ....recording.values import Copier
 from ....runtime import Archetype
-from ....runtime.run import walk
+from ....runtime.tooling import runs_of
+from ....scenarios import Stage
+from ....scenarios.names import messages_of
+from ....scenarios.stage import DEFAULT_DT, objection
 from ...source import Json, RefusalError
 from .props import props_of
 from .requests import Body, Editions, field, number
@@ -130,7 +130,7 @@ class _Sandbox:
             "now": brain.now,
             "is_behind": self.is_behind,
             "active": brain.active,
-            "running": [run.plan.id for run in walk(brain._root)],
+            "running": [run.plan.id for run in runs_of(brain)],
             "actions": [
                 {"id": each.id, "name": each.action, "arguments": copier.copy(each.arguments)}
                 for each in self.stage.running

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ....model import Utility
 from ....recording.questions.looks import behavior_replays, setting_replays
 from ....recording.questions.moment import Outline
-from ....recording.questions.picker import Picker, Scored
+from ....recording.questions.picker import Scored, in_range
 from ....recording.questions.replay import NotRecorded, Stage
 from ....runtime import Archetype
 from ...source import Json, RefusalError
@@ -112,7 +112,7 @@ class _Scorer:
         self.swept = swept
         self.replays = behavior_replays(outline, utility)
         self.settings = setting_replays(utility)
-        self.picker = Picker(outline.archetype, utility)
+        self.utility = utility
         self.problems: dict[str, str] = {}
 
     def at(self, x: float) -> _Sample:
@@ -122,7 +122,7 @@ class _Scorer:
             Scored(s or 0.0, id, index)
             for index, (id, s) in enumerate(zip(self.replays, scores, strict=True))
         ]
-        drawn = self.picker.in_range(scored, lambda name: self.settings[name].run(stage) or 0.0) or []
+        drawn = in_range(self.utility, scored, lambda name: self.settings[name].run(stage) or 0.0) or []
         best = max(drawn, key=lambda each: each.total).target if drawn else None
         return _Sample(x, scores, best, [each.target for each in drawn])
 

@@ -10,9 +10,8 @@ from ....crowd.lowering import unit
 from ....crowd.member_save import Member
 from ....crowd.program import Array
 from ....crowd.variables import Variables
-from ....runtime import FAILED, RUNNING, SUCCEEDED, Archetype, Brain, Status, saving, trace
-from ....runtime.codec import Unpacker
-from ....runtime.run import walk
+from ....runtime import FAILED, RUNNING, SUCCEEDED, Archetype, Brain, Status
+from ....runtime.tooling import load_into, runs_of, state_of
 from .stand_ins import StandInRun
 
 OUT_OF_STEP = "this tick could not be traced exactly, so its guards and scores may not be the member's own"
@@ -50,7 +49,6 @@ class Shadow(Brain):
         self.crowd, self.index = crowd, index
         self._owed: Tick | None = None
         self._endings: list[Ending] = []
-        self._is_hearing = False
         self._written: dict[str, Any] = {}
         self._copy_the_member()
 
@@ -81,8 +79,8 @@ class Shadow(Brain):
         elif tick is not None and tick.number == self.crowd._population.ticks:
             self._repeat(tick)
             if self._endings or not self._agrees():
-                trace.event(
-                    self, "log", self.archetype.root.id, level="warning", category=None, text=OUT_OF_STEP
+                state_of(self).note(
+                    "log", self.archetype.root.id, level="warning", category=None, text=OUT_OF_STEP
                 )
                 self._copy_the_member()
         elif not self._agrees():
@@ -90,16 +88,11 @@ class Shadow(Brain):
 
     def outcome_of(self, action: str) -> Status:
         ending = next((each for each in self._endings if each.action == action), None)
-        if ending is None or self._is_hearing:
+        if ending is None or state_of(self).hearing is not None:
             return RUNNING
         self._endings.remove(ending)
         self._take(ending.facts)
         return ending.status
-
-    def _deliver(self) -> None:
-        self._is_hearing = True
-        super()._deliver()
-        self._is_hearing = False
 
     def _repeat(self, tick: Tick) -> None:
         self._take(tick.facts)
@@ -112,23 +105,25 @@ class Shadow(Brain):
 
     def _agrees(self) -> bool:
         self.blackboard.update(self._written)
-        running = {run.plan.id for run in walk(self._root) if isinstance(run, StandInRun)}
+        running = {run.plan.id for run in runs_of(self) if isinstance(run, StandInRun)}
         return (
             self.active == self.crowd.active(self.index)
             and running == self._running_actions()
-            and self._member().chance() in (None, self._random._state)
+            and self._member().chance() in (None, state_of(self).random()._state)
             and not _changes(self.blackboard, self._as_left)
         )
 
     def _copy_the_member(self, why: str = "") -> None:
-        self._copied, self._endings, self._memory, self._root = self._occupant(), [], None, None
+        self._copied, self._endings = self._occupant(), []
         self._take(Facts(self._values_in(self.crowd.inputs), self._values_in(self.crowd.blackboard)))
-        saving.read_into(self, self._member().as_save_of(self), Unpacker(None))
-        self._written = {}
-        self.has_run()
-        if why:
-            trace.event(self, "control", self.archetype.root.id, text=why)
-        saving.wake(self)
+
+        def before_resuming() -> None:
+            self._written = {}
+            self.has_run()
+            if why:
+                state_of(self).note("control", self.archetype.root.id, text=why)
+
+        load_into(self, self._member().as_save_of(self), before_resuming)
 
     def _take(self, facts: Facts) -> None:
         self.agent.update(facts.inputs)

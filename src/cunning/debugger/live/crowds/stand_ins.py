@@ -6,10 +6,7 @@ from typing import TYPE_CHECKING, Any, cast
 from ....crowd.lowering.terms import draws
 from ....model.calls import Call
 from ....runtime import RUNNING, SUCCEEDED, Archetype, Status
-from ....runtime.action_plan import ActionPlan
-from ....runtime.action_run import ActionRun
-from ....runtime.plan import Plan
-from ....runtime.program import Program
+from ....runtime.tooling import ActionPlan, ActionRun, Plan, Program
 
 if TYPE_CHECKING:
     from .shadow import Shadow
@@ -23,7 +20,7 @@ class StandInRun(ActionRun):
     def update(self) -> Status:
         if self.plan.is_step:
             return self.conclude(SUCCEEDED, RUNNING)
-        return self.conclude(cast("Shadow", self.brain).outcome_of(self.plan.id), RUNNING)
+        return self.conclude(cast("Shadow", self.brain.owner).outcome_of(self.plan.id), RUNNING)
 
 
 class _StandInProgram(Program):

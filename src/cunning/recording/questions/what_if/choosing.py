@@ -6,14 +6,14 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from ....decisions.timing import TOLERANCE
 from ....expressions import Read
 from ....model.definition import term_of
+from ....rules.timers import TOLERANCE
 from ...values import MOST_ITEMS
 from ..guards import reads_of
 from ..looks import Look, Option, behavior_replays, setting_replays
 from ..moment import Event, Outline
-from ..picker import Picker, Scored
+from ..picker import Scored, in_range
 from ..replay import NotRecorded, Replay, Stage, is_about_a_target, restored
 from ..wording import listed
 from .editions import Difference, Editions, digest, same
@@ -91,7 +91,6 @@ class _Selector:
         )
         if self.is_unchanged:
             return
-        self.picker = Picker(editions.edited.archetype, self.edited)
         self.recorded_replays = behavior_replays(editions.recorded, recorded)
         self.replays = behavior_replays(editions.edited, self.edited)
         self.settings = setting_replays(self.edited)
@@ -171,7 +170,7 @@ class _Again:
             return float(self.selector.settings[name].run(Stage(reads)) or 0)
 
         is_locked = self.look.scored["locked"] and self.running[0] in self.selector.replays
-        drawn = self.selector.picker.in_range(scores, setting, *self.running, is_locked=is_locked)
+        drawn = in_range(self.selector.edited, scores, setting, self.running, is_locked=is_locked)
         return [Scored(1.0, *self.running)] if drawn is None else drawn
 
     def targets(self, behavior: Any) -> list[Any]:

@@ -4,7 +4,7 @@ import dataclasses
 from typing import Any
 
 from ....model import Node
-from ....model.chart import Route
+from ....model.chart import ResolvedTransition
 from ....model.definition import term_of
 from ....model.outline import children_of, kind_of
 from ..guards import reads_of
@@ -59,14 +59,14 @@ class Entering:
         if choices is None:
             return None
         routes = {route.key: route for route in editions.recorded.vertices[self.node].initial}
-        tested = {digest(routes[e["transition"]].transition.when): e["value"] for e in self.guards}
+        tested = {digest(routes[e["transition"]].definition.when): e["value"] for e in self.guards}
         stage = _stage(editions, self.moment, self.guards)
 
         def entered(outline: Outline) -> str:
             layer = outline.vertices[self.node]
             for route in layer.initial:
-                when = digest(route.transition.when)
-                if not route.transition.when or (
+                when = digest(route.definition.when)
+                if not route.definition.when or (
                     tested[when] if when in tested else choices[route].run(stage)
                 ):
                     return ", ".join(target.definition.path for target in route.targets)
@@ -76,11 +76,11 @@ class Entering:
         return None if before == after else Difference(before, after)
 
 
-def _edited_initial(editions: Editions, id: str) -> dict[Route, Replay] | None:
+def _edited_initial(editions: Editions, id: str) -> dict[ResolvedTransition, Replay] | None:
     if same(editions.recorded.nodes[id].initial, editions.counterpart(id).initial):
         return None
     routes = (*editions.recorded.vertices[id].initial, *editions.edited.vertices[id].initial)
-    return {route: Replay.of(term_of(route.transition.when)) for route in routes}
+    return {route: Replay.of(term_of(route.definition.when)) for route in routes}
 
 
 def _stage(editions: Editions, moment: Moment, guards: list[Event]) -> Stage:

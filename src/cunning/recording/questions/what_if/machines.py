@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from ....model.chart import Edge, Vertex
-from ....runtime.messages import matches
+from ....model.chart import ResolvedTransition, Vertex
+from ....rules.transitions import domain_of, matches
 from ...frames import Frame
 from ..moment import Event, Moment
 from .polling import Heard, Polling, route_of
@@ -64,10 +64,10 @@ class Machines:
                 if polling.heard:
                     polling.heard[-1].guards.append(event)
 
-    def _is_offered_again(self, edge: Edge) -> bool:
+    def _is_offered_again(self, edge: ResolvedTransition) -> bool:
         """A message that yielded to a polled transition shows in the new state only by its guards."""
-        is_latched = (edge.source.definition.id, edge.route.key) in self._latched
-        return not is_latched and any(matches(on, self._latest or "") for on in edge.route.transition.on)
+        is_latched = (edge.source.definition.id, edge.key) in self._latched
+        return not is_latched and any(matches(on, self._latest or "") for on in edge.definition.on)
 
     def _start(self, source: Vertex, later: Sequence[Event]) -> None:
         """Take up a machine that began in this tick, or before the recording did."""
@@ -84,9 +84,9 @@ class Machines:
             if not vertex.children and vertex not in self._open:
                 self._begin(vertex, is_settling=is_new)
 
-    def _fire(self, edge: Edge, message: str | None, later: Sequence[Event]) -> None:
-        outline, layer = self._moment.outline, edge.domain
-        key = (edge.source.definition.id, edge.route.key)
+    def _fire(self, edge: ResolvedTransition, message: str | None, later: Sequence[Event]) -> None:
+        outline, layer = self._moment.outline, domain_of(edge)
+        key = (edge.source.definition.id, edge.key)
         leaving = self._under(edge.source)
         for polling in leaving:
             del self._open[outline.vertices[polling.node]]
@@ -104,7 +104,7 @@ class Machines:
             gone = {id for id in self._running if any(each.id in exited for each in outline.lineage(id))}
             self._open = {leaf: polling for leaf, polling in self._open.items() if polling.node not in gone}
             self._latched = frozenset(pair for pair in self._latched if pair[0] not in gone)
-            entered = list(self._entered(layer, edge.route.targets, later))
+            entered = list(self._entered(layer, edge.targets, later))
             self._running = {id: began for id, began in self._running.items() if id not in gone}
             self._running |= {vertex.definition.id: self._moment.frame.now for vertex in entered}
         for vertex in entered:

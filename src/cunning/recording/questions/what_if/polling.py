@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from ....decisions.timing import is_due, share_of
 from ....decisions.transitions import triggers
 from ....model import State
-from ....model.chart import Edge
+from ....model.chart import ResolvedTransition
 from ....model.definition import term_of
-from ....runtime.messages import matches
+from ....rules.transitions import domain_of, matches, ranked, rate_of
 from ..guards import reads_of
 from ..moment import Event, Moment, Outline
 from ..replay import NotRecorded, Replay, Stage
@@ -43,7 +43,7 @@ class Polling:
     heard: list[Heard] = dataclasses.field(default_factory=list)
     events: list[Event] = dataclasses.field(default_factory=list)
     """The guards that were tested, and the transitions that were held."""
-    fired: Edge | None = None
+    fired: ResolvedTransition | None = None
 
     def judge(self, editions: Editions) -> Difference | None:
         recorded, edited = editions.once(_ways_out, self.node)
@@ -57,10 +57,10 @@ class Polling:
         )
         return None if before == after else Difference(before, after)
 
-    def _outcome(self, edge: Edge | None) -> str:
+    def _outcome(self, edge: ResolvedTransition | None) -> str:
         if edge is None:
             return f"staying in {self.node}"
-        if not edge.route.targets and not edge.route.returns:
+        if not edge.targets and not edge.returns:
             return f"a transition within {edge.source.definition.path}"
         return edge.targets_in_words
 
@@ -68,13 +68,13 @@ class Polling:
 class _Way:
     """An edge, with each of its triggers as a replay."""
 
-    def __init__(self, edge: Edge) -> None:
+    def __init__(self, edge: ResolvedTransition) -> None:
         self.edge = edge
         self.source: str = edge.source.definition.id
-        self.key = (self.source, edge.route.key)
+        self.key = (self.source, edge.key)
         self.route = route_of(edge)
-        self.transition = transition = edge.route.transition
-        self.rate = digest(edge.rate)
+        self.transition = transition = edge.definition
+        self.rate = digest(rate_of(edge))
         parts = [word for word in ("done", "after", "when") if getattr(transition, word) is not None]
         self.digests = {part: digest((part, getattr(transition, part))) for part in parts}
 
@@ -84,14 +84,14 @@ class _Way:
 
     @cached_property
     def is_due(self) -> Replay | None:
-        return None if self.edge.rate is None else Replay.of(is_due(self.edge.rate))
+        return None if (rate := rate_of(self.edge)) is None else Replay.of(is_due(rate))
 
 
 class _Ways:
     def __init__(self, outline: Outline, leaf: str) -> None:
         self.outline = outline
         self.chart = outline.charts[leaf]
-        self.all = [_Way(edge) for edge in self.chart.edges_from(outline.vertices[leaf])]
+        self.all = [_Way(edge) for edge in ranked(outline.vertices[leaf])]
         self.by_key = {way.key: way for way in self.all}
         self.locks = {
             id: lock
@@ -120,7 +120,7 @@ class _Again:
         self.recorded = recorded
         self.ways = ways
 
-    def fired(self) -> tuple[Edge | None, str | None]:
+    def fired(self) -> tuple[ResolvedTransition | None, str | None]:
         """Return the transition, and the message that yielded to it and goes on to the new state."""
         polling, ways = self.polling, self.ways.all
         if polling.is_settling and (edge := self.polled(ways, is_urgent=True)):
@@ -132,7 +132,7 @@ class _Again:
                     return (rival, name) if rival else (way.edge, None)
         return None if polling.is_settling else self.polled(ways, is_urgent=False), None
 
-    def polled(self, ways: list[_Way], *, is_urgent: bool) -> Edge | None:
+    def polled(self, ways: list[_Way], *, is_urgent: bool) -> ResolvedTransition | None:
         polling = self.polling
         for way in ways:
             if way.transition.on:
@@ -182,15 +182,15 @@ class _Again:
 
     def is_held(self, way: _Way) -> bool:
         polling, edge, outline = self.polling, way.edge, self.ways.outline
-        if way.transition.force or not self.ways.locks or not (edge.route.targets or edge.route.returns):
+        if way.transition.force or not self.ways.locks or not (edge.targets or edge.returns):
             return False
         if self.ways.lock_digest == self.recorded.lock_digest:
             if any(e["kind"] == "held" and (e["node"], e["transition"]) == way.key for e in polling.events):
                 return True
             fired = polling.fired
-            if fired and route_of(fired) == way.route and not fired.route.transition.force:
+            if fired and route_of(fired) == way.route and not fired.definition.force:
                 return False
-        layer = edge.domain
+        layer = domain_of(edge)
         exited = [child.definition for child in layer.children] if layer else []
         return any(
             self.is_locked(id)
@@ -222,10 +222,10 @@ class _Again:
         return polling.outcomes[activity.id]
 
 
-def route_of(edge: Edge) -> tuple[str, str]:
+def route_of(edge: ResolvedTransition) -> tuple[str, str]:
     """Name a transition in a way that both editions share, and all the states that `any` gives it to."""
-    owner = edge.source if edge.route in edge.source.own else edge.source.parent
-    return owner.definition.id if owner else "", edge.route.key
+    owner = edge.source if edge.original in edge.source.own else edge.source.parent
+    return owner.definition.id if owner else "", edge.key
 
 
 class _Asking(Stage):

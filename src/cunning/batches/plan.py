@@ -1,0 +1,66 @@
+"""What a batch plays: a match function, the editions of its assets, and a grid of overrides."""
+
+import itertools
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..version import VERSION
+from .assets import AssetText
+from .files.digests import text_digest
+from .match_code import MatchCode
+
+EDITIONS = ("A", "B")
+
+
+class Ticket(NamedTuple):
+    """Which match of a batch. `setting` is an index into the combinations of its grid."""
+
+    seed: int
+    setting: int
+    edition: str
+
+
+@dataclass(frozen=True)
+class Order:
+    """All that a worker needs to play the matches of one setting and edition."""
+
+    code: MatchCode
+    assets: Mapping[str, AssetText]
+    parameters: Mapping[str, Any]
+    overrides: Mapping[str, Mapping[str, Any]]
+    """By asset, then by address inside it."""
+    timeout: float | None
+
+
+@dataclass(frozen=True)
+class Plan:
+    code: MatchCode
+    grid: Mapping[str, list[Any]]
+    editions: Mapping[str, Mapping[str, AssetText]]
+    orders: Mapping[tuple[int, str], Order]
+
+    def tickets(self, seeds: Iterable[int]) -> Iterator[Ticket]:
+        """Seed by seed, so that a batch cut short has every setting about equally often."""
+        return (Ticket(seed, *which) for seed in seeds for which in self.orders)
+
+    def description(self) -> dict[str, Any]:
+        """What the results depend on, as a results file begins with it."""
+        return {
+            "cunning": VERSION,
+            "match": self.code.name,
+            "code": {Path(self.code.file).name: text_digest([self.code.source])},
+            "grid": self.grid,
+            "editions": {
+                edition: {
+                    name: {"file": asset.shown_as, "digest": text_digest(text for _, text in asset.files)}
+                    for name, asset in assets.items()
+                }
+                for edition, assets in self.editions.items()
+            },
+        }
+
+
+def settings_of(grid: Mapping[str, list[Any]]) -> list[dict[str, Any]]:
+    return [dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())]

@@ -1,0 +1,87 @@
+"""Functions that the solver lacks, such as `exp`: each result is a variable, within bounds that tighten."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ..expressions import arithmetic
+from .formulas import Real, Truth, at_most, both, implies
+from .logic import Logic, Solution
+
+_SLACK = 1e-12
+
+
+class Rising(NamedTuple):
+    """A function that never falls, and the points at which it is first pinned down."""
+
+    at: Callable[[float], float]
+    points: tuple[float, ...]
+
+
+RISING = {
+    "exp": Rising(arithmetic.exp, (-40, -20, -10, -5, -2, -1, 0, 1, 2, 5, 10, 20, 40)),
+    "log": Rising(arithmetic.log, (1e-9, 1e-3, 0.1, 0.5, 1, 2, 10, 1e3, 1e9)),
+}
+
+
+class _Estimate(NamedTuple):
+    operand: Real
+    result: Real
+    at: Callable[[float], float]
+    rises: bool
+
+
+class Estimates:
+    def __init__(self, logic: Logic) -> None:
+        self._logic = logic
+        self._by_name: dict[str, _Estimate] = {}
+
+    def rising(self, label: str, function: Rising, operand: Real, least: float | None = None) -> Real:
+        name = f"{label}({operand.get_id()})"
+        if name not in self._by_name:
+            each = self._by_name[name] = _Estimate(operand, self._logic.real(name), function.at, rises=True)
+            floor = least is None or at_most(least, each.result)
+            self._logic.declare(name, both(floor, *(_pinned(each, point) for point in function.points)))
+        return self._by_name[name].result
+
+    def sine(self, operand: Real) -> Real:
+        name = f"sin({operand.get_id()})"
+        if name not in self._by_name:
+            each = self._by_name[name] = _Estimate(operand, self._logic.real(name), math.sin, rises=False)
+            self._logic.declare(
+                name, both(at_most(-1, each.result), at_most(each.result, 1), _pinned(each, 0))
+            )
+        return self._by_name[name].result
+
+    def are_in(self, formula: Truth) -> bool:
+        return not self._by_name.keys().isdisjoint(self._logic.variables_in(formula))
+
+    def tighten(self, solution: Solution) -> None:
+        """Rule out a solution that relied on a loose bound, and those near it."""
+        for name, each in self._by_name.items():
+            if solution.decides(name):
+                point = solution.of(each.operand)
+                step = max(abs(point) * 0.03, 0.03)
+                near = (point, *(float(f"{point + step * side:.3g}") for side in (-4, -1, 1, 4)))
+                self._logic.know(name, both(*(_pinned(each, at) for at in near)))
+
+
+def _pinned(each: _Estimate, point: float) -> Truth:
+    value = each.at(point)
+    if not math.isfinite(value):
+        return True
+    slack = 0 if value % 1 == 0 else abs(value) * _SLACK
+    low, high = value - slack, value + slack
+    is_before, is_after = at_most(each.operand, point), at_most(point, each.operand)
+    if each.rises:
+        return both(
+            implies(is_before, at_most(each.result, high)), implies(is_after, at_most(low, each.result))
+        )
+    # A sine is nowhere steeper than 1.
+    away = each.operand - point
+    return both(
+        *(
+            implies(is_on_side, both(at_most(low - gap, each.result), at_most(each.result, high + gap)))
+            for is_on_side, gap in ((is_before, -away), (is_after, away))
+        )
+    )

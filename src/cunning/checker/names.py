@@ -1,0 +1,59 @@
+"""`unused-name`."""
+
+import inspect
+from typing import Any
+
+from ..expressions import Invoke, Read, Source
+from ..model.calls import Call
+from ..runtime import Action
+from .inquiry import Inquiry
+from .survey import fields_in
+
+
+def check_names(inquiry: Inquiry) -> None:
+    survey, blueprint = inquiry.survey, inquiry.survey.blueprint
+    declared = (Source.INPUT, Source.BLACKBOARD)
+    read = {part.name for part in survey.parts if isinstance(part, Read) and part.source in declared}
+    code = [each.callee.code for each in survey.definitions if isinstance(each, Call)]
+    code += [part.function for part in survey.parts if isinstance(part, Invoke)]
+    code += [blueprint.names.functions.get(name) for name in blueprint.inputs]
+    in_code = {word for each in {id(each): each for each in code}.values() for word in _words_in(each)}
+    written = set(survey.written)
+    named = (node for node in survey.definitions if isinstance(node, Call) or hasattr(node, "into"))
+    written |= {value for node in named for value in fields_in(node) if isinstance(value, str)}
+
+    unused = [
+        *(
+            (each, each._place, f'the input "{name}" is never read')
+            for name, each in blueprint.inputs.items()
+            if name not in read | in_code
+        ),
+        *(
+            (each, each._place, f'the blackboard entry "{name}" is never read or written')
+            for name, each in blueprint.blackboard.items()
+            if name not in read and name not in written and name not in in_code
+        ),
+        *(
+            (blueprint.root, place, f'"{name}" is defined and never used')
+            for name, place in blueprint.unused.items()
+        ),
+    ]
+    if not inquiry.is_ignored("unused-name", blueprint.root):
+        for about, place, sentence in unused:
+            inquiry.find("unused-name", about, sentence, place=place, node="")
+
+
+def _words_in(code: Any) -> set[str]:
+    """Return the names and texts in the game's code, which may read the blackboard or the agent."""
+    if isinstance(code, type):
+        own = code.__mro__[: code.__mro__.index(Action)] if issubclass(code, Action) else code.__mro__
+        return {word for each in own for member in vars(each).values() for word in _words_in(member)}
+    code = getattr(code, "__code__", code)
+    if not inspect.iscode(code):
+        return set()
+    texts = (each for each in code.co_consts if isinstance(each, str))
+    return {
+        *code.co_names,
+        *texts,
+        *(word for each in code.co_consts if inspect.iscode(each) for word in _words_in(each)),
+    }

@@ -1,0 +1,135 @@
+"""A story in the making: a real brain on a stage, and the steps that it has been through."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from ..model import Rate, Timeout, Wait, WaitFor
+from ..model.definition import Checked
+from ..runtime import Archetype
+from ..runtime.tooling import runs_of, walk
+from ..scenarios import Event, Finish, Send, Set, Stage, Step, Ticks
+from ..scenarios.stage import DEFAULT_DT
+from .unknowns import MESSAGE, Plain, Unknown, assembled, resting
+
+_MOST_NUDGES = 40
+_A_LONG_TIME = 60.0
+_MOST_TICKS_TO_A_POLL = 1000
+
+
+class Take(NamedTuple):
+    """All that it takes to get to one moment again."""
+
+    given: dict[str, Any]
+    steps: tuple[Step, ...]
+    values: Plain
+
+
+class Rehearsal:
+    def __init__(self, archetype: Archetype, take: Take) -> None:
+        self.stage = Stage(archetype, take.given)
+        self.stage.start()
+        self.given, self.values = take.given, dict(take.values)
+        self.steps: list[Step] = []
+        for step in take.steps:
+            self.play(step)
+
+    @classmethod
+    def beginning_with(cls, archetype: Archetype, values: Plain) -> "Rehearsal":
+        defaults = {name: entry.default for name, entry in archetype.blackboard.items()}
+        tree = {name: value for name, value in assembled(values).items() if not name.startswith(MESSAGE)}
+        given = {
+            name: value for name, value in tree.items() if name not in defaults or value != defaults[name]
+        }
+        return cls(archetype, Take(given, (), values))
+
+    @property
+    def take(self) -> Take:
+        return Take(self.given, tuple(self.steps), dict(self.values))
+
+    def runs(self) -> dict[str, Any]:
+        """Return what is running, by id, outermost first."""
+        return {run.plan.id: run for run in runs_of(self.stage.brain)}
+
+    def current(self, unknown: Unknown) -> Any:
+        if unknown.address == (unknown.key,) and unknown.key in self.stage.archetype.blackboard:
+            return self.stage.brain.blackboard[unknown.key]
+        return self.values.get(unknown, resting(unknown))
+
+    def play(self, step: Step) -> None:
+        match step:
+            case Set():
+                self.stage.set(step.values)
+            case Send():
+                self.stage.send(
+                    step.name, step.data, sender=step.sender, failed=step.failed, flags=step.flags
+                )
+            case Finish():
+                self.stage.finish(step.action, failed=step.failed)
+            case Ticks():
+                for _ in range(step.count):
+                    self.stage.tick(DEFAULT_DT if step.dt is None else step.dt)
+        last = self.steps[-1] if self.steps else None
+        if isinstance(step, Ticks) and isinstance(last, Ticks) and step.dt == last.dt:
+            self.steps[-1] = Ticks(last.count + step.count, step.dt)
+        else:
+            self.steps.append(step)
+
+    def tick(self, seconds: float = DEFAULT_DT) -> None:
+        self.play(Ticks(1, None if abs(seconds - DEFAULT_DT) < 1e-9 else seconds))
+
+    def set(self, values: Plain) -> None:
+        before = assembled({unknown: self.current(unknown) for unknown in self.values})
+        before = {**self.stage.brain.blackboard, **before}
+        self.values = {unknown: self.current(unknown) for unknown in self.values} | dict(values)
+        after = assembled(self.values)
+        changed = {
+            name: value for name, value in after.items() if name not in before or before[name] != value
+        }
+        if changed := {name: value for name, value in changed.items() if not name.startswith(MESSAGE)}:
+            self.play(Set(changed))
+
+    def send(self, name: str) -> None:
+        carried = {
+            u: value for u, value in self.values.items() if u.address and u.address[0] == MESSAGE + name
+        }
+        fields = assembled(carried).get(MESSAGE + name, {})
+        self.play(
+            Send(name, **{key: fields[key] for key in ("data", "sender", "failed", "flags") if key in fields})
+        )
+
+    def since(self, mark: int, kind: str) -> list[Event]:
+        return [event for event in self.stage.events[mark:] if event.kind == kind]
+
+    def wait_for_polls(self, rates: Iterable[Any], is_over: Callable[[], bool] = lambda: False) -> None:
+        """Let each rate fall due once."""
+        for rate in dict.fromkeys(rate for rate in rates if isinstance(rate, Rate)):
+            ticks = 1 if rate.ticks is None else _fixed(rate.ticks, _MOST_TICKS_TO_A_POLL)
+            for _ in range(min(int(ticks), _MOST_TICKS_TO_A_POLL)):
+                if not is_over():
+                    self.tick(max(_fixed(rate.seconds or 0, _A_LONG_TIME), DEFAULT_DT))
+
+    def nudge(self, inside: Any, is_over: Callable[[], bool], fails: Callable[[Any], bool]) -> bool:
+        """End whatever runs inside a node, one after another. `fails` tells which should fail."""
+        for _ in range(_MOST_NUDGES):
+            runs = self.runs()
+            if is_over() or inside.id not in runs:
+                break
+            nodes = [run.plan.definition for run in walk(runs[inside.id])]
+            call = next((call for call in self.stage.calls if any(call is node for node in nodes)), None)
+            listener = next((node for node in nodes if isinstance(node, WaitFor)), None)
+            timers = [node for node in nodes if isinstance(node, Wait | Timeout)]
+            if call is not None:
+                is_unique = sum(each.word == call.word for each in self.stage.calls) == 1
+                self.play(Finish(call.word if is_unique else call.id, fails(call)))
+                self.tick()
+            elif listener is not None and not (timers and fails(listener)):
+                self.play(Send(listener.name, failed=fails(listener)))
+                self.tick()
+            else:
+                seconds = min((_fixed(node.seconds, _A_LONG_TIME) for node in timers), default=1.0)
+                self.tick(max(seconds, DEFAULT_DT))
+        return is_over()
+
+
+def _fixed(amount: Any, otherwise: float) -> float:
+    return otherwise if isinstance(amount, Checked) else float(amount)

@@ -1,0 +1,77 @@
+"""An index of one archetype: what lies inside what, and every expression in it."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ..expressions import Compare, Const, Read, Term, walk
+from ..model import Behavior, Set, State
+from ..model.blueprint import Blueprint
+from ..model.definition import Checked, Definition, term_of
+from ..model.outline import arguments_of, is_on_path
+
+
+def contents(value: Any) -> Iterator[Any]:
+    """Yield the definitions, expressions and literals in a field's value."""
+    if type(value) is tuple or type(value) is dict:
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from contents(item)
+    else:
+        yield value
+
+
+def fields_in(definition: Definition) -> Iterator[Any]:
+    return contents({word: value for word, value in arguments_of(definition).items() if word != "ignore"})
+
+
+def everything_in(value: Any) -> Iterator[Any]:
+    """Yield the definitions in a value, and all those inside them."""
+    for item in contents(value):
+        if isinstance(item, Definition):
+            yield item
+            yield from everything_in(tuple(fields_in(item)))
+
+
+class Survey:
+    def __init__(self, blueprint: Blueprint) -> None:
+        self.blueprint = blueprint
+        declarations = (*blueprint.inputs.values(), *blueprint.blackboard.values())
+        self.definitions: list[Any] = list(everything_in((blueprint.root, *blueprint.rules, *declarations)))
+        self.places = [each for each in self.definitions if isinstance(each, State | Behavior)]
+        self.terms: list[Term] = []
+        self._parents: dict[int, Any] = {}
+        for definition in self.definitions:
+            for item in fields_in(definition):
+                if isinstance(item, Definition):
+                    self._parents[id(item)] = definition
+                elif isinstance(item, Checked):
+                    self.terms.append(item.term)
+        self.written = {key for node in self.definitions if isinstance(node, Set) for key in node.values}
+        self.parts = [part for term in self.terms for part in walk(term)]
+
+    def around(self, definition: Any) -> Iterator[Any]:
+        """Yield the definitions that hold this one, innermost first."""
+        while (definition := self._parents.get(id(definition))) is not None:
+            yield definition
+
+    def lister_of(self, definition: Any) -> str:
+        """Return the id of the behavior whose `for_each` gives a definition its target, if one does."""
+        return next((each.id for each in self.around(definition) if getattr(each, "for_each", None)), "")
+
+    def named(self, name: str) -> list[Any]:
+        """Return the states and behaviors that `is_in` or a rule means by a name."""
+        return [place for place in self.places if f"/{place.path}".endswith(f"/{name}")]
+
+    def lies_under(self, place: Any, names: Any) -> bool:
+        return not names or any(is_on_path(name, place.path) for name in names)
+
+    def names_that_may_be_none(self) -> set[str]:
+        """A typed name is taken never to be none, unless the asset itself expects that."""
+        names = {name for name, entry in self.blueprint.blackboard.items() if entry.default is None}
+        for part in self.parts:
+            inside = list(walk(part)) if isinstance(part, Compare) else []
+            if any(isinstance(term, Const) and term.value in (None, "none") for term in inside):
+                names |= {term.name for term in inside if isinstance(term, Read)}
+        for node in self.definitions:
+            if isinstance(node, Set):
+                names |= {key for key, value in node.values.items() if term_of(value) == Const(None)}
+        return names

@@ -1,0 +1,139 @@
+"""Carries out edits that are given as plain data, as the editor's page sends them."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from ..formats.documents import ASSET_FORMAT, LARGEST_FILE
+from ..formats.yaml_text import resolve_scalar
+from ..model.faults import DefinitionError
+from . import folding, states, structure
+from .asset_file import AssetFile
+from .data import MISSING, Address, EditError
+from .draft import Draft
+from .pieces import Piece
+
+NOT_FINITE = (".inf", "-.inf", ".nan")
+"""JSON has no such numbers, so these texts stand for them."""
+_NOUNS = {str: "text", int: "a whole number", list: "a list", dict: "a mapping", bool: "true or false"}
+
+
+class Edited(NamedTuple):
+    text: str
+    selected: Address | None
+    """Where what the last edit made or moved is now."""
+    notes: list[str]
+
+
+def apply_edits(file: AssetFile, text: str, edits: Sequence[Mapping[str, Any]]) -> Edited:
+    """Make all of the edits in order, or raise an `EditError`. web/src/editor/api.ts lists their forms."""
+    if file.why_read_only:
+        raise EditError(file.why_read_only)
+    selected = None
+    try:
+        draft = Draft(file, text)
+        if edits and not draft.data:
+            draft.set(("cunning",), ASSET_FORMAT)
+        for edit in edits:
+            selected = _apply(draft, _Edit(edit))
+        draft.document.confirm()
+    except DefinitionError as error:
+        raise EditError.of(error) from None
+    except RecursionError:
+        raise EditError("This nests too deeply to be edited.") from None
+    if len(draft.document.text) > LARGEST_FILE:
+        raise EditError(f"This would make the asset larger than the limit of {LARGEST_FILE:,} bytes.")
+    return Edited(draft.document.text if edits else text, selected, list(dict.fromkeys(draft.notes)))
+
+
+def _apply(draft: Draft, edit: "_Edit") -> Address | None:
+    match edit.get("do", str):
+        case "set":
+            draft.set(edit.address("at"), edit.value())
+            return edit.address("at")
+        case "insert":
+            at = edit.address("at")
+            if not at or not isinstance(at[-1], int):
+                raise EditError('The "at" of an insertion ends in an index.')
+            draft.insert(at, Piece(edit.value()))
+            return at
+        case "remove":
+            draft.remove(edit.address("at"))
+            return None
+        case "delete":
+            structure.delete(draft, edit.addresses(), keep_incoming=edit.get("keep_incoming", bool, False))
+            return None
+        case "add":
+            return structure.add(
+                draft, edit.address("to"), edit.value(), edit.get("name", str, None), edit.index()
+            )
+        case "move":
+            to = None if edit.get("to", list, None) is None else edit.address("to")
+            return structure.move(draft, edit.address("at"), to, edit.index())
+        case "rename":
+            return structure.rename(draft, edit.address("at"), edit.get("name", str))
+        case "duplicate":
+            return structure.duplicate(draft, edit.address("at"))
+        case "lift":
+            return structure.lift(draft, edit.address("at"), edit.get("name", str))
+        case "wrap":
+            return structure.wrap(draft, edit.address("at"), edit.get("kind", str), edit.more())
+        case "nest":
+            return states.nest(draft, edit.addresses(), edit.address("into"))
+        case "unnest":
+            return states.unnest(draft, edit.address("at"))
+        case "fold":
+            return folding.fold(draft, edit.addresses(), edit.get("name", str))
+        case "retarget":
+            return states.retarget(draft, edit.address("at"), edit.address("to"))
+        case "connect":
+            if (slot := edit.get("slot", str, "transitions")) not in ("transitions", "any", "initial"):
+                raise EditError('The "slot" of a transition is transitions, any or initial.')
+            return states.connect(draft, edit.address("from"), edit.address("to"), slot, edit.more())
+    raise EditError(f'There is no edit "{edit.get("do", str)}".')
+
+
+class _Edit:
+    def __init__(self, given: object) -> None:
+        if not isinstance(given, Mapping):
+            raise EditError('An edit is a mapping with "do".')
+        self._given = given
+
+    def get(self, key: str, kind: type, default: Any = MISSING) -> Any:
+        value = self._given.get(key)
+        if value is None and default is not MISSING:
+            return default
+        if type(value) is not kind:
+            raise EditError(f'This edit needs "{key}", which is {_NOUNS[kind]}.')
+        return value
+
+    def address(self, key: str) -> Address:
+        return _address(self.get(key, list))
+
+    def addresses(self) -> list[Address]:
+        return list(map(_address, self.get("at", list)))
+
+    def index(self) -> int | None:
+        index: int | None = self.get("index", int, None)
+        return None if index is None else max(0, index)
+
+    def value(self) -> Any:
+        if "value" not in self._given:
+            raise EditError('This edit needs "value".')
+        return _from_json(self._given["value"])
+
+    def more(self) -> Any:
+        return _from_json(self.get("with", dict, {}))
+
+
+def _address(steps: object) -> Address:
+    if not isinstance(steps, list) or any(type(step) not in (str, int) for step in steps):
+        raise EditError("An address is a list of keys and indices.")
+    return tuple(steps)
+
+
+def _from_json(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _from_json(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_from_json, value))
+    return resolve_scalar(value) if value in NOT_FINITE else value

@@ -1,0 +1,1 @@
+"""The game's actions: classes, functions and generators."""

@@ -1,0 +1,1 @@
+"""Writes a brain's run as plain data, and reads it back."""

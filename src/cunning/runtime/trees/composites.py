@@ -1,0 +1,235 @@
+"""Nodes that run their children in turn or all at once, and the base of every run with one child running."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from ...expressions.arithmetic import number
+from ..core.messages import Message
+from ..core.plan import Plan
+from ..core.run import PlanType, Run, Saved, first_in_turn, turn_ends_at
+from ..core.status import FAILED, PREEMPTED, RUNNING, SUCCEEDED, Status, StopReason
+
+
+class OneChildRun(Run[PlanType]):
+    """With no child while it runs, it starts one at its next update."""
+
+    __slots__ = ("child",)
+
+    def set_up(self) -> None:
+        self.child: Run[Any] | None = None
+
+    def proceed(self, *, updates: bool) -> Status:
+        """Start whichever child is next."""
+        return self.launch(self.plan.children[0], updates=updates)
+
+    def child_ended(self, status: Status) -> Status:
+        return status
+
+    def start(self) -> Status:
+        return self.proceed(updates=False)
+
+    def update(self) -> Status:
+        if self.child is None:
+            return self.proceed(updates=True)
+        status = self.child.update()
+        if status is RUNNING:
+            return RUNNING
+        self.child = None
+        return self.child_ended(status)
+
+    def on_message(self, message: Message) -> Status:
+        status = RUNNING if self.child is None else self.child.on_message(message)
+        if status is RUNNING:
+            return RUNNING
+        self.child = None
+        return self.child_ended(status)
+
+    def launch(self, plan: Plan, *, updates: bool) -> Status:
+        status = self.run_new_child(plan, updates=updates)
+        return RUNNING if status is RUNNING else self.child_ended(status)
+
+    def run_new_child(self, plan: Plan, *, updates: bool) -> Status:
+        child = self.child = plan.new_child(self.scope)
+        status = RUNNING if child is None else child.begin(updates=updates)
+        if status is not RUNNING:
+            self.child = None
+        return status
+
+    def stop(self, reason: StopReason) -> None:
+        if self.child is not None:
+            self.child.stop(reason)
+            self.child = None
+
+    def children(self) -> Sequence[Run[Any]]:
+        return () if self.child is None else (self.child,)
+
+    def is_locked(self) -> bool:
+        return self.child is not None and self.child.is_locked()
+
+    def restore(self, state: dict[str, Any], children: list[Run[Any]]) -> None:
+        super().restore(state, children)
+        if len(children) > 1:
+            raise ValueError(f"{self.plan.id} cannot have several children running")
+        self.child = children[0] if children else None
+
+
+class IndexedRun(OneChildRun[PlanType]):
+    """One whose child is one of several."""
+
+    __slots__ = ("index",)
+    index: int
+
+    def is_whole(self) -> bool:
+        return super().is_whole() and getattr(self, "index", -1) in range(len(self.plan.children))
+
+    def snapshot(self) -> dict[str, Any]:
+        return {
+            **super().snapshot(),
+            "index": self.index,
+            "kinds": [plan.kind for plan in self.plan.children],
+        }
+
+    def restore(self, state: dict[str, Any], children: list[Run[Any]]) -> None:
+        """An edited step begins again. If steps were added or removed around it, so does the whole list."""
+        super().restore(state, children)
+        kinds = [plan.kind for plan in self.plan.children]
+        if self.child is not None:
+            self.index = self.child.plan.index
+        else:
+            self.index = range(len(kinds))[state["index"]] if state["kinds"] == kinds else 0
+
+
+class SequenceRun(IndexedRun[Plan]):
+    __slots__ = ()
+    goes_on: ClassVar[Status] = SUCCEEDED
+
+    def start(self) -> Status:
+        self.index = 0
+        return self.proceed(updates=False)
+
+    def proceed(self, *, updates: bool) -> Status:
+        plans = self.plan.children
+        while self.index < len(plans):
+            status = self.run_new_child(plans[self.index], updates=updates)
+            if status is not self.goes_on:
+                return status
+            self.index += 1
+        return self.goes_on
+
+    def child_ended(self, status: Status) -> Status:
+        if status is not self.goes_on:
+            return status
+        self.index += 1
+        return self.proceed(updates=True)
+
+
+class SelectorRun(SequenceRun):
+    __slots__ = ()
+    goes_on = FAILED
+
+
+class ParallelRun(Run[Plan]):
+    __slots__ = ("lanes", "needed", "resume_at")
+    saved = (
+        Saved("carries_on", "resume_at", int),
+        Saved("needed", "needed", int | float | None),
+    )
+
+    lanes: list[Run[Any] | bool | None]
+    """For each child: its run, or whether it succeeded, or `None` if it has yet to start."""
+    resume_at: int
+    """The child after the one whose command ended the last turn."""
+    needed: float | None
+
+    def set_up(self) -> None:
+        self.lanes = [None] * len(self.plan.children)
+
+    def start(self) -> Status:
+        self.resume_at = 0
+        try:
+            self.needed = (
+                None
+                if getattr(self.plan.definition, "count", None) is None
+                else number(self.plan.get("count", self.scope))
+            )
+        except Exception as error:
+            self.report(error, self.plan.id)
+            return FAILED
+        for index in range(len(self.lanes)):
+            if (status := self.start_lane(index)) is not RUNNING:
+                return status
+        return RUNNING
+
+    def update(self) -> Status:
+        for index in range(first_in_turn(self), len(self.lanes)):
+            if self.lanes[index] is None and (status := self.start_lane(index)) is not RUNNING:
+                return status
+            if turn_ends_at(self, index):
+                break
+            lane = self.lanes[index]
+            if isinstance(lane, Run) and (status := self.record(index, lane.update())) is not RUNNING:
+                return status
+        return RUNNING
+
+    def on_message(self, message: Message) -> Status:
+        for index, lane in enumerate(self.lanes):
+            if not self.may_deliver():
+                break
+            if (
+                isinstance(lane, Run)
+                and (status := self.record(index, lane.on_message(message))) is not RUNNING
+            ):
+                return status
+        return RUNNING
+
+    def start_lane(self, index: int) -> Status:
+        run = self.lanes[index] = self.plan.children[index].new_child(self.scope)
+        return RUNNING if run is None else self.record(index, run.start())
+
+    def record(self, index: int, status: Status) -> Status:
+        if status is RUNNING:
+            return RUNNING
+        self.lanes[index] = status is SUCCEEDED
+        verdict = self.verdict(status)
+        if verdict is not RUNNING:
+            self.stop(PREEMPTED)
+        return verdict
+
+    def verdict(self, latest: Status) -> Status:
+        needed = len(self.lanes) if self.needed is None else self.needed
+        if self.lanes.count(True) >= needed:
+            return SUCCEEDED
+        return RUNNING if len(self.lanes) - self.lanes.count(False) >= needed else FAILED
+
+    def stop(self, reason: StopReason) -> None:
+        for index, lane in reversed(list(enumerate(self.lanes))):
+            if isinstance(lane, Run):
+                lane.stop(reason)
+                self.lanes[index] = False
+
+    def children(self) -> Sequence[Run[Any]]:
+        return [lane for lane in self.lanes if isinstance(lane, Run)]
+
+    def snapshot(self) -> dict[str, Any]:
+        pairs = zip(self.plan.children, self.lanes, strict=True)
+        ended = [[plan.id, plan.fingerprint, lane] for plan, lane in pairs if isinstance(lane, bool)]
+        return {**super().snapshot(), "ended": ended}
+
+    def restore(self, state: dict[str, Any], children: list[Run[Any]]) -> None:
+        super().restore(state, children)
+        ended = {(id, digest): bool(succeeded) for id, digest, succeeded in state["ended"]}
+        self.lanes = [ended.get((plan.id, plan.fingerprint)) for plan in self.plan.children]
+        for child in children:
+            self.lanes[child.plan.index] = child
+        if self.resume_at not in range(len(self.lanes)):
+            self.resume_at = 0
+        if all(isinstance(lane, bool) for lane in self.lanes):
+            # An edit removed what was still running, and nothing would ever report an end.
+            self.lanes = [None] * len(self.lanes)
+
+
+class RaceRun(ParallelRun):
+    __slots__ = ()
+
+    def verdict(self, latest: Status) -> Status:
+        return latest

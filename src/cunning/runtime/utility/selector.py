@@ -1,0 +1,327 @@
+"""A utility selector: its compiled scoring, and the run that holds on to a choice or replaces it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
+from typing import Any, TypeAlias
+
+from ...decisions.form import Decision, watched
+from ...decisions.pruning import pruning_of
+from ...decisions.scoring import score_behaviors
+from ...decisions.timing import is_due
+from ...decisions.transitions import holds
+from ...expressions.arithmetic import number
+from ...expressions.identity import key_of
+from ...model.definition import Rate
+from ...model.utility import Utility, Within
+from ...rules.back_off import NO_FAILURES, Failures
+from ...rules.locks import breaks_locks
+from ...rules.picking import challengers, draw, in_range, is_repeat, margin_of, veto
+from ...rules.transitions import matches
+from ..core.messages import Message
+from ..core.plan import Plan, Program
+from ..core.run import Run, Saved, Scope, Score, TargetScope, lock_holder
+from ..core.status import FAILED, REPLANNING, RUNNING, Status, StopReason
+from ..core.trace import DEBUG, logs_at
+from .behavior import BehaviorPlan, BehaviorRun
+
+Offer: TypeAlias = tuple[float, BehaviorPlan, Any]
+"""An eligible candidate: its score, its behavior and its target."""
+Scoring: TypeAlias = "Callable[[UtilityRun], list[Offer]]"
+
+_NOTHING: dict[Hashable, Any] = {}
+
+
+class UtilityPlan(Plan):
+    children: Sequence[BehaviorPlan]
+
+    def __init__(self, definition: Utility, program: Program, run_type: Any, *, is_step: bool) -> None:
+        super().__init__(definition, program, run_type, is_step=is_step)
+        every, pick = definition.every, definition.pick
+        self.score: Scoring = self.compile_later("score", self.scoring)
+        self.is_due: bool | Callable[[Scope[Any]], bool] = every is None
+        if isinstance(every, Rate):
+            self.is_due = self.compile_later(
+                "is_due", lambda: holds(self.id, watched(is_due(every), self.id, "due"))
+            )
+        self.within = self.getter(pick.within) if isinstance(pick, Within) else None
+        self.can_force = any(map(breaks_locks, definition.behaviors))
+        self.has_margin = bool(definition.margin) or pick != "best" or self.can_force
+        """Without one, pruning leaves only offers that never fall, so the last is the best."""
+        self.longest_no_repeat = max(behavior.no_repeat for behavior in definition.behaviors)
+
+    def plan_children(self) -> Sequence[BehaviorPlan]:
+        return [BehaviorPlan(behavior, self.program) for behavior in self.definition.behaviors]
+
+    def scoring(self, *, sets_aside: bool = False) -> Decision:
+        inputs = self.program.blueprint.inputs
+        pruning = pruning_of(self.definition, inputs, sets_aside=sets_aside)
+        return score_behaviors(self.definition, inputs, self.children, pruning, reads_once=not sets_aside)
+
+    @cached_property
+    def traced_score(self) -> Scoring:
+        return self.program.compile(self.scoring(sets_aside=True), traced=True)
+
+    @cached_property
+    def unpruned_score(self) -> Scoring:
+        inputs = self.program.blueprint.inputs
+        return self.program.compile(score_behaviors(self.definition, inputs, self.children))
+
+
+class UtilityRun(TargetScope[UtilityPlan]):
+    __slots__ = (
+        "choice",
+        "choices",
+        "chooses_in",
+        "decided_in",
+        "lost_its_choice",
+        "rescore_pending",
+        "since",
+    )
+    plan_type = UtilityPlan
+    saved = (Saved("chooses_in", "chooses_in", int), Saved("owes_a_look", "rescore_pending", bool))
+
+    def set_up(self) -> None:
+        super().set_up()
+        self.choice: BehaviorRun | None = None
+        self.choices = 0
+        """Counts them, since one run serves each in turn."""
+        self.decided_in = -1
+        self.chooses_in = 0
+        """The pass from which a choice that has ended is replaced."""
+        self.rescore_pending = False
+        """Whether a lock has held back a scoring pass."""
+        self.lost_its_choice = False
+        self.since = self.brain.deliveries
+
+    def start(self) -> Status:
+        return self.decide()
+
+    def update(self) -> Status:
+        brain, choice = self.brain, self.choice
+        if self.decided_in != brain.passes:
+            if choice is None or choice.child is None:
+                is_due = brain.passes >= self.chooses_in
+            else:
+                due = self.plan.is_due
+                is_due = due is True or self.rescore_pending or bool(due and due(self))
+            if is_due and (status := self.decide()) is not RUNNING:
+                return status
+            choice = self.choice
+        if choice is None or (child := choice.child) is None or (brain.hold and not self.may_update()):
+            return RUNNING
+        status = child.update()
+        return status if status is RUNNING else self.conclude(choice, status)
+
+    def on_message(self, message: Message) -> Status:
+        choice, names = self.choice, self.plan.definition.reconsider_on
+        if (
+            names
+            and self.since < self.brain.deliveries
+            and any(matches(name, message.name) for name in names)
+        ):
+            self.brain.note("heard", self.plan.id, message=message.name)
+            choices = self.choices
+            status = self.decide()
+            if status is not RUNNING or self.choice is not choice or self.choices != choices:
+                return status
+            # Later messages of this tick may change the facts, so the update may still score again.
+            self.decided_in = -1
+        if choice is None or choice.child is None or not self.may_deliver():
+            return RUNNING
+        status = choice.child.on_message(message)
+        return RUNNING if status is RUNNING else self.conclude(choice, status)
+
+    def decide(self) -> Status:
+        """Score the behaviors, and then keep the running choice or replace it."""
+        brain, plan, choice = self.brain, self.plan, self.choice
+        running = choice if choice is not None and choice.child is not None else None
+        is_locked = False
+        if brain.hold or plan.program.has_locks:
+            is_locked = running is not None and (bool(brain.hold) or running.is_locked())
+            if running is not None and is_locked and not brain.hold and brain.traces():
+                brain.note("held", plan.id, by=lock_holder([running]), message=None)
+            if brain.hold or (is_locked and not plan.can_force):
+                self.rescore_pending = self.rescore_pending or is_locked
+                return RUNNING
+        self.rescore_pending = is_locked
+        self.decided_in = brain.passes
+        is_traced = brain.observer is not None or logs_at(DEBUG)
+        if is_traced:
+            offers = self.score_traced(running)
+        else:
+            brain.untraced_in = brain.passes
+            score = plan.score
+            offers = score(self)
+        eligible = len(offers)
+        if is_traced or plan.has_margin or not eligible or (eligible > 1 and offers[-2][0] == offers[-1][0]):
+            if (rivals := self.challengers(running, offers)) is None:
+                return RUNNING
+            offers, is_picked = rivals, False
+        else:
+            _, behavior, target = offers[-1]
+            if running is not None and behavior is running.plan and running.stays_for(target):
+                return RUNNING
+            is_picked = True
+        if choice is not None:
+            choice.stop(REPLANNING)
+            self.choice = None
+        if brain.hold or not offers:
+            return FAILED if plan.definition.once and not offers else RUNNING
+        if not is_picked:
+            _, behavior, target = self.pick(offers, eligible)
+        if plan.longest_no_repeat:
+            recent = [*brain.recall("recent", plan.id, ()), (behavior.definition.name, key_of(target))]
+            brain.remember("recent", plan.id, recent[-plan.longest_no_repeat :])
+        # The run of the last choice is used again, which takes half the time of making one.
+        choice = choice or behavior.new_run(self)
+        self.choices += 1
+        status = choice.begin_as(behavior, target)
+        return status if status is RUNNING else self.conclude(choice, status)
+
+    def score_traced(self, running: BehaviorRun | None) -> list[Offer]:
+        offers = self.plan.traced_score(self)
+        id, target = (running.plan.id, running.chosen_target) if running else (None, None)
+        facts: dict[str, Any] = {"running": id, "running_target": target, "locked": self.rescore_pending}
+        if backing_off := [behavior.id for behavior in self.plan.children if self.is_backing_off(behavior)]:
+            facts["backing_off"] = backing_off
+        self.brain.note("scored", self.plan.id, **facts)
+        return offers
+
+    def challengers(self, running: BehaviorRun | None, offers: list[Offer]) -> list[Offer] | None:
+        """Return the offers to pick a new choice among, or `None` if the running one stays."""
+        plan, is_locked = self.plan, self.rescore_pending
+        try:
+            held = running and next((offer for offer in offers if running.is_choice(*offer[1:])), None)
+            margin = self.margin() if held and plan.has_margin and plan.definition.pick != "weighted" else 0
+            rivals = challengers(offers, held[0] if held else None, plan.definition.pick, margin)
+        except Exception as error:
+            self.report(error, plan.id)
+            return None
+        if is_locked:
+            rivals = [rival for rival in rivals or () if breaks_locks(rival[1].definition)] or None
+        if rivals is None and running and held:
+            running.stays_for(held[2])
+        self.rescore_pending = is_locked and rivals is None
+        return rivals
+
+    def margin(self) -> float:
+        plan = self.plan
+        margin: float = plan.get("margin", self)
+        if plan.within is not None:
+            margin = margin_of(margin, plan.within(self))
+        self.brain.note("margin", plan.id, margin=margin)
+        return margin
+
+    def pick(self, offers: list[Offer], eligible: int) -> Offer:
+        brain, plan = self.brain, self.plan
+        try:
+            rule = plan.definition.pick if plan.within is None else number(plan.within(self))
+        except Exception as error:
+            self.report(error, plan.id)
+            rule = "best"
+        scores = [offer[0] for offer in offers]
+        total, behavior, target = offer = offers[draw(scores, rule, brain.random) or 0]
+        if brain.untraced_in != brain.passes:
+            near = [(offers[at][1].id, offers[at][2], scores[at]) for at in in_range(scores, rule)]
+            counts = {"in_range": len(near), "eligible": eligible}
+            brain.note("choice", behavior.id, total=total, target=target, candidates=near, **counts)
+        return offer
+
+    def conclude(self, choice: BehaviorRun, status: Status) -> Status:
+        choice.end()
+        if choice.plan.backs_off:
+            choice.count_failures(status)
+        self.chooses_in = self.brain.next_pass()
+        if not self.plan.definition.once:
+            return RUNNING
+        self.stop(REPLANNING)
+        return status
+
+    # Compiled scoring calls the next three.
+
+    def may_choose(self, behavior: BehaviorPlan, target: object) -> bool:
+        choice, brain = self.choice, self.brain
+        if not brain.memory:
+            return True
+        is_at_work = choice is not None and choice.child is not None and choice.plan is behavior
+        if is_at_work and choice.is_choice(behavior, target):  # type: ignore[union-attr]
+            return True
+        key, definition = key_of(target), behavior.definition
+        ready_at = brain.recall("cooldowns", behavior.id, _NOTHING).get(key, 0.0)
+        failures = self.failures_of(behavior).get(key, NO_FAILURES)
+        recent = brain.recall("recent", self.plan.id, ()) if definition.no_repeat else ()
+        repeats = bool(recent) and is_repeat(definition, (definition.name, key), recent)
+        why = veto(brain.now, ready_at, failures, is_at_work=is_at_work, repeats=repeats)
+        if why is not None and brain.untraced_in != brain.passes:
+            facts = {name: value for name, value in why._asdict().items() if value is not None}
+            brain.note("veto", behavior.id, target=target, **facts)
+        return why is None
+
+    def set_aside(self) -> tuple[int | None, tuple[Exception, ...]]:
+        brain = self.brain
+        return brain.rng._state if brain.rng else None, brain.tick.errors if brain.tick else ()
+
+    def take_back(self, mark: tuple[int | None, tuple[Exception, ...]]) -> None:
+        brain, (draws, errors) = self.brain, mark
+        if draws is None:
+            brain.rng = None
+        else:
+            brain.random()._state = draws
+        if brain.tick is not None:
+            brain.tick.errors = errors
+
+    def failures_of(self, behavior: BehaviorPlan) -> dict[Hashable, Failures]:
+        return self.brain.recall("failures", behavior.id, _NOTHING) if behavior.backs_off else _NOTHING
+
+    def is_backing_off(self, behavior: BehaviorPlan) -> bool:
+        return any(each.as_of(self.brain.now).backs_off for each in self.failures_of(behavior).values())
+
+    def scores(self) -> Sequence[Score]:
+        """Score every candidate, leaving no trace in the run or in a recording."""
+        brain = self.brain
+        kept = brain.observer, brain.untraced_in, brain.memory, brain.tick, self.candidate
+        brain.observer, brain.untraced_in = None, brain.passes
+        brain.memory, brain.tick = dict(brain.memory or {}), None
+        mark = self.set_aside()
+        try:
+            offers = sorted(self.plan.unpruned_score(self), key=lambda offer: -offer[0])
+        finally:
+            self.take_back(mark)
+            brain.observer, brain.untraced_in, brain.memory, brain.tick, self.candidate = kept
+        return [Score(behavior.definition.path, target, float(score)) for score, behavior, target in offers]
+
+    def replan(self) -> None:
+        self.stop(REPLANNING)
+        self.chooses_in = 0
+        # A `once` selector's status has no way up from here, so it chooses in its next update.
+        if self.plan.definition.once:
+            self.decided_in = -1
+        else:
+            self.decide()
+
+    def stop(self, reason: StopReason) -> None:
+        if self.choice is not None:
+            self.choice.stop(reason)
+            self.choice = None
+
+    def children(self) -> Sequence[Run[Any]]:
+        return () if self.choice is None else (self.choice,)
+
+    def is_locked(self) -> bool:
+        return self.choice is not None and self.choice.is_locked()
+
+    def restore(self, state: dict[str, Any], children: list[Run[Any]]) -> None:
+        super().restore(state, children)
+        self.choice = next((run for run in children if isinstance(run, BehaviorRun)), None)
+        self.candidate = self.scope.target
+        self.lost_its_choice = self.choice is None and state["had_choice"]
+
+    def snapshot(self) -> dict[str, Any]:
+        return {**super().snapshot(), "had_choice": self.choice is not None}
+
+    def repair(self) -> None:
+        choice = self.choice
+        if self.lost_its_choice or (choice is not None and choice.child is None and not choice.has_ended):
+            self.replan()

@@ -1,0 +1,80 @@
+"""What happened on a stage, in order."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from ..runtime import Brain
+from ..runtime.tooling import state_of
+
+
+class Event(NamedTuple):
+    """One thing that happened.
+
+    | `kind` | `name` | `detail` |
+    |---|---|---|
+    | `enter`, `exit` | The path of a state or behavior | |
+    | `transition` | `Idle -> Combat` | Its key among those of the state `node` |
+    | `start`, `stop` | The action's word | For `stop`: `succeeded`, `failed` or `interrupted` |
+    | `message` | Its name | `unheard`, or `raised` |
+    | `log`, `error`, `command` | The text | |
+    """
+
+    tick: int
+    kind: str
+    name: str
+    node: str = ""
+    """The id of the state, behavior or node."""
+    detail: str = ""
+
+    def __str__(self) -> str:
+        has_detail = self.detail and self.kind != "transition"
+        return f"{self.kind} {self.name}" + (f" ({self.detail})" if has_detail else "")
+
+
+class EventLog:
+    """Observes a brain."""
+
+    def __init__(self, brain: Brain) -> None:
+        self.brain = brain
+        self.events: list[Event] = []
+        self.chosen_targets: dict[str, Any] = {}
+        """That of each behavior's latest choice."""
+
+    def add(self, kind: str, name: str, node: str = "", detail: str = "") -> None:
+        self.events.append(Event(state_of(self.brain).tick_number, kind, name, node, detail))
+
+    def note(self, kind: str, owner: str, values: Mapping[str, Any]) -> None:
+        if kind in ("heard", "transition", "latched") and values["message"]:
+            self._mark_heard(values["message"])
+        if kind == "transition":
+            fired = values["edge"]
+            self.add(kind, f"{fired.source.definition.path} -> {fired.targets_in_words}", owner, fired.key)
+        elif kind in ("enter", "exit"):
+            # An id is the path, with a number if another has that path too.
+            self.add(kind, re.sub(r"~\d+$", "", owner), owner)
+        elif kind in ("start", "stop"):
+            self.add(kind, values["action"], owner, values.get("status", "").lower())
+        elif kind == "message":
+            self.add(kind, values["name"], owner, "raised" if values.get("raised") else "unheard")
+        elif kind == "choice":
+            self.chosen_targets[owner] = values["target"]
+        elif kind == "log":
+            self.add(kind, values["text"], owner)
+
+    def read(self, text: str, value: object, is_input: bool) -> None:
+        """Reads are the recorder's business."""
+
+    def saw(self, about: Mapping[str, str], holds: bool) -> None:
+        """So are guards."""
+
+    def step_ended(self) -> None:
+        """Nothing waits for it."""
+
+    def _mark_heard(self, name: str) -> None:
+        for index in reversed(range(len(self.events))):
+            event = self.events[index]
+            if event.kind == "message" and event.detail != "raised":
+                if event.name == name:
+                    self.events[index] = event._replace(detail="")
+                return

@@ -1,0 +1,81 @@
+"""The names that a story may use about an archetype. A misspelled one could make it pass unseen."""
+
+import unicodedata
+from collections.abc import Iterable
+
+from ..expressions import did_you_mean
+from ..model import Node, State
+from ..model.calls import Call
+from ..model.leaves import WaitFor
+from ..model.utility import Utility
+from ..runtime import Archetype
+from .stand_ins import is_called
+
+
+def messages_of(archetype: Archetype) -> list[str]:
+    """Return the messages that the asset itself listens for. The game's actions may listen for more."""
+    blueprint, names = archetype._blueprint, list[str]()
+    for vertex in (vertex for chart in blueprint.charts.values() for vertex in chart.vertices):
+        names += [name for route in (*vertex.own, *vertex.given) for name in route.definition.on]
+    for node in blueprint.by_id.values():
+        if isinstance(node, Utility):
+            names += node.reconsider_on
+        elif isinstance(node, WaitFor):
+            names.append(str(node.name))
+    return list(dict.fromkeys(names))
+
+
+def state_named(archetype: Archetype, name: str) -> State:
+    found = archetype.find(name)
+    if not isinstance(found, State):
+        raise LookupError(f'"{name}" is not a state; a behavior is chosen by its score, so set its inputs')
+    return found
+
+
+def _gist(name: str) -> str:
+    """Leave out case, the forms of letters and accents, and what comes with pasted text."""
+    return unicodedata.normalize("NFKC", name).casefold().strip(" \u200b\ufeff\u2018\u2019\u201c\u201d\u201e")
+
+
+class Vocabulary:
+    """Each method says why a name is wrong, or gives `None`."""
+
+    def __init__(self, archetype: Archetype) -> None:
+        self._archetype = archetype
+        everything = archetype._blueprint.by_id.values()
+        paths = [each.path.split("/") for each in everything if not isinstance(each, Node)]
+        self._places = dict.fromkeys("/".join(p[start:]) for p in paths for start in reversed(range(len(p))))
+        self._calls = [each for each in everything if isinstance(each, Call)]
+        self._messages = dict.fromkeys(messages_of(archetype))
+        self._messages_by_gist = {_gist(name): name for name in self._messages}
+
+    def place(self, name: str) -> str | None:
+        return None if name in self._places else self._lacks("state or behavior", name, self._places)
+
+    def start(self, name: str) -> str | None:
+        try:
+            state_named(self._archetype, name)
+        except LookupError as error:
+            return self.place(name) or str(error)
+        return None
+
+    def action(self, name: str) -> str | None:
+        if any(is_called(call, name) for call in self._calls):
+            return None
+        if name in self._places:
+            inside = [call.word for call in self._calls if f"/{name}/" in f"/{call.path}/"]
+            return f'"{name}" is not an action' + (f'; did you mean "{name}/{inside[0]}"?' if inside else "")
+        return self._lacks("action", name, dict.fromkeys(call.word for call in self._calls))
+
+    def message(self, name: str) -> str | None:
+        """A story may well send what nothing hears, but hardly what differs only in how it is typed."""
+        meant = self._messages_by_gist.get(_gist(name))
+        if meant is None or name in self._messages:
+            return None
+        question = f'did you mean "{meant}"?'
+        return f'nothing listens for "{name}"{did_you_mean(name, [meant], question)}'
+
+    def _lacks(self, noun: str, name: str, known: Iterable[str]) -> str:
+        short = [each for each in known if "/" not in each]
+        listed = f"it has {', '.join(short[:20]) or 'none'}{', ...' if short[20:] else ''}"
+        return f'{self._archetype.name} has no {noun} "{name[:80]}"{did_you_mean(name, known, listed)}'

@@ -1,0 +1,238 @@
+"""Runs a real brain with no game."""
+
+from collections.abc import Iterable, Mapping, MutableMapping
+from typing import Any, NamedTuple
+
+from ..expressions import did_you_mean
+from ..model.calls import Call
+from ..model.leaves import GROUP_PREFIX
+from ..runtime import Archetype, Status
+from ..runtime.tooling import Rng, runs_of, state_of
+from .casting import Casting, edition_of
+from .events import Event, EventLog
+from .names import state_named
+from .stand_ins import Cue, Moment, Wings, is_called
+from .things import OpenGround, Thing, as_things, resting_value
+
+DEFAULT_DT = 1 / 60
+
+
+class Running(NamedTuple):
+    """One of the game's actions that is running."""
+
+    id: str
+    action: str
+    path: str
+    arguments: Mapping[str, Any]
+    """As evaluated; empty unless it is a stand-in."""
+
+
+class Stage:
+    """A real `brain`, whose game is played by stand-ins. It starts on `start`, or on its first tick.
+
+    `given` is a first `set`. `start_in` names states to start in. With `real_actions`, only the actions that
+    have no code or are among the `stand_ins` stand in, and `move_to` and `find_position` unless there is a
+    `navigator`. No exception of the game's comes out of a tick: each is an event, and is kept in `errors`.
+    """
+
+    def __init__(
+        self,
+        archetype: Archetype,
+        given: Mapping[str, Any] | None = None,
+        *,
+        seed: int = 0,
+        offset: int = 0,
+        start_in: Iterable[str] = (),
+        real_actions: bool = False,
+        stand_ins: Iterable[str] = (),
+        agent: Any = None,
+        world: Any = None,
+        navigator: Any = None,
+    ) -> None:
+        paths = tuple(state_named(archetype, name).path for name in start_in)
+        self._casting = Casting(
+            real_actions, tuple(stand_ins), agent is not None, navigator is not None, paths
+        )
+        self._wings = Wings()
+        self._wings.world, self._wings.navigator = world, OpenGround() if navigator is None else navigator
+        self.agent: Any = Thing() if agent is None else agent
+        self.errors: list[Exception] = []
+        self.durations = self._wings.durations
+        """Seconds after which stand-ins succeed by themselves, by action."""
+        self.results = self._wings.results
+        """What functions give, by name or by call: `is_free(attack)`."""
+        self.brain = self._wings.spawn(
+            self._take(archetype), self.agent, archetype.name, seed=seed, offset=offset, on_error=self._keep
+        )
+        self._log = EventLog(self.brain)
+        state_of(self.brain).observe(self._log, is_added=True)
+        self.set(given or {})
+
+    @property
+    def events(self) -> list[Event]:
+        """All that has happened, in order. A caller that runs for long may clear it."""
+        return self._log.events
+
+    @property
+    def active(self) -> tuple[str, ...]:
+        """The paths of the innermost active states and behaviors."""
+        return self.brain.active
+
+    @property
+    def running(self) -> list[Running]:
+        """The game's actions that are running, outermost first."""
+        arguments = {each.call.id: each.arguments for each in self._wings.playing}
+        return [Running(c.id, c.word, c.path, arguments.get(c.id, {})) for c in self.calls]
+
+    @property
+    def calls(self) -> list[Call]:
+        """The definitions of what is `running`."""
+        running = (run.plan.definition for run in runs_of(self.brain))
+        return [definition for definition in running if isinstance(definition, Call)]
+
+    @property
+    def group(self) -> dict[str, Any]:
+        """The blackboard of the brain's group."""
+        return self._wings.blackboard()
+
+    @property
+    def targets(self) -> list[Any]:
+        """What the active behaviors with `for_each` were chosen for."""
+        return [target for run in runs_of(self.brain) for target in run.chosen_targets()]
+
+    def set(self, values: Mapping[str, Any]) -> None:
+        """Set inputs, blackboard entries, `group.` entries, and what functions give.
+
+        A function goes by its name, or by a call: `distance_to(near kit)`. A name that the archetype lacks,
+        or a value that it does not allow, is a `ValueError`, and nothing is set.
+        """
+        for name, value in values.items():
+            if why := objection(self.archetype, name, value):
+                raise ValueError(why)
+        for name, written in values.items():
+            value = as_things(written)
+            if name in self.archetype.inputs:
+                self._set_input(name, value)
+            elif name in self.archetype.blackboard:
+                self.brain.blackboard[name] = value
+            elif name.startswith(GROUP_PREFIX):
+                self.group[name.removeprefix(GROUP_PREFIX)] = value
+            else:
+                self.results[name] = value
+                if name.startswith("is_free("):
+                    # A token that others hold cannot be claimed either.
+                    tokens = state_of(self.brain).tokens(per_agent=False)
+                    tokens.capacities[name.removeprefix("is_free(")[:-1]] = int(bool(value))
+
+    def send(self, name: str, data: Any = None, **fields: Any) -> None:
+        """Queue a message for the next tick. `fields` are the other arguments of `Brain.send`."""
+        self.brain.send(name, as_things(data), **{key: as_things(value) for key, value in fields.items()})
+
+    def finish(
+        self,
+        action: str | None = None,
+        *,
+        failed: bool = False,
+        on: str | None = None,
+        ahead: Moment | None = None,
+        command: Any = None,
+    ) -> None:
+        """Make a running stand-in end in its next update, or `on` a message; a `LookupError` if none runs.
+
+        `action` is a word, a node's name or id, `State/word`, or `None` for the first that runs. With
+        `ahead`, it is the next to start that ends, in its `start` or first `update`.
+        """
+        cue = Cue(action, failed, ahead or "update", on, command)
+        if ahead is not None:
+            self._wings.cues_ahead.append(cue)
+            return
+        waiting = [each for each in self._wings.playing if each.cue is None]
+        found = next((each for each in waiting if is_called(each.call, action)), None)
+        if found is not None:
+            found.take(cue)
+        elif any(is_called(each.call, action) for each in self._wings.playing):
+            raise LookupError(f"{action or 'the action'} has been told to finish already; let a tick pass")
+        elif any(is_called(call, action) for call in self.calls):
+            raise LookupError(
+                f"{action or 'what runs'} is the game's own, and only a stand-in can be finished"
+            )
+        else:
+            raise LookupError(f"{action} is not running; {what_runs(self)}" if action else what_runs(self))
+
+    def set_clock(self, now: float, tick: int) -> None:
+        """Before the start: take up the clock and the tick number of a brain that has lived a while."""
+        state = state_of(self.brain)
+        state.now = now
+        state.phase += tick - state.tick_number
+
+    def reseed(self, seed: int) -> None:
+        """Draw from another seed from here on."""
+        state_of(self.brain).rng = Rng(seed)
+
+    def start(self) -> None:
+        """Start the brain, if it has not started."""
+        if self._wings.is_starting:
+            self.brain.start()
+            self._wings.is_starting = False
+
+    def tick(self, dt: float = DEFAULT_DT) -> Status:
+        """Run one tick."""
+        self.start()
+        status = self.brain.tick(dt)
+        return status
+
+    def turn(self) -> Any:
+        """Take one turn, and return its command."""
+        self.start()
+        command = self.brain.turn()
+        if command is not None:
+            self._log.add("command", str(command))
+        return command
+
+    def reload(self, archetype: Archetype) -> None:
+        """Change to a new edition, as `Brain.reload` does. What was set stays, and new inputs are at rest."""
+        self.brain.reload(self._take(archetype))
+
+    def _take(self, archetype: Archetype) -> Archetype:
+        edition = edition_of(archetype, self._casting)
+        self.archetype, self.functions = archetype, edition.functions
+        # Its caller reads `errors`. In the log, a checker's made-up values would look like the game's faults.
+        edition.archetype._logs_errors = False
+        for name, declared in archetype.inputs.items() if not self._casting.has_agent else ():
+            if name not in self.agent or declared._objection(self.agent[name]):
+                self.agent[name] = resting_value(declared)
+        return edition.archetype
+
+    def _set_input(self, name: str, value: Any) -> None:
+        if name in self.brain.archetype._blueprint.names.functions:
+            self.results[name] = value
+        elif isinstance(self.agent, MutableMapping):
+            self.agent[name] = value
+        else:
+            setattr(self.agent, name, value)
+
+    def _keep(self, _: object, error: Exception) -> None:
+        self.errors.append(error)
+        where = "".join(f" {note}" for note in getattr(error, "__notes__", ())[-1:])
+        self._log.add("error", f"{type(error).__name__}: {error}{f' ({where.strip()})' if where else ''}")
+
+
+def what_runs(stage: Stage) -> str:
+    words = [call.word for call in stage.calls]
+    return f"{', '.join(words) or 'no action'} {'are' if words[1:] else 'is'} running"
+
+
+def objection(archetype: Archetype, name: str, value: Any) -> str | None:
+    """Say why a stage cannot set a name to a value."""
+    declared = archetype.inputs.get(name) or archetype.blackboard.get(name)
+    if declared is not None:
+        why = declared._objection(value)
+        return why and f'"{name}" {why}'
+    functions = edition_of(archetype, Casting()).functions
+    if name.startswith(GROUP_PREFIX) or name in functions:
+        return None
+    if name.endswith(")") and name.partition("(")[0] in (*functions, "is_free"):
+        return None
+    known = [*archetype.inputs, *archetype.blackboard, *sorted(functions)]
+    hint = did_you_mean(name.partition("(")[0], known, f"it has {', '.join(known[:20]) or 'none'}")
+    return f'{archetype.name} has no input, blackboard entry or function "{name}"{hint}'

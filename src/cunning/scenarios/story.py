@@ -1,0 +1,144 @@
+"""What a scenario says: stories, and their steps."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+from ..model.faults import Place
+from ..rules.timers import TOLERANCE
+from .stage import DEFAULT_DT
+from .stand_ins import Moment
+
+SCENARIO_FORMAT = 1
+VERSION_KEY = "cunning_scenario"
+MOST_TICKS = 100_000
+"""In one story."""
+MOST_TICKS_IN_A_FILE = 1_000_000
+MOST_STORIES = 2_000
+"""In one file."""
+MOST_EVENTS = 200_000
+"""In one story."""
+EVENT_KINDS = ("enter", "exit", "start", "stop", "message")
+
+
+@dataclass(frozen=True)
+class _Placed:
+    place: Place | None = field(default=None, kw_only=True, compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Set(_Placed):
+    """Set inputs, blackboard entries and what functions give, as `Stage.set` does."""
+
+    values: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Send(_Placed):
+    name: str
+    data: Any = None
+    sender: Any = None
+    failed: bool = False
+    flags: int = 0
+    delay: float = 0.0
+
+
+@dataclass(frozen=True)
+class Finish(_Placed):
+    """End a stand-in, as `Stage.finish` does."""
+
+    action: str | None = None
+    failed: bool = False
+    on: str | None = None
+    ahead: Moment | None = None
+    command: Any = None
+
+
+@dataclass(frozen=True)
+class Ticks(_Placed):
+    """Run `count` ticks of `dt` seconds each; by default, the story's."""
+
+    count: int = 1
+    dt: float | None = None
+
+
+@dataclass(frozen=True)
+class Wait(_Placed):
+    """Run as many ticks as make up `seconds`."""
+
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Turns(_Placed):
+    count: int = 1
+
+
+@dataclass(frozen=True)
+class Reseed(_Placed):
+    seed: int
+
+
+@dataclass(frozen=True)
+class Expect(_Placed):
+    """All that it names must hold: now, at some tick `within` so many seconds, or at each one `for_` so many.
+
+    `events` are such as `enter Combat`. They must have happened in this order since the last step that
+    asked about events; others may lie between.
+    """
+
+    in_: Sequence[str] = ()
+    not_in: Sequence[str] = ()
+    running: Sequence[str] = ()
+    not_running: Sequence[str] = ()
+    blackboard: Mapping[str, Any] = field(default_factory=dict)
+    events: Sequence[str] = ()
+    no_events: Sequence[str] = ()
+    command: Any = None
+    within: float | None = None
+    for_: float | None = None
+    target: Any = None
+
+
+Step: TypeAlias = Set | Send | Finish | Ticks | Wait | Turns | Reseed | Expect
+
+
+@dataclass(frozen=True)
+class Story(_Placed):
+    """One run of a new brain. It is `given` its first values, starts, and then takes the steps."""
+
+    name: str
+    steps: Sequence[Step] = ()
+    given: Mapping[str, Any] = field(default_factory=dict)
+    start_in: Sequence[str] = ()
+    seed: int = 0
+    dt: float = DEFAULT_DT
+    offset: int = 0
+    now: float = 0.0
+    tick: int = 0
+    real_actions: bool = False
+    setup: str | None = None
+    """The name of the game's function that makes any of an `agent`, a `world` and a `navigator`."""
+    stand_ins: Sequence[str] = ()
+    durations: Mapping[str, float] = field(default_factory=dict)
+    agent: Mapping[str, Any] = field(default_factory=dict)
+    """Attributes that are no inputs, for the game's actions to use."""
+
+
+@dataclass(frozen=True)
+class Scenario(_Placed):
+    """Stories about one asset, whose path is relative to the scenario's file."""
+
+    asset: str | None
+    stories: Sequence[Story]
+
+
+def ticks_in(seconds: float, dt: float) -> int:
+    """Count the ticks after which a timer of so many seconds is due. Past the limit, counting stops."""
+    return math.ceil(max(0, min(MOST_TICKS + 1, (seconds - TOLERANCE) / dt)))
+
+
+def takes_turns(story: Story) -> bool:
+    """In a story with a `turns` step, all time passes in turns."""
+    return any(isinstance(step, Turns) for step in story.steps)

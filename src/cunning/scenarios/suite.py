@@ -1,0 +1,82 @@
+"""Finds scenario files, and plays their stories."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..formats.loading import FilePath, load_for_a_tool
+from ..model.faults import DefinitionError, Fault
+from ..runtime import Archetype
+from ..runtime.tooling import Table, action_table, function_table
+from .coverage import Coverage
+from .reader import read_scenario
+from .report import ScenarioReport
+from .runner import run_story
+
+SUFFIXES = (".scenario.yaml", ".scenario.yml")
+
+
+def run_scenarios(
+    *paths: FilePath,
+    actions: Table = None,
+    functions: Table = None,
+    root: FilePath | None = None,
+    archetype: Archetype | None = None,
+    only: str = "",
+) -> ScenarioReport:
+    """Play the stories in some files, and in the `*.scenario.yaml` files under some folders.
+
+    `actions`, `functions` and `root` are those of `load`. An `archetype` takes the place of each file's
+    `asset`. With `only`, just the stories whose names hold that text are played.
+    """
+    report, assets = ScenarioReport(), Assets(actions, functions, root)
+    places = [Path(path) for path in paths or ["."]]
+    files = {file.resolve(): file for place in places for file in _files_at(place, report.faults)}
+    for file in files.values():
+        try:
+            tested, stories = read_scenario(file, archetype or assets.load)
+        except DefinitionError as error:
+            report.faults += [fault for fault in error.faults if fault not in report.faults]
+            continue
+        for story in (story for story in stories if only.casefold() in story.name.casefold()):
+            report._outcomes.append(outcome := run_story(tested, story))
+            if tested not in report._coverage:
+                report._coverage[tested] = Coverage(tested)
+            report._coverage[tested].add(outcome.events)
+            outcome.events.clear()
+    if not report._outcomes and not report.faults:
+        report.faults.append(Fault(str(places[0]), None, None, f'no story has "{only}" in its name'))
+    return report
+
+
+class Assets:
+    """Loads each asset once, so that all the stories about it add up to one coverage."""
+
+    def __init__(self, actions: Table, functions: Table, root: FilePath | None) -> None:
+        self._code = action_table(actions), function_table(functions)
+        self._root = None if root is None else Path(root)
+        self._loaded: dict[Path, Archetype] = {}
+
+    def load(self, path: Path) -> Archetype:
+        real, shorter = path.resolve(), Path(os.path.normpath(path))
+        if real not in self._loaded:
+            shown = shorter if shorter.resolve() == real else path
+            self._loaded[real] = load_for_a_tool(shown, *self._code, self._root)
+        return self._loaded[real]
+
+
+def _files_at(place: Path, faults: list[Fault]) -> list[Path]:
+    files = list(files_under(place, SUFFIXES)) if place.is_dir() else [place]
+    if not files:
+        faults.append(Fault(str(place), None, None, f"this folder has no file named *{SUFFIXES[0]}"))
+    return files
+
+
+def files_under(top: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
+    """Search a folder, but for what is hidden or installed."""
+    for folder, inside, names in os.walk(top):
+        is_foreign = "pyvenv.cfg" in names and Path(folder) != top
+        inside[:] = sorted(n for n in inside if not (is_foreign or n.startswith(".") or n == "node_modules"))
+        for name in sorted(names):
+            if name.lower().endswith(suffixes) and not name.startswith("."):
+                yield Path(folder, name)

@@ -1,0 +1,81 @@
+"""Plain data that plays the game's objects: the agent, its targets, and the space between them."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ..expressions import Type
+from ..expressions.identity import key_of
+from ..model.declarations import Variable
+
+
+class Thing(dict[Any, Any]):
+    """A mapping whose keys are attributes too. Two with the same `name`, or else `id`, are the same thing."""
+
+    def __init__(self, values: Any = ()) -> None:
+        super().__init__(values)
+        self.__dict__ = self
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, dict) and (label := _identity(self)) is not None:
+            return label == _identity(other)
+        return super().__eq__(other)
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        """A story writes its things out anew in each `set`, so they cannot go by identity."""
+        return hash(_identity(self))
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+
+def _identity(thing: dict[Any, Any]) -> object:
+    return next(((word, key_of(thing[word])) for word in ("name", "id") if word in thing), None)
+
+
+def as_things(value: Any) -> Any:
+    """Copy a story's data, so that no run changes it for the next."""
+    if type(value) is dict:
+        return Thing((key, as_things(item)) for key, item in value.items())
+    return [as_things(item) for item in value] if type(value) is list else value
+
+
+def label_of(value: object) -> str:
+    """Return what a story calls an argument of a function."""
+    if isinstance(value, Mapping) and "name" in value:
+        return str(value["name"])
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(label_of, value))}]"
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return str(value).lower() if isinstance(value, bool | None) else str(value)
+
+
+def resting_value(declared: Variable) -> Any:
+    """Return what an input is until it is set: zero, or the nearest to that which it allows."""
+    kind = declared._known_type
+    if declared.values:
+        return declared.values[0]
+    if kind in (Type.FLOAT, Type.INT):
+        low = -math.inf if declared.min is None else declared.min
+        nearest = min(max(0, low), math.inf if declared.max is None else declared.max)
+        if kind is Type.FLOAT or math.isinf(nearest):
+            return float(nearest)
+        return math.ceil(nearest) if nearest > 0 else math.floor(nearest)
+    return {Type.BOOL: False, Type.STR: "", Type.LIST: []}.get(kind)
+
+
+class OpenGround:
+    """Answers an expression's questions about space, in a world with no walls. It moves nothing."""
+
+    def position_of(self, thing: Any) -> tuple[float, ...]:
+        place = thing.get("position") if isinstance(thing, Mapping) else getattr(thing, "position", thing)
+        if isinstance(place, Sequence) and all(isinstance(part, int | float) for part in place):
+            return (*place, 0.0, 0.0, 0.0)[:3]
+        return (0.0, 0.0, 0.0)
+
+    def path_length(self, agent: Any, thing: Any) -> float:
+        return math.dist(self.position_of(agent), self.position_of(thing))
+
+    def line_of_sight(self, first: Any, second: Any) -> bool:
+        return True
