@@ -8,7 +8,7 @@ import pytest
 import cunning.arena
 from cunning import RUNNING, Action, Archetype, Machine, State, Transition, action, loads
 from cunning.analysis import run_scenarios
-from cunning.scenarios import Stage
+from cunning.scenarios import Harness
 
 BARE = "cunning_scenario: 1\nasset: guard.yaml\n"
 ARENA = Path(cunning.arena.__file__).parent
@@ -222,11 +222,11 @@ def test_a_final_state_is_entered_once_and_after_the_exit_before_it(folder):
 
 def test_a_stage_with_no_recorder_tells_of_an_entry_that_starts_no_action():
     behaviors = "{A: {do: {wait: 9}}, B: {when: now > 1, weight: 2, do: {wait: 9}}}"
-    stage = Stage(loads(f"root: {{utility: {{behaviors: {behaviors}}}}}"))
-    stage.start()
-    assert list(map(str, stage.events)) == ["enter A"]
-    stage.tick(2)
-    assert list(map(str, stage.events)) == ["enter A", "exit A", "enter B"]
+    harness = Harness(loads(f"root: {{utility: {{behaviors: {behaviors}}}}}"))
+    harness.start()
+    assert list(map(str, harness.events)) == ["enter A"]
+    harness.tick(2)
+    assert list(map(str, harness.events)) == ["enter A", "exit A", "enter B"]
 
 
 def test_parallel_actions_end_one_by_one(folder):

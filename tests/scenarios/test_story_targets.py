@@ -4,7 +4,7 @@ import pytest
 
 from cunning import action, loads
 from cunning.analysis import run_scenarios
-from cunning.scenarios import Stage
+from cunning.scenarios import Harness
 
 UNIT = """
 inputs: {foes: list}
@@ -53,9 +53,9 @@ def test_a_thing_is_expected_by_its_name(expected, failure, tmp_path):
 
 
 def test_a_stage_keeps_its_errors_out_of_the_log(caplog):
-    stage = Stage(loads('inputs: {route: list}\nroot: {wait: "=route[0]"}'))
-    stage.tick()
-    assert isinstance(stage.errors[0], IndexError)
+    harness = Harness(loads('inputs: {route: list}\nroot: {wait: "=route[0]"}'))
+    harness.tick()
+    assert isinstance(harness.errors[0], IndexError)
     assert caplog.messages == []
 
 

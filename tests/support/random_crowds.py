@@ -9,6 +9,7 @@ import numpy as np
 import cunning
 from cunning import FAILED, SUCCEEDED, Action, Brain
 from cunning.crowd import Crowd
+from cunning.runtime.tooling import state_of
 
 INPUTS = {
     "near": "float",
@@ -244,7 +245,11 @@ class Work(Action):
 
     def update(self, ctx):
         # A game can finish a crowd's action only after the tick's messages, and a step not at all.
-        if not ctx.agent.is_hearing and self.label not in ctx.agent.steps and ctx.agent.dice.random() < 0.3:
+        if (
+            not state_of(ctx.brain).hearing
+            and self.label not in ctx.agent.steps
+            and ctx.agent.dice.random() < 0.3
+        ):
             failed = ctx.agent.dice.random() < 0.35
             ctx.agent.ended.append((self.label, failed))
             return FAILED if failed else SUCCEEDED
@@ -253,17 +258,6 @@ class Work(Action):
     def stop(self, ctx, reason):
         ctx.agent.running.remove(self.label)
         ctx.agent.stopped.add(self.label)
-
-
-class Twin(Brain):
-    """A brain that tells its agent while it is delivering messages."""
-
-    __slots__ = ()
-
-    def _deliver(self):
-        self.agent.is_hearing = True
-        super()._deliver()
-        self.agent.is_hearing = False
 
 
 def archetype_of(asset):
@@ -288,9 +282,8 @@ class SideBySide:
     def add(self, count):
         for member in self.crowd.add(count).tolist():
             npc = Npc(self.dice.random())
-            npc.is_hearing, npc.steps = False, self.steps
             vars(npc).update(self.random_inputs())
-            self.brains[member] = Twin(
+            self.brains[member] = Brain(
                 self.archetype,
                 npc,
                 seed=self.crowd.seed_of(member),

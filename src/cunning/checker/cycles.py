@@ -173,7 +173,7 @@ def _story(inquiry: Inquiry, search: Search, cycle: list[_Hop], condition: Truth
 
 
 def _goes_round(rehearsal: Rehearsal, edges: list[ResolvedTransition]) -> bool:
-    mark = len(rehearsal.stage.events)
+    mark = len(rehearsal.harness.events)
     for _ in edges:
         rehearsal.tick()
         rehearsal.wait_for_polls(

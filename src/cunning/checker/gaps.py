@@ -74,7 +74,7 @@ def _story(
         either(*(situation.takes(edge) for vertex in situation.in_order for edge in transitions_of(vertex)))
     )
     rehearsal = inquiry.witnesses.perform(search, Chain(config, config, message, calm))
-    if rehearsal is None or not rehearsal.stage.brain.is_in(path):
+    if rehearsal is None or not rehearsal.harness.brain.is_in(path):
         return None
     places = [target.definition.path for target in targets if not target.is_history]
     expected = Expect(in_=places) if len(places) == 1 else Expect(not_in=[path])

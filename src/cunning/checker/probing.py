@@ -108,7 +108,7 @@ def _starts(inquiry: Inquiry, rule: Rule, holder: Any, aims: list[Any]) -> Itera
 def _is_shown(inquiry: Inquiry, rule: Rule, start: Any, condition: Truth) -> bool:
     witnesses = inquiry.witnesses
     rehearsal = next(witnesses.approaches(start), None)
-    if rehearsal is None or (rule.from_ and not any(map(rehearsal.stage.brain.is_in, rule.from_))):
+    if rehearsal is None or (rule.from_ and not any(map(rehearsal.harness.brain.is_in, rule.from_))):
         return False
     values = witnesses.values_for(rehearsal, condition, witnesses.calm_of(rehearsal))
     # What no step can set, such as `elapsed`, would only be assumed.
@@ -118,7 +118,7 @@ def _is_shown(inquiry: Inquiry, rule: Rule, start: Any, condition: Truth) -> boo
     rehearsal.set(values)
     if rule.on is not None:
         rehearsal.send(rule.on)
-    mark = len(rehearsal.stage.events)
+    mark = len(rehearsal.harness.events)
     rehearsal.tick()
     rates = (getattr(run.plan.definition, "every", None) for run in rehearsal.runs().values() if not rule.on)
     rehearsal.wait_for_polls(rates, lambda: not breach(inquiry, rule, rehearsal, mark))

@@ -24,7 +24,7 @@ def has_work(place: Any) -> bool:
 
 def breach(inquiry: Inquiry, rule: Rule, rehearsal: Rehearsal, mark: int) -> str | None:
     """Say what is wrong with where the events since `mark` have led, if anything is."""
-    brain = rehearsal.stage.brain
+    brain = rehearsal.harness.brain
     if rule.never and all(map(brain.is_in, rule.never)):
         return f"{listed(rule.never)} {'are active together' if rule.never[1:] else 'is active'}"
     if rule.reaches is None or brain.is_in(rule.reaches):
@@ -47,7 +47,7 @@ def report_breach(
     inquiry: Inquiry, rule: Rule, rehearsal: Rehearsal, start: Any, what: str, why: str = ""
 ) -> bool:
     """Tell whether a new brain bore the breach out."""
-    is_combination = rule.never and all(map(rehearsal.stage.brain.is_in, rule.never))
+    is_combination = rule.never and all(map(rehearsal.harness.brain.is_in, rule.never))
     expected = Expect(not_in=rule.never[-1:]) if is_combination else Expect(in_=[str(rule.reaches)])
     occasion = (
         f"when {rule.on} arrives in {start.path}, "

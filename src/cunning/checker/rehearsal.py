@@ -1,4 +1,4 @@
-"""A story in the making: a real brain on a stage, and the steps that it has been through."""
+"""A story in the making: a real brain on a harness, and the steps that it has been through."""
 
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
@@ -7,8 +7,8 @@ from ..model import Rate, Timeout, Wait, WaitFor
 from ..model.definition import Checked
 from ..runtime import Archetype
 from ..runtime.tooling import runs_of, walk
-from ..scenarios import Event, Finish, Send, Set, Stage, Step, Ticks
-from ..scenarios.stage import DEFAULT_DT
+from ..scenarios import Event, Finish, Harness, Send, Set, Step, Ticks
+from ..scenarios.harness import DEFAULT_DT
 from .unknowns import MESSAGE, Plain, Unknown, assembled, resting
 
 _MOST_NUDGES = 40
@@ -26,8 +26,8 @@ class Take(NamedTuple):
 
 class Rehearsal:
     def __init__(self, archetype: Archetype, take: Take) -> None:
-        self.stage = Stage(archetype, take.given)
-        self.stage.start()
+        self.harness = Harness(archetype, take.given)
+        self.harness.start()
         self.given, self.values = take.given, dict(take.values)
         self.steps: list[Step] = []
         for step in take.steps:
@@ -48,26 +48,26 @@ class Rehearsal:
 
     def runs(self) -> dict[str, Any]:
         """Return what is running, by id, outermost first."""
-        return {run.plan.id: run for run in runs_of(self.stage.brain)}
+        return {run.plan.id: run for run in runs_of(self.harness.brain)}
 
     def current(self, unknown: Unknown) -> Any:
-        if unknown.address == (unknown.key,) and unknown.key in self.stage.archetype.blackboard:
-            return self.stage.brain.blackboard[unknown.key]
+        if unknown.address == (unknown.key,) and unknown.key in self.harness.archetype.blackboard:
+            return self.harness.brain.blackboard[unknown.key]
         return self.values.get(unknown, resting(unknown))
 
     def play(self, step: Step) -> None:
         match step:
             case Set():
-                self.stage.set(step.values)
+                self.harness.set(step.values)
             case Send():
-                self.stage.send(
+                self.harness.send(
                     step.name, step.data, sender=step.sender, failed=step.failed, flags=step.flags
                 )
             case Finish():
-                self.stage.finish(step.action, failed=step.failed)
+                self.harness.finish(step.action, failed=step.failed)
             case Ticks():
                 for _ in range(step.count):
-                    self.stage.tick(DEFAULT_DT if step.dt is None else step.dt)
+                    self.harness.tick(DEFAULT_DT if step.dt is None else step.dt)
         last = self.steps[-1] if self.steps else None
         if isinstance(step, Ticks) and isinstance(last, Ticks) and step.dt == last.dt:
             self.steps[-1] = Ticks(last.count + step.count, step.dt)
@@ -79,7 +79,7 @@ class Rehearsal:
 
     def set(self, values: Plain) -> None:
         before = assembled({unknown: self.current(unknown) for unknown in self.values})
-        before = {**self.stage.brain.blackboard, **before}
+        before = {**self.harness.brain.blackboard, **before}
         self.values = {unknown: self.current(unknown) for unknown in self.values} | dict(values)
         after = assembled(self.values)
         changed = {
@@ -98,7 +98,7 @@ class Rehearsal:
         )
 
     def since(self, mark: int, kind: str) -> list[Event]:
-        return [event for event in self.stage.events[mark:] if event.kind == kind]
+        return [event for event in self.harness.events[mark:] if event.kind == kind]
 
     def wait_for_polls(self, rates: Iterable[Any], is_over: Callable[[], bool] = lambda: False) -> None:
         """Let each rate fall due once."""
@@ -115,11 +115,11 @@ class Rehearsal:
             if is_over() or inside.id not in runs:
                 break
             nodes = [run.plan.definition for run in walk(runs[inside.id])]
-            call = next((call for call in self.stage.calls if any(call is node for node in nodes)), None)
+            call = next((call for call in self.harness.calls if any(call is node for node in nodes)), None)
             listener = next((node for node in nodes if isinstance(node, WaitFor)), None)
             timers = [node for node in nodes if isinstance(node, Wait | Timeout)]
             if call is not None:
-                is_unique = sum(each.word == call.word for each in self.stage.calls) == 1
+                is_unique = sum(each.word == call.word for each in self.harness.calls) == 1
                 self.play(Finish(call.word if is_unique else call.id, fails(call)))
                 self.tick()
             elif listener is not None and not (timers and fails(listener)):

@@ -24,7 +24,7 @@ class Holds:
 
 
 Address: TypeAlias = tuple[Any, ...]
-"""A name that a stage can set, and the keys inside its value. `MESSAGE` stands for the arriving message."""
+"""A name that a harness can set, and the keys inside its value. `MESSAGE` stands for the arriving message."""
 MESSAGE = "<message>"
 
 

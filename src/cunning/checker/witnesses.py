@@ -12,7 +12,7 @@ from ..model.tree import ReactiveSequence
 from ..model.tree import Sequence as InOrder
 from ..rules.transitions import rate_of, transitions_of
 from ..runtime import Archetype
-from ..scenarios.stage import DEFAULT_DT
+from ..scenarios.harness import DEFAULT_DT
 from .contest import Contest
 from .firing import Chain, Config
 from .formulas import Truth, at_most, both, negated, same
@@ -100,7 +100,7 @@ class Witnesses:
             ):
                 rehearsal = None
         except (UndecidedError, LookupError, ValueError):
-            # The solver gave up, or the stage refuses a value or a step.
+            # The solver gave up, or the harness refuses a value or a step.
             return None
         if rehearsal is not None:
             self.seen.update(event.node for event in rehearsal.since(self.mark, "enter"))
@@ -207,7 +207,7 @@ class Witnesses:
         if not self._prepare(rehearsal, situation, chain.condition):
             return False
         step = self._unknowns.get("the next step", SECONDS)
-        seconds, runs, now = step.value.number, rehearsal.runs(), rehearsal.stage.brain.now
+        seconds, runs, now = step.value.number, rehearsal.runs(), rehearsal.harness.brain.now
         about = self._unknowns.among(chain.condition)
         timed = [
             v
@@ -228,7 +228,7 @@ class Witnesses:
         rehearsal.set(values)
         if chain.message is not None:
             rehearsal.send(chain.message)
-        mark = len(rehearsal.stage.events)
+        mark = len(rehearsal.harness.events)
         rehearsal.tick(_rounded_up(values[step]) if values[step] > DEFAULT_DT * 1.01 else DEFAULT_DT)
         rates = (rate_of(edge) for edge in chain.fired[:1] if chain.message is None)
         rehearsal.wait_for_polls(rates, lambda: have_fired(rehearsal, mark, chain.fired[:1]))

@@ -26,7 +26,7 @@ from .population import Population
 Record = dict[str, Any]
 
 
-class Member:
+class MemberColumns:
     """A crowd keeps no column that no decision reads, so such a time is given as the present."""
 
     def __init__(self, population: Population, index: int) -> None:

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from ..model.blueprint import Draft, Origin, check
+from ..model.blueprint import Origin, Unchecked, check
 from ..model.definition import snake_case
 from ..model.faults import Faults, Place
 from ..model.located import LocatedMapping, Numeral, entries
@@ -104,5 +104,7 @@ def _archetype(
     defined = {str(key): (body, at) for key, body, _, at in entries(document.get("define") or {}, place)}
     kinds = BUILT_IN_NODES | actions
     name = name.text if isinstance(name, Numeral) else str(name)
-    draft = Draft(name, document, place, functions, gatherer.faults, kinds, defined, stand_ins, origin)
-    return Archetype._of(check(draft))
+    unchecked = Unchecked(
+        name, document, place, functions, gatherer.faults, kinds, defined, stand_ins, origin
+    )
+    return Archetype._of(check(unchecked))

@@ -50,7 +50,7 @@ class Blueprint:
 
 
 @dataclass
-class Draft:
+class Unchecked:
     """An archetype as written. `parts` has its `inputs`, `blackboard`, `root` and `rules`."""
 
     name: str
@@ -68,46 +68,50 @@ class Draft:
         return self.parts.get(word), self.parts.value_places[word] if is_located else self.place  # type: ignore[attr-defined]
 
 
-def check(draft: Draft) -> Blueprint:
+def check(unchecked: Unchecked) -> Blueprint:
     """Return the checked archetype, or raise one `DefinitionError` with every fault."""
     try:
-        return _check(draft)
+        return _check(unchecked)
     except RecursionError:
-        raise draft.faults.refusal(draft.place, TOO_DEEP) from None
+        raise unchecked.faults.refusal(unchecked.place, TOO_DEEP) from None
 
 
-def _check(draft: Draft) -> Blueprint:
+def _check(unchecked: Unchecked) -> Blueprint:
     variables: dict[str, Read] = {}
     reading = Reading(
-        draft.faults, Names({}, draft.functions, draft.stand_ins), {}, draft.kinds, draft.defined
+        unchecked.faults,
+        Names({}, unchecked.functions, unchecked.stand_ins),
+        {},
+        unchecked.kinds,
+        unchecked.defined,
     )
     reader = Reader(reading)
     if reading.is_asset:
-        parts = [draft.part(word)[0] for word in ("inputs", "blackboard", "root", "rules")]
-        reading.refuse_a_bomb(parts, draft.part("root")[1])
-    inputs = _declarations(reader, draft, "inputs", variables)
-    reading.blackboard = _declarations(reader, draft, "blackboard", variables)
+        parts = [unchecked.part(word)[0] for word in ("inputs", "blackboard", "root", "rules")]
+        reading.refuse_a_bomb(parts, unchecked.part("root")[1])
+    inputs = _declarations(reader, unchecked, "inputs", variables)
+    reading.blackboard = _declarations(reader, unchecked, "blackboard", variables)
     is_incomplete = any(
-        not isinstance(draft.part(word)[0], Mapping | None) for word in ("inputs", "blackboard")
+        not isinstance(unchecked.part(word)[0], Mapping | None) for word in ("inputs", "blackboard")
     )
-    reading.names = Names(variables, draft.functions, draft.stand_ins, is_incomplete)
+    reading.names = Names(variables, unchecked.functions, unchecked.stand_ins, is_incomplete)
 
-    for name in inputs.keys() & draft.functions.keys():
-        if not takes(draft.functions[name], 1):
+    for name in inputs.keys() & unchecked.functions.keys():
+        if not takes(unchecked.functions[name], 1):
             reading.fault(
                 inputs[name]._place, f'the function for the input "{name}" must take ctx, and nothing else'
             )
 
-    written, place = draft.part("root")
+    written, place = unchecked.part("root")
     if written is None:
         root = reading.fault(place, 'there is no "root": the node that this character runs')
     else:
         root = reader.read(Child(), "root", written, place, Setting())
-    written, place = draft.part("rules")
+    written, place = unchecked.part("rules")
     rules = reader.read(Many(Part(Rule)), "rules", written or (), place, Setting())
 
-    by_id = identify(root, draft.faults) if isinstance(root, Node) else {}
-    charts = _charts(by_id, draft.faults)
+    by_id = identify(root, unchecked.faults) if isinstance(root, Node) else {}
+    charts = _charts(by_id, unchecked.faults)
     for rule in rules:
         for word in ("from_", "reaches", "never"):
             named = getattr(rule, word) or ()
@@ -115,12 +119,14 @@ def _check(draft: Draft) -> Blueprint:
             reading.states_asked_for += [(name, rule._place_of(word)) for name in wanted]
     if root is not INVALID:
         _check_states_asked_for(reading, by_id)
-    draft.faults.raise_any()
+    unchecked.faults.raise_any()
     assert isinstance(root, Node)
-    own = {name: at for name, (_, at) in draft.defined.items() if at.file == draft.place.file}
+    own = {name: at for name, (_, at) in unchecked.defined.items() if at.file == unchecked.place.file}
     unused = {name: at for name, at in own.items() if name not in reading.used}
     names, blackboard = reading.names, reading.blackboard
-    return Blueprint(draft.name, inputs, blackboard, names, root, rules, by_id, charts, draft.origin, unused)
+    return Blueprint(
+        unchecked.name, inputs, blackboard, names, root, rules, by_id, charts, unchecked.origin, unused
+    )
 
 
 def check_addition(blueprint: Blueprint, node: object, beside: Identified) -> Node:
@@ -143,8 +149,10 @@ def _charts(by_id: Mapping[str, Identified], faults: Faults) -> dict[str, Chart]
     return charts
 
 
-def _declarations(reader: Reader, draft: Draft, word: str, variables: dict[str, Read]) -> dict[str, Any]:
-    written, place = draft.part(word)
+def _declarations(
+    reader: Reader, unchecked: Unchecked, word: str, variables: dict[str, Read]
+) -> dict[str, Any]:
+    written, place = unchecked.part(word)
     if not isinstance(written, Mapping | None):
         reader.reading.fault(place, f'"{word}" must be a mapping by name, not {brief(written)}')
         return {}

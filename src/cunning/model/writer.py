@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..expressions import Apply, Const, Invoke, Term, missing_function, text_of, walk
-from .blueprint import Blueprint, Draft, check
+from .blueprint import Blueprint, Unchecked, check
 from .calls import Call, Callee
 from .curves import CURVES
 from .declarations import Variable
@@ -55,7 +55,9 @@ def rebuild(description: Mapping[str, Any], built_in: Mapping[str, object]) -> B
     functions = {name: missing_function(name) for name in description["functions"]}
     asset = description["asset"]
     kinds = {**built_in, **stand_ins}
-    return check(Draft(asset["name"], asset, Place(asset["name"]), functions, kinds=kinds, stand_ins=True))
+    return check(
+        Unchecked(asset["name"], asset, Place(asset["name"]), functions, kinds=kinds, stand_ins=True)
+    )
 
 
 class _Writer:

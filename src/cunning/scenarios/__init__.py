@@ -1,10 +1,10 @@
-"""Scenario tests: small stories about one brain, played on a stage with no game."""
+"""Scenario tests: small stories about one brain, played on a harness with no game."""
 
 from .events import Event
 from .exporting import export_scenario
+from .harness import Harness
 from .report import ScenarioReport
 from .runner import run_story
-from .stage import Stage
 from .story import Expect, Finish, Scenario, Send, Set, Step, Story, Ticks
 from .suite import run_scenarios
 from .writer import write_scenario
@@ -13,11 +13,11 @@ __all__ = [
     "Event",
     "Expect",
     "Finish",
+    "Harness",
     "Scenario",
     "ScenarioReport",
     "Send",
     "Set",
-    "Stage",
     "Step",
     "Story",
     "Ticks",

@@ -1,4 +1,4 @@
-"""Makes the edition of an archetype that a stage runs: the same model, with stand-ins for the game's code."""
+"""Makes the edition of an archetype that a story runs, with stand-ins for the game's code."""
 
 import copy
 import dataclasses

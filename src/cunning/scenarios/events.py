@@ -1,4 +1,4 @@
-"""What happened on a stage, in order."""
+"""What happened on a harness, in order."""
 
 import re
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""Holds an expectation against a stage."""
+"""Holds an expectation against a harness."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ..model.calls import Call
 from ..model.leaves import GROUP_PREFIX
 from .events import Event
-from .stage import Stage, what_runs
+from .harness import Harness, what_runs
 from .stand_ins import is_called
 from .story import Expect
 from .things import label_of
@@ -21,26 +21,26 @@ class Miss(NamedTuple):
     tick: int | None = None
 
 
-def first_miss(expect: Expect, stage: Stage, events: Sequence[Event], command: Any) -> Miss | None:
+def first_miss(expect: Expect, harness: Harness, events: Sequence[Event], command: Any) -> Miss | None:
     for name in expect.in_:
-        if not stage.brain.is_in(name):
-            return Miss(f"expected to be in {name}, but {_where(stage)}", name)
+        if not harness.brain.is_in(name):
+            return Miss(f"expected to be in {name}, but {_where(harness)}", name)
     for name in expect.not_in:
-        if stage.brain.is_in(name):
-            return Miss(f"expected not to be in {name}, but {_where(stage)}", name)
-    if expect.target is not None and not any(_is_same(each, expect.target) for each in stage.targets):
-        found = f"it is {' and '.join(map(_shown, stage.targets))}" if stage.targets else "there is none"
+        if harness.brain.is_in(name):
+            return Miss(f"expected not to be in {name}, but {_where(harness)}", name)
+    if expect.target is not None and not any(_is_same(each, expect.target) for each in harness.targets):
+        found = f"it is {' and '.join(map(_shown, harness.targets))}" if harness.targets else "there is none"
         return Miss(
-            f"expected the target {label_of(expect.target)}, but {found}", next(iter(stage.active), None)
+            f"expected the target {label_of(expect.target)}, but {found}", next(iter(harness.active), None)
         )
     for name in expect.running:
-        if not any(is_called(call, name) for call in stage.calls):
-            return Miss(f"expected {name} to be running, but {what_runs(stage)}", name)
+        if not any(is_called(call, name) for call in harness.calls):
+            return Miss(f"expected {name} to be running, but {what_runs(harness)}", name)
     for name in expect.not_running:
-        if any(is_called(call, name) for call in stage.calls):
+        if any(is_called(call, name) for call in harness.calls):
             return Miss(f"expected {name} not to be running, but it is", name)
     for key, wanted in expect.blackboard.items():
-        if not _is_same(found := _entry(stage, key), wanted):
+        if not _is_same(found := _entry(harness, key), wanted):
             return Miss(f"expected {key} to be {_shown(wanted)}, but it is {_shown(found)}")
     if expect.command is not None and not (
         _is_same(command, expect.command) or str(command) == expect.command
@@ -48,29 +48,29 @@ def first_miss(expect: Expect, stage: Stage, events: Sequence[Event], command: A
         return Miss(
             f"expected the command {_shown(expect.command)}, but the last turn gave {_shown(command)}"
         )
-    return _miss_in_events(expect, stage, events)
+    return _miss_in_events(expect, harness, events)
 
 
-def is_like(event: Event, pattern: str, stage: Stage) -> bool:
+def is_like(event: Event, pattern: str, harness: Harness) -> bool:
     kind, _, name = pattern.partition(" ")
     if kind != event.kind:
         return False
     if kind in ("enter", "exit"):
         return f"/{event.name}".endswith(f"/{name}")
-    node = stage.archetype._blueprint.by_id.get(event.node)
+    node = harness.archetype._blueprint.by_id.get(event.node)
     return event.name == name or (kind != "message" and isinstance(node, Call) and is_called(node, name))
 
 
-def _miss_in_events(expect: Expect, stage: Stage, events: Sequence[Event]) -> Miss | None:
+def _miss_in_events(expect: Expect, harness: Harness, events: Sequence[Event]) -> Miss | None:
     for pattern in expect.no_events:
-        if found := next((event for event in events if is_like(event, pattern, stage)), None):
+        if found := next((event for event in events if is_like(event, pattern, harness)), None):
             sentence = f'expected no "{pattern}", but it happened on tick {found.tick}'
             return Miss(sentence, _subject(pattern), found.tick)
     rest = iter(events)
     for index, pattern in enumerate(expect.events):
-        if not any(is_like(event, pattern, stage) for event in rest):
+        if not any(is_like(event, pattern, harness) for event in rest):
             after = f' after "{expect.events[index - 1]}"' if index else ""
-            is_early = any(is_like(event, pattern, stage) for event in events)
+            is_early = any(is_like(event, pattern, harness) for event in events)
             instead = "it came only before" if is_early else "it did not happen"
             return Miss(
                 f'expected "{pattern}"{after}, but {instead}', None if is_early else _subject(pattern)
@@ -83,14 +83,14 @@ def _subject(pattern: str) -> str | None:
     return None if kind == "message" else name
 
 
-def _where(stage: Stage) -> str:
-    return f"it is in {' and '.join(stage.active) or 'no state'}"
+def _where(harness: Harness) -> str:
+    return f"it is in {' and '.join(harness.active) or 'no state'}"
 
 
-def _entry(stage: Stage, key: str) -> Any:
+def _entry(harness: Harness, key: str) -> Any:
     if key.startswith(GROUP_PREFIX):
-        return stage.group[key.removeprefix(GROUP_PREFIX)]
-    return stage.brain.blackboard.get(key)
+        return harness.group[key.removeprefix(GROUP_PREFIX)]
+    return harness.brain.blackboard.get(key)
 
 
 def _is_same(found: Any, wanted: Any) -> bool:

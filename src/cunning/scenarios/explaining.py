@@ -8,8 +8,8 @@ from ..recording import questions
 from ..recording.recorder import Recorder
 from ..rules.transitions import matches
 from .expecting import Miss
+from .harness import Harness
 from .names import messages_of
-from .stage import Stage
 from .stand_ins import is_called
 from .story import Set, Story
 from .things import label_of
@@ -17,33 +17,33 @@ from .things import label_of
 _LAST_EVENTS = 8
 
 
-def recorder_for(stage: Stage, story: Story) -> Recorder:
+def recorder_for(harness: Harness, story: Story) -> Recorder:
     """Return a recorder in memory whose ticks are numbered as the story's."""
     recorder = Recorder(keep=math.inf)
     # Even an endless `keep` would forget the start, which comes before the first tick.
     recorder._keep, recorder._tick = None, story.tick
-    return recorder.attach(stage.brain)
+    return recorder.attach(harness.brain)
 
 
-def explanation(recorder: Recorder, stage: Stage, story: Story, miss: Miss) -> list[str]:
-    lines = [] if stage.errors else _answer(recorder, stage, miss)
-    if not stage._casting.has_agent:
+def explanation(recorder: Recorder, harness: Harness, story: Story, miss: Miss) -> list[str]:
+    lines = [] if harness.errors else _answer(recorder, harness, miss)
+    if not harness._casting.has_agent:
         given = {name for step in story.steps if isinstance(step, Set) for name in step.values}
         words = set(" ".join(lines).replace("(", " ").split())
         unset = [
-            name for name in stage.archetype.inputs if name not in {*given, *story.given} and name in words
+            name for name in harness.archetype.inputs if name not in {*given, *story.given} and name in words
         ]
-        lines += [f"The story never sets {name}, so it is {label_of(stage.agent[name])}." for name in unset]
-    known = messages_of(stage.archetype)
-    for name in dict.fromkeys(e.name for e in stage.events if (e.kind, e.detail) == ("message", "unheard")):
+        lines += [f"The story never sets {name}, so it is {label_of(harness.agent[name])}." for name in unset]
+    known = messages_of(harness.archetype)
+    for name in dict.fromkeys(e.name for e in harness.events if (e.kind, e.detail) == ("message", "unheard")):
         if not any(matches(each, name) for each in known):
             lines.append(f"Nothing in the asset listens for {name}{did_you_mean(name, known) or '.'}")
-    if last := [event for event in stage.events if event.kind != "error"][-_LAST_EVENTS:]:
+    if last := [event for event in harness.events if event.kind != "error"][-_LAST_EVENTS:]:
         lines += ["The last events:", *(f"  tick {event.tick}: {event}" for event in last)]
     return lines
 
 
-def _answer(recorder: Recorder, stage: Stage, miss: Miss) -> list[str]:
+def _answer(recorder: Recorder, harness: Harness, miss: Miss) -> list[str]:
     recorder.flush()
     recording = recorder._recording()
     tick = recorder.tick if miss.tick is None else miss.tick
@@ -51,13 +51,13 @@ def _answer(recorder: Recorder, stage: Stage, miss: Miss) -> list[str]:
         agent = recording.agents()[0].id
         if miss.subject is None:
             return questions.why(recording, agent, tick).lines
-        return questions.why_not(recording, agent, tick, _as_recorded(stage, miss.subject)).lines
+        return questions.why_not(recording, agent, tick, _as_recorded(harness, miss.subject)).lines
     except LookupError as error:
         return [f"There is no explanation: {error}"]
 
 
-def _as_recorded(stage: Stage, name: str) -> str:
+def _as_recorded(harness: Harness, name: str) -> str:
     """A recording does not know an action as `State/word`."""
-    nodes = stage.archetype._blueprint.by_id.values()
+    nodes = harness.archetype._blueprint.by_id.values()
     calls = (node.id for node in nodes if isinstance(node, Call) and is_called(node, name))
     return next(calls, name) if "/" in name else name

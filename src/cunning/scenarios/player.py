@@ -1,11 +1,11 @@
-"""Takes a story's steps on a stage, one by one."""
+"""Takes a story's steps on a harness, one by one."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from ..runtime import Archetype
 from .expecting import Miss, first_miss
-from .stage import Stage
+from .harness import Harness
 from .story import (
     MOST_EVENTS,
     MOST_TICKS,
@@ -25,8 +25,8 @@ from .story import (
 from .things import as_things
 
 
-def first_error(stage: Stage) -> str:
-    return next(event.name for event in stage.events if event.kind == "error")
+def first_error(harness: Harness) -> str:
+    return next(event.name for event in harness.events if event.kind == "error")
 
 
 def _set_up(archetype: Archetype, name: str) -> Mapping[str, Any]:
@@ -49,7 +49,7 @@ class Player:
 
     def __init__(self, archetype: Archetype, story: Story) -> None:
         self.story = story
-        self.stage = Stage(
+        self.harness = Harness(
             archetype,
             seed=story.seed,
             offset=story.offset,
@@ -58,8 +58,8 @@ class Player:
             stand_ins=story.stand_ins,
             **(_set_up(archetype, story.setup) if story.setup else {}),
         )
-        self.stage.set_clock(story.now, story.tick)
-        self.stage.durations.update(story.durations)
+        self.harness.set_clock(story.now, story.tick)
+        self.harness.durations.update(story.durations)
         self._takes_turns = takes_turns(story)
         self._ticks = 0
         self._owed = 0
@@ -72,7 +72,7 @@ class Player:
     def begin(self) -> None:
         for name, value in self.story.agent.items():
             try:
-                self.stage._set_input(name, as_things(value))
+                self.harness._set_input(name, as_things(value))
             except AttributeError as error:
                 raise MissedError(Miss(f"cannot give the agent {name}: {error}")) from None
         self._set(self.story.given)
@@ -81,13 +81,13 @@ class Player:
             if not (isinstance(step, Finish) and step.ahead):
                 break
             self._finish(step)
-        self._early = len(self.stage._wings.cues_ahead)
-        self.stage.start()
+        self._early = len(self.harness._wings.cues_ahead)
+        self.harness.start()
         self._look_for_trouble()
-        entered = {event.node for event in self.stage.events if event.kind == "enter"}
+        entered = {event.node for event in self.harness.events if event.kind == "enter"}
         for name in self.story.start_in:
-            if self.stage.archetype.find(name).id not in entered:
-                where = " and ".join(self.stage.active) or "no state"
+            if self.harness.archetype.find(name).id not in entered:
+                where = " and ".join(self.harness.active) or "no state"
                 raise MissedError(Miss(f"cannot start in {name}, because the start leads to {where}"))
 
     def play(self, step: Step) -> None:
@@ -97,7 +97,7 @@ class Player:
                 self._owed = max(self._owed, 1)
             case Send():
                 fields = {"sender": step.sender, "failed": step.failed, "flags": step.flags}
-                self.stage.send(step.name, step.data, delay=step.delay, **fields)
+                self.harness.send(step.name, step.data, delay=step.delay, **fields)
                 self._owed = max(self._owed, 1)
             case Finish() if self._early:
                 self._early -= 1
@@ -111,7 +111,7 @@ class Player:
             case Turns():
                 self._advance(step.count, None)
             case Reseed():
-                self.stage.reseed(step.seed)
+                self.harness.reseed(step.seed)
             case Expect():
                 self._expect(step)
 
@@ -124,13 +124,13 @@ class Player:
 
     def _set(self, values: Mapping[str, Any]) -> None:
         try:
-            self.stage.set(values)
+            self.harness.set(values)
         except (ValueError, AttributeError) as error:
             raise MissedError(Miss(str(error))) from None
 
     def _finish(self, step: Finish) -> None:
         try:
-            self.stage.finish(
+            self.harness.finish(
                 step.action, failed=step.failed, on=step.on, ahead=step.ahead, command=step.command
             )
         except LookupError as error:
@@ -149,15 +149,15 @@ class Player:
         self._owed = 0
         for _ in range(count):
             if dt is None:
-                self._command = self.stage.turn()
+                self._command = self.harness.turn()
             else:
-                self.stage.tick(dt)
+                self.harness.tick(dt)
             self._look_for_trouble()
 
     def _look_for_trouble(self) -> None:
-        if self.stage.errors:
-            raise MissedError(Miss(first_error(self.stage)))
-        if len(self.stage.events) > MOST_EVENTS:
+        if self.harness.errors:
+            raise MissedError(Miss(first_error(self.harness)))
+        if len(self.harness.events) > MOST_EVENTS:
             raise MissedError(Miss(f"this story has more than the limit of {MOST_EVENTS:,} events"))
 
     def _expect(self, expect: Expect) -> None:
@@ -176,15 +176,15 @@ class Player:
         if miss is not None:
             raise MissedError(miss)
         if expect.events or expect.no_events:
-            self._asked_up_to = len(self.stage.events)
+            self._asked_up_to = len(self.harness.events)
 
     def _miss(self, expect: Expect) -> Miss | None:
-        events = self.stage.events[self._asked_up_to :] if expect.events or expect.no_events else ()
-        return first_miss(expect, self.stage, events, self._command)
+        events = self.harness.events[self._asked_up_to :] if expect.events or expect.no_events else ()
+        return first_miss(expect, self.harness, events, self._command)
 
     def _miss_a_tick_later(self, expect: Expect, last: Miss | None) -> Miss | None:
-        count = len(self.stage.events)
+        count = len(self.harness.events)
         self._advance(1, self._usual_dt)
         asks_for_values = expect.blackboard or expect.command is not None or expect.target is not None
-        is_unchanged = count == len(self.stage.events) and not asks_for_values
+        is_unchanged = count == len(self.harness.events) and not asks_for_values
         return last if is_unchanged else self._miss(expect)

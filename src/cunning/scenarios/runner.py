@@ -48,21 +48,21 @@ def run_story(archetype: Archetype, story: Story, *, explain: bool = True) -> Ou
         player = Player(archetype, story)
     except MissedError as missed:
         return Outcome(story, Failure(missed.miss.sentence, story.tick, story.place), [], ())
-    stage, failure = player.stage, None
-    with recorder_for(stage, story) if explain else contextlib.nullcontext() as recorder:
+    harness, failure = player.harness, None
+    with recorder_for(harness, story) if explain else contextlib.nullcontext() as recorder:
         step: Step | Story = story
         try:
             player.begin()
             for step in story.steps:
                 player.play(step)
         except MissedError as missed:
-            lines = explanation(recorder, stage, story, missed.miss) if recorder else []
-            failure = Failure(missed.miss.sentence, state_of(stage.brain).tick_number, step.place, lines)
-    events, active = list(stage.events), stage.active
+            lines = explanation(recorder, harness, story, missed.miss) if recorder else []
+            failure = Failure(missed.miss.sentence, state_of(harness.brain).tick_number, step.place, lines)
+    events, active = list(harness.events), harness.active
     # The game's actions get their stop, and their clean-up.
-    stage.brain.stop()
-    if failure is None and stage.errors:
+    harness.brain.stop()
+    if failure is None and harness.errors:
         failure = Failure(
-            f"as the story ended, {first_error(stage)}", state_of(stage.brain).tick_number, story.place
+            f"as the story ended, {first_error(harness)}", state_of(harness.brain).tick_number, story.place
         )
     return Outcome(story, failure, events, active)

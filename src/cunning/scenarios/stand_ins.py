@@ -1,4 +1,4 @@
-"""What runs in place of the game's actions and functions, and what a stage has told them to do."""
+"""What runs in place of the game's actions and functions, and what a harness has told them to do."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class Cue:
 
 
 class Wings(Director):
-    """A stage's director, where stand-ins find their cues and results."""
+    """A harness's director, where stand-ins find their cues and results."""
 
     def __init__(self) -> None:
         super().__init__(0)
@@ -106,7 +106,7 @@ class StandIn(Action):
 
 
 def stand_in_function(name: str, real: Callable[..., object] | None) -> Callable[..., object]:
-    """Return a function that gives what the stage was told, for these arguments or for any."""
+    """Return a function that gives what the harness was told, for these arguments or for any."""
 
     def function(ctx: Context[Any], *arguments: object) -> object:
         if results := wings_of(ctx).results:

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from ..model.faults import Place
 from ..rules.timers import TOLERANCE
-from .stage import DEFAULT_DT
+from .harness import DEFAULT_DT
 from .stand_ins import Moment
 
 SCENARIO_FORMAT = 1
@@ -29,7 +29,7 @@ class _Placed:
 
 @dataclass(frozen=True)
 class Set(_Placed):
-    """Set inputs, blackboard entries and what functions give, as `Stage.set` does."""
+    """Set inputs, blackboard entries and what functions give, as `Harness.set` does."""
 
     values: Mapping[str, Any]
 
@@ -46,7 +46,7 @@ class Send(_Placed):
 
 @dataclass(frozen=True)
 class Finish(_Placed):
-    """End a stand-in, as `Stage.finish` does."""
+    """End a stand-in, as `Harness.finish` does."""
 
     action: str | None = None
     failed: bool = False

@@ -15,8 +15,8 @@ from ..model.reading import INVALID, Reading, Setting, brief
 from ..model.shapes import Raw, Value
 from ..model.value_reader import ValueReader
 from ..runtime import Archetype
+from .harness import objection
 from .names import Vocabulary
-from .stage import objection
 from .story import EVENT_KINDS
 
 Read: TypeAlias = Callable[[str, Any, Place], Any]

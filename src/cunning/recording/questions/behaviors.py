@@ -6,9 +6,9 @@ from ...expressions import Term
 from ...model.definition import Rate, term_of
 from .answers import Change, Explanation, led_by, said
 from .guards import next_due, nothing_found, reads_of, stated, turned
-from .looks import Look, Option
 from .moment import Moment
 from .replay import Supposing, is_about_a_target
+from .scoring_passes import Option, ScoringPass
 from .search import Search, offered, the_few
 from .wording import counted, for_target, listed, name_of, scores, shown
 
@@ -22,14 +22,14 @@ def why_behavior(moment: Moment, behavior: Any) -> list[str]:
     if not (chosen.events("choice", node=behavior.id) and chosen.events("scored", node=its_selector.id)):
         lines = [f"already chosen at tick {chosen.tick}; why was not recorded, and is unknown"]
     else:
-        look = Look(chosen, its_selector, choosing=behavior.id)
+        look = ScoringPass(chosen, its_selector, choosing=behavior.id)
         lines = _how_it_won(look, "on this tick" if chosen is moment else f"at tick {chosen.tick}")
         if chosen is moment:
             return lines + _backed_off(look, behavior)
     utility = moment.outline.parents[behavior.id]
     if not moment.events("scored", node=utility.id):
         return [*lines, f"  {_no_look(moment, utility)}"]
-    look = Look(moment, utility)
+    look = ScoringPass(moment, utility)
     running = look.running
     if running is None:
         return lines
@@ -42,7 +42,7 @@ def why_behavior(moment: Moment, behavior: Any) -> list[str]:
     return lines + _backed_off(look, behavior)
 
 
-def _how_it_won(look: Look, when: str) -> list[str]:
+def _how_it_won(look: ScoringPass, when: str) -> list[str]:
     winner, choice = look.winner, look.choice
     assert winner is not None
     assert choice is not None
@@ -72,11 +72,11 @@ def why_not_behavior(moment: Moment, behavior: Any) -> Explanation:
     """Explain a behavior whose selector is running, or was on this tick."""
     utility, name = moment.outline.parents[behavior.id], name_of(behavior)
     if moment.events("scored", node=utility.id):
-        return _in_a_look(Look(moment, utility), behavior)
+        return _in_a_look(ScoringPass(moment, utility), behavior)
     answer = said(f"{name}: {_no_look(moment, utility)}")
     looked = moment.last_with(lambda earlier: earlier.events("scored", node=utility.id), utility.id)
     if looked is not None:
-        last = _in_a_look(Look(looked, utility), behavior)
+        last = _in_a_look(ScoringPass(looked, utility), behavior)
         answer += led_by(f"  at the last look, at tick {looked.tick}: ", last)
     return answer
 
@@ -100,17 +100,17 @@ def _lock(moment: Moment, held: dict[str, Any]) -> str:
     return f"{name_of(holder) if holder else 'the running behavior'} was uninterruptible"
 
 
-def _in_a_look(look: Look, behavior: Any) -> Explanation:
+def _in_a_look(look: ScoringPass, behavior: Any) -> Explanation:
     answer = _of_the_best_target(look, behavior)
     return answer + said(*_backed_off(look, behavior, but=_best_option(look, behavior)))
 
 
-def _best_option(look: Look, behavior: Any) -> Option | None:
+def _best_option(look: ScoringPass, behavior: Any) -> Option | None:
     options = (option for option in look.options if option.behavior is behavior)
     return max(options, key=lambda o: (o.total, len(o.events), o.is_resting), default=None)
 
 
-def _backed_off(look: Look, behavior: Any, but: Option | None = None) -> list[str]:
+def _backed_off(look: ScoringPass, behavior: Any, but: Option | None = None) -> list[str]:
     """Such a target is not scored, so it may be the one that the asker expected to win."""
     options = [o for o in look.options if o.behavior is behavior and o.verdict.get("by") == "back_off"]
     lines = [f"  {_named(option)} {_rest(look.moment, option)}" for option in options if option is not but]
@@ -118,7 +118,7 @@ def _backed_off(look: Look, behavior: Any, but: Option | None = None) -> list[st
     return lines[:_MOST_RIVALS] + more
 
 
-def _of_the_best_target(look: Look, behavior: Any) -> Explanation:
+def _of_the_best_target(look: ScoringPass, behavior: Any) -> Explanation:
     name, moment = name_of(behavior), look.moment
     options = [option for option in look.options if option.behavior is behavior]
     if look.winner in options:
@@ -153,7 +153,7 @@ def _of_the_best_target(look: Look, behavior: Any) -> Explanation:
     return Explanation([f"{name} {_verdict(look, option)}; {remedy}", *_considerations(option)], changes)
 
 
-def _verdict(look: Look, option: Option) -> str:
+def _verdict(look: ScoringPass, option: Option) -> str:
     verdict, winner = option.verdict, look.winner
     if option.failed_its_guard:
         return f"was vetoed: {stated(term_of(option.behavior.when), reads_of(option.events), value=False)}"
@@ -173,7 +173,7 @@ def _verdict(look: Look, option: Option) -> str:
     return f"lost {mine} to {theirs} ({_named(winner)})"
 
 
-def _why_it_stays(look: Look) -> str:
+def _why_it_stays(look: ScoringPass) -> str:
     if look.lock is not None:
         return _lock(look.moment, look.lock)
     if look.utility.pick == "weighted":
@@ -192,7 +192,7 @@ def _rest(moment: Moment, option: Option) -> str:
     return f"was chosen too recently for `no_repeat: {behavior.no_repeat}`"
 
 
-def _changes(look: Look, option: Option, effects: tuple[str, ...]) -> tuple[list[Change], Search]:
+def _changes(look: ScoringPass, option: Option, effects: tuple[str, ...]) -> tuple[list[Change], Search]:
     """Try what the behavior itself read, and only then what its rivals did."""
     behavior = option.behavior.id
     landmarks = [constant for replay in look.replays.values() for constant in replay.constants]
@@ -210,7 +210,7 @@ def _changes(look: Look, option: Option, effects: tuple[str, ...]) -> tuple[list
     return [], search
 
 
-def _changes_of(search: Search, look: Look, reader: Option) -> list[Change]:
+def _changes_of(search: Search, look: ScoringPass, reader: Option) -> list[Change]:
     terms = look.replays[reader.behavior.id].reads
     reads = [(name, terms[name], value) for name, value in reads_of(reader.events).items() if name in terms]
     return the_few(search.change(name, term, value, _target(reader, term)) for name, term, value in reads)

@@ -9,7 +9,7 @@ from ...expressions import Invoke, Term, Type, text_of
 from ...model.definition import Rate
 from .answers import Change, Explanation
 from .moment import FARTHEST_SEARCH, Event, Moment
-from .replay import NotRecorded, Replay, Stage, Supposing
+from .replay import NotRecorded, Replay, ReplayScope, Supposing
 from .search import Search, offered, the_few
 from .wording import listed, shown, with_values
 
@@ -23,7 +23,7 @@ def reads_of(events: Iterable[Event]) -> dict[str, Any]:
 def value_of(term: Term, reads: Reads) -> bool | None:
     """Return a guard's value over recorded reads, or `None` if they do not settle it."""
     try:
-        return bool(Replay.of(term).run(Stage(reads)))
+        return bool(Replay.of(term).run(ReplayScope(reads)))
     except NotRecorded:
         return None
 
@@ -47,10 +47,12 @@ def turned(
     others = [(Replay.of(rival), {**moment.steady_values, **own}) for rival, own in rivals]
 
     def outcome(change: Supposing) -> bool:
-        if bool(replay.run(Stage(known, change))) is not to:
+        if bool(replay.run(ReplayScope(known, change))) is not to:
             return False
         # Each state has an `elapsed` of its own.
-        return change.name == "elapsed" or not any(other.run(Stage(own, change)) for other, own in others)
+        return change.name == "elapsed" or not any(
+            other.run(ReplayScope(own, change)) for other, own in others
+        )
 
     landmarks = [*replay.constants, *reads.values(), *(c for other, _ in others for c in other.constants)]
     search = Search(moment, outcome, landmarks, "holds" if to else "fails")
@@ -91,7 +93,7 @@ def next_due(moment: Moment, rate: Rate) -> str:
         offset = moment.frame.offset
         share = share_of(offset)
         clock = {"fact:tick": brain_tick + offset, "fact:share": share, "now": now, "dt": dt}
-        return bool(replay.run(Stage({**moment.steady_values, **clock})))
+        return bool(replay.run(ReplayScope({**moment.steady_values, **clock})))
 
     before, last = moment.previous, moment.frame
     try:

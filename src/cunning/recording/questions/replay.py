@@ -28,7 +28,7 @@ class Supposing(NamedTuple):
     """The only target for which it differs, if it is read of a target."""
 
 
-class Stage:
+class ReplayScope:
     """Stands in for the run that a decision is made for."""
 
     def __init__(self, reads: Mapping[str, Any], supposing: Supposing | None = None) -> None:
@@ -70,7 +70,7 @@ def restored(value: Any) -> Any:
 
 
 class Replay:
-    """A decision whose every question to the game goes to a `Stage`."""
+    """A decision whose every question to the game goes to a `ReplayScope`."""
 
     def __init__(self, decision: form.Decision) -> None:
         self.reads: dict[str, Term] = {}
@@ -79,7 +79,7 @@ class Replay:
         self._considerations = 0
         self._has_target = False
         body = self._body(decision.body)
-        self.run: Callable[[Stage], Any] = compile_decision(
+        self.run: Callable[[ReplayScope], Any] = compile_decision(
             dataclasses.replace(decision, body=body), _NO_INPUTS
         )
 
@@ -106,7 +106,7 @@ class Replay:
                 return form.Attempt(owner, self._body(body))
             case form.ForEachTarget(_, body):
                 self._has_target = True
-                return form.ForEachTarget(Invoke(lambda stage: [stage.target]), self._body(body))
+                return form.ForEachTarget(Invoke(lambda scope: [scope.target]), self._body(body))
             case form.Offer(score, choice, target):
                 return form.Offer(self._term(score), choice, self._term(target))
             case form.Answer(value):
@@ -128,23 +128,23 @@ class Replay:
             return self._recalled(name, term)
         if isinstance(term, Read):
             is_own = term.source is Source.LOCAL or (term.name == "target" and self._has_target)
-            return term if is_own else Invoke(lambda stage: stage.value_of(term.name, ()))
+            return term if is_own else Invoke(lambda scope: scope.value_of(term.name, ()))
         return dataclasses.replace(term, operands=tuple(map(self._term, term.operands)))
 
     def _recalled(self, name: str, term: Term) -> Term:
         inside = {text for inner in walk(term) if inner is not term and (text := recorded_as(inner))}
-        recall = Invoke(lambda stage: stage.value_of(name, inside))
+        recall = Invoke(lambda scope: scope.value_of(name, inside))
         if not isinstance(term, Compare):
             self.reads[name] = term
             self.reads |= {text: inner for inner in walk(term) if (text := recorded_as(inner)) in inside}
             return recall
         # A comparison of the game's objects is recorded whole. Plain values can be compared again.
         operands = tuple(Invoke(_plain, (self._term(operand),)) for operand in term.operands)
-        stands = Invoke(lambda stage: name in stage.reads and not stage.differs(inside))
+        stands = Invoke(lambda scope: name in scope.reads and not scope.differs(inside))
         return Apply("if", (stands, recall, dataclasses.replace(term, operands=operands)), Type.BOOL)
 
 
-def _plain(_: Stage, value: Any) -> Any:
+def _plain(_: ReplayScope, value: Any) -> Any:
     if isinstance(value, list | dict) or (isinstance(value, str) and value.startswith("<")):
         raise NotRecorded("the game's object")
     return value

@@ -27,11 +27,13 @@ OnError: TypeAlias = Callable[["Brain", Exception], object]
 _new = object.__new__
 
 
-def _in_state(name: str) -> Any:
+def _in_state(name: str, doc: str) -> Any:
     """Return an attribute that is kept in the brain's state."""
-    return property(
-        operator.attrgetter(f"_state.{name}"), lambda brain, value: setattr(brain._state, name, value)
-    )
+
+    def assign(brain: "Brain", value: object) -> None:
+        setattr(brain._state, name, value)
+
+    return property(operator.attrgetter(f"_state.{name}"), assign, doc=doc)
 
 
 class Brain:
@@ -46,14 +48,14 @@ class Brain:
         # A type checker would take the properties below for slots that are missing.
         __slots__ = ("__weakref__", "_state")
 
-    archetype: Archetype = _in_state("archetype")
-    agent: Any = _in_state("agent")
-    name: str = _in_state("name")
-    seed: int = _in_state("seed")
-    blackboard: dict[str, Any] = _in_state("blackboard")
-    world: Any = _in_state("world")
-    navigator: Any = _in_state("navigator")
-    now: float = _in_state("now")
+    archetype: Archetype = _in_state("archetype", "The edition that it runs.")
+    agent: Any = _in_state("agent", "The game's own thing that it decides for.")
+    name: str = _in_state("name", "Its name in logs and errors.")
+    seed: int = _in_state("seed", "The seed of its random numbers.")
+    blackboard: dict[str, Any] = _in_state("blackboard", "Its own settings and notes.")
+    world: Any = _in_state("world", "Whatever the game gave it as `world`.")
+    navigator: Any = _in_state("navigator", "What moves its agent, or `None`.")
+    now: float = _in_state("now", "Its clock: the sum of its `dt`s.")
 
     def __init__(
         self,

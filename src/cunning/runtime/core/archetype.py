@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from ...expressions import did_you_mean
 from ...model import Behavior, Input, Node, State, Transition
-from ...model.blueprint import Blueprint, Draft, check
+from ...model.blueprint import Blueprint, Unchecked, check
 from ...model.calls import Call, Callee
 from ...model.chart import ResolvedTransition
 from ...model.copies import says_the_same
@@ -51,7 +51,7 @@ class Archetype:
         if not isinstance(name, str):
             raise TypeError('an Archetype takes its name first: Archetype("Guard", root=...)')
         parts = {"inputs": inputs, "blackboard": blackboard, "root": root, "rules": rules}
-        self._take(check(Draft(name, parts, Place(name), function_table(functions))))
+        self._take(check(Unchecked(name, parts, Place(name), function_table(functions))))
 
     @classmethod
     def _of(cls, blueprint: Blueprint) -> "Archetype":

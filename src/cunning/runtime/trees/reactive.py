@@ -116,7 +116,7 @@ class ReactiveSelectorRun(ReactiveRun[ReactiveSelectorPlan]):
         super().set_up()
         self.answer: int | None = None
         """What `first_open` says while `leaf` is the node to update; `None` if that is not known."""
-        self.leaf: Run[Any] | None = None
+        self.leaf: Any = None
 
     def update(self) -> Status:
         # CPython 3.11 calls a function held in an attribute faster by way of a local.
@@ -124,8 +124,8 @@ class ReactiveSelectorRun(ReactiveRun[ReactiveSelectorPlan]):
         answer = first_open(self.scope)
         if answer != self.answer:
             return self.select(answer)
-        status: Status = self.leaf.update()  # type: ignore[union-attr]
-        return status if status is RUNNING else self.leaf_ended(status)
+        status: Status = self.leaf.update()
+        return RUNNING if status is RUNNING else self.leaf_ended(status)
 
     def leaf_ended(self, status: Status) -> Status:
         self.answer = None

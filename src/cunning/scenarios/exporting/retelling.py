@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from ...model import State
 from ...model.calls import Call
 from ...runtime.tooling import runs_of
+from ..harness import objection
 from ..player import MissedError, Player
-from ..stage import objection
 from ..story import Expect, Finish, Reseed, Set, Step, Story, Ticks
 from ..things import label_of
 from .facts import Facts
@@ -37,7 +37,7 @@ class Guess(NamedTuple):
 
 
 class StrayError(Exception):
-    """The stage's brain did not do what the recorded one did in the frame `index`."""
+    """The harness's brain did not do what the recorded one did in the frame `index`."""
 
     def __init__(self, index: int, sentence: str) -> None:
         super().__init__(sentence)
@@ -126,7 +126,7 @@ class _Telling:
         return story
 
     def _tell(self, index: int, guess: Guess) -> None:
-        held = self.player.stage.brain.blackboard
+        held = self.player.harness.brain.blackboard
         entries = self._entries(index if guess.writes_early else index - 1, index, held, guess)
         if values := self._news(self.facts.values(index), guess) | entries:
             self._play(Set(values))
@@ -184,17 +184,17 @@ class _Telling:
                 self._play(Expect(in_=frame.active, running=words))
 
     def _compare(self, index: int) -> None:
-        stage, wanted = self.player.stage, self.facts.running(index)
-        found = {run.plan.id for run in runs_of(stage.brain)}
+        harness, wanted = self.player.harness, self.facts.running(index)
+        found = {run.plan.id for run in runs_of(harness.brain)}
         if found != wanted:
             missing = sorted(wanted - found, key=len)
             sentence = f"{missing[0]} does not run" if missing else f"{min(found - wanted, key=len)} runs"
             raise StrayError(index, f"with stand-ins, {sentence}")
         for id, target in self.facts.targets(index).items():
-            if label_of(_rounded(stage._log.chosen_targets.get(id))) != label_of(_rounded(target)):
+            if label_of(_rounded(harness._log.chosen_targets.get(id))) != label_of(_rounded(target)):
                 raise StrayError(index, f"with stand-ins, {id} has another target than {label_of(target)}")
-        if stage._wings.cues_ahead:
-            raise StrayError(index, f"with stand-ins, {stage._wings.cues_ahead[0].action} does not start")
+        if harness._wings.cues_ahead:
+            raise StrayError(index, f"with stand-ins, {harness._wings.cues_ahead[0].action} does not start")
 
 
 def _is_in(values: dict[str, Any], name: str, value: Any) -> bool:

@@ -1,4 +1,4 @@
-"""Runs the page's text on a stage, with the user in the game's place."""
+"""Runs the page's text on a harness, with the user in the game's place."""
 
 import collections
 import time
@@ -11,9 +11,9 @@ from ....model.leaves import GROUP_PREFIX
 from ....recording.values import Copier
 from ....runtime import Archetype
 from ....runtime.tooling import runs_of
-from ....scenarios import Stage
+from ....scenarios import Harness
+from ....scenarios.harness import DEFAULT_DT, objection
 from ....scenarios.names import messages_of
-from ....scenarios.stage import DEFAULT_DT, objection
 from ...source import Json, RefusalError
 from .props import props_of
 from .requests import Body, Editions, field, number
@@ -50,19 +50,19 @@ class _Sandbox:
         self.begin(archetype)
 
     def begin(self, archetype: Archetype) -> None:
-        self.stage = Stage(archetype)
+        self.harness = Harness(archetype)
         self.events: collections.deque[Json] = collections.deque(maxlen=_EVENTS_KEPT)
         self.event_count = self.ticks = 0
         self.take(archetype)
 
     def take(self, archetype: Archetype) -> None:
-        self.props = props_of(archetype, self.stage.functions)
+        self.props = props_of(archetype, self.harness.functions)
         self.messages = sorted(set(_messages(archetype)))
         self.given = {name: v for name, v in self.given.items() if not objection(archetype, name, v)}
         resting = {p["name"]: p["value"] for p in self.props if p["source"] != "blackboard"}
         allowed = {name: v for name, v in resting.items() if not objection(archetype, name, v)}
         self.values = allowed | self.given
-        self.stage.set(self.values)
+        self.harness.set(self.values)
 
     def follow(self, editions: Editions, body: Body) -> None:
         """Take an edit in as a running game would. One with faults leaves the brain as it was."""
@@ -73,12 +73,12 @@ class _Sandbox:
             archetype = editions.of(body)
         except DefinitionError:
             return
-        old, self.is_behind = self.stage.archetype, False
+        old, self.is_behind = self.harness.archetype, False
         # Entries that were left alone follow their defaults, which is how they are tuned.
-        blackboard = self.stage.brain.blackboard
+        blackboard = self.harness.brain.blackboard
         untouched = [name for name, entry in old.blackboard.items() if blackboard.get(name) == entry.default]
-        self.stage.reload(archetype)
-        self.stage.set({n: archetype.blackboard[n].default for n in untouched if n in archetype.blackboard})
+        self.harness.reload(archetype)
+        self.harness.set({n: archetype.blackboard[n].default for n in untouched if n in archetype.blackboard})
         self.take(archetype)
 
     def act(self, body: Body) -> None:
@@ -86,44 +86,44 @@ class _Sandbox:
         if not 0 <= ticks <= MOST_TICKS:
             raise RefusalError(f"A sandbox runs up to {MOST_TICKS} ticks at a time.")
         if field(body, "restart", False):
-            self.begin(self.stage.archetype)
-        stage, values = self.stage, field(body, "set", dict[str, Any]())
+            self.begin(self.harness.archetype)
+        harness, values = self.harness, field(body, "set", dict[str, Any]())
         try:
-            stage.set(values)
-            self.given |= {name: v for name, v in values.items() if name not in stage.archetype.blackboard}
+            harness.set(values)
+            self.given |= {name: v for name, v in values.items() if name not in harness.archetype.blackboard}
             self.values |= self.given
-            stage.start()
+            harness.start()
             if finish := field(body, "finish", ""):
-                stage.finish(finish, failed=field(body, "failed", False))
+                harness.finish(finish, failed=field(body, "failed", False))
             if message := field(body, "send", ""):
-                stage.send(message, body.get("data"))
+                harness.send(message, body.get("data"))
         except (ValueError, LookupError) as error:
             raise RefusalError(str(error)) from None
-        calls = (node for node in stage.archetype._blueprint.by_id.values() if isinstance(node, Call))
-        stage.durations.clear()
-        stage.durations.update({call.word: seconds for call in calls if seconds > 0})
+        calls = (node for node in harness.archetype._blueprint.by_id.values() if isinstance(node, Call))
+        harness.durations.clear()
+        harness.durations.update({call.word: seconds for call in calls if seconds > 0})
         deadline = time.monotonic() + _LONGEST_RUN
         self.keep_events()
         for _ in range(ticks):
-            stage.tick(DEFAULT_DT)
+            harness.tick(DEFAULT_DT)
             self.ticks += 1
             self.keep_events()
             if time.monotonic() > deadline:
                 break
 
     def keep_events(self) -> None:
-        for event in self.stage.events:
+        for event in self.harness.events:
             if event.kind != "exit":
                 self.event_count += 1
                 self.events.append(
-                    {**event._asdict(), "number": self.event_count, "now": self.stage.brain.now}
+                    {**event._asdict(), "number": self.event_count, "now": self.harness.brain.now}
                 )
-        self.stage.events.clear()
-        self.stage.errors.clear()
+        self.harness.events.clear()
+        self.harness.errors.clear()
 
     def as_json(self) -> Json:
-        brain, copier = self.stage.brain, Copier()
-        shared = {GROUP_PREFIX + key: value for key, value in self.stage.group.items()}
+        brain, copier = self.harness.brain, Copier()
+        shared = {GROUP_PREFIX + key: value for key, value in self.harness.group.items()}
         values = {**self.values, **shared, **brain.blackboard}
         return {
             "tick": self.ticks,
@@ -133,7 +133,7 @@ class _Sandbox:
             "running": [run.plan.id for run in runs_of(brain)],
             "actions": [
                 {"id": each.id, "name": each.action, "arguments": copier.copy(each.arguments)}
-                for each in self.stage.running
+                for each in self.harness.running
             ],
             "messages": self.messages,
             "dials": [{**prop, "value": copier.copy(values.get(prop["name"]))} for prop in self.props],

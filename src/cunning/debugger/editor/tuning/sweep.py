@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ....model import Utility
-from ....recording.questions.looks import behavior_replays, setting_replays
 from ....recording.questions.moment import Outline
 from ....recording.questions.picker import Scored, in_range
-from ....recording.questions.replay import NotRecorded, Stage
+from ....recording.questions.replay import NotRecorded, ReplayScope
+from ....recording.questions.scoring_passes import behavior_replays, setting_replays
 from ....runtime import Archetype
 from ...source import Json, RefusalError
 from .dials import Dials
@@ -92,7 +92,7 @@ class _Sample(NamedTuple):
     """Those among which a fresh choice is drawn."""
 
 
-class _Scoring(Stage):
+class _Scoring(ReplayScope):
     def __init__(self, reads: Mapping[str, Any], problems: dict[str, str]) -> None:
         super().__init__(reads)
         self.target = reads.get("target")
@@ -116,19 +116,19 @@ class _Scorer:
         self.problems: dict[str, str] = {}
 
     def at(self, x: float) -> _Sample:
-        stage = _Scoring({**self.values, self.swept: x}, self.problems)
-        scores = [self.score(id, stage) for id in self.replays]
+        scope = _Scoring({**self.values, self.swept: x}, self.problems)
+        scores = [self.score(id, scope) for id in self.replays]
         scored = [
             Scored(s or 0.0, id, index)
             for index, (id, s) in enumerate(zip(self.replays, scores, strict=True))
         ]
-        drawn = in_range(self.utility, scored, lambda name: self.settings[name].run(stage) or 0.0) or []
+        drawn = in_range(self.utility, scored, lambda name: self.settings[name].run(scope) or 0.0) or []
         best = max(drawn, key=lambda each: each.total).target if drawn else None
         return _Sample(x, scores, best, [each.target for each in drawn])
 
-    def score(self, id: str, stage: _Scoring) -> float | None:
+    def score(self, id: str, scope: _Scoring) -> float | None:
         try:
-            offers = self.replays[id].run(stage)
+            offers = self.replays[id].run(scope)
         except NotRecorded as error:
             self.problems[id] = f"It needs {error}, which only the game can give."
             return None

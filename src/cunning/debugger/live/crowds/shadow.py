@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ....crowd import Crowd
 from ....crowd.lowering import unit
-from ....crowd.member_save import Member
+from ....crowd.member_save import MemberColumns
 from ....crowd.program import Array
 from ....crowd.variables import Variables
 from ....runtime import FAILED, RUNNING, SUCCEEDED, Archetype, Brain, Status
@@ -138,8 +138,8 @@ class Shadow(Brain):
         self._written |= _changes(self._as_left, self._values_in(self.crowd.blackboard))
         self.has_run()
 
-    def _member(self) -> Member:
-        return Member(self.crowd._population, self.index)
+    def _member(self) -> MemberColumns:
+        return MemberColumns(self.crowd._population, self.index)
 
     def _occupant(self) -> tuple[int] | None:
         """Tell the members that have had this index apart, by their seeds."""

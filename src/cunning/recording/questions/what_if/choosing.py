@@ -11,10 +11,10 @@ from ....model.definition import term_of
 from ....rules.timers import TOLERANCE
 from ...values import MOST_ITEMS
 from ..guards import reads_of
-from ..looks import Look, Option, behavior_replays, setting_replays
 from ..moment import Event, Outline
 from ..picker import Scored, in_range
-from ..replay import NotRecorded, Replay, Stage, is_about_a_target, restored
+from ..replay import NotRecorded, Replay, ReplayScope, is_about_a_target, restored
+from ..scoring_passes import Option, ScoringPass, behavior_replays, setting_replays
 from ..wording import listed
 from .editions import Difference, Editions, digest, same
 
@@ -38,7 +38,7 @@ class Past(NamedTuple):
 @dataclasses.dataclass(frozen=True, slots=True)
 class Choosing:
     node: str
-    look: Look
+    look: ScoringPass
     past: Past
 
     def judge(self, editions: Editions) -> Difference | None:
@@ -59,13 +59,13 @@ class Choosing:
         return Difference(before, listed(names, "or"), is_certain)
 
 
-def _choice(look: Look) -> tuple[str, Any]:
+def _choice(look: ScoringPass) -> tuple[str, Any]:
     if look.choice is not None:
         return look.choice["node"], look.choice["target"]
     return look.scored["running"], look.scored["running_target"]
 
 
-def _recorded_draw(look: Look) -> list[Scored]:
+def _recorded_draw(look: ScoringPass) -> list[Scored]:
     """A choice that stays is a draw of one."""
     if look.choice is not None:
         near = look.choice["candidates"]
@@ -167,7 +167,7 @@ class _Again:
     def pick(self, scores: list[Scored]) -> list[Scored]:
         def setting(name: str) -> float:
             reads = {**self.common, **reads_of([self.look.margin, self.look.choice or {}])}
-            return float(self.selector.settings[name].run(Stage(reads)) or 0)
+            return float(self.selector.settings[name].run(ReplayScope(reads)) or 0)
 
         is_locked = self.look.scored["locked"] and self.running[0] in self.selector.replays
         drawn = in_range(self.selector.edited, scores, setting, self.running, is_locked=is_locked)
@@ -178,7 +178,7 @@ class _Again:
             return [None]
         if behavior.id in self.selector.same_targets:
             return [option.target for option in self.look.options if option.behavior.id == behavior.id]
-        targets = self.selector.targets[behavior.id].run(Stage(self.common)) or []
+        targets = self.selector.targets[behavior.id].run(ReplayScope(self.common)) or []
         if not isinstance(targets, list | tuple) or len(targets) >= MOST_ITEMS:
             raise NotRecorded(f"the whole of {behavior.for_each.source}")
         return list(targets)
@@ -226,7 +226,7 @@ def _rest(behavior: Any) -> tuple[object, object]:
     return behavior.cooldown, behavior.no_repeat
 
 
-class _Scoring(Stage):
+class _Scoring(ReplayScope):
     def __init__(self, again: _Again, behavior: Any, target: Any) -> None:
         option = again.look.option(behavior.id, target)
         alike = [other for other in again.look.options if other.target == target] + [option] * bool(option)

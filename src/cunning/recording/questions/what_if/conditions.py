@@ -9,7 +9,7 @@ from ....model.definition import term_of
 from ....model.outline import children_of, kind_of
 from ..guards import reads_of
 from ..moment import Event, Moment, Outline
-from ..replay import Replay, Stage
+from ..replay import Replay, ReplayScope
 from .editions import Difference, Editions, Unknown, digest, same
 
 
@@ -25,7 +25,7 @@ class Testing:
             raise Unknown(*replay.args)
         if (
             replay is None
-            or bool(replay.run(_stage(editions, self.moment, [self.guard]))) == self.guard["value"]
+            or bool(replay.run(_scope(editions, self.moment, [self.guard]))) == self.guard["value"]
         ):
             return None
         return Difference("true", "false") if self.guard["value"] else Difference("false", "true")
@@ -60,14 +60,14 @@ class Entering:
             return None
         routes = {route.key: route for route in editions.recorded.vertices[self.node].initial}
         tested = {digest(routes[e["transition"]].definition.when): e["value"] for e in self.guards}
-        stage = _stage(editions, self.moment, self.guards)
+        scope = _scope(editions, self.moment, self.guards)
 
         def entered(outline: Outline) -> str:
             layer = outline.vertices[self.node]
             for route in layer.initial:
                 when = digest(route.definition.when)
                 if not route.definition.when or (
-                    tested[when] if when in tested else choices[route].run(stage)
+                    tested[when] if when in tested else choices[route].run(scope)
                 ):
                     return ", ".join(target.definition.path for target in route.targets)
             return str(layer.children[0].definition.path) if layer.children else self.node
@@ -83,6 +83,6 @@ def _edited_initial(editions: Editions, id: str) -> dict[ResolvedTransition, Rep
     return {route: Replay.of(term_of(route.definition.when)) for route in routes}
 
 
-def _stage(editions: Editions, moment: Moment, guards: list[Event]) -> Stage:
+def _scope(editions: Editions, moment: Moment, guards: list[Event]) -> ReplayScope:
     clock = {"now": moment.frame.now, "dt": moment.frame.dt}
-    return Stage({**editions.new_entries, **moment.steady_values, **clock, **reads_of(guards)})
+    return ReplayScope({**editions.new_entries, **moment.steady_values, **clock, **reads_of(guards)})

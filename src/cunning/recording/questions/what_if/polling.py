@@ -13,7 +13,7 @@ from ....model.definition import term_of
 from ....rules.transitions import domain_of, matches, ranked, rate_of
 from ..guards import reads_of
 from ..moment import Event, Moment, Outline
-from ..replay import NotRecorded, Replay, Stage
+from ..replay import NotRecorded, Replay, ReplayScope
 from .editions import Difference, Editions, Unknown, digest
 
 _OWN_READS = ("elapsed", "after")
@@ -228,7 +228,7 @@ def route_of(edge: ResolvedTransition) -> tuple[str, str]:
     return owner.definition.id if owner else "", edge.key
 
 
-class _Asking(Stage):
+class _Asking(ReplayScope):
     """Stands in for the run of a state."""
 
     def __init__(

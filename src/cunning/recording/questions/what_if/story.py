@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from ....model import Behavior, Condition, Utility
 from ...frames import Agent, Frame
 from ...recording import Recording
-from ..looks import Look
 from ..moment import Moment, Outline
+from ..scoring_passes import ScoringPass
 from .choosing import Choosing, Past
 from .conditions import Entering, Testing
 from .editions import Decision
@@ -87,7 +87,7 @@ class _Choices:
                     self._end(node.id, frame.now)
                 past = Past(self._ended, self._looks, self._recent.get(node.id, ()), self._known_since)
                 self._looks += 1
-                yield Choosing(node.id, Look(_until_the_next_look(moment, index), node), past)
+                yield Choosing(node.id, ScoringPass(_until_the_next_look(moment, index), node), past)
             elif event["kind"] == "control" and event["text"].startswith("stopped"):
                 # Only a restart goes on from here, and that forgets everything.
                 self._known_since, self._ended, self._recent, self._live = -math.inf, {}, {}, {}

@@ -27,7 +27,7 @@ class Running(NamedTuple):
     """As evaluated; empty unless it is a stand-in."""
 
 
-class Stage:
+class Harness:
     """A real `brain`, whose game is played by stand-ins. It starts on `start`, or on its first tick.
 
     `given` is a first `set`. `start_in` names states to start in. With `real_actions`, only the actions that
@@ -217,13 +217,13 @@ class Stage:
         self._log.add("error", f"{type(error).__name__}: {error}{f' ({where.strip()})' if where else ''}")
 
 
-def what_runs(stage: Stage) -> str:
-    words = [call.word for call in stage.calls]
+def what_runs(harness: Harness) -> str:
+    words = [call.word for call in harness.calls]
     return f"{', '.join(words) or 'no action'} {'are' if words[1:] else 'is'} running"
 
 
 def objection(archetype: Archetype, name: str, value: Any) -> str | None:
-    """Say why a stage cannot set a name to a value."""
+    """Say why a harness cannot set a name to a value."""
     declared = archetype.inputs.get(name) or archetype.blackboard.get(name)
     if declared is not None:
         why = declared._objection(value)

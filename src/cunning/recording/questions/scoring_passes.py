@@ -11,7 +11,7 @@ from ...model.definition import term_of
 from .guards import reads_of
 from .moment import Event, Moment, Outline
 from .picker import Scored, in_range
-from .replay import NotRecorded, Replay, Stage, Supposing, is_about_a_target, restored
+from .replay import NotRecorded, Replay, ReplayScope, Supposing, is_about_a_target, restored
 
 _RESTING = ("its cooldown", "no_repeat", "back_off")
 _VERDICTS = ("veto", "invalid", "score")
@@ -47,7 +47,7 @@ class Option:
         return self.verdict["kind"] == "veto" and not self.is_resting and not self.considerations
 
 
-class Look:
+class ScoringPass:
     """The last look of a tick or, with `choosing`, the last that chose that behavior."""
 
     def __init__(self, moment: Moment, utility: Any, choosing: str | None = None) -> None:
@@ -133,9 +133,9 @@ class Look:
         replay = Replay(score_target("", alone, "product", self.moment.outline.blueprint.inputs))
 
         def passes(change: Supposing) -> bool:
-            stage = _Scoring(self, option, self._reads[option], change)
-            stage.considerations = option.considerations[-1:]
-            return bool(replay.run(stage))
+            scope = _Scoring(self, option, self._reads[option], change)
+            scope.considerations = option.considerations[-1:]
+            return bool(replay.run(scope))
 
         return passes
 
@@ -184,7 +184,7 @@ class Look:
 
     def setting(self, name: str, change: Supposing | None = None) -> float:
         reads = {**self._common_reads, **reads_of([self.margin])}
-        return float(self._settings[name].run(Stage(reads, change)) or 0)
+        return float(self._settings[name].run(ReplayScope(reads, change)) or 0)
 
     def in_range(self, change: Supposing, wanted: Any) -> Sequence[str]:
         """Return the behaviors among which a new choice would have been drawn."""
@@ -211,8 +211,10 @@ def setting_replays(utility: Any) -> dict[str, Replay]:
     return {"margin": Replay.of(term_of(utility.margin)), "within": Replay.of(term_of(within))}
 
 
-class _Scoring(Stage):
-    def __init__(self, look: Look, option: Option, reads: dict[str, Any], change: Supposing | None) -> None:
+class _Scoring(ReplayScope):
+    def __init__(
+        self, look: ScoringPass, option: Option, reads: dict[str, Any], change: Supposing | None
+    ) -> None:
         super().__init__(reads, change)
         self.look = look
         self.option = option
