@@ -282,7 +282,7 @@ class SideBySide:
     def add(self, count):
         for member in self.crowd.add(count).tolist():
             npc = Npc(self.dice.random())
-            vars(npc).update(self.random_inputs())
+            vars(npc).update(self.random_inputs(), steps=self.steps)
             self.brains[member] = Brain(
                 self.archetype,
                 npc,

@@ -1,7 +1,7 @@
 """Reactive sequences and selectors, which begin at their first child on every tick."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, cast
 
 from ...decisions.branches import (
     first_open_branch,
@@ -130,7 +130,7 @@ class ReactiveSelectorRun(ReactiveRun[ReactiveSelectorPlan]):
     def leaf_ended(self, status: Status) -> Status:
         self.answer = None
         if self.plan.nests[self.index]:
-            status = self.child.child.leaf_ended(status)  # type: ignore[union-attr]
+            status = cast(Any, self.child).child.leaf_ended(status)
             if status is RUNNING:
                 self.find_leaf()
                 return RUNNING
