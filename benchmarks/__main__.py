@@ -10,11 +10,17 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
-from benchmarks import messages, polled, tree, utility
+from benchmarks import messages, nested_tree, polled, tree, utility
 from benchmarks.harness import CUNNING, HAND_WRITTEN, ChecksumError, Frame, Result, Workload, measure, script
 from benchmarks.profiling import instructions
 
-WORKLOADS = {"M": polled.WORKLOAD, "E": messages.WORKLOAD, "U": utility.WORKLOAD, "T": tree.WORKLOAD}
+WORKLOADS = {
+    "M": polled.WORKLOAD,
+    "E": messages.WORKLOAD,
+    "U": utility.WORKLOAD,
+    "T": tree.WORKLOAD,
+    "N": nested_tree.WORKLOAD,
+}
 # Modules that have a `main()` of their own
 PROGRAMS = ["scaling", "crowds", "soak", "paths", "arena", "recording", "checking", "batches"]
 COLUMNS = ["ns per tick", "x hand-written", "x cunning", "Bytes per NPC", "Spawn, us"]
@@ -57,26 +63,29 @@ def profile(workload: Workload, frames: list[Frame]) -> None:
     type=click.Choice([*WORKLOADS, *PROGRAMS, "all"], case_sensitive=False),
 )
 @click.option(
-    "--agents", type=click.IntRange(1), default=100, show_default=True, help="NPCs in M, E, U and T."
+    "--agents", type=click.IntRange(1), default=100, show_default=True, help="NPCs in M, E, U, T and N."
 )
 @click.option(
-    "--ticks", type=click.IntRange(1), default=300, show_default=True, help="Ticks of M, E, U and T."
+    "--ticks", type=click.IntRange(1), default=300, show_default=True, help="Ticks of M, E, U, T and N."
 )
-@click.option("--seed", default=0, show_default=True, help="Seed of the inputs of M, E, U and T.")
+@click.option("--seed", default=0, show_default=True, help="Seed of the inputs of M, E, U, T and N.")
 @click.option(
     "--peers/--no-peers",
     default=True,
     help="Whether to run the other libraries, which take most of the time.",
 )
-@click.option("--profile", "profiles", is_flag=True, help="Count the instructions of M, E, U and T instead.")
+@click.option(
+    "--profile", "profiles", is_flag=True, help="Count the instructions of M, E, U, T and N instead."
+)
 def main(names: tuple[str, ...], agents: int, ticks: int, seed: int, peers: bool, profiles: bool) -> None:
-    """Run the benchmarks named, by default M, E, U and T.
+    """Run the benchmarks named, by default M, E, U, T and N.
 
     \b
     M          a polled state machine
     E          a state machine driven by messages
     U          a utility selector
     T          a reactive behavior tree
+    N          a reactive behavior tree with nested selectors
     scaling    a tick and a load, by the number of states
     crowds     M, U and T over arrays, against C; what a crowd costs to build
     soak       memory over a million brain ticks

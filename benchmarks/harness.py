@@ -86,15 +86,15 @@ class Population:
             began = perf_counter_ns()
             tick(self.minds)
             spent += perf_counter_ns() - began
-            self._take_stock()
+            self._update_checksum()
         self.result.rounds.append(spent / len(frames) / len(self.npcs))
 
-    def _take_stock(self) -> None:
+    def _update_checksum(self) -> None:
         states = [self.implementation.state(mind) for mind in self.minds]
         self.result.changes += sum(old != new for old, new in zip(self.states, states, strict=False))
         self.states = states
-        stock = repr((states, [npc.work for npc in self.npcs]))
-        self.result.checksum = zlib.crc32(stock.encode(), self.result.checksum)
+        snapshot = repr((states, [npc.work for npc in self.npcs]))
+        self.result.checksum = zlib.crc32(snapshot.encode(), self.result.checksum)
 
 
 def write(frame: Frame, npcs: Iterable[Any]) -> None:

@@ -26,7 +26,9 @@ def test_an_implementation_does_the_same_work_as_the_hand_written_one(letter, na
     assert results[name].changes > 0
 
 
-@pytest.mark.parametrize(("letter", "share"), [("M", 1 / 20), ("E", 2 / 3), ("U", 7 / 8), ("T", 1 / 20)])
+@pytest.mark.parametrize(
+    ("letter", "share"), [("M", 1 / 20), ("E", 2 / 3), ("U", 7 / 8), ("T", 1 / 20), ("N", 1 / 20)]
+)
 def test_a_workload_visits_all_eight_states_and_changes_as_often_as_it_says(letter, share):
     workload = WORKLOADS[letter]
     population = harness.Population(workload, workload.hand_written(), 100)
