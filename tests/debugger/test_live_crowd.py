@@ -193,7 +193,7 @@ def test_a_debugger_neither_keeps_a_crowd_alive_nor_outlives_its_closing(pack, c
         passing = weakref.ref(passing)
         gc.collect()
         assert passing() is None
-    assert pack._onlookers == ()
+    assert pack._observers == ()
 
 
 def test_serving_brains_needs_no_numpy():

@@ -19,7 +19,7 @@ from .llvm.storage import Flags
 from .lowering.kernel import ABSENT
 from .lowering.unit import FAILED, SUCCEEDED
 from .members import checked_index, indices_of, whole_number
-from .onlooker import Onlooker
+from .observer import Observer
 from .population import Population
 from .program import Array, Program
 from .variables import Variables
@@ -65,7 +65,7 @@ class Crowd:
             self._actions.setdefault(kind_of(call), []).append(number)
         # The machine code runs without the GIL, so no other thread may move the arrays meanwhile.
         self._lock = threading.Lock()
-        self._onlookers: tuple[Onlooker, ...] = ()
+        self._observers: tuple[Observer, ...] = ()
         self._hand_out_arrays()
         self._texts = [(v, name) for v in (self._inputs, self._blackboard) for name in v if v._options(name)]
         self.add(size, blackboard=blackboard)
@@ -107,7 +107,7 @@ class Crowd:
     def tick(self, dt: float) -> None:
         """Advance every member's clock by `dt` seconds, deliver its messages and update its root."""
         dt, population = checked_dt(dt), self._population
-        if False in [onlooker.tick_begins() for onlooker in self._onlookers]:
+        if False in [observer.tick_begins() for observer in self._observers]:
             return
         if warning := milliseconds_warning(dt):
             self._warn_once("milliseconds", warning)
@@ -165,8 +165,8 @@ class Crowd:
                 endings = [(SUCCEEDED, indices[~failures[indices]]), (FAILED, indices[failures[indices]])]
             else:
                 endings = [(FAILED if failures else SUCCEEDED, indices)]
-            for onlooker in self._onlookers:
-                onlooker.finish_begins(self._numbers_of(action), endings)
+            for observer in self._observers:
+                observer.finish_begins(self._numbers_of(action), endings)
             self._run(self._program.finish, self._program.events(endings), finishing)
 
     def active(self, member: int) -> tuple[str, ...]:
@@ -282,8 +282,8 @@ class Crowd:
             else:
                 errors.append(report.error(report.sentence))
                 errors[-1].add_note(f"in {self._archetype.name}, {where}")
-        for onlooker in self._onlookers:
-            onlooker.has_run()
+        for observer in self._observers:
+            observer.has_run()
         if errors:
             raise_together(errors, f"a crowd of {self._archetype.name}")
 

@@ -41,14 +41,14 @@ class MemberColumns:
     def has(self, flags: Flags, number: int) -> bool:
         return any(self.peek(flags.words[word]) & mask for word, mask in flags.masks([number]))
 
-    def chance(self) -> int | None:
+    def rng_state(self) -> int | None:
         """Return the state of its generator, if it ever draws."""
         state = self.peek(self._unit.chance, None)
         return None if state is None else state % 2**64
 
     def as_save_of(self, brain: Brain) -> Record:
         """`brain` has the crowd's definitions, and gives the save its name and blackboard."""
-        population, root, chance = self._population, self._kernel.root, self.chance()
+        population, root, chance = self._population, self._kernel.root, self.rng_state()
         ticks = population.ticks + int(self.peek(self._unit.phase, self._index)) - self._index
         is_live = self.peek(self._kernel.life) == LIVE
         return brain.save() | {

@@ -34,12 +34,12 @@ class Roll:
         from .attached import AttachedCrowd
 
         attached = AttachedCrowd(crowd, next(self._first_ids), may_tick)
-        crowd._onlookers += (attached,)
+        crowd._observers += (attached,)
         self._references = tuple(map(weakref.ref, (*self._attached(), attached)))
 
     def detach(self, crowd: "Crowd") -> None:
         attached = next(each for each in self._attached() if each.crowd is crowd)
-        crowd._onlookers = tuple(each for each in crowd._onlookers if each is not attached)
+        crowd._observers = tuple(each for each in crowd._observers if each is not attached)
         self._references = tuple(each for each in self._references if each() is not attached)
         for index in attached.shadows:
             self._roster.remove(attached.first_id + index)

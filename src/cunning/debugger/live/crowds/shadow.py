@@ -109,7 +109,7 @@ class Shadow(Brain):
         return (
             self.active == self.crowd.active(self.index)
             and running == self._running_actions()
-            and self._member().chance() in (None, state_of(self).random()._state)
+            and self._member().rng_state() in (None, state_of(self).random()._state)
             and not _changes(self.blackboard, self._as_left)
         )
 

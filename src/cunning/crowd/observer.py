@@ -6,7 +6,7 @@ from typing import Protocol
 from .program import Array
 
 
-class Onlooker(Protocol):
+class Observer(Protocol):
     """It is called on the thread that ticks the crowd."""
 
     def tick_begins(self) -> bool:
