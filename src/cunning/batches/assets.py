@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from ..formats.documents import Gatherer
-from ..formats.loading import _archetype
+from ..formats import loading
+from ..formats.documents import Gatherer, file_name
 from ..model.faults import Faults, Place
 from ..model.located import LocatedMapping
-from ..model.system_text import as_path, from_system
 from ..runtime import Archetype
 from ..runtime.tooling import action_table, function_table
 from .errors import BatchError
@@ -30,24 +29,22 @@ class AssetText:
         try:
             document = gatherer.from_file(path)
             gatherer.faults.raise_any()
-            name = build(document, str(document.get("name") or from_system(path.stem)), declared).name
+            name = build(document, str(document.get("name") or file_name(path.stem)), declared).name
             files = [Path(os.path.normpath(file)) for file in gatherer.files]
             folder = os.path.commonpath([file.parent for file in files])
-            texts = tuple(
-                (from_system(file.relative_to(folder).as_posix()), file.read_bytes()) for file in files
-            )
+            texts = tuple((file.relative_to(folder).as_posix(), file.read_bytes()) for file in files)
         except OSError as error:
             raise BatchError(f"{path}: cannot be read: {error.strerror}") from None
-        return name, cls(from_system(path.name), texts)
+        return name, cls(path.name, texts)
 
 
 @lru_cache(maxsize=64)
 def document_of(asset: AssetText) -> LocatedMapping:
     with tempfile.TemporaryDirectory(prefix="cunning-") as folder:
         for name, text in asset.files:
-            (file := Path(folder, as_path(name))).parent.mkdir(parents=True, exist_ok=True)
+            (file := Path(folder, name)).parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(text)
-        return Gatherer(Path(folder), Faults()).from_file(Path(folder, as_path(asset.files[0][0])))
+        return Gatherer(Path(folder), Faults()).from_file(Path(folder, asset.files[0][0]))
 
 
 def build(document: LocatedMapping, name: str, declared: Declared) -> Archetype:
@@ -56,7 +53,7 @@ def build(document: LocatedMapping, name: str, declared: Declared) -> Archetype:
     named = copy_of(document)
     named.put("name", name, place, place)
     tables = action_table(declared.actions), function_table(declared.functions)
-    return _archetype(named, place, Gatherer(None, Faults()), *tables)
+    return loading.build(named, place, Faults(), *tables)
 
 
 def copy_of(mapping: LocatedMapping) -> LocatedMapping:

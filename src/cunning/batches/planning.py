@@ -13,7 +13,6 @@ from ..expressions import did_you_mean
 from ..formats.yaml_text import parse_yaml
 from ..model import DefinitionError
 from ..model.faults import Faults
-from ..model.system_text import from_system
 from .assets import AssetText, build, document_of
 from .errors import BatchError
 from .match import Declared, declared_by
@@ -104,7 +103,7 @@ def _replaced(
             raise BatchError(f'{option}: this match has no asset "{name}" to replace{hint}')
         if name in replaced:
             raise BatchError(f'{replaced[name].shown_as} and {option} both replace "{name}"; give one')
-        replaced[name] = replace(text, shown_as=from_system(file))
+        replaced[name] = replace(text, shown_as=file)
     return {**assets, **replaced}
 
 

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ..formats.atomic import write_atomically
 from .errors import BatchError, ChangeError
 from .files.history import FileHistory, FileUse
 from .plan import Ticket
@@ -56,9 +57,7 @@ class Store:
             cls.read(path)  # Some other program's file is not ours to discard.
         if fresh or is_new:
             path.parent.mkdir(parents=True, exist_ok=True)
-            draft = path.with_suffix(".new")
-            draft.write_bytes(_line({_VERSION_KEY: BATCH_FORMAT, **description}))
-            draft.replace(path)
+            write_atomically(path, _line({_VERSION_KEY: BATCH_FORMAT, **description}))
         store = cls.read(path)
         if changes := list(_changes(store.description, description)):
             if not store.results:

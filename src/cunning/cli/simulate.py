@@ -14,7 +14,6 @@ import click
 from ..extras import missing_extra
 from ..formats.documents import PARSERS
 from ..model import DefinitionError
-from ..model.system_text import from_system
 from ..recording import RecordingError
 from ..recording.recorder import Recorder
 from .shared.assets import root_option
@@ -46,7 +45,6 @@ _SEED = click.IntRange(0, 2**63 - 1)
     "--set",
     "settings",
     metavar="NAME=VALUE,...",
-    type=from_system,
     multiple=True,
     help="Values to try for a parameter of the match, or for ASSET.ENTRY. Every combination is played.",
 )

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import click
 
-from ..model.system_text import from_system
 from ..scenarios import run_scenarios
 from .shared.assets import loading_options
 from .shared.game_code import game_code
@@ -15,9 +14,7 @@ from .shared.terminal import printing_aside
 @click.command()
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(exists=True, path_type=Path))
 @loading_options
-@click.option(
-    "--only", metavar="TEXT", type=from_system, default="", help="Only the stories with this in their names."
-)
+@click.option("--only", metavar="TEXT", default="", help="Only the stories with this in their names.")
 @click.option("--require-coverage", is_flag=True, help="Fail if no story reached some part of an asset.")
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
 def test(

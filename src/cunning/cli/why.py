@@ -4,7 +4,6 @@ from pathlib import Path
 
 import click
 
-from ..model.system_text import from_system
 from ..recording import questions
 from ..recording.recording import Recording
 from .shared.recordings import agent_option, named_or_only, opened, recording_argument
@@ -17,13 +16,7 @@ from .shared.terminal import say
 @click.option(
     "--tick", metavar="TICK", type=int, help="The recorder's tick, as `cunning log` and the debugger show it."
 )
-@click.option(
-    "--not",
-    "absent",
-    metavar="NAME",
-    type=from_system,
-    help="A state, behavior or action that was not chosen.",
-)
+@click.option("--not", "absent", metavar="NAME", help="A state, behavior or action that was not chosen.")
 def why(file: Path, agent: str | None, tick: int | None, absent: str | None) -> None:
     """Explain an agent's choice, or why it did not make another.
 

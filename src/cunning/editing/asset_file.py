@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from ..formats.documents import PARSERS, Gatherer
-from ..formats.loading import BUILT_IN_NODES, _archetype
+from ..formats.loading import BUILT_IN_NODES, build
 from ..formats.scxml import parse_scxml
 from ..formats.yaml_text import parse_yaml
 from ..model.blueprint import Origin
 from ..model.faults import Faults, Place
 from ..model.located import LocatedMapping
-from ..model.system_text import from_system
 from ..runtime import Archetype
 from .lines import normalized
 from .spans import parse
@@ -56,9 +55,7 @@ class AssetFile:
         path = self.included_by if self.included_by and "root" not in self.whole(text) else self.path
         gatherer = _DraftGatherer(self, text)
         document, top = gatherer.from_file(path), Place(str(path), 1, 1)
-        if document.get("name") is None:
-            document.put("name", from_system(path.stem), top, top)
-        return _archetype(document, top, gatherer, self.actions, self.functions, stand_ins=self.stand_ins)
+        return build(document, top, gatherer.faults, self.actions, self.functions, stand_ins=self.stand_ins)
 
     def whole(self, text: str) -> LocatedMapping:
         """Return the text's data with all that it includes and extends."""

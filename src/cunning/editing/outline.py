@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ..model import Behavior, Consideration, History, Machine, State, Transition, shapes
 from ..model.calls import callee_of
 from ..model.declarations import Input, Rule
-from ..model.definition import BuiltIn, Field, fields_of, snake_case
+from ..model.definition import BuiltIn, Field, fields_of, word_of
 from ..model.leaves import Set
 from ..model.reading import DEEPEST_NESTING, MOST_DEFINITIONS
 from .data import Address, EditError, name_in
@@ -251,9 +251,7 @@ class Outline:
     def _named(self, kind: type, name: str, here: _Here) -> None:
         path = f"{here.path}/{name}" if here.path else name
         here = here._replace(path=path)
-        spot = self._spot(
-            snake_case(kind.__name__), name, here._replace(spot=None) if kind is Behavior else here
-        )
+        spot = self._spot(word_of(kind), name, here._replace(spot=None) if kind is Behavior else here)
         keys, bodies = self._expanded(here._replace(spot=spot), spot.kind, name)
         for each in bodies if here.is_running else ():
             self.parts[each.at].appearances.append(Appearance(path, here.at, is_key=True))

@@ -2,14 +2,13 @@
 
 import hashlib
 import os
-import shutil
 import stat
 import threading
 from pathlib import Path
 from typing import NamedTuple
 
+from ..formats.atomic import write_atomically
 from ..formats.documents import LARGEST_FILE
-from ..formats.replacing import written_beside
 from .asset_file import AssetFile
 from .data import EditError
 
@@ -79,21 +78,13 @@ def _is_checkout() -> bool:
 
 
 def _replace(file: AssetFile, data: bytes, revision: str | None) -> bool:
-    """A reader sees the old file or the whole new one, even if this is cut short."""
     real = Path(os.path.realpath(file.path))
     if reason := why_not_saved(file) or (not _is_checkout() and caution(file)):
         raise EditError(reason)
-    # Replacing needs no leave to write the file itself, which version control may have locked.
+    # A rename would also replace a read-only file, which version control may have locked.
     if real.exists() and not (real.stat().st_mode & 0o222 and os.access(real, os.W_OK)):
         raise EditError(f"{file.path.name} is read-only; check it out or make it writable, and save again.")
-    with written_beside(real, data) as new:
-        if real.exists():
-            shutil.copymode(real, new)
-        # This comes last, to leave another program the least time to slip a change in.
-        if read(file).revision != revision:
-            return False
-        new.replace(real)
-        return True
+    return write_atomically(real, data, only_if=lambda: read(file).revision == revision)
 
 
 def _check_size(name: str, data: bytes) -> None:

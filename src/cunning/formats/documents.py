@@ -10,7 +10,6 @@ from ..expressions.suggestions import closest
 from ..model.faults import Faults, Place
 from ..model.located import LocatedMapping, entries, items
 from ..model.reading import brief
-from ..model.system_text import as_path, from_system
 from .json_text import parse_json
 from .scxml import parse_scxml
 from .variants import Merger
@@ -19,6 +18,8 @@ from .yaml_text import parse_yaml
 ASSET_FORMAT = 1
 LARGEST_FILE = 2_000_000
 MOST_FILES = 100
+TEXT = "<text>"
+"""What faults call the file of an asset that was given as text."""
 
 PARSERS: dict[str, Callable[[bytes, str, Faults], Any]] = {
     ".yaml": parse_yaml,
@@ -31,6 +32,16 @@ PARSERS: dict[str, Callable[[bytes, str, Faults], Any]] = {
 
 _TOP_KEYS = ("cunning", "name", "extends", "include", "inputs", "blackboard", "define", "root", "rules")
 _SHARED_BY_INCLUDES = ("inputs", "blackboard", "define")
+
+
+def path_in(folder: Path, name: str) -> Path:
+    """Return the file that an asset names, with either kind of slash. The name is UTF-8 in any locale."""
+    return folder / os.fsdecode(name.replace("\\", "/").encode())
+
+
+def file_name(name: str) -> str:
+    """Return a name from the file system as text that can be stored, even if it is not valid UTF-8."""
+    return os.fsencode(name).decode(errors="replace")
 
 
 def stamp_of(file: Path) -> object:
@@ -65,7 +76,7 @@ class Gatherer:
         return document
 
     def from_text(self, text: str, folder: Path | None) -> LocatedMapping:
-        place = Place("<text>", 1, 1)
+        place = Place(TEXT, 1, 1)
         self._count(len(text), place)
         return self._whole(parse_yaml(text, place.file, self.faults), place, folder)
 
@@ -81,7 +92,7 @@ class Gatherer:
             raise self.faults.refusal(place, f"this asset is larger than the limit of {LARGEST_FILE:,} bytes")
 
     def _whole(self, document: Any, place: Place, folder: Path | None) -> LocatedMapping:
-        if isinstance(document, str) and Path(document).suffix in PARSERS and place.file == "<text>":
+        if isinstance(document, str) and Path(document).suffix in PARSERS and place.file == TEXT:
             raise self.faults.refusal(place, f"loads takes YAML text; for a file, write load({document!r})")
         if not isinstance(document, LocatedMapping):
             raise self.faults.refusal(
@@ -137,7 +148,7 @@ class Gatherer:
             raise self.faults.refusal(
                 place, f'text has no folder to find "{name}" in; use load(), or pass root='
             )
-        path = folder / as_path(name)
+        path = path_in(folder, name)
         try:
             real = Path(os.path.realpath(path))
             if not real.is_relative_to(self.root):
@@ -152,8 +163,8 @@ class Gatherer:
                 return self.from_file(path)
             else:
                 others = real.parent.glob("*.*") if real != self.root else ()
-                nearby = sorted(from_system(other.name) for other in others)
-                sentence = f'no file "{name}"{did_you_mean(from_system(path.name), nearby)}'
+                nearby = sorted(other.name for other in others)
+                sentence = f'no file "{name}"{did_you_mean(path.name, nearby)}'
         except OSError as error:
             sentence = f'cannot read "{name}": {error.strerror}'
         except ValueError:

@@ -6,19 +6,18 @@ from pathlib import Path
 from typing import Any
 
 from ..model.blueprint import Origin, Unchecked, check
-from ..model.definition import snake_case
+from ..model.definition import word_of
 from ..model.faults import Faults, Place
 from ..model.located import LocatedMapping, Numeral, entries
 from ..model.reading import brief
-from ..model.system_text import from_system
 from ..navigation.find_position import FindPosition
 from ..navigation.move_to import MoveTo
 from ..runtime import Archetype
 from ..runtime.tooling import NODES, Table, action_table, function_table
-from .documents import Gatherer
+from .documents import TEXT, Gatherer, file_name
 
 _KINDS: tuple[type, ...] = (*NODES, MoveTo, FindPosition)
-BUILT_IN_NODES: dict[str, object] = {snake_case(kind.__name__): kind for kind in _KINDS}
+BUILT_IN_NODES: dict[str, object] = {word_of(kind): kind for kind in _KINDS}
 
 FilePath = str | os.PathLike[str]
 
@@ -45,9 +44,8 @@ def loads(
     folder = None if root is None else Path(root)
     gatherer = Gatherer(folder, Faults())
     document = gatherer.from_text(text, folder)
-    return _archetype(
-        document, Place("<text>", 1, 1), gatherer, action_table(actions), function_table(functions)
-    )
+    tables = action_table(actions), function_table(functions)
+    return build(document, Place(TEXT, 1, 1), gatherer.faults, *tables)
 
 
 def load_file(
@@ -62,18 +60,10 @@ def load_file(
     gatherer = Gatherer(root or path.parent, Faults())
     document = gatherer.from_file(path)
     # The editor reads these keywords, to load a text that is not saved yet in the same way.
-    load_again = functools.partial(
-        load_file,
-        path.absolute(),
-        actions=actions,
-        functions=functions,
-        root=gatherer.root,
-        stand_ins=stand_ins,
-    )
+    options: dict[str, Any] = {"actions": actions, "functions": functions, "stand_ins": stand_ins}
+    load_again = functools.partial(load_file, path.absolute(), root=gatherer.root, **options)
     origin = Origin(tuple(gatherer.files), tuple(gatherer.stamps), load_again)
-    return _archetype(
-        document, Place(str(path), 1, 1), gatherer, actions, functions, origin, stand_ins=stand_ins
-    )
+    return build(document, Place(str(path), 1, 1), gatherer.faults, origin=origin, **options)
 
 
 def load_for_a_tool(
@@ -86,25 +76,24 @@ def load_for_a_tool(
         raise Faults().refusal(Place(str(path)), f"cannot be read: {error.strerror}") from None
 
 
-def _archetype(
+def build(
     document: LocatedMapping,
     place: Place,
-    gatherer: Gatherer,
+    faults: Faults,
     actions: dict[str, object],
     functions: dict[str, Any],
     origin: Origin | None = None,
     *,
     stand_ins: bool = False,
 ) -> Archetype:
+    """Check a gathered asset. `place` is the top of its file, after which it is named by default."""
     name = document.get("name")
     if not isinstance(name, str | int | float | None):
-        gatherer.faults.add(document.value_places["name"], f'"name" must be a name, not {brief(name)}')
+        faults.add(document.value_places["name"], f'"name" must be a name, not {brief(name)}')
     if not isinstance(name, str | int | float) or not str(name).strip():
-        name = from_system(origin.files[0].stem) if origin else "Character"
+        name = "Character" if place.file == TEXT else file_name(Path(place.file).stem)
     defined = {str(key): (body, at) for key, body, _, at in entries(document.get("define") or {}, place)}
     kinds = BUILT_IN_NODES | actions
     name = name.text if isinstance(name, Numeral) else str(name)
-    unchecked = Unchecked(
-        name, document, place, functions, gatherer.faults, kinds, defined, stand_ins, origin
-    )
+    unchecked = Unchecked(name, document, place, functions, faults, kinds, defined, stand_ins, origin)
     return Archetype._of(check(unchecked))

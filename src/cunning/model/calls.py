@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import Any
 
 from ..expressions import did_you_mean
-from .definition import Field, Node, snake_case
+from .definition import Field, Node, word_of
 from .shapes import shape_of
 
 _LIFECYCLE = {
@@ -182,7 +182,7 @@ class ActionType(abc.ABCMeta):
                 inherits_written_init = "__init__" not in vars(cls) and not inspect.get_annotations(cls)
                 inherits_written_init &= hasattr(cls, "__dataclass_fields__")
                 dataclasses.dataclass(eq=False, init=not inherits_written_init)(cls)  # type: ignore[arg-type]
-            cls._callee = Callee(snake_case(cls.__name__), cls, getattr(cls, "restartable", False) is True)
+            cls._callee = Callee(word_of(cls), cls, getattr(cls, "restartable", False) is True)
         return cls._callee
 
     def _template(cls, /, *given: Any, **named: Any) -> Any:

@@ -7,7 +7,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any, Literal, TypeAlias
 
 from ..expressions import Type
-from .definition import Definition, Number, Problems, snake_case
+from .definition import Definition, Number, Problems, word_of
 from .shapes import Many, OneOf, Part, Value
 
 MOST_KEYS = 1_000
@@ -101,9 +101,7 @@ def _triples(values: list[float]) -> "zip[tuple[float, float, float]]":
     return zip(values, itertools.islice(values, 1, None), itertools.islice(values, 2, None), strict=False)
 
 
-CURVES = {
-    snake_case(kind.__name__): kind for kind in (Linear, Polynomial, Logistic, Logit, Normal, Sine, Keys)
-}
+CURVES = {word_of(kind): kind for kind in (Linear, Polynomial, Logistic, Logit, Normal, Sine, Keys)}
 
 Curve: TypeAlias = Annotated[
     str | Formula | Keys | Mapping[str, Any] | Callable[[Any, float], float] | None, OneOf("curve", CURVES)

@@ -2,9 +2,10 @@
 
 import collections.abc
 import dataclasses
+import functools
 import re
 from collections.abc import Callable, Generator, Iterator, Mapping
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, MISSING, dataclass, field
 from typing import Annotated, Any, ClassVar, NamedTuple, TypeAlias
 
 from ..expressions import Const, Expr, Term, Type
@@ -23,11 +24,12 @@ class Field(NamedTuple):
     required: bool
     default: Any = None
     positional: bool = False
+    stored_name: str = ""
 
     @property
     def word(self) -> str:
-        """Its key in an asset, where `else_` is `else`."""
-        return self.name.removesuffix("_")
+        """Its key in an asset, where `else_` is `else`. Node ids and digests in saves use it too."""
+        return self.stored_name or self.name.removesuffix("_")
 
 
 class Definition:
@@ -126,26 +128,35 @@ class Rate(Definition):
 Every: TypeAlias = Annotated[Rate | Mapping[str, Any] | None, Part(Rate)]
 
 
-_FIELDS: dict[type, dict[str, Field]] = {}
-
-
 def fields_of(definition: type) -> dict[str, Field]:
     """Return a definition's declared fields, by their keys in an asset."""
-    if definition not in _FIELDS:
-        _FIELDS[definition] = _declared_fields(definition)
-    return _FIELDS[definition]
+    return _declared_fields(definition)
 
 
+@functools.cache
 def _declared_fields(definition: type) -> dict[str, Field]:
-    fields = [
-        Field(f.name, shape_of(f.type), f.default is dataclasses.MISSING, f.default, not f.kw_only)
-        for f in dataclasses.fields(definition)
-    ]
+    fields = []
+    for f in dataclasses.fields(definition):
+        stored = f.metadata.get("stored_name", "")
+        fields.append(Field(f.name, shape_of(f.type), f.default is MISSING, f.default, not f.kw_only, stored))
     return {declared.word: declared for declared in sorted(fields, key=lambda f: not f.positional)}
 
 
-def snake_case(name: str) -> str:
+def stored_name(kind: type) -> str:
+    """Return the name by which assets, saves and recordings know a class.
+
+    A class that is renamed keeps its old name in `_stored_name`, and a field in
+    `field(metadata={"stored_name": ...})`.
+    """
+    return str(vars(kind).get("_stored_name", kind.__name__))
+
+
+def word_of(kind: type) -> str:
     """Return the word that an asset uses for a class: `MoveTo` is `move_to`."""
+    return snake_case(stored_name(kind))
+
+
+def snake_case(name: str) -> str:
     return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()
 
 

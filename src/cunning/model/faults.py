@@ -4,8 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from .system_text import from_system
-
 MOST_FAULTS = 200
 _MOST_REPORTS = 2_000
 _LONGEST_MESSAGE = 1_000
@@ -23,7 +21,7 @@ class Place(NamedTuple):
         return self if self.line else Place(f"{self.file}/{name}")
 
     def __str__(self) -> str:
-        return from_system(":".join(str(part) for part in self if part is not None))
+        return ":".join(str(part) for part in self if part is not None)
 
 
 @dataclass(frozen=True)
@@ -86,4 +84,4 @@ def _fault(place: Place, message: str) -> Fault:
 
 def printable(line: str) -> str:
     """Spell out control characters and invisible ones, as Python does."""
-    return "".join(c if c.isprintable() or c == "\u3000" else ascii(c)[1:-1] for c in from_system(line))
+    return "".join(c if c.isprintable() or c == "\u3000" else ascii(c)[1:-1] for c in line)

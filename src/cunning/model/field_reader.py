@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
 from . import advice
-from .definition import Definition, Field, assign, fields_of, snake_case
+from .definition import Definition, Field, assign, fields_of, word_of
 from .faults import Place
 from .ignoring import problems_of_ignore
 from .located import entries
@@ -32,9 +32,7 @@ class FieldReader:
         fields, given = fields_of(kind), list(given)
         if kind is Behavior and any(key == "for_each" and value is not None for key, value, *_ in given):
             given.sort(key=lambda entry: entry[0] != "for_each")
-        values, places = self.arguments(
-            snake_case(kind.__name__), fields, given, place, setting, has_defaults=True
-        )
+        values, places = self.arguments(word_of(kind), fields, given, place, setting, has_defaults=True)
         is_whole = len(places) == len(given) and not any(map(_is_faulty, values.values()))
         definition = object.__new__(kind)
         assign(definition, _place=place, _field_places=places)

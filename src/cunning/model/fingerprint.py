@@ -1,4 +1,7 @@
-"""Tells whether a definition is unchanged, across processes and editions of an asset."""
+"""Tells whether a definition is unchanged, across processes and editions of an asset.
+
+Saves hold these digests, so the recipe is part of their format. It uses stored names only, never the code's.
+"""
 
 import enum
 import hashlib
@@ -6,12 +9,12 @@ from typing import Any
 
 from ..expressions import Apply, Compare, Const, Invoke, Read
 from .calls import Call
-from .definition import Checked, Definition, fields_of
+from .definition import Checked, Definition, fields_of, stored_name
 from .outline import arguments_of
 
 
 def fingerprint(definition: Definition, *, without: str = "") -> str:
-    """Return a digest of what a definition says. Saves hold these, so the recipe is part of their format."""
+    """Return a digest of what a definition says."""
     return hashlib.sha256(ascii(_describe(definition, without)).encode()).hexdigest()[:12]
 
 
@@ -19,7 +22,7 @@ def _describe(value: Any, without: str = "") -> Any:
     if isinstance(value, Definition):
         # Leaving defaults out keeps the digest stable when a kind of node gains a field.
         defaults = (
-            {} if isinstance(value, Call) else {w: f.default for w, f in fields_of(type(value)).items()}
+            {} if isinstance(value, Call) else {word: f.default for word, f in fields_of(type(value)).items()}
         )
         given = {w: v for w, v in arguments_of(value).items() if w not in defaults or v != defaults[w]}
         if "ignore" in defaults:
@@ -29,7 +32,7 @@ def _describe(value: Any, without: str = "") -> Any:
         kind = (
             (value.word, isinstance(value.callee.code, type))
             if isinstance(value, Call)
-            else type(value).__name__
+            else stored_name(type(value))
         )
         return kind, [(word, _describe(given[word])) for word in sorted(given) if word != without]
     match value:

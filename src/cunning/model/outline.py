@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from .calls import Call
-from .definition import BuiltIn, Identified, Node, assign, fields_of, snake_case
+from .definition import BuiltIn, Identified, Node, assign, fields_of, word_of
 from .faults import Faults
 from .machine import Transition
 
@@ -23,7 +23,7 @@ def arguments_of(definition: Any) -> dict[str, Any]:
 
 def kind_of(definition: Identified) -> str:
     """Return the word that an asset uses for a node, or `state`, `history` or `behavior`."""
-    return definition.word if isinstance(definition, Call) else snake_case(type(definition).__name__)
+    return definition.word if isinstance(definition, Call) else word_of(type(definition))
 
 
 def children_of(definition: Any) -> Iterator[tuple[str, Identified]]:

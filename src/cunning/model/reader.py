@@ -6,7 +6,7 @@ from typing import Any
 from ..expressions import Expr, did_you_mean, missing_function
 from . import advice
 from .calls import Call, Callee, call_of, callee_of
-from .definition import BuiltIn, Definition, Field, assign, fields_of, snake_case
+from .definition import BuiltIn, Definition, Field, assign, fields_of, word_of
 from .faults import Place
 from .field_reader import FieldReader, Given, Incomplete, fields_given, spread
 from .leaves import Raise, Set
@@ -103,7 +103,7 @@ class Reader(FieldReader):
         return self.reading.names.stand_ins and not (place.line and advice.is_a_slip(word, kinds))
 
     def built_in(self, kind: type[BuiltIn], given: Given, place: Place, setting: Setting) -> Any:
-        self.check_is_step(snake_case(kind.__name__), kind._waits, place, setting)
+        self.check_is_step(word_of(kind), kind._waits, place, setting)
         if kind is Raise and not setting.in_machine:
             self.reading.fault(place, "raise is for the machine around it, and there is none; use send")
         return self.definition(
@@ -156,7 +156,7 @@ class Reader(FieldReader):
         )
 
     def named(self, kind: type[Definition], word: str, value: Any, place: Place, setting: Setting) -> Any:
-        noun = snake_case(kind.__name__)
+        noun = word_of(kind)
         if isinstance(value, Mapping):
             bodies = [(name, body, at) for name, body, at, _ in entries(value, place)]
         elif isinstance(value, list | tuple) and all(isinstance(item, kind) for item in value):
@@ -190,7 +190,7 @@ class Reader(FieldReader):
             )
             return _only_a_name(kind, name) if result is INVALID else result
         if not isinstance(body, (kind, Mapping, type(None))):
-            noun = snake_case(kind.__name__)
+            noun = word_of(kind)
             self.reading.fault(
                 place, f'the {noun} "{name}" must be a mapping; to run a node, write it under "do"'
             )
@@ -210,7 +210,7 @@ class Reader(FieldReader):
         if isinstance(value, Mapping) and len(value) == 1:
             ((value, arguments, place, at),) = entries(value, place)
         if isinstance(value, type) and value in shape.kinds.values():
-            value = snake_case(value.__name__)
+            value = word_of(value)
         if not isinstance(value, str):
             return self.reading.fault(place, advice.not_a_curve(shape.noun, value))
         functions = self.reading.names.functions

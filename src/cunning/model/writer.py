@@ -13,7 +13,7 @@ from .blueprint import Blueprint, Unchecked, check
 from .calls import Call, Callee
 from .curves import CURVES
 from .declarations import Variable
-from .definition import Checked, Definition, Field, Node, fields_of, snake_case
+from .definition import Checked, Definition, Field, Node, fields_of, word_of
 from .faults import Place
 from .shapes import Assignments, Child, Expression, Many, Named, OneOf, Part, Shape, Value
 from .utility import Consideration
@@ -81,13 +81,13 @@ class _Writer:
                 name = getattr(value, "__name__", "function")
                 return f"{name}()" if name in CURVES else name
             case OneOf():
-                return {snake_case(type(value).__name__): self.fields(value)}
+                return {word_of(type(value)): self.fields(value)}
         if isinstance(value, Call):
             return self.call(value)
         if isinstance(value, Node):
             fields = self.fields(value)
             name = {"name": fields.pop("name")} if "name" in fields else {}
-            return {snake_case(type(value).__name__): fields.get("values", fields), **name}
+            return {word_of(type(value)): fields.get("values", fields), **name}
         if isinstance(value, Definition):
             return self.fields(value)
         return self.value(value) if isinstance(shape, Value) else _plain(value)

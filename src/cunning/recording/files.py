@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from ..formats.atomic import temporary_beside
 from ..runtime.tooling import logger
 from . import schema
 from .schema import RecordingError
@@ -65,23 +66,21 @@ def claim(wanted: Path, *, keeps_all: bool = False) -> Iterator[Path]:
 
 def write_copy(connection: sqlite3.Connection, wanted: Path, *, keeps_all: bool) -> Path:
     """Write a database as one file. Earlier recordings make room only once it is complete."""
-    partial = Path(f"{wanted}.{os.urandom(4).hex()}.part")
     try:
-        with contextlib.closing(sqlite3.connect(partial)) as copy:
-            connection.backup(copy)
-            make_one_file(copy)
-            schema.stamp(copy)
-        with claim(wanted, keeps_all=keeps_all) as path:
-            return partial.replace(path)
+        with temporary_beside(wanted) as temporary:
+            with contextlib.closing(sqlite3.connect(temporary)) as copy:
+                connection.backup(copy)
+                make_one_file(copy)
+                schema.stamp(copy)
+            with claim(wanted, keeps_all=keeps_all) as path:
+                return temporary.replace(path)
     except sqlite3.Error as error:
         raise RecordingError(f"cannot write {wanted}: {error}") from None
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def make_one_file(connection: sqlite3.Connection) -> None:
     """Take in the -wal file and remove it, so that the file can be moved, and opens anywhere."""
-    _patiently(lambda: connection.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE;"))
+    _with_retries(lambda: connection.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE;"))
 
 
 @contextlib.contextmanager
@@ -160,7 +159,7 @@ def _recover(path: Path) -> None:
 
 
 def _rename(old: Path, new: Path) -> None:
-    _patiently(lambda: old.replace(new))
+    _with_retries(lambda: old.replace(new))
     for suffix in _SIDE_FILES:
         try:
             Path(f"{old}{suffix}").replace(f"{new}{suffix}")
@@ -168,7 +167,7 @@ def _rename(old: Path, new: Path) -> None:
             Path(f"{new}{suffix}").unlink(missing_ok=True)
 
 
-def _patiently(attempt: Callable[[], object]) -> None:
+def _with_retries(attempt: Callable[[], object]) -> None:
     for pause in _PAUSES:
         try:
             attempt()

@@ -40,11 +40,11 @@ class RunFile:
         try:
             self.run = self._check()
         except (OSError, sqlite3.Error) as error:
-            raise RecordingError(f"{path} {_trouble(error)}") from None
+            raise RecordingError(f"{path} {_describe(error)}") from None
         self._newest_at_first = max(self._runs(), default=None)
 
     def rows(self, query: str, values: Sequence[object]) -> list[Any]:
-        trouble = "has been removed or replaced"
+        problem = "has been removed or replaced"
         for path in self._possible_names():
             try:
                 with _reading(path) as (connection, run):
@@ -52,12 +52,12 @@ class RunFile:
             except FileNotFoundError:
                 continue
             except (OSError, sqlite3.Error) as error:
-                trouble = _trouble(error) if path == self.path else trouble
+                problem = _describe(error) if path == self.path else problem
                 continue
             if rows is not None:
                 self.path = path
                 return rows
-        raise RecordingError(f"{self._name} {trouble}")
+        raise RecordingError(f"{self._name} {problem}")
 
     def newer(self) -> Path | None:
         """Return the file of the latest run that has begun since this one was opened."""
@@ -134,7 +134,7 @@ def _reading(path: Path) -> Iterator[tuple[sqlite3.Connection, Run]]:
         raise FileNotFoundError(0, "it was renamed while it was being read")
 
 
-def _trouble(error: OSError | sqlite3.Error) -> str:
+def _describe(error: OSError | sqlite3.Error) -> str:
     if isinstance(error, OSError):
         return f"cannot be read: {error.strerror}"
     match files.code_of(error):

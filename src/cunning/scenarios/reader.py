@@ -6,13 +6,12 @@ from typing import Any
 
 from ..expressions import did_you_mean
 from ..expressions.suggestions import closest
-from ..formats.documents import LARGEST_FILE
+from ..formats.documents import LARGEST_FILE, path_in
 from ..formats.yaml_text import parse_yaml
 from ..model.calls import Call
 from ..model.faults import Faults, Place
 from ..model.located import LocatedMapping, entries
 from ..model.reading import INVALID, TOO_DEEP, brief
-from ..model.system_text import as_path, from_system
 from ..runtime import Archetype
 from .stand_ins import is_called
 from .steps import StepReader
@@ -88,14 +87,14 @@ def _asset(path: Path, document: LocatedMapping, place: Place, faults: Faults) -
     name, place = document.get("asset"), document.value_places.get("asset", place)
     if not isinstance(name, str) or not name.strip() or "\0" in name:
         raise faults.refusal(place, 'a scenario names the file that it tests, as in "asset: imp.yaml"')
-    asset = path.parent / as_path(name)
+    asset = path_in(path.parent, name)
     try:
         if asset.is_file():
             return asset
-        nearby = sorted(from_system(other.name) for other in asset.parent.glob("*.*") if other != path)
+        nearby = sorted(other.name for other in asset.parent.glob("*.*") if other != path)
     except OSError:
         nearby = []
-    hint = did_you_mean(from_system(asset.name), nearby, "the path begins at this scenario's folder")
+    hint = did_you_mean(asset.name, nearby, "the path begins at this scenario's folder")
     raise faults.refusal(place, f'no file "{name[:200]}"{hint}')
 
 

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ..formats.yaml_writing import write_yaml
-from ..model.system_text import from_system
 from .story import (
     SCENARIO_FORMAT,
     VERSION_KEY,
@@ -36,7 +35,7 @@ def write_scenario(scenario: Scenario, notes: Iterable[str] = ()) -> str:
             count += 1
             name = f"{story.name} ({count})"
         stories[name] = _story(story)
-    asset = {} if scenario.asset is None else {"asset": from_system(scenario.asset)}
+    asset = {} if scenario.asset is None else {"asset": scenario.asset}
     lines = (line for note in notes for line in note.splitlines())
     comment = "".join(f"# {''.join(c if c.isprintable() else ' ' for c in line)}\n" for line in lines)
     text = write_yaml({VERSION_KEY: SCENARIO_FORMAT, **asset, "stories": stories})

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from ...formats.replacing import written_beside
+from ...formats.atomic import write_atomically
 from .terminal import RefusalError
 
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -14,11 +14,8 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 def replace_file(out: Path, data: bytes) -> None:
-    """A reader sees the old file or the whole new one, even if this is cut short."""
     try:
-        real = out.resolve()
-        with written_beside(real, data) as draft:
-            draft.replace(real)
+        write_atomically(out, data)
     except OSError as error:
         raise RefusalError(f"{out}: cannot be written: {error.strerror}") from None
 

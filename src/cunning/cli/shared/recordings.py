@@ -6,7 +6,6 @@ from pathlib import Path
 
 import click
 
-from ...model.system_text import from_system
 from ...recording import RecordingError
 from ...recording.recording import Recording
 from .files import EXISTING_FILE
@@ -14,10 +13,7 @@ from .terminal import RefusalError
 
 recording_argument = click.argument("file", metavar="RECORDING", type=EXISTING_FILE)
 agent_option = click.option(
-    "--agent",
-    metavar="NAME",
-    type=from_system,
-    help="Only this agent: its name, or #3 for the one with that id.",
+    "--agent", metavar="NAME", help="Only this agent: its name, or #3 for the one with that id."
 )
 
 

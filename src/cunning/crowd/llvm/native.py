@@ -8,12 +8,12 @@ import os
 import re
 import sys
 import threading
-import uuid
 from collections.abc import Callable
 from pathlib import Path
 
 import llvmlite.binding as llvm  # type: ignore[import-untyped]
 
+from ...formats.atomic import write_atomically
 from ...version import VERSION
 
 CACHE_FORMAT = 1
@@ -103,14 +103,9 @@ def _read(file: Path, key: bytes) -> bytes | None:
 
 def _write(file: Path, key: bytes, machine_code: bytes) -> None:
     """A cache that cannot be written only costs time."""
-    draft = file.with_name(f"{uuid.uuid4().hex}{_SUFFIX}")
     with contextlib.suppress(OSError):
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        try:
-            draft.write_bytes(hashlib.sha256(key + machine_code).digest() + machine_code)
-            draft.replace(file)
-        finally:
-            draft.unlink(missing_ok=True)
+        write_atomically(file, hashlib.sha256(key + machine_code).digest() + machine_code)
         ours = file.parent.glob(f"{'[0-9a-f]' * 32}{_SUFFIX}")
         for old in sorted(ours, key=os.path.getmtime)[:-MOST_CACHED]:
             old.unlink()

@@ -8,9 +8,9 @@ from typing import Any, TypeAlias
 from ...editing import AssetFile, apply_edits, storing
 from ...editing.references import WORDS
 from ...expressions import BUILT_IN_FUNCTIONS
+from ...formats.documents import file_name
 from ...formats.schema import asset_schema
 from ...model import DefinitionError
-from ...model.system_text import from_system
 from ...runtime import Archetype
 from ..source import Json, RefusalError, Source
 from .view import View
@@ -40,7 +40,7 @@ class Editor:
         found = self._by_id()
         return {
             "files": [
-                {"id": id, "name": from_system(file.path.name), "archetypes": names}
+                {"id": id, "name": file_name(file.path.name), "archetypes": names}
                 for id, (file, names) in found.items()
             ],
             "live": self._reload is not None,

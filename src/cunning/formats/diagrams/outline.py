@@ -5,7 +5,7 @@ from typing import Any
 
 from ...model import History, Machine, Node, Transition, Utility
 from ...model.faults import printable
-from ...model.outline import children_of
+from ...model.outline import children_of, kind_of
 from ...runtime import Archetype
 from .wording import given, heading, holds_parts, setting, triggers, words
 
@@ -38,7 +38,7 @@ def _lines(definition: Any, prefix: str = "") -> Iterator[str]:
         return
     fields = given(definition)
     if isinstance(definition, Node):
-        title = type(definition).__name__.lower()
+        title = kind_of(definition)
     else:
         title = fields.pop("name") + (" [history]" if isinstance(definition, History) else "")
     options = [setting(word, fields.pop(word)) for word in list(fields) if _is_option(fields[word])]

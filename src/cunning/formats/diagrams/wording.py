@@ -8,7 +8,7 @@ from typing import Any
 from ...expressions import Apply, Compare, Const, Invoke, Read, Term
 from ...model import CurveKey, If, Node, Rate, Sequence, Set, Transition, Within
 from ...model.calls import Call
-from ...model.definition import Checked, Definition, Identified, fields_of, snake_case
+from ...model.definition import Checked, Definition, Identified, fields_of, word_of
 from ...model.outline import arguments_of, kind_of
 
 _TRIGGERS = ("on", "done", "after", "when")
@@ -78,7 +78,7 @@ def words(value: Any, *, is_bare: bool = False) -> str:
         case CurveKey():
             return words(list(given(value).values()))
         case Definition():
-            return _call(snake_case(type(value).__name__), value, given(value))
+            return _call(word_of(type(value)), value, given(value))
         case enum.Enum():
             return value.name.lower()
         case tuple() | list():
