@@ -111,7 +111,7 @@ def _check(unchecked: Unchecked) -> Blueprint:
     rules = reader.read(Many(Part(Rule)), "rules", written or (), place, Setting())
 
     by_id = identify(root, unchecked.faults) if isinstance(root, Node) else {}
-    charts = _charts(by_id, unchecked.faults)
+    charts = charts_of(by_id, unchecked.faults)
     for rule in rules:
         for word in ("from_", "reaches", "never"):
             named = getattr(rule, word) or ()
@@ -137,12 +137,12 @@ def check_addition(blueprint: Blueprint, node: object, beside: Identified) -> No
         node, Place(f"{blueprint.name}/{beside.id}"), Setting(in_machine=True, has_target=True)
     )
     if checked is not INVALID:
-        _charts(identify(checked, faults, beside.path, f"{beside.id}.yield"), faults)
+        charts_of(identify(checked, faults, beside.path, f"{beside.id}.yield"), faults)
     faults.raise_any()
     return cast(Node, checked)
 
 
-def _charts(by_id: Mapping[str, Identified], faults: Faults) -> dict[str, Chart]:
+def charts_of(by_id: Mapping[str, Identified], faults: Faults) -> dict[str, Chart]:
     charts = {id: Chart(node, faults) for id, node in by_id.items() if isinstance(node, Machine)}
     for chart in charts.values():
         assign(chart.machine, _chart=chart)

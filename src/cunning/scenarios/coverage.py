@@ -30,7 +30,7 @@ class Coverage:
     def __init__(self, archetype: Archetype) -> None:
         self.name = archetype.name
         self._parts: dict[object, Part] = {}
-        self._routes: dict[tuple[str, str], ResolvedTransition] = {}
+        self._transitions: dict[tuple[str, str], ResolvedTransition] = {}
         self._reached: set[object] = set()
         for id, found in archetype._blueprint.by_id.items():
             if isinstance(found, State | Behavior):
@@ -45,7 +45,7 @@ class Coverage:
             if event.kind == "enter":
                 self._reached.add(event.node)
             elif event.kind == "transition":
-                self._reached.add(self._routes.get((event.node, event.detail)))
+                self._reached.add(self._transitions.get((event.node, event.detail)))
 
     @property
     def parts(self) -> list[Part]:
@@ -66,11 +66,13 @@ class Coverage:
 
     def _add_transitions(self, vertex: Vertex) -> None:
         path = vertex.definition.path
-        self._routes |= {(vertex.definition.id, edge.key): edge.original for edge in transitions_of(vertex)}
-        for source, routes in ((path, vertex.own), (f"{path}/any" if path else "any", vertex.given)):
-            for route in routes:
-                name = f"{source} -> {route.targets_in_words} ({route.triggers_in_words})"
-                self._parts[route] = Part("transition", name, *route.definition._place[:2])
+        self._transitions |= {
+            (vertex.definition.id, each.key): each.original for each in transitions_of(vertex)
+        }
+        for source, transitions in ((path, vertex.own), (f"{path}/any" if path else "any", vertex.given)):
+            for transition in transitions:
+                name = f"{source} -> {transition.targets_in_words} ({transition.triggers_in_words})"
+                self._parts[transition] = Part("transition", name, *transition.definition._place[:2])
 
 
 def coverage_lines(name: str, parts: list[Part], unreached: list[Part]) -> list[str]:

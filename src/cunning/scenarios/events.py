@@ -46,7 +46,7 @@ class EventLog:
 
     def note(self, kind: str, owner: str, values: Mapping[str, Any]) -> None:
         if kind in ("heard", "transition", "latched") and values["message"]:
-            self._mark_heard(values["message"])
+            self._mark_handled(values["message"])
         if kind == "transition":
             fired = values["edge"]
             self.add(kind, f"{fired.source.definition.path} -> {fired.targets_in_words}", owner, fired.key)
@@ -71,7 +71,7 @@ class EventLog:
     def step_ended(self) -> None:
         """Nothing waits for it."""
 
-    def _mark_heard(self, name: str) -> None:
+    def _mark_handled(self, name: str) -> None:
         for index in reversed(range(len(self.events))):
             event = self.events[index]
             if event.kind == "message" and event.detail != "raised":

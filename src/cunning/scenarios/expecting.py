@@ -1,4 +1,4 @@
-"""Holds an expectation against a harness."""
+"""Checks an expectation against a harness."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -8,8 +8,8 @@ from ..model.calls import Call
 from ..model.leaves import GROUP_PREFIX
 from .events import Event
 from .harness import Harness, what_runs
-from .stand_ins import is_called
 from .story import Expect
+from .stubs import is_called
 from .things import label_of
 
 

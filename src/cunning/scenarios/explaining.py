@@ -10,8 +10,8 @@ from ..rules.transitions import matches
 from .expecting import Miss
 from .harness import Harness
 from .names import messages_of
-from .stand_ins import is_called
 from .story import Set, Story
+from .stubs import is_called
 from .things import label_of
 
 _LAST_EVENTS = 8
@@ -27,7 +27,7 @@ def recorder_for(harness: Harness, story: Story) -> Recorder:
 
 def explanation(recorder: Recorder, harness: Harness, story: Story, miss: Miss) -> list[str]:
     lines = [] if harness.errors else _answer(recorder, harness, miss)
-    if not harness._casting.has_agent:
+    if not harness._options.has_agent:
         given = {name for step in story.steps if isinstance(step, Set) for name in step.values}
         words = set(" ".join(lines).replace("(", " ").split())
         unset = [

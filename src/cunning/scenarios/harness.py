@@ -8,10 +8,10 @@ from ..model.calls import Call
 from ..model.leaves import GROUP_PREFIX
 from ..runtime import Archetype, Status
 from ..runtime.tooling import Rng, runs_of, state_of
-from .casting import Casting, edition_of
 from .events import Event, EventLog
 from .names import state_named
-from .stand_ins import Cue, Moment, Wings, is_called
+from .stubbing import StubOptions, with_stubs
+from .stubs import Ending, Moment, StubDirector, is_called
 from .things import OpenGround, Thing, as_things, resting_value
 
 DEFAULT_DT = 1 / 60
@@ -24,15 +24,15 @@ class Running(NamedTuple):
     action: str
     path: str
     arguments: Mapping[str, Any]
-    """As evaluated; empty unless it is a stand-in."""
+    """As evaluated; empty unless it is a stub."""
 
 
 class Harness:
-    """A real `brain`, whose game is played by stand-ins. It starts on `start`, or on its first tick.
+    """A real `brain`, with stubs in place of the game. It starts on `start`, or on its first tick.
 
-    `given` is a first `set`. `start_in` names states to start in. With `real_actions`, only the actions that
-    have no code or are among the `stand_ins` stand in, and `move_to` and `find_position` unless there is a
-    `navigator`. No exception of the game's comes out of a tick: each is an event, and is kept in `errors`.
+    `given` is a first `set`. `start_in` names states to start in. With `real_actions`, the only stubs are the
+    actions that have no code or are listed in `stand_ins` and, with no `navigator`, `move_to` and
+    `find_position`. A tick raises none of the game's exceptions: each is an event, and is kept in `errors`.
     """
 
     def __init__(
@@ -50,19 +50,27 @@ class Harness:
         navigator: Any = None,
     ) -> None:
         paths = tuple(state_named(archetype, name).path for name in start_in)
-        self._casting = Casting(
+        self._options = StubOptions(
             real_actions, tuple(stand_ins), agent is not None, navigator is not None, paths
         )
-        self._wings = Wings()
-        self._wings.world, self._wings.navigator = world, OpenGround() if navigator is None else navigator
+        self._director = StubDirector()
+        self._director.world, self._director.navigator = (
+            world,
+            OpenGround() if navigator is None else navigator,
+        )
         self.agent: Any = Thing() if agent is None else agent
         self.errors: list[Exception] = []
-        self.durations = self._wings.durations
-        """Seconds after which stand-ins succeed by themselves, by action."""
-        self.results = self._wings.results
+        self.durations = self._director.durations
+        """Seconds after which stubs succeed by themselves, by action."""
+        self.results = self._director.results
         """What functions give, by name or by call: `is_free(attack)`."""
-        self.brain = self._wings.spawn(
-            self._take(archetype), self.agent, archetype.name, seed=seed, offset=offset, on_error=self._keep
+        self.brain = self._director.spawn(
+            self._use(archetype),
+            self.agent,
+            archetype.name,
+            seed=seed,
+            offset=offset,
+            on_error=self._note_error,
         )
         self._log = EventLog(self.brain)
         state_of(self.brain).observe(self._log, is_added=True)
@@ -81,7 +89,7 @@ class Harness:
     @property
     def running(self) -> list[Running]:
         """The game's actions that are running, outermost first."""
-        arguments = {each.call.id: each.arguments for each in self._wings.playing}
+        arguments = {each.call.id: each.arguments for each in self._director.stubs}
         return [Running(c.id, c.word, c.path, arguments.get(c.id, {})) for c in self.calls]
 
     @property
@@ -93,7 +101,7 @@ class Harness:
     @property
     def group(self) -> dict[str, Any]:
         """The blackboard of the brain's group."""
-        return self._wings.blackboard()
+        return self._director.blackboard()
 
     @property
     def targets(self) -> list[Any]:
@@ -137,30 +145,28 @@ class Harness:
         ahead: Moment | None = None,
         command: Any = None,
     ) -> None:
-        """Make a running stand-in end in its next update, or `on` a message; a `LookupError` if none runs.
+        """Make a running stub end in its next update, or `on` a message; a `LookupError` if none runs.
 
         `action` is a word, a node's name or id, `State/word`, or `None` for the first that runs. With
         `ahead`, it is the next to start that ends, in its `start` or first `update`.
         """
-        cue = Cue(action, failed, ahead or "update", on, command)
+        ending = Ending(action, failed, ahead or "update", on, command)
         if ahead is not None:
-            self._wings.cues_ahead.append(cue)
+            self._director.endings_ahead.append(ending)
             return
-        waiting = [each for each in self._wings.playing if each.cue is None]
+        waiting = [each for each in self._director.stubs if each.ending is None]
         found = next((each for each in waiting if is_called(each.call, action)), None)
         if found is not None:
-            found.take(cue)
-        elif any(is_called(each.call, action) for each in self._wings.playing):
+            found.end_with(ending)
+        elif any(is_called(each.call, action) for each in self._director.stubs):
             raise LookupError(f"{action or 'the action'} has been told to finish already; let a tick pass")
         elif any(is_called(call, action) for call in self.calls):
-            raise LookupError(
-                f"{action or 'what runs'} is the game's own, and only a stand-in can be finished"
-            )
+            raise LookupError(f"{action or 'what runs'} is the game's own, and only a stub can be finished")
         else:
             raise LookupError(f"{action} is not running; {what_runs(self)}" if action else what_runs(self))
 
     def set_clock(self, now: float, tick: int) -> None:
-        """Before the start: take up the clock and the tick number of a brain that has lived a while."""
+        """Before the start: set the clock and the tick number, as if the brain had been running."""
         state = state_of(self.brain)
         state.now = now
         state.phase += tick - state.tick_number
@@ -171,15 +177,14 @@ class Harness:
 
     def start(self) -> None:
         """Start the brain, if it has not started."""
-        if self._wings.is_starting:
+        if self._director.is_starting:
             self.brain.start()
-            self._wings.is_starting = False
+            self._director.is_starting = False
 
     def tick(self, dt: float = DEFAULT_DT) -> Status:
         """Run one tick."""
         self.start()
-        status = self.brain.tick(dt)
-        return status
+        return self.brain.tick(dt)
 
     def turn(self) -> Any:
         """Take one turn, and return its command."""
@@ -190,18 +195,18 @@ class Harness:
         return command
 
     def reload(self, archetype: Archetype) -> None:
-        """Change to a new edition, as `Brain.reload` does. What was set stays, and new inputs are at rest."""
-        self.brain.reload(self._take(archetype))
+        """Reload, as `Brain.reload` does. What was set stays, and new inputs start at zero."""
+        self.brain.reload(self._use(archetype))
 
-    def _take(self, archetype: Archetype) -> Archetype:
-        edition = edition_of(archetype, self._casting)
-        self.archetype, self.functions = archetype, edition.functions
+    def _use(self, archetype: Archetype) -> Archetype:
+        stubbed = with_stubs(archetype, self._options)
+        self.archetype, self.functions = archetype, stubbed.functions
         # Its caller reads `errors`. In the log, a checker's made-up values would look like the game's faults.
-        edition.archetype._logs_errors = False
-        for name, declared in archetype.inputs.items() if not self._casting.has_agent else ():
+        stubbed.archetype._logs_errors = False
+        for name, declared in archetype.inputs.items() if not self._options.has_agent else ():
             if name not in self.agent or declared._objection(self.agent[name]):
                 self.agent[name] = resting_value(declared)
-        return edition.archetype
+        return stubbed.archetype
 
     def _set_input(self, name: str, value: Any) -> None:
         if name in self.brain.archetype._blueprint.names.functions:
@@ -211,7 +216,7 @@ class Harness:
         else:
             setattr(self.agent, name, value)
 
-    def _keep(self, _: object, error: Exception) -> None:
+    def _note_error(self, _: object, error: Exception) -> None:
         self.errors.append(error)
         where = "".join(f" {note}" for note in getattr(error, "__notes__", ())[-1:])
         self._log.add("error", f"{type(error).__name__}: {error}{f' ({where.strip()})' if where else ''}")
@@ -228,7 +233,7 @@ def objection(archetype: Archetype, name: str, value: Any) -> str | None:
     if declared is not None:
         why = declared._objection(value)
         return why and f'"{name}" {why}'
-    functions = edition_of(archetype, Casting()).functions
+    functions = with_stubs(archetype, StubOptions()).functions
     if name.startswith(GROUP_PREFIX) or name in functions:
         return None
     if name.endswith(")") and name.partition("(")[0] in (*functions, "is_free"):

@@ -1,4 +1,4 @@
-"""The names that a story may use about an archetype. A misspelled one could make it pass unseen."""
+"""The names that a story may use about an archetype. A misspelled one could let it pass by mistake."""
 
 import unicodedata
 from collections.abc import Iterable
@@ -9,14 +9,14 @@ from ..model.calls import Call
 from ..model.leaves import WaitFor
 from ..model.utility import Utility
 from ..runtime import Archetype
-from .stand_ins import is_called
+from .stubs import is_called
 
 
 def messages_of(archetype: Archetype) -> list[str]:
     """Return the messages that the asset itself listens for. The game's actions may listen for more."""
     blueprint, names = archetype._blueprint, list[str]()
     for vertex in (vertex for chart in blueprint.charts.values() for vertex in chart.vertices):
-        names += [name for route in (*vertex.own, *vertex.given) for name in route.definition.on]
+        names += [name for transition in (*vertex.own, *vertex.given) for name in transition.definition.on]
     for node in blueprint.by_id.values():
         if isinstance(node, Utility):
             names += node.reconsider_on
@@ -32,8 +32,8 @@ def state_named(archetype: Archetype, name: str) -> State:
     return found
 
 
-def _gist(name: str) -> str:
-    """Leave out case, the forms of letters and accents, and what comes with pasted text."""
+def _normalized(name: str) -> str:
+    """Ignore case, Unicode forms, and the invisible characters and quotes of pasted text."""
     return unicodedata.normalize("NFKC", name).casefold().strip(" \u200b\ufeff\u2018\u2019\u201c\u201d\u201e")
 
 
@@ -47,7 +47,7 @@ class Vocabulary:
         self._places = dict.fromkeys("/".join(p[start:]) for p in paths for start in reversed(range(len(p))))
         self._calls = [each for each in everything if isinstance(each, Call)]
         self._messages = dict.fromkeys(messages_of(archetype))
-        self._messages_by_gist = {_gist(name): name for name in self._messages}
+        self._messages_by_normalized = {_normalized(name): name for name in self._messages}
 
     def place(self, name: str) -> str | None:
         return None if name in self._places else self._lacks("state or behavior", name, self._places)
@@ -68,8 +68,8 @@ class Vocabulary:
         return self._lacks("action", name, dict.fromkeys(call.word for call in self._calls))
 
     def message(self, name: str) -> str | None:
-        """A story may well send what nothing hears, but hardly what differs only in how it is typed."""
-        meant = self._messages_by_gist.get(_gist(name))
+        """A story may send a message that nothing listens for, but a near miss is a typo."""
+        meant = self._messages_by_normalized.get(_normalized(name))
         if meant is None or name in self._messages:
             return None
         question = f'did you mean "{meant}"?'

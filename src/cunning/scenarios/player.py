@@ -62,9 +62,9 @@ class Player:
         self.harness.durations.update(story.durations)
         self._takes_turns = takes_turns(story)
         self._ticks = 0
-        self._owed = 0
-        """The ticks that the brain needs to act on what it was last told."""
-        self._asked_up_to = 0
+        self._ticks_due = 0
+        """How many ticks the brain needs to react to the steps since the last tick."""
+        self._events_checked = 0
         self._command: Any = None
         self._early = 0
         """How many of the first steps were taken before the start."""
@@ -76,14 +76,14 @@ class Player:
             except AttributeError as error:
                 raise MissedError(Miss(f"cannot give the agent {name}: {error}")) from None
         self._set(self.story.given)
-        # An action that ends as the brain starts must know so beforehand.
+        # A stub that ends as the brain starts must be told before the start.
         for step in self.story.steps:
             if not (isinstance(step, Finish) and step.ahead):
                 break
             self._finish(step)
-        self._early = len(self.harness._wings.cues_ahead)
+        self._early = len(self.harness._director.endings_ahead)
         self.harness.start()
-        self._look_for_trouble()
+        self._check_errors()
         entered = {event.node for event in self.harness.events if event.kind == "enter"}
         for name in self.story.start_in:
             if self.harness.archetype.find(name).id not in entered:
@@ -94,16 +94,16 @@ class Player:
         match step:
             case Set():
                 self._set(step.values)
-                self._owed = max(self._owed, 1)
+                self._ticks_due = max(self._ticks_due, 1)
             case Send():
                 fields = {"sender": step.sender, "failed": step.failed, "flags": step.flags}
                 self.harness.send(step.name, step.data, delay=step.delay, **fields)
-                self._owed = max(self._owed, 1)
+                self._ticks_due = max(self._ticks_due, 1)
             case Finish() if self._early:
                 self._early -= 1
             case Finish():
                 self._finish(step)
-                self._owed = max(self._owed, 1 if self._takes_turns or step.ahead or step.on else 2)
+                self._ticks_due = max(self._ticks_due, 1 if self._takes_turns or step.ahead or step.on else 2)
             case Ticks():
                 self._advance(step.count, self.story.dt if step.dt is None else step.dt)
             case Wait():
@@ -134,11 +134,11 @@ class Player:
                 step.action, failed=step.failed, on=step.on, ahead=step.ahead, command=step.command
             )
         except LookupError as error:
-            if not self._owed:
+            if not self._ticks_due:
                 raise MissedError(
                     Miss(f"cannot {'fail' if step.failed else 'finish'}: {error}", step.action)
                 ) from None
-            self._advance(self._owed, self._usual_dt)
+            self._advance(self._ticks_due, self._usual_dt)
             self._finish(step)
 
     def _advance(self, count: int, dt: float | None) -> None:
@@ -146,22 +146,22 @@ class Player:
         self._ticks += count
         if self._ticks > MOST_TICKS:
             raise MissedError(Miss(f"this story is longer than the limit of {MOST_TICKS:,} ticks"))
-        self._owed = 0
+        self._ticks_due = 0
         for _ in range(count):
             if dt is None:
                 self._command = self.harness.turn()
             else:
                 self.harness.tick(dt)
-            self._look_for_trouble()
+            self._check_errors()
 
-    def _look_for_trouble(self) -> None:
+    def _check_errors(self) -> None:
         if self.harness.errors:
             raise MissedError(Miss(first_error(self.harness)))
         if len(self.harness.events) > MOST_EVENTS:
             raise MissedError(Miss(f"this story has more than the limit of {MOST_EVENTS:,} events"))
 
     def _expect(self, expect: Expect) -> None:
-        self._advance(self._owed, self._usual_dt)
+        self._advance(self._ticks_due, self._usual_dt)
         miss = self._miss(expect)
         for _ in range(self._count(expect.within or 0)):
             if miss is None:
@@ -176,10 +176,10 @@ class Player:
         if miss is not None:
             raise MissedError(miss)
         if expect.events or expect.no_events:
-            self._asked_up_to = len(self.harness.events)
+            self._events_checked = len(self.harness.events)
 
     def _miss(self, expect: Expect) -> Miss | None:
-        events = self.harness.events[self._asked_up_to :] if expect.events or expect.no_events else ()
+        events = self.harness.events[self._events_checked :] if expect.events or expect.no_events else ()
         return first_miss(expect, self.harness, events, self._command)
 
     def _miss_a_tick_later(self, expect: Expect, last: Miss | None) -> Miss | None:

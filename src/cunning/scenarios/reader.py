@@ -13,7 +13,6 @@ from ..model.faults import Faults, Place
 from ..model.located import LocatedMapping, entries
 from ..model.reading import INVALID, TOO_DEEP, brief
 from ..runtime import Archetype
-from .stand_ins import is_called
 from .steps import StepReader
 from .story import (
     MOST_STORIES,
@@ -30,6 +29,7 @@ from .story import (
     takes_turns,
     ticks_in,
 )
+from .stubs import is_called
 from .values import Read, Values
 
 _OWN_KEYS = (VERSION_KEY, "asset", "define", "stories")
@@ -74,9 +74,9 @@ def _parsed(path: Path, place: Place, faults: Faults) -> LocatedMapping:
         newer = f"newer than this cunning reads ({SCENARIO_FORMAT})"
         raise faults.refusal(at, f"this scenario has format {version}, {newer}; upgrade it")
     for key in (VERSION_KEY, "asset", "stories"):
-        if key not in document and (slip := closest(key, map(str, document.keys() - {*_OWN_KEYS, "agent"}))):
-            at = document.key_places.get(slip, place)
-            raise faults.refusal(at, f'a scenario has no key "{slip}"; did you mean "{key}"?')
+        if key not in document and (typo := closest(key, map(str, document.keys() - {*_OWN_KEYS, "agent"}))):
+            at = document.key_places.get(typo, place)
+            raise faults.refusal(at, f'a scenario has no key "{typo}"; did you mean "{key}"?')
     if version != SCENARIO_FORMAT or version is True:
         hint = ", with no quotes around the number" if isinstance(version, str) else ""
         faults.add(at, f'a scenario begins with its format version, "{VERSION_KEY}: {SCENARIO_FORMAT}"{hint}')
@@ -167,7 +167,7 @@ class _StoryReader:
         return self._values.fault(place, '"dt" must be above 0') if dt == 0 else dt
 
     def _check_code(self, story: Story, place: Place) -> None:
-        """An action that silently stood in would let a story pass with the game's code untried."""
+        """An action that was silently stubbed would let a story pass with the game's code untried."""
         nodes = self._values.archetype._blueprint.by_id.values()
         calls = [node for node in nodes if isinstance(node, Call) and node.callee.code is None]
         if missing := {c.word for c in calls if not any(is_called(c, name) for name in story.stand_ins)}:

@@ -9,10 +9,7 @@ from ..runtime.tooling import state_of
 from .events import Event
 from .explaining import explanation, recorder_for
 from .player import MissedError, Player, first_error
-from .story import (
-    Step,
-    Story,
-)
+from .story import Step, Story
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from ..model.faults import Place
 from ..rules.timers import TOLERANCE
 from .harness import DEFAULT_DT
-from .stand_ins import Moment
+from .stubs import Moment
 
 SCENARIO_FORMAT = 1
 VERSION_KEY = "cunning_scenario"
@@ -46,7 +46,7 @@ class Send(_Placed):
 
 @dataclass(frozen=True)
 class Finish(_Placed):
-    """End a stand-in, as `Harness.finish` does."""
+    """End a stub, as `Harness.finish` does."""
 
     action: str | None = None
     failed: bool = False

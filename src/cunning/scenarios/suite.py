@@ -73,7 +73,7 @@ def _files_at(place: Path, faults: list[Fault]) -> list[Path]:
 
 
 def files_under(top: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
-    """Search a folder, but for what is hidden or installed."""
+    """Search a folder, skipping hidden files, virtual environments and `node_modules`."""
     for folder, inside, names in os.walk(top):
         is_foreign = "pyvenv.cfg" in names and Path(folder) != top
         inside[:] = sorted(n for n in inside if not (is_foreign or n.startswith(".") or n == "node_modules"))

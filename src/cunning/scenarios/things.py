@@ -1,4 +1,4 @@
-"""Plain data that plays the game's objects: the agent, its targets, and the space between them."""
+"""Plain data in place of the game's objects: the agent, its targets, and the space between them."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -22,7 +22,7 @@ class Thing(dict[Any, Any]):
         return super().__eq__(other)
 
     def __hash__(self) -> int:  # type: ignore[override]
-        """A story writes its things out anew in each `set`, so they cannot go by identity."""
+        """A story writes its things out anew in each `set`, so they cannot be compared by identity."""
         return hash(_identity(self))
 
     def __ne__(self, other: object) -> bool:

@@ -69,7 +69,7 @@ class Values:
 
     def literal(self, shape: Value) -> Read:
         def read(word: str, value: Any, place: Place) -> Any:
-            if isinstance(value, str) and (hint := _slip(value, shape.type)):
+            if isinstance(value, str) and (hint := _typo_hint(value, shape.type)):
                 return self.fault(place, f'"{word}" must be {shape.type.noun}, not {brief(value)}{hint}')
             return self._reader.value(shape, word, value, place, Setting())
 
@@ -134,10 +134,10 @@ class Values:
         declared = self.archetype.inputs.get(name) or self.archetype.blackboard.get(name)
         if declared is not None and declared._known_type is Type.STR and Type.of(value) in _NUMBERS:
             return self.name(name, value, place)
-        # Nothing declares what a function gives, so text that looks like a slip is taken for one.
+        # Nothing declares what a function gives, so text that looks like a typo is taken for one.
         wanted = [declared._known_type] if declared else [Type.FLOAT, Type.BOOL]
         for kind in wanted if isinstance(value, str) else ():
-            if (declared or not value.strip("-").isdigit()) and (hint := _slip(value, kind)):
+            if (declared or not value.strip("-").isdigit()) and (hint := _typo_hint(value, kind)):
                 return self.fault(place, f'"{name}" must be {kind.noun}, not {brief(value)}{hint}')
         return self.plain(name, value, place)
 
@@ -157,7 +157,7 @@ def unknown(owner: str, word: object, value: object, known: Mapping[str, object]
     return unknown_key(owner, word, value, fields, is_key=True)
 
 
-def _slip(text: str, wanted: Type) -> str:
+def _typo_hint(text: str, wanted: Type) -> str:
     if wanted in _NUMBERS and _DECIMAL_COMMA.fullmatch(text):
         return f"; this seems to have a decimal comma, so write {text.replace(',', '.')}"
     if wanted in _NUMBERS and re.fullmatch(r"-?[\d.]+ ?[a-z]*", text):

@@ -12,9 +12,9 @@ from ...model.definition import term_of
 from ...model.outline import descendants
 from ...recording.frames import Frame
 from ...runtime import Archetype
-from ..casting import Casting, edition_of
-from ..stand_ins import Moment, call_key
 from ..story import Finish, Send
+from ..stubbing import StubOptions, with_stubs
+from ..stubs import Moment, call_key
 from .objects import Objects
 
 Event = dict[str, Any]
@@ -34,7 +34,7 @@ class Facts:
         # A stand-in runs none of the children that the game's action ran.
         hidden = {inner.id for call in calls for inner in descendants(call) if inner is not call}
         self.nodes: dict[str, Any] = {id: node for id, node in everything.items() if id not in hidden}
-        edition = edition_of(archetype, Casting())
+        edition = with_stubs(archetype, StubOptions())
         self._calls = {recorded_as(term): term for term in edition.calls}
         self._told = Objects(frames, (recorded_as(term) or "" for term in edition.attributes)).told
         sends = (node for node in self.nodes.values() if isinstance(node, leaves.Send))

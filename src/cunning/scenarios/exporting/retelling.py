@@ -193,8 +193,10 @@ class _Telling:
         for id, target in self.facts.targets(index).items():
             if label_of(_rounded(harness._log.chosen_targets.get(id))) != label_of(_rounded(target)):
                 raise StrayError(index, f"with stand-ins, {id} has another target than {label_of(target)}")
-        if harness._wings.cues_ahead:
-            raise StrayError(index, f"with stand-ins, {harness._wings.cues_ahead[0].action} does not start")
+        if harness._director.endings_ahead:
+            raise StrayError(
+                index, f"with stand-ins, {harness._director.endings_ahead[0].action} does not start"
+            )
 
 
 def _is_in(values: dict[str, Any], name: str, value: Any) -> bool:

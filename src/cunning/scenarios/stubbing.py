@@ -1,4 +1,4 @@
-"""Makes the edition of an archetype that a story runs, with stand-ins for the game's code."""
+"""Copies an archetype for a story to run, with stubs in place of the game's code."""
 
 import copy
 import dataclasses
@@ -7,61 +7,60 @@ from typing import Any, NamedTuple
 
 from ..expressions import BUILT_IN_FUNCTIONS, Apply, Const, Invoke, Read, Term, Type, missing_function
 from ..model import Consideration, Machine, State, Transition
-from ..model.blueprint import Blueprint
+from ..model.blueprint import Blueprint, charts_of
 from ..model.calls import Call, Callee
-from ..model.chart import Chart
 from ..model.definition import Checked, Definition, Identified, assign
 from ..model.faults import Faults
 from ..navigation.find_position import FindPosition
 from ..navigation.move_to import MoveTo
 from ..runtime import Archetype
-from .stand_ins import StandIn, is_called, stand_in_function, the_story_starts_here
+from .stubs import Stub, is_called, is_starting, stub_function
 
 _MISSING = missing_function("").__code__
 
 
-class Casting(NamedTuple):
-    """What of the game's own is used."""
+class StubOptions(NamedTuple):
+    """Which of the game's own code and objects are used, and not stubbed."""
 
     real_actions: bool = False
     stand_ins: tuple[str, ...] = ()
     has_agent: bool = False
     has_navigator: bool = False
     start_in: tuple[str, ...] = ()
-    """The paths of states."""
+    """The paths of the states to start in."""
 
 
-class Edition(NamedTuple):
+class Stubbed(NamedTuple):
     archetype: Archetype
     functions: frozenset[str]
-    """Those that its expressions call, and whose results can be set."""
+    """The functions that its expressions call. A story can set their results."""
     calls: tuple[Invoke | Apply, ...]
     """The calls of those functions, as they are in the original."""
     attributes: tuple[Apply, ...]
-    """Each reading of an attribute, likewise."""
+    """Each read of an attribute, as it is in the original."""
 
 
-_EDITIONS: "weakref.WeakKeyDictionary[Archetype, dict[Casting, Edition]]" = weakref.WeakKeyDictionary()
+_STUBBED: "weakref.WeakKeyDictionary[Archetype, dict[StubOptions, Stubbed]]" = weakref.WeakKeyDictionary()
 
 
-def edition_of(archetype: Archetype, casting: Casting) -> Edition:
-    editions = _EDITIONS.setdefault(archetype, {})
-    if casting not in editions:
-        caster = _Caster(casting)
-        staged = Archetype._of(caster.blueprint(archetype._blueprint))
-        editions[casting] = Edition(
-            staged, frozenset(caster.functions), tuple(caster.calls), tuple(caster.attributes)
+def with_stubs(archetype: Archetype, options: StubOptions) -> Stubbed:
+    by_options = _STUBBED.setdefault(archetype, {})
+    if options not in by_options:
+        stubber = _Stubber(options)
+        copied = Archetype._of(stubber.blueprint(archetype._blueprint))
+        by_options[options] = Stubbed(
+            copied, frozenset(stubber.functions), tuple(stubber.calls), tuple(stubber.attributes)
         )
-    return editions[casting]
+    return by_options[options]
 
 
 def _is_missing(function: object) -> bool:
     return getattr(function, "__code__", None) is _MISSING
 
 
-class _Caster:
-    def __init__(self, casting: Casting) -> None:
-        self.casting = casting
+class _Stubber:
+    def __init__(self, options: StubOptions) -> None:
+        self.options = options
         self.functions: set[str] = set()
         self.calls: list[Invoke | Apply] = []
         self.attributes: list[Apply] = []
@@ -69,22 +68,14 @@ class _Caster:
 
     def blueprint(self, blueprint: Blueprint) -> Blueprint:
         root = self.value(blueprint.root)
-        charts = {id: Chart(self.copies[id], Faults()) for id in blueprint.charts}
-        for chart in charts.values():
-            assign(chart.machine, _chart=chart)
+        by_id = {id: self.copies[id] for id in blueprint.by_id}
         functions = {
-            name: stand_in_function(name, function) if name in blueprint.inputs else function
+            name: stub_function(name, function) if name in blueprint.inputs else function
             for name, function in blueprint.names.functions.items()
-            if name not in blueprint.inputs or self.casting.has_agent
+            if name not in blueprint.inputs or self.options.has_agent
         }
-        return dataclasses.replace(
-            blueprint,
-            root=root,
-            by_id={id: self.copies[id] for id in blueprint.by_id},
-            charts=charts,
-            names=dataclasses.replace(blueprint.names, functions=functions),
-            origin=None,
-        )
+        names, charts = dataclasses.replace(blueprint.names, functions=functions), charts_of(by_id, Faults())
+        return dataclasses.replace(blueprint, root=root, by_id=by_id, charts=charts, names=names, origin=None)
 
     def value(self, value: Any) -> Any:
         if isinstance(value, Checked):
@@ -98,39 +89,40 @@ class _Caster:
         return self.definition(value) if isinstance(value, Definition) else value
 
     def definition(self, original: Any) -> Any:
-        staged = copy.copy(original)
+        copied = copy.copy(original)
         fields = dataclasses.fields(original) if dataclasses.is_dataclass(original) else ()
-        assign(staged, **{field.name: self.value(getattr(original, field.name)) for field in fields})
-        if isinstance(staged, Identified):
-            self.copies[staged.id] = staged
-        if isinstance(staged, Call) and self.needs_stand_in(staged):
-            callee = Callee(staged.callee.name, StandIn)
-            vars(callee).update(fields=staged.callee.fields, takes_any=staged.callee.takes_any)
-            assign(staged, callee=callee)
-        elif isinstance(staged, Consideration):
-            self.replace_missing_shaping(staged)
-        elif isinstance(staged, Machine | State) and not staged.parallel:
-            self.lead_to_the_start(staged)
-        return staged
+        assign(copied, **{field.name: self.value(getattr(original, field.name)) for field in fields})
+        if isinstance(copied, Identified):
+            self.copies[copied.id] = copied
+        if isinstance(copied, Call) and self.needs_stub(copied):
+            callee = Callee(copied.callee.name, Stub)
+            vars(callee).update(fields=copied.callee.fields, takes_any=copied.callee.takes_any)
+            assign(copied, callee=callee)
+        elif isinstance(copied, Consideration):
+            self.replace_missing_curve(copied)
+        elif isinstance(copied, Machine | State) and not copied.parallel:
+            self.add_start_choice(copied)
+        return copied
 
-    def replace_missing_shaping(self, consideration: Consideration) -> None:
+    def replace_missing_curve(self, consideration: Consideration) -> None:
         if _is_missing(consideration.curve):
             assign(consideration, curve=lambda ctx, x: x)
         if _is_missing(consideration.normalize):
             assign(consideration, normalize=None)
 
-    def needs_stand_in(self, call: Call) -> bool:
-        code, casting = call.callee.code, self.casting
-        if code is None or not casting.real_actions or any(is_called(call, n) for n in casting.stand_ins):
+    def needs_stub(self, call: Call) -> bool:
+        code, options = call.callee.code, self.options
+        if code is None or not options.real_actions or any(is_called(call, n) for n in options.stand_ins):
             return True
         navigates = isinstance(code, type) and issubclass(code, MoveTo | FindPosition)
-        return navigates and not casting.has_navigator
+        return navigates and not options.has_navigator
 
-    def lead_to_the_start(self, layer: Any) -> None:
+    def add_start_choice(self, layer: Any) -> None:
+        """Put a first choice in `initial` that leads toward `start_in`, and holds only at the start."""
         for state in layer.states:
-            if any(f"{path}/".startswith(f"{state.path}/") for path in self.casting.start_in):
-                name = the_story_starts_here.__name__
-                when = Checked(f"{name}()", term=Invoke(the_story_starts_here, (), Type.BOOL, name))
+            if any(f"{path}/".startswith(f"{state.path}/") for path in self.options.start_in):
+                name = "the_story_starts_here"
+                when = Checked(f"{name}()", term=Invoke(is_starting, (), Type.BOOL, name))
                 choice = Transition()
                 assign(choice, to=(state.name,), when=when, _field_places={"when": layer._place})
                 assign(layer, initial=(choice, *(layer.initial or ())))
@@ -150,7 +142,7 @@ class _Caster:
             return dataclasses.replace(term, operands=operands)
         self.functions.add(name)
         self.calls.append(term)
-        return Invoke(stand_in_function(name, real), operands, term.type, name)
+        return Invoke(stub_function(name, real), operands, term.type, name)
 
 
 def _asks_the_game(operation: str) -> bool:
