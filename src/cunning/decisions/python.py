@@ -47,7 +47,8 @@ class _StatementWriter:
         if decision.offers:
             body = [_assign("offers", ast.List([], ast.Load())), *body, ast.Return(load("offers"))]
         shortcuts = [name for name in ("agent", "blackboard") if name in self.terms.shortcuts]
-        body[:0] = [_assign(name, attribute(load("brain"), name)) for name in shortcuts]
+        holders = {"agent": attribute(load("brain"), "owner"), "blackboard": load("brain")}
+        body[:0] = [_assign(name, attribute(holders[name], name)) for name in shortcuts]
         if self.terms.shortcuts:
             body.insert(0, _assign("brain", attribute(load("run"), "brain")))
         module = ast.parse("def decide(run): pass")

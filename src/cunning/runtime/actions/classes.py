@@ -2,7 +2,7 @@
 
 import dataclasses
 import enum
-from typing import Any
+from typing import Any, cast
 
 from ..core.messages import Message
 from ..core.status import RUNNING, Status, StopReason
@@ -10,14 +10,7 @@ from .runs import ActionRun
 
 
 class ClassRun(ActionRun):
-    __slots__ = ("instance", "outcome")
-
-    outcome: Status
-    """Set only in one that started over after loading. If that ended it, its next update tells."""
-
-    def make_instance(self) -> None:
-        self.instance: Any = self.function()
-        self.has_ending = True
+    __slots__ = ("instance",)
 
     def start(self) -> Status:
         status = ActionRun.start(self)
@@ -25,7 +18,8 @@ class ClassRun(ActionRun):
 
     def start_instance(self) -> Status:
         try:
-            self.make_instance()
+            self.instance: Any = self.function()
+            self.has_ending = True
             result = self.instance.start(self.context)
         except BaseException as error:
             return self.fail(error)
@@ -35,8 +29,6 @@ class ClassRun(ActionRun):
         current = self.brain.passes
         if self.updated_in == current:
             return RUNNING
-        if self.context is None:
-            return self.outcome
         self.updated_in = current
         try:
             result = self.instance.update(self.context)
@@ -58,10 +50,6 @@ class ClassRun(ActionRun):
     def is_whole(self) -> bool:
         return self.has_ending
 
-    @property
-    def starts_over(self) -> bool:
-        return super().starts_over or (self.context is None and hasattr(self, "outcome"))
-
     def progress(self) -> dict[str, Any]:
         """Keep the attributes that making the instance again would not give back."""
         declared = {field.name: field.default for field in dataclasses.fields(self.instance)}
@@ -80,7 +68,7 @@ class ClassRun(ActionRun):
     def take_up(self, state: dict[str, Any] | None) -> None:
         if state is None:
             return
-        self.make_instance()
+        self.instance, self.has_ending = self.function(), True
         members = {
             name: type(getattr(self.instance, name))[member] for name, member in state["members"].items()
         }
@@ -94,9 +82,20 @@ class ClassRun(ActionRun):
 
     def resume(self) -> None:
         if not self.has_ending:
-            self.outcome = self.start_instance()
+            if (status := self.start_instance()) is not RUNNING:
+                self.instance, self.__class__ = status, _Ended
             return
         try:
             self.instance.resume(self.context)
         except Exception as error:
             self.report(error, self.plan.id)
+
+
+class _Ended(ClassRun):
+    """Started over after loading, and ended at once. `instance` is the status for its next update."""
+
+    __slots__ = ()
+    starts_over = True
+
+    def update(self) -> Status:
+        return cast(Status, self.instance)

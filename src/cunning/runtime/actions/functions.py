@@ -9,12 +9,13 @@ from typing import Any
 from ..core.archetype import IS_A_GENERATOR
 from ..core.messages import Message
 from ..core.run import Run
-from ..core.status import FINISHED, RUNNING, SUCCEEDED, Status, StopReason
+from ..core.status import RUNNING, SUCCEEDED, Status, StopReason
 from .runs import ActionRun, ChildHandle
 
 
 class FunctionRun(ActionRun):
     __slots__ = ("driver",)
+    yields_nodes = True
 
     driver: Driver
     """Set, as `has_ending` tells, only while a generator is running."""
@@ -35,8 +36,7 @@ class FunctionRun(ActionRun):
 
     def take_result(self, result: object) -> Status:
         if result is None:
-            self.stop(FINISHED, SUCCEEDED)
-            return SUCCEEDED
+            return self.finish(SUCCEEDED)
         if type(result) is not GeneratorType:
             return self.conclude(result, SUCCEEDED)
         self.brain.archetype._unsavable.note(self.plan.definition.callee, IS_A_GENERATOR)

@@ -4,7 +4,7 @@ import functools
 import types
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from ...decisions.form import Answer, Decision
 from ...decisions.scoring import score_target
@@ -64,10 +64,14 @@ class ActionPlan(Plan):
         run.scope = scope
         run.brain = brain = scope.brain
         run.began = brain.now
-        run.context = run.resources = None
+        run.resources = None
         run.function = self.with_literals
         run.has_ending = False
         run.updated_in = -1
+        run.context = context = _new(Context)
+        context._run = run
+        context._scope = scope
+        context.agent = brain.owner.agent
         return run
 
     def _arguments_decision(self) -> Decision:
@@ -141,9 +145,10 @@ class ActionRun(Run[ActionPlan]):
     __slots__ = ("context", "function", "has_ending", "heard", "resources", "updated_in")
 
     plan_type = ActionPlan
+    yields_nodes: ClassVar[bool] = False
 
     context: Context[Any] | None
-    """Set from the start to the stop."""
+    """`None` once it has stopped."""
     function: Callable[..., Any]
     """The action's code with its arguments: it takes `ctx` or, for a class, makes an instance."""
     has_ending: bool
@@ -167,29 +172,24 @@ class ActionRun(Run[ActionPlan]):
         raise NotImplementedError
 
     def start(self) -> Status:
-        """Evaluate the arguments and open the context. A subclass may go on from there."""
+        """Evaluate the arguments. A subclass may go on from there, if it still has its context."""
         plan, brain = self.plan, self.brain
         if brain.yielding is not None and not plan.children:
             brain.yielding.make_way()
             if not (self.may_deliver() or plan.is_step):
                 # The branch that made way has stopped the brain. With no context, this needs no stop.
+                self.context = None
                 return RUNNING
         if plan.evaluate_arguments is not None:
             try:
                 self.function = functools.partial(self.function, **plan.evaluate_arguments(self.scope))
             except Exception as error:
+                self.context = None
                 self.report(error, plan.id)
                 return FAILED
-        self.open_context()
         if brain.untraced_in != brain.passes and brain.traces():
             brain.note("start", plan.id, action=plan.kind)
         return RUNNING
-
-    def open_context(self) -> None:
-        self.context = context = Context()
-        context._run = self
-        context._scope = self.scope
-        context.agent = self.brain.agent
 
     def conclude(self, result: object, if_none: Status) -> Status:
         """Turn what game code returned into a status, and stop the action if that ends it."""
@@ -202,9 +202,7 @@ class ActionRun(Run[ActionPlan]):
         else:
             expected = "RUNNING, SUCCEEDED, FAILED, True, False or None"
             return self.fail(TypeError(f"the action {self.plan.kind} returned {result!r}; return {expected}"))
-        if status is not RUNNING:
-            self.stop(FINISHED, status)
-        return status
+        return RUNNING if status is RUNNING else self.finish(status)
 
     def fail(self, error: BaseException) -> Status:
         if not isinstance(error, Exception) and not self.plan.is_step:
@@ -212,37 +210,42 @@ class ActionRun(Run[ActionPlan]):
             self.stop(StopReason.ERROR)
             raise error
         self.report(error, self.plan.id)
-        self.stop(StopReason.ERROR, FAILED)
-        return FAILED
+        return self.finish(FAILED, StopReason.ERROR)
 
     def stop(self, reason: StopReason, status: Status = INTERRUPTED) -> None:
-        is_running = self.context is not None
+        brain = self.brain
+        is_noted = brain.untraced_in != brain.passes and self.context is not None and brain.traces()
         if self.resources is not None or self.has_ending:
             self.release(reason, reason if status is INTERRUPTED else PREEMPTED)
         self.context = None
-        brain = self.brain
-        if status is not INTERRUPTED and is_running:
-            if status is SUCCEEDED:
-                brain.progress = HAD_EFFECT
-            elif not self.plan.children:
-                self.scope.note_failure(is_refusal=False)
-        if brain.untraced_in != brain.passes and is_running and brain.traces():
+        if is_noted:
             brain.note("stop", self.plan.id, action=self.plan.kind, status=status.name, reason=reason.name)
+
+    def finish(self, status: Status, reason: StopReason = FINISHED) -> Status:
+        """Stop, having ended by itself."""
+        self.stop(reason, status)
+        if status is SUCCEEDED:
+            self.brain.progress = HAD_EFFECT
+        elif not self.plan.children:
+            self.scope.note_failure(is_refusal=False)
+        return status
 
     def release(self, reason: StopReason, reason_inside: StopReason) -> None:
         """Stop its children, then the action itself, and then run its clean-ups, the last one given first."""
-        for child in self.children()[::-1]:
-            child.stop(reason_inside)
-        if self.resources is not None:
-            self.resources.children.clear()
-        self.heard = None
+        if self.resources is not None or self.yields_nodes:
+            for child in self.children()[::-1]:
+                child.stop(reason_inside)
+            self.open_resources().children.clear()
+            self.heard = None
         while self.has_ending:
             try:
                 self.end(reason)
             except BaseException as error:
                 self.report(error, self.plan.id)
         self.context = None
-        cleanups = self.resources.cleanups if self.resources else []
+        if self.resources is None:
+            return
+        cleanups = self.resources.cleanups
         while cleanups:
             cleanup = cleanups[-1]
             del cleanups[-1]
@@ -281,7 +284,8 @@ class ActionRun(Run[ActionPlan]):
         )
 
     def is_whole(self) -> bool:
-        return self.context is not None
+        has_its_arguments = not self.plan.expressions or self.function is not self.plan.with_literals
+        return self.context is not None and has_its_arguments
 
     def children(self) -> Sequence[Run[Any]]:
         if self.resources is None:
@@ -395,11 +399,14 @@ class ActionRun(Run[ActionPlan]):
         """Go on from a snapshot or, with `None`, start over."""
 
     def restore(self, state: dict[str, Any], children: list[Run[Any]]) -> None:
-        if self.context is not None:
-            return
-        if arguments := {name: state["arguments"][name] for name in self.plan.expressions}:
+        """A new edition may come with new code for the action."""
+        arguments = {name: state["arguments"][name] for name in self.plan.expressions}
+        self.function = self.plan.with_literals
+        if arguments:
             self.function = functools.partial(self.function, **arguments)
-        self.open_context()
+
+    def load(self, state: dict[str, Any], children: list[Run[Any]]) -> None:
+        self.restore(state, children)
         if self.starts_over or state.get("starts_over"):
             self.began = self.brain.now
             self.take_up(None)

@@ -9,7 +9,7 @@ from ...expressions.arithmetic import number
 from ...model.outline import is_on_path
 from ..core.archetype import Archetype
 from ..core.blackboard import new_blackboard, settings_at_default
-from ..core.messages import Message, delivering, is_admitted, withdraw
+from ..core.messages import Message, is_admitted, this_thread, withdraw
 from ..core.reloading import reload
 from ..core.rng import checked_seed
 from ..core.run import Scope, Score, walk
@@ -46,10 +46,9 @@ class Brain:
 
     if not TYPE_CHECKING:
         # A type checker would take the properties below for slots that are missing.
-        __slots__ = ("__weakref__", "_state")
+        __slots__ = ("__weakref__", "_state", "agent")
 
     archetype: Archetype = _in_state("archetype", "The edition that it runs.")
-    agent: Any = _in_state("agent", "The game's own thing that it decides for.")
     name: str = _in_state("name", "Its name in logs and errors.")
     seed: int = _in_state("seed", "The seed of its random numbers.")
     blackboard: dict[str, Any] = _in_state("blackboard", "Its own settings and notes.")
@@ -72,7 +71,9 @@ class Brain:
     ) -> None:
         if not isinstance(archetype, Archetype):
             raise TypeError(f"a Brain takes an Archetype first, as load() returns, not {archetype!r}")
-        state = self._state = Runner(self, archetype, agent, checked_seed(seed), operator.index(offset))
+        self.agent = agent
+        """The game's own thing that it decides for."""
+        state = self._state = Runner(self, archetype, checked_seed(seed), operator.index(offset))
         state.name = archetype.name if name is None else name
         state.blackboard = new_blackboard(archetype._blueprint, blackboard)
         if blackboard:
@@ -103,11 +104,7 @@ class Brain:
         state.now += dt
         state.passes += 1
         try:
-            if state.inbox or state.delayed:
-                state.deliver()
-                if state.tick is not None:
-                    root = None
-            if root is None:
+            if (state.inbox or state.delayed) and state.deliver() is not None:
                 status = state.finish_pass()
             else:
                 status = root.update()
@@ -140,7 +137,7 @@ class Brain:
         delay: float = 0.0,
     ) -> Message:
         """Queue a message for the next tick, or `delay` seconds of game time on. Any thread may call this."""
-        if type(name) is not str and not isinstance(name, str):
+        if not isinstance(name, str):
             raise TypeError(f"a message's name is text, not {name!r}")
         state = self._state
         # Filling it in here takes half the time of calling the class.
@@ -161,7 +158,7 @@ class Brain:
             message._due += float(delay)
         if state.member is not None:
             state.member.postdate(message)
-        if not (state.inbox or state.delayed or state.mode or delivering.brain) or is_admitted(
+        if not (state.inbox or state.delayed or state.mode or this_thread.delivery.brain) or is_admitted(
             state, message
         ):
             state.inbox.append(message)
@@ -255,7 +252,7 @@ class Brain:
         """Return the `ctx` of the guards and functions of a state, a behavior or the root."""
         context: Context[Any] = Context()
         context._run = context._scope = scope
-        context.agent = self._state.agent
+        context.agent = self.agent
         return context
 
     def _receivers(self, thing: Any) -> "list[Brain]":

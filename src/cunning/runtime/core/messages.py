@@ -110,8 +110,8 @@ def is_admitted(brain: Runner, message: Message) -> bool:
         return False
     room = MOST_QUEUED - len(brain.delayed or ())
     is_full = len(brain.inbox) >= room
-    if delivering.brain is not None:
-        _trace_descent(delivering.brain, message, is_full=is_full)
+    if (sender := this_thread.delivery.brain) is not None:
+        _trace_descent(sender, message, is_full=is_full)
     if not (is_full or is_echo(message)):
         return True
     if brain.awaits(message):
@@ -126,12 +126,21 @@ def is_admitted(brain: Runner, message: Message) -> bool:
     return False
 
 
-class _Delivering(threading.local):
-    brain: Runner | None = None
+class _Delivery:
+    __slots__ = ("brain",)
+
+    def __init__(self) -> None:
+        self.brain: Runner | None = None
+        """The brain that is taking its messages."""
 
 
-delivering = _Delivering()
-"""The brain that is taking its messages on this thread."""
+class _Thread(threading.local):
+    def __init__(self) -> None:
+        # An ordinary object is quicker to write to than a thread's own.
+        self.delivery = _Delivery()
+
+
+this_thread = _Thread()
 
 
 def _trace_descent(sender: Runner, message: Message, *, is_full: bool) -> None:

@@ -86,7 +86,9 @@ class Run(Generic[PlanType]):
     def begin(self, *, updates: bool = True) -> Status:
         """Start, and take the update of this tick."""
         status = self.start()
-        return self.update() if status is RUNNING and updates and self.may_update() else status
+        if status is RUNNING and updates and (not self.brain.hold or self.may_update()):
+            return self.update()
+        return status
 
     # What the brain and its tools ask of every node.
 
@@ -132,6 +134,10 @@ class Run(Generic[PlanType]):
         """Take up a snapshot and the children that are left, perhaps under a new edition of its plan."""
         for each in self.saved:
             setattr(self, each.attribute, state[each.key])
+
+    def load(self, state: dict[str, Any], children: list[Run[Any]]) -> None:
+        """Do as `restore` does, for a new run and a snapshot from a save."""
+        self.restore(state, children)
 
     def game_objects(self) -> Sequence[object]:
         """Return what its run state points at in the game, which a save must never copy."""

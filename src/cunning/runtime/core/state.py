@@ -118,7 +118,7 @@ class BrainState:
     """All that a node knows of its brain. `Runner` adds the order of a tick, and `Brain` the public names."""
 
     __slots__ = (
-        *("agent", "archetype", "blackboard", "commands", "deliveries", "dt", "hold", "member", "memory"),
+        *("archetype", "blackboard", "commands", "deliveries", "dt", "hold", "member", "memory"),
         *("name", "navigator", "now", "observer", "offset", "on_change", "on_error", "own_tokens", "owner"),
         *(
             "passes",
@@ -139,7 +139,6 @@ class BrainState:
     """The `Brain` that the game holds."""
     archetype: Archetype
     program: Program
-    agent: Any
     name: str
     seed: int
     blackboard: dict[str, Any]
@@ -174,6 +173,11 @@ class BrainState:
     """What outlives a run, such as history and cooldowns, by its kind and its node's id."""
     rng: Rng | None
     own_tokens: Tokens | None
+
+    @property
+    def agent(self) -> Any:
+        """The `Brain` holds it, since games read it there so often. Hot code goes to `owner.agent`."""
+        return self.owner.agent
 
     @property
     def tick_number(self) -> int:

@@ -8,7 +8,7 @@ from ...expressions.arithmetic import number
 from . import trace
 from .archetype import Archetype
 from .inputs import warn_of_odd_inputs, warn_of_unmarked_references
-from .messages import Message, delivering, discard, is_echo, next_message
+from .messages import Message, discard, is_echo, next_message, this_thread
 from .reloading import reload
 from .run import Finished, RootScope, Run, walk
 from .state import (
@@ -68,9 +68,9 @@ class Runner(BrainState):
 
     __slots__ = ("delayed", "hearing", "hooks", "inbox", "mode", "reported", "root", "settings", "status")
 
-    def __init__(self, owner: Any, archetype: Archetype, agent: Any, seed: int, offset: int) -> None:
-        self.owner, self.archetype, self.agent, self.seed = owner, archetype, agent, seed
-        self.program = archetype._program(agent)
+    def __init__(self, owner: Any, archetype: Archetype, seed: int, offset: int) -> None:
+        self.owner, self.archetype, self.seed = owner, archetype, seed
+        self.program = archetype._program(owner.agent)
         self.now = self.dt = 0.0
         self.offset = self.phase = offset
         self.passes = self.deliveries = self.requests = self.hold = self.progress = self.mode = 0
@@ -147,39 +147,35 @@ class Runner(BrainState):
             self.note_status(self.root.update())
         return self.wrap_up()
 
-    def deliver(self) -> None:
+    def deliver(self) -> TickState | None:
         """Give the root each message that is due. Whatever needs more than its update opens the tick."""
-        inbox = self.inbox
+        inbox, thread = self.inbox, this_thread.delivery
         try:
             while True:
-                if inbox and not self.delayed and not inbox[0].delay and inbox[0]._sent_in < self.passes:
-                    message = inbox[0]
+                message: Any = None if self.delayed else inbox[0]
+                if message is not None and not message.delay and message._sent_in < self.passes:
                     del inbox[0]
-                elif (due := next_message(self)) is None:
-                    return
-                else:
-                    message = due
-                if message._lineage is not None and is_echo(message) and not self.awaits(message):
-                    continue
-                delivering.brain = self
-                self.hearing = message
-                self.deliveries += 1
-                self.progress = HAD_EFFECT
-                if self.observer is not None or logs_at(DEBUG):
-                    trace.message(self, self.program.root.id, message)
-                else:
-                    self.untraced_in = self.passes
-                if self.root is not None:
-                    self.status = status = self.root.on_message(message)
-                    if status is not RUNNING:
+                elif (message := next_message(self)) is None:
+                    return self.tick
+                if message._lineage is None or not is_echo(message) or self.awaits(message):
+                    thread.brain = self
+                    self.hearing = message
+                    self.deliveries += 1
+                    self.progress = HAD_EFFECT
+                    if self.observer is not None or logs_at(DEBUG):
+                        trace.message(self, self.program.root.id, message)
+                    else:
+                        self.untraced_in = self.passes
+                    root = self.root
+                    if root is not None and (status := root.on_message(message)) is not RUNNING:
                         self.note_status(status)
                         self.open_tick()
-                if (self.tick is not None and not self.after_delivery(self.tick)) or not (
-                    inbox or self.delayed
-                ):
-                    return
+                    if self.tick is not None and not self.after_delivery(self.tick):
+                        return self.tick
+                if not inbox and not self.delayed:
+                    return self.tick
         finally:
-            delivering.brain = self.hearing = None
+            thread.brain = self.hearing = None
 
     def after_delivery(self, tick: TickState) -> bool:
         """Run the control calls that a message caused, and tell whether more messages may follow."""
@@ -193,7 +189,7 @@ class Runner(BrainState):
         return self.hold < HOLD_UPDATES
 
     def start_root(self) -> None:
-        agent_type = type(self.agent)
+        agent_type = type(self.owner.agent)
         if agent_type not in self.archetype._checked_agents:
             self.archetype._checked_agents.add(agent_type)
             warn_of_odd_inputs(self)
@@ -221,7 +217,7 @@ class Runner(BrainState):
             self.observer.step_ended()
         if tick is not None and tick.errors:
             raise_together(tick.errors, self.name)
-        return self.latest_status()
+        return RUNNING if self.status is RUNNING and not self.mode & STOPPED else self.latest_status()
 
     def settle(self, tick: TickState) -> None:
         """Callbacks may ask for more control calls. Leave in `tick` the errors that are to be raised."""

@@ -132,8 +132,9 @@ class Director:
             # A restart that was asked for meanwhile would leave it running with no director.
             tick = state.open_tick()
             tick.controls = tuple(control for control in tick.controls if control.is_a_stop)
-            for index in (self._by_address, self._by_agent, self._by_group):
-                index.discard(member)
+            self._by_address.discard(member.address, member)
+            self._by_agent.discard(member.key, member)
+            self._by_group.discard(member.group, member)
             state.member = None
             if self._members.pop(brain, None) is not None:
                 for listener in self._listeners:
@@ -196,7 +197,9 @@ class Director:
     def set_group(self, brain: Brain, group: Hashable) -> None:
         """Move a brain to another group, or with `None` out of any."""
         member = self._member(brain)
-        self._by_group.put(member, group)
+        hash(group)
+        self._by_group.discard(member.group, member)
+        self._by_group.add(group, member)
         member.group = group
         if self._nearby is not None:
             self._nearby.place(member)
@@ -298,10 +301,11 @@ class Director:
         brain._state.member = member
         self._members[brain] = member
         self._editions.setdefault(brain.archetype, None)
-        self._by_group.put(member, member.group)
+        self._by_group.add(member.group, member)
         if brain.agent is not None:
-            self._by_address.put(member, id(brain.agent))
-            self._by_agent.put(member, key_of(brain.agent))
+            member.address, member.key = id(brain.agent), key_of(brain.agent)
+            self._by_address.add(member.address, member)
+            self._by_agent.add(member.key, member)
             self._agent_types.add(type_name(brain.agent))
         if self._nearby is not None:
             self._nearby.place(member)

@@ -32,6 +32,9 @@ class Member:
     """Which of the frames of its rate it is ticked in."""
     due_in: float = 0
     """Infinite once it is being removed."""
+    address: int = 0
+    key: Hashable = None
+    """The `id` and the key that its agent had when it joined."""
 
     @property
     def is_leaving(self) -> bool:
@@ -89,24 +92,23 @@ class MemberIndex:
     """Members by one key each, in the order that they were put in."""
 
     def __init__(self) -> None:
-        self._by_key: dict[Hashable, dict[Member, None]] = {}
-        self._key_of: dict[Member, Hashable] = {}
+        self._by_key: dict[Hashable, Member | dict[Member, None]] = {}
+        """Most keys have one member, which then needs no dict of its own."""
 
     def __getitem__(self, key: Hashable) -> dict[Member, None]:
-        return self._by_key.get(key, {})
+        found = self._by_key.get(key, {})
+        return found if isinstance(found, dict) else {found: None}
 
-    def put(self, member: Member, key: Hashable) -> None:
-        hash(key)
-        self.discard(member)
-        self._key_of[member] = key
-        self._by_key.setdefault(key, {})[member] = None
+    def add(self, key: Hashable, member: Member) -> None:
+        if self._by_key.setdefault(key, member) is not member:
+            self._by_key[key] = members = self[key]
+            members[member] = None
 
-    def discard(self, member: Member) -> None:
-        if member in self._key_of:
-            key = self._key_of.pop(member)
-            self[key].pop(member, None)
-            if not self[key]:
-                self._by_key.pop(key, None)
+    def discard(self, key: Hashable, member: Member) -> None:
+        members = self[key]
+        members.pop(member, None)
+        if not members:
+            self._by_key.pop(key, None)
 
 
 class GroupBlackboard(dict[str, Any]):

@@ -262,7 +262,7 @@ class StepWriter:
         """Call a function that has only literal arguments. It gets no run unless it asks for something."""
         if self._context_scope is None:
             self._add("context = StepContext()")
-            self._add("context.agent = brain.agent")
+            self._add("context.agent = brain.owner.agent")
             self._add(f"context._cause = {self._cause}")
             self._add("context._made = None")
         self._add(f"context._scope = {run}", when=self._context_scope != run)

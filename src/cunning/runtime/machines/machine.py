@@ -11,7 +11,7 @@ from ...rules.transitions import Enabled, offer, rate_of, without_conflicts
 from ..core import trace
 from ..core.messages import Message
 from ..core.run import Run, Saved, first_in_turn, turn_ends_at
-from ..core.state import MOVED_ON
+from ..core.state import MOVED_ON, STEPS_UNWATCHED
 from ..core.status import FAILED, FINISHED, RUNNING, SUCCEEDED, Status, StopReason
 from .plan import UNSURE, MachinePlan
 from .states import LayerRun, Ready, StateCause, StateRun
@@ -61,12 +61,23 @@ class MachineRun(LayerRun[MachinePlan]):
             leaf = self.fast_leaf
             if leaf is None or self.brain.hold:
                 return self.update_activities()
-        activity = leaf.activity
+        activity: Any = leaf.activity
         if activity is None:
             return RUNNING
-        status = activity.update()
+        function = leaf.plan.plain_activity
+        if function is None or activity.has_ending:
+            status: Status = activity.update()
+        else:
+            # As `FunctionRun.update` would, to save a call in the commonest tick of all.
+            try:
+                if (result := function(activity.context)) is RUNNING:
+                    return RUNNING
+            except BaseException as error:
+                status = activity.fail(error)
+            else:
+                status = activity.take_result(result)
         if status is RUNNING:
-            return status
+            return RUNNING
         self.end_activity(leaf, status)
         return RUNNING if self.status is RUNNING else self.finish()
 
@@ -88,17 +99,16 @@ class MachineRun(LayerRun[MachinePlan]):
         brain, leaf = self.brain, self.fast_leaf
         if self.since >= brain.deliveries:
             return self.pass_on(message)
-        step: Any = UNSURE
-        if leaf is not None:
-            plan = leaf.plan
-            step = (plan.reactions if brain.untraced_in == brain.passes else plan.traced_reactions)[
-                message.name
-            ]
-            if step is None:
-                return RUNNING if leaf.activity is None else self.pass_on(message)
+        if leaf is None:
+            return self.offer(message)
+        if brain.untraced_in == brain.passes:
+            step = leaf.plan.reactions[message.name]
+        else:
+            step = leaf.plan.traced_reactions[message.name]
+        if step is None:
+            return RUNNING if leaf.activity is None else self.pass_on(message)
         if step is UNSURE or brain.tick is not None or (brain.program.has_locks and self.is_locked()):
-            self.offer(message)
-            return self.pass_on(message)
+            return self.offer(message)
         cost = step(self, message)
         leaf = self.fast_leaf = self.leaf
         if leaf.plan.is_passive and brain.tick is None and brain.on_change is None:
@@ -167,7 +177,7 @@ class MachineRun(LayerRun[MachinePlan]):
                 found += (ready,)  # type: ignore[assignment]
         return self.fire(*found) if found else False
 
-    def offer(self, message: Message) -> None:
+    def offer(self, message: Message) -> Status:
         """Fire a message's transition, after any polled ones that outrank it and hold now."""
         if self.is_unsettled:
             self.settle()
@@ -177,6 +187,7 @@ class MachineRun(LayerRun[MachinePlan]):
             self.is_unsettled = True
         if self.is_unsettled:
             self.come_to_rest()
+        return self.pass_on(message)
 
     def take(self, message: Message, *, yields: bool) -> bool:
         """Fire a message's transitions. False means that polled ones went first, and it is still unused."""
@@ -222,7 +233,9 @@ class MachineRun(LayerRun[MachinePlan]):
         firing: tuple[Enabled, ...] = ()
         messages: tuple[Message | None, ...] = ()
         for enabled, plan, source, message in found:
-            if not tick.take_step(source.plan.id):
+            if tick.steps < STEPS_UNWATCHED:
+                tick.steps += 1
+            elif not tick.take_step(source.plan.id):
                 break
             firing += (enabled,)
             messages += (message,)

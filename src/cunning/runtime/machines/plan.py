@@ -92,6 +92,9 @@ class StatePlan(LayerPlan):
         self.vertex, self.machine = vertex, machine
         self.is_final: bool = state.final
         self.activity = self.children[0] if self.children else None
+        is_root = machine.definition is program.blueprint.root
+        self.plain_activity = self.activity.plain_function if self.activity and is_root else None
+        """A root machine, which is updated once a pass, calls this itself."""
         self.has_outer_activity = any(getattr(layer.definition, "do", None) for layer in vertex.ancestors())
         self.outcome_at_entry = True if not vertex.children and self.activity is None else None
         self.enter = program.plans(state.enter, is_step=True)

@@ -165,7 +165,7 @@ def _rebuild(records: Any, parent: Plan | None, plans: Any, scope: Scope[Any], u
             setattr(run, attribute, expect(state[key], kind, f"{key} of {plan.id}"))
         inside = expect(record["children"], list, f"the children of {plan.id}")
         inner = run if isinstance(run, Scope) else scope
-        run.restore(state, _rebuild(inside, plan, plan.possible_children() if inside else (), inner, unpack))
+        run.load(state, _rebuild(inside, plan, plan.possible_children() if inside else (), inner, unpack))
         runs.append(run)
     return runs
 

@@ -17,6 +17,9 @@ from ..core.run import PlanType, Run, Saved, Scope
 from ..core.status import FAILED, PREEMPTED, RUNNING, SUCCEEDED, Status, StopReason
 from .composites import IndexedRun
 
+_UNKNOWN = -(2**29)
+"""No answer of `first_open`. A small whole number compares faster than `None` would."""
+
 
 class ReactiveRun(IndexedRun[PlanType]):
     """Tries earlier children while a later one is still running."""
@@ -113,9 +116,9 @@ class ReactiveSelectorRun(ReactiveRun[ReactiveSelectorPlan]):
     plan_type = ReactiveSelectorPlan
 
     def set_up(self) -> None:
-        super().set_up()
-        self.answer: int | None = None
-        """What `first_open` says while `leaf` is the node to update; `None` if that is not known."""
+        ReactiveRun.set_up(self)
+        self.answer = _UNKNOWN
+        """What `first_open` says while `leaf` is the node to update."""
         self.leaf: Any = None
 
     def update(self) -> Status:
@@ -128,9 +131,10 @@ class ReactiveSelectorRun(ReactiveRun[ReactiveSelectorPlan]):
         return RUNNING if status is RUNNING else self.leaf_ended(status)
 
     def leaf_ended(self, status: Status) -> Status:
-        self.answer = None
+        self.answer = _UNKNOWN
         if self.plan.nests[self.index]:
-            status = cast(Any, self.child).child.leaf_ended(status)
+            branch: Any = self.child
+            status = cast(Status, branch.child.leaf_ended(status))
             if status is RUNNING:
                 self.find_leaf()
                 return RUNNING
@@ -147,11 +151,19 @@ class ReactiveSelectorRun(ReactiveRun[ReactiveSelectorPlan]):
 
     def select(self, answer: int) -> Status:
         brain, plan, count = self.brain, self.plan, len(self.plan.children)
-        self.answer = None
+        self.answer = _UNKNOWN
         answer = answer % (count + 1) if answer > count else answer
-        is_passed_over = (
-            answer > self.index and self.is_behind_conditions() and plan.ends_with_gate[self.index]
-        )
+        branch: Any = self.child
+        # The one node after the running branch's conditions, which `answer` has just judged.
+        body = branch.child if branch is not None and plan.is_guarded_node[self.index] else None
+        if body is not None and answer == self.index:
+            status: Status = body.update()
+            if status is not RUNNING:
+                self.child = None
+                return self.child_ended(status)
+            self.find_leaf()
+            return RUNNING
+        is_passed_over = body is not None and answer > self.index and plan.ends_with_gate[self.index]
         if is_passed_over and not brain.hold and not (plan.program.has_locks and self.is_locked()):
             self.make_way()
         while True:
@@ -160,10 +172,9 @@ class ReactiveSelectorRun(ReactiveRun[ReactiveSelectorPlan]):
                 return FAILED
             is_seen = 0 <= answer < count and plan.is_guarded_node[index]
             if running is None:
-                status = self.try_child(index, FAILED, is_seen) if self.may_start() else RUNNING
-            elif answer == self.index and self.is_behind_conditions():
-                status = running.child.update()  # type: ignore[attr-defined]
-                self.child = running if status is RUNNING else None
+                status = (
+                    self.try_child(index, FAILED, is_seen) if not brain.hold or self.may_start() else RUNNING
+                )
             elif index >= self.index or brain.hold or (plan.program.has_locks and running.is_locked()):
                 index = self.index
                 status = self.update_running(running) if self.may_update() else RUNNING
@@ -176,22 +187,19 @@ class ReactiveSelectorRun(ReactiveRun[ReactiveSelectorPlan]):
                 return status
             answer = plan.next_open(self.scope, index + 1)
 
-    def is_behind_conditions(self) -> bool:
-        """Tell whether the running branch is conditions and then one node, which is running."""
-        return self.child is not None and self.plan.is_guarded_node[self.index] and bool(self.child.child)  # type: ignore[attr-defined]
-
     def find_leaf(self) -> None:
-        self.answer = self.leaf = None
-        if self.is_behind_conditions():
-            body, index = self.child.child, self.index  # type: ignore[union-attr]
-            if not self.plan.nests[index]:
-                self.answer, self.leaf = index, body
-            elif body.answer is not None:
-                self.answer, self.leaf = nested_answer(self.plan.definition, index, body.answer), body.leaf
+        branch: Any = self.child
+        index, plan = self.index, self.plan
+        leaf = branch.child if branch is not None and plan.is_guarded_node[index] else branch
+        self.answer, self.leaf = _UNKNOWN if leaf is None else index, leaf
+        if leaf is not None and plan.nests[index]:
+            is_known = leaf.answer != _UNKNOWN
+            self.answer = nested_answer(plan.definition, index, leaf.answer) if is_known else _UNKNOWN
+            self.leaf = leaf.leaf
 
     def restore(self, state: dict[str, Any], children: list[Run[Any]]) -> None:
         super().restore(state, children)
-        self.answer = self.leaf = None
+        self.answer, self.leaf = _UNKNOWN, None
 
 
 class ReactiveSequenceRun(ReactiveRun[ReactiveSequencePlan]):

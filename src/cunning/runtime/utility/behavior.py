@@ -8,7 +8,6 @@ from ...model import Behavior
 from ...rules.back_off import NO_FAILURES, Failures
 from ..core.plan import Plan, Program
 from ..core.run import Run, Saved, Scope
-from ..core.state import MOVED_ON
 from ..core.status import FAILED, Status, StopReason
 from ..trees.leaves import seconds_of
 
@@ -45,21 +44,6 @@ class BehaviorRun(Scope[BehaviorPlan]):
     @property
     def target(self) -> Any:
         return self.scope.scope.target if self.plan.definition.for_each is None else self.chosen_target
-
-    def begin_as(self, plan: BehaviorPlan, target: object) -> Status:
-        """Become the selector's choice, and start the behavior's `do`."""
-        brain = self.brain
-        self.plan = plan
-        self.began = brain.now
-        self.chosen_target = target
-        self.has_ended = self.was_refused = False
-        self.scope.choice = self
-        brain.progress |= MOVED_ON
-        if brain.untraced_in != brain.passes or brain.on_change is not None:
-            self.note_change("enter")
-        child: Run[Any] = plan.do.new_run(self)
-        self.child = child
-        return child.start()
 
     def note_change(self, kind: str) -> None:
         if self.brain.on_change is not None:
@@ -113,7 +97,9 @@ class BehaviorRun(Scope[BehaviorPlan]):
     def stop(self, reason: StopReason) -> None:
         if self.child is not None:
             self.child.stop(reason)
-            self.end()
+            self.child = None
+            if self.plan.cools_down:
+                self.end()
         self.cached_context = None
         brain = self.brain
         if brain.untraced_in != brain.passes or brain.on_change is not None:

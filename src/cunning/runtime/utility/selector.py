@@ -22,6 +22,7 @@ from ...rules.transitions import matches
 from ..core.messages import Message
 from ..core.plan import Plan, Program
 from ..core.run import Run, Saved, Scope, Score, TargetScope, lock_holder
+from ..core.state import MOVED_ON
 from ..core.status import FAILED, REPLANNING, RUNNING, Status, StopReason
 from ..core.trace import DEBUG, logs_at
 from .behavior import BehaviorPlan, BehaviorRun
@@ -50,6 +51,7 @@ class UtilityPlan(Plan):
         self.has_margin = bool(definition.margin) or pick != "best" or self.can_force
         """Without one, pruning leaves only offers that never fall, so the last is the best."""
         self.longest_no_repeat = max(behavior.no_repeat for behavior in definition.behaviors)
+        self.counts_choices = bool(self.longest_no_repeat or definition.reconsider_on)
 
     def plan_children(self) -> Sequence[BehaviorPlan]:
         return [BehaviorPlan(behavior, self.program) for behavior in self.definition.behaviors]
@@ -99,16 +101,10 @@ class UtilityRun(TargetScope[UtilityPlan]):
         return self.decide()
 
     def update(self) -> Status:
-        brain, choice = self.brain, self.choice
-        if self.decided_in != brain.passes:
-            if choice is None or choice.child is None:
-                is_due = brain.passes >= self.chooses_in
-            else:
-                due = self.plan.is_due
-                is_due = due is True or self.rescore_pending or bool(due and due(self))
-            if is_due and (status := self.decide()) is not RUNNING:
-                return status
-            choice = self.choice
+        brain = self.brain
+        if self.decided_in != brain.passes and (status := self.decide(True)) is not RUNNING:
+            return status
+        choice = self.choice
         if choice is None or (child := choice.child) is None or (brain.hold and not self.may_update()):
             return RUNNING
         status = child.update()
@@ -133,52 +129,76 @@ class UtilityRun(TargetScope[UtilityPlan]):
         status = choice.child.on_message(message)
         return RUNNING if status is RUNNING else self.conclude(choice, status)
 
-    def decide(self) -> Status:
+    def decide(self, if_due: bool = False) -> Status:
         """Score the behaviors, and then keep the running choice or replace it."""
         brain, plan, choice = self.brain, self.plan, self.choice
-        running = choice if choice is not None and choice.child is not None else None
-        is_locked = False
-        if brain.hold or plan.program.has_locks:
-            is_locked = running is not None and (bool(brain.hold) or running.is_locked())
-            if running is not None and is_locked and not brain.hold and brain.traces():
-                brain.note("held", plan.id, by=lock_holder([running]), message=None)
-            if brain.hold or (is_locked and not plan.can_force):
-                self.rescore_pending = self.rescore_pending or is_locked
+        running = None if choice is None or choice.child is None else choice
+        if running is None:
+            if brain.hold or (if_due and brain.passes < self.chooses_in):
                 return RUNNING
-        self.rescore_pending = is_locked
+            self.rescore_pending = False
+        elif (plan.is_due is not True and if_due and not self.is_due()) or (
+            (brain.hold or plan.program.has_locks or self.rescore_pending) and self.is_held_back(running)
+        ):
+            return RUNNING
         self.decided_in = brain.passes
-        is_traced = brain.observer is not None or logs_at(DEBUG)
-        if is_traced:
-            offers = self.score_traced(running)
+        if brain.observer is not None or logs_at(DEBUG):
+            offers, is_clear = self.score_traced(running), False
         else:
             brain.untraced_in = brain.passes
             score = plan.score
             offers = score(self)
-        eligible = len(offers)
-        if is_traced or plan.has_margin or not eligible or (eligible > 1 and offers[-2][0] == offers[-1][0]):
-            if (rivals := self.challengers(running, offers)) is None:
-                return RUNNING
-            offers, is_picked = rivals, False
-        else:
+            count = 0 if plan.has_margin else len(offers)
+            is_clear = count == 1 or (count > 1 and offers[-2][0] != offers[-1][0])
+        if is_clear:
             _, behavior, target = offers[-1]
             if running is not None and behavior is running.plan and running.stays_for(target):
                 return RUNNING
-            is_picked = True
+        elif (rivals := self.challengers(running, offers)) is None:
+            return RUNNING
         if choice is not None:
             choice.stop(REPLANNING)
+        if brain.hold or not (is_clear or rivals):
             self.choice = None
-        if brain.hold or not offers:
             return FAILED if plan.definition.once and not offers else RUNNING
-        if not is_picked:
-            _, behavior, target = self.pick(offers, eligible)
-        if plan.longest_no_repeat:
-            recent = [*brain.recall("recent", plan.id, ()), (behavior.definition.name, key_of(target))]
-            brain.remember("recent", plan.id, recent[-plan.longest_no_repeat :])
+        if not is_clear:
+            self.choice = None
+            _, behavior, target = self.pick(rivals or [], len(offers))
+        if plan.counts_choices:
+            self.count_choice(behavior, target)
         # The run of the last choice is used again, which takes half the time of making one.
-        choice = choice or behavior.new_run(self)
-        self.choices += 1
-        status = choice.begin_as(behavior, target)
+        self.choice = choice = choice or behavior.new_run(self)
+        choice.plan = behavior
+        choice.began = brain.now
+        choice.chosen_target = target
+        choice.has_ended = choice.was_refused = False
+        brain.progress |= MOVED_ON
+        if not is_clear or brain.on_change is not None:
+            choice.note_change("enter")
+        child = choice.child = behavior.do.new_run(choice)
+        status: Status = child.start()
         return status if status is RUNNING else self.conclude(choice, status)
+
+    def is_due(self) -> bool:
+        due: Any = self.plan.is_due
+        return bool(self.rescore_pending or (due and due(self)))
+
+    def is_held_back(self, running: BehaviorRun) -> bool:
+        """Under a lock, a selector scores only for the sake of behaviors that have `force`."""
+        brain = self.brain
+        is_locked = self.rescore_pending = bool(brain.hold) or running.is_locked()
+        if is_locked and not brain.hold and brain.traces():
+            brain.note("held", self.plan.id, by=lock_holder([running]), message=None)
+        return is_locked and (bool(brain.hold) or not self.plan.can_force)
+
+    def count_choice(self, behavior: BehaviorPlan, target: object) -> None:
+        self.choices += 1
+        if longest := self.plan.longest_no_repeat:
+            recent = [
+                *self.brain.recall("recent", self.plan.id, ()),
+                (behavior.definition.name, key_of(target)),
+            ]
+            self.brain.remember("recent", self.plan.id, recent[-longest:])
 
     def score_traced(self, running: BehaviorRun | None) -> list[Offer]:
         offers = self.plan.traced_score(self)
