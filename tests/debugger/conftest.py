@@ -90,7 +90,7 @@ class RunningGame(Client):
         self.debugger.close()
 
 
-class Table:
+class SteppedGame:
     """A game, and a page that is connected to it."""
 
     def __init__(self, debugger, client, socket, step):
@@ -137,15 +137,15 @@ def patient_server(monkeypatch):
 
 
 @pytest.fixture
-def sit_down(closing, client_of):
-    def sit(targets, step):
+def step_game(closing, client_of):
+    def start(targets, step):
         debugger = closing(cunning.debugger.serve(targets))
         client = client_of(debugger.url)
         socket = closing(client.connect(close_timeout=0.1).__enter__())
         socket.recv(PATIENCE)
-        return Table(debugger, client, socket, step)
+        return SteppedGame(debugger, client, socket, step)
 
-    return sit
+    return start
 
 
 @pytest.fixture

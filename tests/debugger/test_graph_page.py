@@ -106,7 +106,7 @@ def test_scrubbing_a_knight_lights_his_guards_and_moves_nothing(knight_at):
     assert page.locator(".react-flow__node").evaluate_all(places) == before
 
 
-def test_a_folded_fight_keeps_its_way_out_and_a_selected_state_shows_what_it_read(knight_at):
+def test_a_folded_fight_keeps_its_transition_and_a_selected_state_shows_what_it_read(knight_at):
     page = knight_at(25)
     box(page, "Fight/Swing").get_by_role("button", name="Swing").click()
     details = page.get_by_role("complementary", name="Selected part")

@@ -13,8 +13,8 @@ from playwright.sync_api import expect
 from cunning import Brain, loads
 from cunning.crowd import Crowd, bulk_actions
 from cunning.debugger import serve
-from cunning.debugger.live.crowds.roll import IDS_FOR_A_CROWD as FIRST
-from cunning.debugger.live.crowds.shadow import OUT_OF_STEP, Shadow
+from cunning.debugger.live.crowds.registry import IDS_FOR_A_CROWD as FIRST
+from cunning.debugger.live.crowds.shadow import OUT_OF_SYNC, Shadow
 from cunning.debugger.live.game import Game
 from support.random_crowds import SideBySide, archetype_of, random_asset
 
@@ -65,74 +65,74 @@ def pack(cache):
 
 
 @pytest.fixture
-def table(sit_down, pack):
-    table = sit_down(pack, lambda: pack.tick(0.25))
-    table.frames(2)
-    return table
+def game(step_game, pack):
+    game = step_game(pack, lambda: pack.tick(0.25))
+    game.frames(2)
+    return game
 
 
 def names(answer):
     return [agent["name"] for agent in answer["agents"]]
 
 
-def history(table, agent):
-    last = table.session()["last_tick"]
-    return str([table.get("frame", agent=agent, tick=tick) for tick in range(last + 1)])
+def history(game, agent):
+    last = game.session()["last_tick"]
+    return str([game.get("frame", agent=agent, tick=tick) for tick in range(last + 1)])
 
 
-def test_members_are_found_by_index_and_by_state_and_never_listed_whole(table, pack):
+def test_members_are_found_by_index_and_by_state_and_never_listed_whole(game, pack):
     pack.inputs["distance"][[7, 41_000]] = 5
     pack.remove(1)
-    table.frames(1)
-    everyone = table.get("agents")
+    game.frames(1)
+    everyone = game.get("agents")
     assert (everyone["total"], len(everyone["agents"])) == (49_999, 200)
-    assert names(table.get("agents", limit=2)) == ["Wolf 0", "Wolf 2"]
-    assert names(table.get("agents", offset=49_998, limit=5)) == ["Wolf 49999"]
-    assert names(table.get("agents", search="chase")) == ["Wolf 7", "Wolf 41000"]
-    (found,) = table.get("agents", search="wolf 41000")["agents"]
+    assert names(game.get("agents", limit=2)) == ["Wolf 0", "Wolf 2"]
+    assert names(game.get("agents", offset=49_998, limit=5)) == ["Wolf 49999"]
+    assert names(game.get("agents", search="chase")) == ["Wolf 7", "Wolf 41000"]
+    (found,) = game.get("agents", search="wolf 41000")["agents"]
     assert (found["id"], found["active"]) == (FIRST + 41_000, ["Hunt/Chase"])
     for nobody in ("1", "50000", "7 idle", "9" * 30, "²"):
-        assert table.get("agents", search=nobody)["matching"] == 0
+        assert game.get("agents", search=nobody)["matching"] == 0
 
 
-def test_brains_and_two_crowds_share_one_list(table, cache):
+def test_brains_and_two_crowds_share_one_list(game, cache):
     other, brain = Crowd(WOLF, 2, cache=cache), Brain(WOLF, {"distance": 40, "prey": None}, "Alpha")
-    table.debugger.attach(other, brain)
-    assert names(table.get("agents", limit=2)) == ["Alpha", "Wolf 0"]
-    assert [each["id"] for each in table.get("agents", offset=50_000, limit=2)["agents"]] == [
+    game.debugger.attach(other, brain)
+    assert names(game.get("agents", limit=2)) == ["Alpha", "Wolf 0"]
+    assert [each["id"] for each in game.get("agents", offset=50_000, limit=2)["agents"]] == [
         FIRST + 49_999,
         2 * FIRST,
     ]
 
 
-def test_a_watched_member_explains_its_guards_scores_and_finishes(table, pack):
+def test_a_watched_member_explains_its_guards_scores_and_finishes(game, pack):
     wolf = FIRST + 41_000
-    table.watch(wolf)
-    table.frames(1)
-    last = table.session()["last_tick"]
-    assert "distance < sight" in str(table.get("why_not", agent=wolf, tick=last, name="Hunt"))
+    game.watch(wolf)
+    game.frames(1)
+    last = game.session()["last_tick"]
+    assert "distance < sight" in str(game.get("why_not", agent=wolf, tick=last, name="Hunt"))
     pack.inputs["distance"][41_000] = 10
-    assert "Chase" in str(table.get("why", agent=wolf, tick=table.frames(1)["last_tick"]))
-    assert table.frame(wolf)["active"] == ["Hunt/Chase"]
+    assert "Chase" in str(game.get("why", agent=wolf, tick=game.frames(1)["last_tick"]))
+    assert game.frame(wolf)["active"] == ["Hunt/Chase"]
 
     # What the game writes between the tick and a finish counts for what follows the action.
     pack.tick(0.25)
     pack.inputs["distance"][41_000], pack.blackboard["bites"][41_000] = 0.9, 4
     pack.finish("chase", 3)
     pack.finish("chase", 41_000)
-    assert table.frame(wolf)["blackboard"]["bites"] == pack.blackboard["bites"][41_000] == 5
-    assert OUT_OF_STEP not in history(table, wolf)
-    assert "error" not in history(table, wolf)
+    assert game.frame(wolf)["blackboard"]["bites"] == pack.blackboard["bites"][41_000] == 5
+    assert OUT_OF_SYNC not in history(game, wolf)
+    assert "error" not in history(game, wolf)
 
 
-def test_the_page_steers_the_member_itself(table, pack):
-    table.watch(FIRST + 9)
-    table.command("set", agent=FIRST + 9, key="mood", value="angry")
+def test_the_page_steers_the_member_itself(game, pack):
+    game.watch(FIRST + 9)
+    game.command("set", agent=FIRST + 9, key="mood", value="angry")
     assert np.flatnonzero(pack.blackboard["mood"]).tolist() == [9]
-    assert table.frame(FIRST + 9)["blackboard"]["mood"] == "angry"
-    table.command("add_breakpoint", kind="state", text="Stunned", agent=FIRST + 9)
-    table.command("send", agent=FIRST + 9, name="Hit")
-    assert table.frames(9)["live"]["hit"]["text"] == "Wolf 9 entered Stunned"
+    assert game.frame(FIRST + 9)["blackboard"]["mood"] == "angry"
+    game.command("add_breakpoint", kind="state", text="Stunned", agent=FIRST + 9)
+    game.command("send", agent=FIRST + 9, name="Hit")
+    assert game.frames(9)["live"]["hit"]["text"] == "Wolf 9 entered Stunned"
     assert (pack.active(9), pack.active(8), pack.now) == (("Stunned",), ("Idle",), 0.75)
     for refused, command in (
         ("carry no data", {"do": "send", "name": "Hit", "data": "3"}),
@@ -140,50 +140,50 @@ def test_the_page_steers_the_member_itself(table, pack):
         ("bites", {"do": "set", "key": "bites", "value": "9" * 30}),
     ):
         with pytest.raises(HTTPError) as refusal:
-            table.command(agent=FIRST + 9, **command)
+            game.command(agent=FIRST + 9, **command)
         assert refused in refusal.value.text
 
 
-def test_a_crowd_that_is_ticked_while_paused_stands_still(table, pack):
+def test_a_crowd_that_is_ticked_while_paused_stands_still(game, pack):
     pack.inputs["distance"] = 5
-    table.frames(1)
-    table.command("pause")
+    game.frames(1)
+    game.command("pause")
     pack.send("Hit")
     pack.tick(0.25)
     assert (pack.now, pack.active(0), pack.started("chase").any()) == (0.75, ("Hunt/Chase",), False)
-    table.command("step")
-    table.frames(5)
+    game.command("step")
+    game.frames(5)
     assert (pack.now, pack.active(0)) == (1.0, ("Stunned",))
 
 
-def test_watching_stays_with_an_index_as_members_come_and_go(table, pack):
-    table.watch(FIRST + 3)
+def test_watching_stays_with_an_index_as_members_come_and_go(game, pack):
+    game.watch(FIRST + 3)
     pack.remove(3)
-    table.frames(1)
-    assert table.frame(FIRST + 3)["active"] == []
+    game.frames(1)
+    assert game.frame(FIRST + 3)["active"] == []
     pack.add(40_000, blackboard={"sight": 45})
     pack.inputs["distance"] = 40
-    table.frames(1)
-    assert table.frame(FIRST + 3)["active"] == ["Hunt/Chase"]
-    assert "a new member took this place" in history(table, FIRST + 3)
+    game.frames(1)
+    assert game.frame(FIRST + 3)["active"] == ["Hunt/Chase"]
+    assert "a new member took this place" in history(game, FIRST + 3)
 
 
-def test_a_finish_between_frames_is_shown_and_said_to_be_untraced(table, pack):
+def test_a_finish_between_frames_is_shown_and_said_to_be_untraced(game, pack):
     pack.inputs["distance"] = 0.9
-    table.watch(FIRST)
-    table.frames(1)
+    game.watch(FIRST)
+    game.frames(1)
     pack.finish("chase")
-    assert table.frame(FIRST)["blackboard"]["bites"] == 1
-    assert "between frames" in history(table, FIRST)
+    assert game.frame(FIRST)["blackboard"]["bites"] == 1
+    assert "between frames" in history(game, FIRST)
 
 
-def test_a_tick_that_cannot_be_repeated_says_so_and_shows_the_member(table, pack, monkeypatch):
-    table.watch(FIRST)
+def test_a_tick_that_cannot_be_repeated_says_so_and_shows_the_member(game, pack, monkeypatch):
+    game.watch(FIRST)
     pack.send("Hit")
     monkeypatch.setattr(Shadow, "send", lambda *_: None)
-    table.frames(1)
-    assert table.frame(FIRST)["active"] == ["Stunned"]
-    assert OUT_OF_STEP in history(table, FIRST)
+    game.frames(1)
+    assert game.frame(FIRST)["active"] == ["Stunned"]
+    assert OUT_OF_SYNC in history(game, FIRST)
 
 
 def test_a_debugger_neither_keeps_a_crowd_alive_nor_outlives_its_closing(pack, cache):

@@ -13,12 +13,12 @@ from support.watchman import GUARD, body, garrison, play
 
 
 @pytest.fixture
-def fort(sit_down):
+def fort(step_game):
     director, brains = garrison("Ann", "Bob")
-    table = sit_down(director, lambda: play(director, 1))
-    table.director, (table.ann, table.bob) = director, brains
-    table.frames(5)
-    return table
+    game = step_game(director, lambda: play(director, 1))
+    game.director, (game.ann, game.bob) = director, brains
+    game.frames(5)
+    return game
 
 
 def test_only_the_watched_are_traced_and_everyone_is_listed(fort):
@@ -62,17 +62,17 @@ def test_a_game_that_never_asks_has_its_brains_held_still_and_its_own_pauses_kep
     assert (fort.ann.paused, fort.bob.paused) == (False, True)
 
 
-def test_brains_with_no_director_share_a_frame_and_vanish_with_their_game_objects(sit_down):
+def test_brains_with_no_director_share_a_frame_and_vanish_with_their_game_objects(step_game):
     brains = [Brain(GUARD, body(), name) for name in ("Ann", "Bob", "Cy")]
-    table = sit_down(brains, lambda: [brain.tick(0.1) for brain in brains])
-    table.command("pause")
-    table.command("step")
-    assert (table.frames(5)["last_tick"], [brain.now for brain in brains]) == (1, [0.1] * 3)
+    game = step_game(brains, lambda: [brain.tick(0.1) for brain in brains])
+    game.command("pause")
+    game.command("step")
+    assert (game.frames(5)["last_tick"], [brain.now for brain in brains]) == (1, [0.1] * 3)
     del brains[0]
     gc.collect()
-    table.command("step")
-    assert table.frames(5)["last_tick"] == 2
-    assert [agent["name"] for agent in table.get("agents")["agents"]] == ["Bob", "Cy"]
+    game.command("step")
+    assert game.frames(5)["last_tick"] == 2
+    assert [agent["name"] for agent in game.get("agents")["agents"]] == ["Bob", "Cy"]
 
 
 def test_those_who_spawn_are_listed_and_those_who_leave_are_not(fort):
@@ -112,14 +112,14 @@ def test_a_removed_breakpoint_pauses_nothing(fort):
     assert fort.frames(10)["last_tick"] == 15
 
 
-def test_an_expression_that_is_tested_never_fills_an_inputs_cache(sit_down):
+def test_an_expression_that_is_tested_never_fills_an_inputs_cache(step_game):
     asset = "{cunning: 1, name: Owl, inputs: {prey: {type: int, every: {ticks: 99}}}, blackboard: {seen: 0}, "
     owl = Brain(loads(asset + "root: [{wait: 5}, {set: {seen: =prey}}, {wait: 99}]}"), {"prey": 1})
-    table = sit_down(owl, lambda: owl.tick(1.0))
-    table.command("add_breakpoint", kind="expression", text="prey > 9")
-    table.frames(3)
+    game = step_game(owl, lambda: owl.tick(1.0))
+    game.command("add_breakpoint", kind="expression", text="prey > 9")
+    game.frames(3)
     owl.agent["prey"] = 2
-    table.frames(5)
+    game.frames(5)
     assert owl.blackboard["seen"] == 2
 
 
@@ -189,16 +189,16 @@ def test_a_game_can_be_recorded_while_it_is_watched(fort, tmp_path, serve_record
     assert [agent["last_tick"] for agent in agents] == [10, 10]
 
 
-def test_watching_pausing_and_breakpoints_change_nothing_in_the_arena(sit_down):
+def test_watching_pausing_and_breakpoints_change_nothing_in_the_arena(step_game):
     plain, watched = Session(seed=1), Session(seed=1)
-    table = sit_down(watched.game.director, watched.step)
-    table.frames(100)
-    table.command("add_breakpoint", kind="expression", text="sees_player and distance < 5")
+    game = step_game(watched.game.director, watched.step)
+    game.frames(100)
+    game.command("add_breakpoint", kind="expression", text="sees_player and distance < 5")
     pauses = 0
     for agent in [1, 2, 3, 4] * 5:
-        table.socket.send(json.dumps({"watch": [agent]}))
-        pauses += table.frames(60)["live"]["paused"]
-        table.command("resume")
+        game.socket.send(json.dumps({"watch": [agent]}))
+        pauses += game.frames(60)["live"]["paused"]
+        game.command("resume")
     for _ in range(watched.steps):
         plain.step()
     assert pauses

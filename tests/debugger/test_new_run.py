@@ -60,13 +60,13 @@ def test_once_its_run_has_been_pushed_out_the_debugger_shows_the_newest(tmp_path
     assert shown() == ("run.db", None, "E")
 
 
-def test_a_live_debugger_keeps_no_stopped_agent_alive_though_it_is_watched(sit_down):
+def test_a_live_debugger_keeps_no_stopped_agent_alive_though_it_is_watched(step_game):
     brains = [Brain(loads("root: {wait: 99}"), {}) for _ in range(2)]
-    table = sit_down(brains, lambda: [brain.tick(0.1) for brain in brains])
-    table.watch(2)
-    table.frames(3)
+    game = step_game(brains, lambda: [brain.tick(0.1) for brain in brains])
+    game.watch(2)
+    game.frames(3)
     brains[1].stop()
     gone = weakref.ref(brains.pop())
     gc.collect()
     assert gone() is None
-    assert table.frames(3)["live"]["watched"] == []
+    assert game.frames(3)["live"]["watched"] == []

@@ -74,10 +74,10 @@ def test_a_definition_nests_and_its_transitions_name_their_targets(night):
 
 
 def test_what_the_guard_scored_lies_on_the_curve_that_is_drawn(night):
-    guard, look = parts_of(night), night.get("frame", agent=1, tick=301)["looks"]["Fight#do"]
+    guard, latest = parts_of(night), night.get("frame", agent=1, tick=301)["scoring_passes"]["Fight#do"]
     readings = [
         (dict(consideration["points"])[round(reading["normalized"], 2)], reading["score"])
-        for candidate in look["candidates"]
+        for candidate in latest["candidates"]
         for consideration, reading in zip(
             guard[candidate["behavior"]]["considerations"], candidate["considerations"], strict=True
         )
@@ -110,10 +110,12 @@ def test_the_last_transition_is_known_long_after_and_says_where_previous_led(nig
     assert (fired["source"], fired["targets"], fired["tick"] < 60) == ("Stunned", ["Calm"], True)
 
 
-def test_the_latest_look_is_ranked_with_its_vetoes_however_long_ago_it_was(night):
-    look = night.get("frame", agent=1, tick=599)["looks"]["Fight#do"]
-    assert look["tick"] == 400
-    assert [(c["behavior"], c["target"], c["total"], c["veto"], c["chosen"]) for c in look["candidates"]] == [
+def test_the_latest_scoring_pass_is_ranked_with_its_vetoes_however_long_ago_it_was(night):
+    latest = night.get("frame", agent=1, tick=599)["scoring_passes"]["Fight#do"]
+    assert latest["tick"] == 400
+    assert [
+        (c["behavior"], c["target"], c["total"], c["veto"], c["chosen"]) for c in latest["candidates"]
+    ] == [
         ("Fight/Strike", None, 0.8, None, True),
         ("Fight/Heal", 5, 0.25, None, False),
         ("Fight/Heal", 0, 0, "stocked", False),
@@ -212,5 +214,7 @@ def test_every_enemy_of_the_arena_has_an_answer_to_every_question(arena_recordin
             *frame["guards"],
             *(fired["transition"] for fired in frame["last_transitions"]),
         } <= transitions
-        assert {id for id in frame["running"] if known[id]["kind"] == "utility"} <= frame["looks"].keys()
+        assert {id for id in frame["running"] if known[id]["kind"] == "utility"} <= frame[
+            "scoring_passes"
+        ].keys()
         assert arena.get("world", tick=tick)["shapes"]

@@ -81,7 +81,7 @@ export interface Part {
   children: Part[];
   parallel: boolean;
   final: boolean;
-  /** A state's own ways out, or a history's default. */
+  /** A state's own transitions, or a history's default. */
   transitions: Transition[];
   /** A layer's transitions from any child. */
   any: Transition[];
@@ -138,8 +138,8 @@ export interface Frame {
   guards: Record<string, Guard>;
   /** The transitions of the latest tick that had any, in order. */
   last_transitions: Fired[];
-  /** By the id of each utility selector that is running, or ran lately: its latest look. */
-  looks: Record<string, Look>;
+  /** By the id of each utility selector that is running, or ran lately: its latest scoring pass. */
+  scoring_passes: Record<string, ScoringPass>;
   inputs: Record<string, Value>;
   /** The inputs that no decision read in this tick, which may be out of date. */
   unread: string[];
@@ -170,7 +170,7 @@ export interface Fired {
   message: string | null;
 }
 
-export interface Look {
+export interface ScoringPass {
   tick: number;
   /** Best first. A behavior with `for_each` has one for each target. */
   candidates: Candidate[];
@@ -185,7 +185,7 @@ export interface Candidate {
   /** Why it was out: "when", "cooldown", "no_repeat", "back_off", "for_each" (no targets) or a consideration. */
   veto: string | null;
   invalid: boolean;
-  /** Whether it was close enough to the best to be picked, and whether it ran after this look. */
+  /** Whether it was close enough to the best to be picked, and whether it ran after this scoring pass. */
   in_range: boolean;
   chosen: boolean;
   /** In the order of the behavior's `considerations`; null for those that were not reached. */
@@ -253,7 +253,7 @@ export interface Scores {
   ticks: number[];
   /** By behavior id, a value for each of `ticks`: its best total, or null if it was not scored. */
   totals: Record<string, (Real | null)[]>;
-  /** For each of `ticks`, the id of the behavior that ran after that look. */
+  /** For each of `ticks`, the id of the behavior that ran after that scoring pass. */
   chosen: (string | null)[];
 }
 

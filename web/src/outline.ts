@@ -21,8 +21,8 @@ export function outlineOf(definition: Definition): Outline {
   const outline: Outline = { parts: new Map(), choices: [], transitions: new Map(), colors: new Map() };
   function visit(part: Part, index: number) {
     outline.parts.set(part.id, part);
-    for (const way of [...part.transitions, ...part.any, ...part.initial])
-      outline.transitions.set(way.key, way);
+    for (const transition of [...part.transitions, ...part.any, ...part.initial])
+      outline.transitions.set(transition.key, transition);
     if (isChoice(part)) {
       outline.choices.push(part);
       outline.colors.set(part.path, seriesColor(index));

@@ -13,17 +13,17 @@ export interface Answer<Data> {
 
 /**
  * A new `subject` (another agent) forgets the answer; a null one asks nothing. A new `version` (another tick)
- * keeps the old answer on screen until the new one comes. One request is under way at a time, `restMs` after
+ * keeps the old answer on screen until the new one comes. One request is under way at a time, `delayMs` after
  * the one before, so scrubbing skips ticks and never builds a queue.
  */
 export function useQuery<Data>(
   subject: string | number | null,
   version: string | number,
   load: (signal: AbortSignal) => Promise<Data>,
-  restMs = 0,
+  delayMs = 0,
 ): Answer<Data> {
   const [answer, setAnswer] = useState<Answer<Data> & { subject?: typeof subject }>({});
-  const question = useEffectEvent(() => ({ version, load, restMs }));
+  const question = useEffectEvent(() => ({ version, load, delayMs }));
   const wake = useRef<(version: string | number) => void>(null);
 
   useEffect(() => {
@@ -44,7 +44,7 @@ export function useQuery<Data>(
           answered = next.version;
           setAnswer({ ...result, subject });
         }
-        await new Promise((done) => setTimeout(done, result ? next.restMs : RETRY_MS));
+        await new Promise((done) => setTimeout(done, result ? next.delayMs : RETRY_MS));
       }
       isBusy = false;
     }

@@ -18,7 +18,7 @@ from .source import RefusalError, Source
 SHARE_FOR_FRAMES = 0.08
 SHARE_FOR_OTHERS = 0.03
 """Of the process's time. Python runs one thread at a time, so the game cannot use it meanwhile."""
-LONGEST_REST = 1.0
+LONGEST_WAIT = 1.0
 _LARGEST_NUMBER = 2**53
 
 
@@ -52,11 +52,11 @@ class _Question:
         self._answer = getattr(source, name)
         self._share = SHARE_FOR_FRAMES if name == "frame" else SHARE_FOR_OTHERS
         self._one_at_a_time = asyncio.Lock()
-        self._rests_until = 0.0
+        self._waits_until = 0.0
 
     async def endpoint(self, request: Request) -> Response:
         async with self._one_at_a_time:
-            while self._source.is_beside_a_running_game() and time.monotonic() < self._rests_until:
+            while self._source.is_game_running() and time.monotonic() < self._waits_until:
                 await asyncio.sleep(0.02)
             # Scrubbing asks faster than answers come; what the page has given up on meanwhile is skipped.
             if await request.is_disconnected():
@@ -72,7 +72,7 @@ class _Question:
     def _work(self, arguments: dict[str, Any]) -> Response:
         began = time.thread_time()
         response = as_json(self._answer(**arguments))
-        self._rests_until = time.monotonic() + min((time.thread_time() - began) / self._share, LONGEST_REST)
+        self._waits_until = time.monotonic() + min((time.thread_time() - began) / self._share, LONGEST_WAIT)
         return response
 
 

@@ -63,8 +63,8 @@ class Server:
         self._page = page
         query = f"token={token}&edit" if page == "editor" else f"token={token}"
         self.url = f"http://{LOOPBACK}:{self._socket.getsockname()[1]}/?{query}"
-        api = Mount("/api", _Gate(Starlette(routes=routes), token))
-        app = Starlette(routes=[api, Mount("/", _Gate(_PageFiles(directory=PAGE, html=True), None))])
+        api = Mount("/api", _AccessCheck(Starlette(routes=routes), token))
+        app = Starlette(routes=[api, Mount("/", _AccessCheck(_PageFiles(directory=PAGE, html=True), None))])
         # The game owns the process: its logging and its event loop policy are left as they are.
         self._server = uvicorn.Server(
             uvicorn.Config(
@@ -117,7 +117,7 @@ class _PageFiles(StaticFiles):
         return response
 
 
-class _Gate:
+class _AccessCheck:
     """Keeps out other sites in the user's browser and, with a `token`, other users of the machine."""
 
     def __init__(self, app: ASGIApp, token: str | None) -> None:

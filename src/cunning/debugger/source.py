@@ -109,7 +109,7 @@ class Source:
             for finding in questions.findings(self._recording, None if agent < 0 else agent)
         ]
 
-    def is_beside_a_running_game(self) -> bool:
+    def is_game_running(self) -> bool:
         """Whether the time that an answer takes is taken from a game."""
         return False
 

@@ -67,7 +67,7 @@ def test_a_change_on_disk_is_taken_over_and_never_lost(open_editor):
     assert editor.save() == theirs.replace("> 5", "> 9")
 
 
-def test_a_text_that_is_not_yaml_is_shown_once_it_is_mended(open_editor):
+def test_a_text_that_is_not_yaml_is_shown_once_it_is_fixed(open_editor):
     editor = open_editor("root: [unclosed\n")
     expect(editor.canvas).to_contain_text("This text cannot be read")
     editor.press("s")

@@ -208,27 +208,27 @@ def test_keys_typed_ahead_of_a_slow_server_go_where_they_were_meant(open_editor)
         for key in ("Tab", "Tab", "Enter", "Shift+Tab", "Shift+Tab", "Shift+Tab", "Shift+Tab", "Space"):
             editor.page.keyboard.press(key)
     editor.select(*STATES, "Rest")
-    way = {"to": "Rest", "when": "noise < 3", "after": 4, "done": "failed", "internal": True}
-    assert saved_data(editor)["root"]["machine"]["states"]["Hide"] == {"transitions": [way]}
+    transition = {"to": "Rest", "when": "noise < 3", "after": 4, "done": "failed", "internal": True}
+    assert saved_data(editor)["root"]["machine"]["states"]["Hide"] == {"transitions": [transition]}
 
 
 def test_faults_and_findings_are_shown_on_their_parts(open_editor):
-    editor, way = open_editor(SENTRY), (*STATES, "Rest", "transitions", 0)
+    editor, transition = open_editor(SENTRY), (*STATES, "Rest", "transitions", 0)
     expect(editor.drawn(*STATES, "Hunt")).to_have_attribute("data-problem", "warning")
     editor.page.get_by_role("region", name="Tools").get_by_role("button", name="Hunt").first.click()
     expect(editor.inspector.get_by_label("Name")).to_have_value("Hunt")
 
-    editor.select(*way)
+    editor.select(*transition)
     guard = editor.inspector.get_by_label("When")
     guard.fill("<b>noize</b> > 1")
-    expect(editor.drawn(*way)).to_have_attribute("data-problem", "danger")
-    expect(editor.drawn(*way)).to_contain_text("<b>noize</b>")
+    expect(editor.drawn(*transition)).to_have_attribute("data-problem", "danger")
+    expect(editor.drawn(*transition)).to_contain_text("<b>noize</b>")
     guard.fill("noise > 2")
-    expect(editor.drawn(*way)).not_to_have_attribute("data-problem", "danger")
+    expect(editor.drawn(*transition)).not_to_have_attribute("data-problem", "danger")
 
     editor.inspector.get_by_label("To", exact=True).fill("Nowhere")
-    expect(editor.drawn(*way)).to_contain_text("→ Nowhere")
-    expect(editor.drawn(*way)).to_have_attribute("data-problem", "danger")
+    expect(editor.drawn(*transition)).to_contain_text("→ Nowhere")
+    expect(editor.drawn(*transition)).to_have_attribute("data-problem", "danger")
 
 
 def test_the_sandbox_lights_the_graph_and_the_help_lists_the_keys(open_editor):

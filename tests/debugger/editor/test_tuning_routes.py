@@ -94,7 +94,7 @@ def test_a_sweeps_winners_are_what_a_real_soldier_chooses(ask):
     soldier = cunning.loads(SOLDIER, actions=actions, functions={"distance_to": lambda ctx, thing: 9})
     values = {"health": 50, "ammo": 4, "distance_to(target)": 9}
     swept = ask("sweep", SOLDIER, input="distance", to=25, values=values)
-    agent = {dial["name"]: dial["value"] for dial in swept["dials"]}
+    agent = {control["name"]: control["value"] for control in swept["controls"]}
     agent |= {"player": 1, "medkits": [2], "last_known_position": None}
     chosen = set()
     for sample in swept["samples"][::5]:
@@ -112,12 +112,12 @@ def test_a_whole_number_is_swept_in_whole_steps_and_the_selection_picks_the_sele
     assert ask("sweep", IMP) == {"selectors": []}
 
 
-def test_what_the_game_would_be_asked_gets_a_dial_and_its_curves_get_no_score(ask):
+def test_what_the_game_would_be_asked_gets_a_control_and_its_curves_get_no_score(ask):
     text = FIGHTER.replace("weight: 0.25", "when: threat() > 4 and awake()").replace(
         "{linear: {slope: -1, y_shift: 1}}", "pain"
     )
     swept = ask("sweep", text, input="threat()")
-    assert [(dial["name"], dial["type"], dial["max"]) for dial in swept["dials"]] == [
+    assert [(control["name"], control["type"], control["max"]) for control in swept["controls"]] == [
         ("health", "float", 100),
         ("threat()", "float", 8),
         ("awake()", "bool", 1),
@@ -146,20 +146,20 @@ def test_the_sandbox_plays_an_imp_by_inputs_messages_and_finished_actions(ask):
 def test_the_sandbox_outlives_edits_and_faults_and_each_page_has_its_own(ask):
     ask("sandbox", FIGHTER, id="one", set={"health": 40}, ticks=30)
     faulty = ask("sandbox", FIGHTER.replace("0.25", "[oops"), id="one", ticks=30)
-    assert (faulty["active"], faulty["is_behind"]) == (["Heal"], True)
+    assert (faulty["active"], faulty["is_outdated"]) == (["Heal"], True)
     edited = ask("sandbox", FIGHTER.replace("0.25", "0.75"), id="one", ticks=1)
-    assert (edited["active"], edited["is_behind"], edited["tick"]) == (["Shoot"], False, 61)
-    assert edited["dials"][0]["value"] == 40
+    assert (edited["active"], edited["is_outdated"], edited["tick"]) == (["Shoot"], False, 61)
+    assert edited["controls"][0]["value"] == 40
     assert ask("sandbox", FIGHTER, id="two")["tick"] == 0
 
 
-def test_the_sandbox_has_a_dial_for_each_entry_of_the_group(ask):
+def test_the_sandbox_has_a_control_for_each_entry_of_the_group(ask):
     text = "root: {utility: {behaviors: {Eat: {when: group.food > 2, do: {set: {group.food: 1}}}}}}"
     state = ask("sandbox", text, id="one", set={"group.food": 0}, ticks=1)
-    assert (state["active"], state["dials"][0]["name"]) == ([], "group.food")
+    assert (state["active"], state["controls"][0]["name"]) == ([], "group.food")
     state = ask("sandbox", text, id="two", ticks=1)
     assert [event["kind"] for event in state["events"]] == ["enter"]
-    assert state["dials"][0]["value"] == 1
+    assert state["controls"][0]["value"] == 1
 
 
 def test_the_sandbox_makes_up_objects_and_results_for_what_the_brain_asks(ask):
@@ -168,7 +168,7 @@ def test_the_sandbox_makes_up_objects_and_results_for_what_the_brain_asks(ask):
     )
     state = ask("sandbox", text, id="one", set={"threat": 1}, ticks=1)
     assert state["active"] == ["Shoot"]
-    assert {dial["name"]: dial["value"] for dial in state["dials"]}["foe"] == {
+    assert {control["name"]: control["value"] for control in state["controls"]}["foe"] == {
         "name": "foe",
         "gun": {"name": "gun", "ammo": 4},
     }

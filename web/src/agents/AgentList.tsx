@@ -11,7 +11,7 @@ import { count, lastName, paths } from "../words";
 
 const ROW_HEIGHT = 24;
 const PAGE = 40;
-const REST_MS = 150;
+const DELAY_MS = 150;
 const SEARCH_ID = "agent-search";
 
 export function focusSearch() {
@@ -39,7 +39,7 @@ export function AgentList({ tick, version, current, live, onPick }: Props) {
       offset,
       search,
     }),
-    REST_MS,
+    DELAY_MS,
   );
 
   const place = data?.agents.findIndex(({ id }) => id === current) ?? -1;

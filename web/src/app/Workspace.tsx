@@ -21,11 +21,11 @@ import { type Shortcut, useShortcuts } from "./shortcuts";
 import { TopBar } from "./TopBar";
 import { useAgent } from "./useAgent";
 import { useMoment } from "./useMoment";
+import { useOpenEditor } from "./useOpenEditor";
 import { usePlayback, usePlayhead } from "./usePlayhead";
 import type { Link } from "./useSession";
-import { useWayToEditor } from "./useWayToEditor";
 
-const TIMELINE_REST_MS = 150;
+const TIMELINE_DELAY_MS = 150;
 const MOUSE: [string, string][] = [
   ["Drag the timeline", "Scrub"],
   ["Wheel", "Zoom the timeline, graph or world"],
@@ -53,7 +53,7 @@ export function Workspace({ link, session }: { link: Link; session: Session }) {
     id,
     link.revision,
     (signal) => getTimeline(id ?? 0, first, last, signal),
-    TIMELINE_REST_MS,
+    TIMELINE_DELAY_MS,
   );
 
   const timelineHeight = useMemo(() => heightFor(timeline.data), [timeline.data]);
@@ -135,7 +135,7 @@ export function Workspace({ link, session }: { link: Link; session: Session }) {
       { group: "Live game", keys: ["n"], does: "Step one tick", run: game.step },
     );
   }
-  const edit = useWayToEditor(agent, selected);
+  const edit = useOpenEditor(agent, selected);
   if (edit) shortcuts.push({ group: "Page", keys: ["e"], does: "Edit this agent's asset", run: edit });
   useShortcuts(shortcuts);
 

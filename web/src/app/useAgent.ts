@@ -5,7 +5,7 @@ import { type Agent, getAgents } from "../api";
 import { useQuery } from "../useQuery";
 import { fromAddress } from "./address";
 
-const REST_MS = 300;
+const DELAY_MS = 300;
 
 export function useAgent(revision: number): [Agent | null, (agent: Agent | number) => void] {
   const [wanted, setWanted] = useState<Agent | number | null>(() => fromAddress("agent"));
@@ -29,7 +29,7 @@ export function useAgent(revision: number): [Agent | null, (agent: Agent | numbe
         last_tick: null,
       };
     },
-    REST_MS,
+    DELAY_MS,
   );
   if (found && !isKnown) setWanted(found);
   if (isKnown && wanted !== shown) setShown(wanted);

@@ -1,4 +1,4 @@
-/** The page's link to the server, which mends itself when it breaks. */
+/** The page's link to the server, which reconnects when it breaks. */
 
 import { useCallback, useEffect, useRef, useState } from "react";
 import {

@@ -1,4 +1,4 @@
-/** The editor's top bar: the file, how it stands to the disk, and the way back to the debugger. */
+/** The editor's top bar: the file, whether it matches the disk, and the way back to the debugger. */
 
 import { go } from "../app/address";
 import { keyName } from "../app/shortcuts";

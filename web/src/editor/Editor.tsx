@@ -14,7 +14,7 @@ interface Props {
   part: string | null;
 }
 
-/** Unsaved changes outlast a look at another file or at the debugger. */
+/** Unsaved changes outlast a visit to another file or at the debugger. */
 const stores = new Map<string, Store>();
 
 addEventListener("beforeunload", (event) => {

@@ -4,21 +4,21 @@ import { useLayoutEffect, useRef } from "react";
 import { Notice, Panel } from "../ui/Panel";
 import { several } from "../words";
 import type { Address } from "./api";
-import type { Desk } from "./commands/desk";
+import type { CommandContext } from "./commands/context";
 import { Form } from "./forms";
 import type { Item } from "./items";
 import type { Problems } from "./problems";
 import { pathOf, titleOf } from "./wording";
 
 interface Props {
-  desk: Desk;
+  context: CommandContext;
   selected: Item[];
   problems: Problems;
   /** The control to move the keyboard to. Each new object moves it once. */
   focus: { selector: string } | null;
 }
 
-export function Inspector({ desk: { store, vocabulary }, selected, problems, focus }: Props) {
+export function Inspector({ context: { store, vocabulary }, selected, problems, focus }: Props) {
   const body = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     const control = focus && body.current?.querySelector<HTMLElement>(focus.selector);

@@ -4,13 +4,13 @@ import { Icon, type IconName } from "../graph/Icon";
 import { IconButton } from "../ui/Icon";
 import { Panel } from "../ui/Panel";
 import { ADD_DEFINITION, ADD_ENTRY, ADD_INPUT, ADD_RULE } from "./commands/adding";
-import { type Command, type Desk, perform } from "./commands/desk";
+import { type Command, type CommandContext, perform } from "./commands/context";
 import { hasStates, type Item, isKeyed, isMapping, siblingsOf } from "./items";
 import type { Problems } from "./problems";
 import { titleOf, words } from "./wording";
 
 interface Props {
-  desk: Desk;
+  context: CommandContext;
   name: string;
   selected: Item[];
   problems: Problems;
@@ -44,8 +44,8 @@ function noteOn({ kind, value, line }: Item): string {
 
 const showRow = (row: HTMLElement | null) => row?.scrollIntoView({ block: "nearest" });
 
-export function Outline({ desk, name, selected, problems, isRunning }: Props) {
-  const { items } = desk.store.now;
+export function Outline({ context, name, selected, problems, isRunning }: Props) {
+  const { items } = context.store.now;
 
   function rowsOf(item: Item, depth: number) {
     const inner = namedIn(item);
@@ -89,7 +89,7 @@ export function Outline({ desk, name, selected, problems, isRunning }: Props) {
             <section key={slot} aria-label={title}>
               <h3 className="section">
                 <span className="grow">{title}</span>
-                <IconButton icon="plus" label={command.does} onClick={() => perform(desk, command)} />
+                <IconButton icon="plus" label={command.does} onClick={() => perform(context, command)} />
               </h3>
               <ul>{first && siblingsOf(items, first).map((item) => rowsOf(item, 0))}</ul>
             </section>

@@ -6,7 +6,6 @@ import { Help } from "../app/Help";
 import { type Shortcut, useShortcuts } from "../app/shortcuts";
 import { Notice, Panel } from "../ui/Panel";
 import { Split } from "../ui/Split";
-import { Asker } from "./Asker";
 import { type AssetFile, type EditorSession, type Vocabulary, valueAt } from "./api";
 import { Bar } from "./Bar";
 import { Board, FIT } from "./board/Board";
@@ -14,10 +13,11 @@ import { Gestures } from "./board/Gestures";
 import { Start } from "./board/Start";
 import { Conflict } from "./Conflict";
 import { COMMANDS } from "./commands";
-import { type Desk, perform, type Question } from "./commands/desk";
+import { type CommandContext, type PromptRequest, perform } from "./commands/context";
 import { Inspector } from "./Inspector";
 import { type Item, isKeyed, lineage } from "./items";
 import { Outline } from "./Outline";
+import { Prompt } from "./Prompt";
 import { useProblems } from "./problems";
 import type { Store } from "./store";
 import { type Tool, Tools } from "./Tools";
@@ -46,25 +46,25 @@ export function Workbench({ session, file, store, vocabulary }: Props) {
   const { view, items, conflict, isBusy } = useSyncExternalStore(store.subscribe, () => store.now);
   const { selected, opened, isDirty } = store;
   const problems = useProblems(store.file, view, items);
-  const [asked, setAsked] = useState<{ question: Question; key: number } | null>(null);
+  const [prompted, setPrompted] = useState<{ request: PromptRequest; key: number } | null>(null);
   const [focus, setFocus] = useState<{ selector: string } | null>(null);
   const [tool, setTool] = useState<Tool>("Problems");
   const [inSandbox, setInSandbox] = useState<string[]>([]);
   const live = useLiveAgent(file);
   const [isHelping, setHelping] = useState(false);
 
-  const desk = useMemo((): Desk => {
-    let questions = 0;
-    const ask = (question: Question) => setAsked({ question, key: ++questions });
+  const context = useMemo((): CommandContext => {
+    let prompts = 0;
+    const prompt = (request: PromptRequest) => setPrompted({ request, key: ++prompts });
     // At once, so that the next key goes to the field.
     const inspect = (selector: string) => flushSync(() => setFocus({ selector }));
-    return { store, vocabulary, ask, inspect };
+    return { store, vocabulary, prompt, inspect };
   }, [store, vocabulary]);
 
   const shortcuts: Shortcut[] = [
     ...COMMANDS.filter(({ keys }) => keys.length).map((command) => ({
       ...command,
-      run: (which: number) => perform(desk, command, which),
+      run: (which: number) => perform(context, command, which),
     })),
     { group: "File", keys: ["?"], does: "This help", run: () => setHelping(true) },
   ];
@@ -84,7 +84,7 @@ export function Workbench({ session, file, store, vocabulary }: Props) {
   const agent = tool === "Sandbox" ? undefined : live;
   const active = agent ? activeIn(agent) : inSandbox;
   const isRunning = (item: Item) => item.ids.some((id) => active.includes(id));
-  const shared = { desk, selected, problems, isRunning };
+  const shared = { context, selected, problems, isRunning };
   return (
     <main className="app editor" aria-busy={isBusy || isBehind} data-behind={isBehind}>
       <Bar {...{ session, file, store }} onHelp={() => setHelping(true)} />
@@ -99,7 +99,7 @@ export function Workbench({ session, file, store, vocabulary }: Props) {
           {view.caution}
         </p>
       )}
-      <Gestures desk={desk}>
+      <Gestures context={context}>
         <Split
           label="Width of the inspector"
           direction="row"
@@ -134,25 +134,25 @@ export function Workbench({ session, file, store, vocabulary }: Props) {
                     name={opened === items.root ? name : titleOf(opened)}
                   />
                 ) : view.data ? (
-                  <Start desk={desk} />
+                  <Start context={context} />
                 ) : (
                   <Notice title="This text cannot be read">
-                    Mend it in a text editor, and it is shown at once.
+                    Fix it in a text editor, and it is shown at once.
                   </Notice>
                 )}
               </Panel>
             </Split>
             <Tools {...{ store, problems, tool }} onTool={setTool} onActive={setInSandbox} />
           </Split>
-          <Inspector {...{ desk, selected, problems, focus }} />
+          <Inspector {...{ context, selected, problems, focus }} />
         </Split>
       </Gestures>
-      {asked && (
-        <Asker
-          key={asked.key}
-          desk={desk}
-          question={asked.question}
-          onClose={() => setAsked((now) => (now === asked ? null : now))}
+      {prompted && (
+        <Prompt
+          key={prompted.key}
+          context={context}
+          request={prompted.request}
+          onClose={() => setPrompted((now) => (now === prompted ? null : now))}
         />
       )}
       {isHelping && <Help shortcuts={[...shortcuts, FIT]} mouse={MOUSE} onClose={() => setHelping(false)} />}

@@ -38,7 +38,7 @@ function isNamedAt(items: Items, address: Address): boolean {
   return item !== undefined && isKeyed(item);
 }
 
-/** A new file is not told off for having no root yet. */
+/** A new file has no root yet, which is not shown as a fault. */
 export const faultsOf = ({ text, faults }: View) => (text.trim() ? faults : []);
 
 export function useProblems(file: string, view: View, items: Items): Problems {

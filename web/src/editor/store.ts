@@ -1,4 +1,4 @@
-/** One file that is being edited: its texts for undo and redo, what is selected, and how it stands to the disk. */
+/** One file that is being edited: its texts for undo and redo, what is selected, and whether it matches the disk. */
 
 import {
   type Address,
@@ -134,14 +134,14 @@ export class Store {
 
   /** Takes over a change on disk, unless that would lose one made here. */
   async watch(): Promise<void> {
-    const isNews = (disk: Stored) => disk.revision !== (this.now.conflict ?? this.now.stored).revision;
+    const isNewInput = (disk: Stored) => disk.revision !== (this.now.conflict ?? this.now.stored).revision;
     const seen = await getStored(this.file).catch(() => null);
     if (this.now.isLost !== !seen) this.set({ isLost: !seen });
-    if (!seen || !isNews(seen)) return;
+    if (!seen || !isNewInput(seen)) return;
     await this.enqueue(async () => {
       // A save may have come between.
       const disk = await getStored(this.file);
-      if (!isNews(disk)) return;
+      if (!isNewInput(disk)) return;
       const { view, stored } = this.now;
       if (disk.text === view.text || disk.text === stored.text) this.set({ stored: disk, conflict: null });
       else if (this.isDirty || disk.revision === null) this.set({ conflict: disk });

@@ -3,7 +3,7 @@ import { type Agent, getAgents } from "../api";
 import { fromAddress } from "../app/address";
 import type { AssetFile } from "./api";
 
-const REST_MS = 250;
+const DELAY_MS = 250;
 
 /** An agent of a running game that has this file for a brain: the debugger's while it lasts, or else the first. */
 export function useLiveAgent({ archetypes }: AssetFile): Agent | undefined {
@@ -11,7 +11,7 @@ export function useLiveAgent({ archetypes }: AssetFile): Agent | undefined {
   useEffect(() => {
     const controller = new AbortController();
     const { signal } = controller;
-    async function look(known?: Agent) {
+    async function poll(known?: Agent) {
       const found = await getAgents({ search: known?.name ?? archetypes[0] }, signal).catch(() => null);
       if (signal.aborted) return;
       // One that has left the game is still listed, with nothing active.
@@ -21,9 +21,9 @@ export function useLiveAgent({ archetypes }: AssetFile): Agent | undefined {
       const now = ours.find(({ id }) => id === (known?.id ?? fromAddress("agent"))) ?? ours[0];
       if (JSON.stringify([now?.id, now?.active]) !== JSON.stringify([known?.id, known?.active]))
         setAgent(now);
-      setTimeout(() => look(now), REST_MS);
+      setTimeout(() => poll(now), DELAY_MS);
     }
-    if (archetypes.length) look();
+    if (archetypes.length) poll();
     return () => controller.abort();
   }, [archetypes]);
   return agent;

@@ -15,7 +15,7 @@ const SIGNS: Record<string, IconName> = { any: "any", previous: "history", histo
 
 /** A state, behavior or mark. The boxes inside it are nodes of their own, drawn over it. */
 export function BoxNode({ data: { box, isOutermost }, width = 0 }: NodeProps<BoxNodeType>) {
-  const { lights, selected, attributes, adorn } = use(SceneContext);
+  const { lights, selected, attributes, overlay } = use(SceneContext);
   // From afar the title grows to fill the box.
   const farSize = Math.min(24, (13 * (width - 22)) / Math.max(1, titleWidth(box)));
   return (
@@ -35,7 +35,7 @@ export function BoxNode({ data: { box, isOutermost }, width = 0 }: NodeProps<Box
     >
       {box.kind !== "initial" && <Header box={box} />}
       {(box.folded || box.rows.length > 0 || box.stays.length > 0) && <Body box={box} />}
-      {adorn?.(box)}
+      {overlay?.(box)}
       <Handle type="target" position={Position.Top} isConnectable={false} />
       <Handle type="source" position={Position.Bottom} isConnectable={false} />
     </div>

@@ -43,7 +43,7 @@ export function Inspector({ part, index }: { part: Part; index: PartIndex }) {
               {transitions.map((transition) => {
                 const verdict = lights.verdict(transition.id);
                 return (
-                  <div key={transition.id} className="graph-inspector-way">
+                  <div key={transition.id} className="graph-inspector-transition">
                     <GuardSign verdict={verdict} />
                     <div>
                       <b>{destination(transition)}</b> {transition.label}

@@ -3,7 +3,7 @@ import { use } from "react";
 import { GuardSign, guardHint } from "./GuardSign";
 import type { PlacedLink } from "./layout";
 import type { Lights, Verdict } from "./lights";
-import type { Way } from "./links";
+import type { DrawnTransition } from "./links";
 import { SceneContext } from "./scene";
 
 export type LinkEdgeType = Edge<{ placed: PlacedLink }, "link">;
@@ -17,12 +17,12 @@ export function LinkEdge({ data }: EdgeProps<LinkEdgeType>) {
   if (!data) return null;
   const { link, points, label } = data.placed;
   /** The arrow stands for its selected transition, or else its first. */
-  const leading = link.ways.find((way) => way.transition.id === selected) ?? link.ways[0];
+  const leading = link.transitions.find((drawn) => drawn.transition.id === selected) ?? link.transitions[0];
   const marks = {
     "data-source": link.source,
     "data-target": link.target,
-    "data-state": stateOf(link.ways, lights),
-    "data-live": link.ways.some((way) => lights.isRunning(way.owner.id)),
+    "data-state": stateOf(link.transitions, lights),
+    "data-live": link.transitions.some((drawn) => lights.isRunning(drawn.owner.id)),
     "data-selected": selected === link.source || selected === link.target,
   };
   return (
@@ -37,17 +37,17 @@ export function LinkEdge({ data }: EdgeProps<LinkEdgeType>) {
             {...marks}
             style={{ left: label.x, top: label.y, width: label.width, height: label.height }}
           >
-            {label.entries.map(({ way, lines }) => {
-              const verdict = lights.verdict(way.transition.id);
+            {label.entries.map(({ drawn, lines }) => {
+              const verdict = lights.verdict(drawn.transition.id);
               return (
                 <button
                   type="button"
-                  key={way.transition.id + way.text}
-                  className="graph-way"
+                  key={drawn.transition.id + drawn.text}
+                  className="graph-transition"
                   data-guard={verdict.state}
-                  title={guardHint(way.text, verdict)}
-                  onClick={() => select(way.owner.id)}
-                  {...attributes?.(way.transition.id)}
+                  title={guardHint(drawn.text, verdict)}
+                  onClick={() => select(drawn.owner.id)}
+                  {...attributes?.(drawn.transition.id)}
                 >
                   <GuardSign verdict={verdict} />
                   <span>{lines.join("\n")}</span>
@@ -55,7 +55,7 @@ export function LinkEdge({ data }: EdgeProps<LinkEdgeType>) {
               );
             })}
             {label.more.length > 0 && (
-              <div className="graph-way" title={label.more.map((way) => way.text).join("\n")}>
+              <div className="graph-transition" title={label.more.map((drawn) => drawn.text).join("\n")}>
                 <GuardSign verdict={{ state: stateOf(label.more, lights) }} />
                 <span>{label.more.length} more</span>
               </div>
@@ -67,8 +67,8 @@ export function LinkEdge({ data }: EdgeProps<LinkEdgeType>) {
   );
 }
 
-function stateOf(ways: Way[], lights: Lights): Verdict["state"] {
-  const states = ways.map((way) => lights.verdict(way.transition.id).state);
+function stateOf(transitions: DrawnTransition[], lights: Lights): Verdict["state"] {
+  const states = transitions.map((drawn) => lights.verdict(drawn.transition.id).state);
   return BY_INTEREST.find((state) => states.includes(state)) ?? "idle";
 }
 

@@ -12,7 +12,7 @@ const MOST_TO_COMPARE = 30;
 const MOST_LINKS_FOR_CARE = 20;
 const FEWEST_TO_WRAP = 6;
 /** A drawing that is being edited keeps its direction until another is clearly better. */
-const HABIT = 0.8;
+const KEEP_DIRECTION = 0.8;
 
 const LAYERED: LayoutOptions = {
   "elk.algorithm": "layered",
@@ -90,11 +90,15 @@ export function optionsFor({ width, height }: Size, attempt: LayoutOptions): Lay
 }
 
 /** An inner box should be small, and the whole should fit the panel. Short arrows read best. */
-export function bestOf(layouts: Layout[], isWhole: boolean, isHabit: (layout: Layout) => boolean): Layout {
+export function bestOf(layouts: Layout[], isWhole: boolean, isAsBefore: (layout: Layout) => boolean): Layout {
   const cost = (layout: Layout) => {
     const toFit = Math.max(layout.width, layout.height * ASPECT);
     const size = isWhole ? toFit : Math.cbrt(toFit * layout.width * layout.height);
-    return (size + meanLength(layout) / 2) * (hidesAHead(layout) ? 100 : 1) * (isHabit(layout) ? HABIT : 1);
+    return (
+      (size + meanLength(layout) / 2) *
+      (hidesAHead(layout) ? 100 : 1) *
+      (isAsBefore(layout) ? KEEP_DIRECTION : 1)
+    );
   };
   return layouts.reduce((best, layout) => (cost(layout) < cost(best) ? layout : best));
 }

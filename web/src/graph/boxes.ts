@@ -134,12 +134,12 @@ function withMarks(layer: Part, children: Box[]): Box[] {
     ...emptyBox(layer, layer),
     ...{ id: markId(kind, layer), kind, title, stays: staying },
   });
-  const ways = [...layer.any, ...layer.children.flatMap((child) => child.transitions)];
+  const transitions = [...layer.any, ...layer.children.flatMap((child) => child.transitions)];
   return [
     ...(layer.initial.length && !plainInitial(layer) ? [mark("initial", "")] : []),
     ...(layer.any.length ? [mark("any", "Any state", layer.any.filter(stays))] : []),
     ...children,
-    ...(ways.some((way) => way.returns) ? [mark("previous", "Previous state")] : []),
+    ...(transitions.some((transition) => transition.returns) ? [mark("previous", "Previous state")] : []),
   ];
 }
 
@@ -151,7 +151,7 @@ function badgesOf(part: Part): Badge[] {
   };
   if (part.kind === "utility") badges.push({ icon: "bars", text: "utility", hint: "Chooses by score" });
   if (part.parallel) badges.push({ icon: "parallel", text: "parallel", hint: "All its states are active" });
-  if (part.final) badges.push({ icon: "final", text: "final", hint: "Final: it has no way out" });
+  if (part.final) badges.push({ icon: "final", text: "final", hint: "Final: it has no transitions" });
   add("use", "use", "Uses");
   add("history", "history", "History:");
   add("every", "clock", "Decides every");

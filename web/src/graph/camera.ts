@@ -40,7 +40,7 @@ export function lookAt(area: Area, whole: Size, panel: Size, zoom: number): View
 
 /** The box that shows a part or that a transition leaves, all there is to see of it, and the least. */
 export function locate({ boxes, links }: Layout, id: string) {
-  const arrow = links.find(({ link }) => link.ways.some((way) => way.transition.id === id));
+  const arrow = links.find(({ link }) => link.transitions.some((drawn) => drawn.transition.id === id));
   for (const placed of boxes) {
     const { box } = placed;
     const row = [...box.rows.map(({ part }) => part), ...box.stays].findIndex((each) => each.id === id);

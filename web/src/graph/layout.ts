@@ -26,13 +26,13 @@ export interface Layout extends Size {
 const LARGE = 100;
 
 /** By box, the settings that it was last laid out with. */
-export type Habits = Map<string, string>;
+export type LastSettings = Map<string, string>;
 
 export async function layOut(
   root: Box,
   links: Link[],
   signal?: AbortSignal,
-  habits?: Habits,
+  lastSettings?: LastSettings,
 ): Promise<Layout> {
   const parents = new Map(flatten(root).flatMap((box) => box.children.map((child) => [child.id, box.id])));
   const { homes, crossed } = routeThrough(links, parents);
@@ -72,9 +72,9 @@ export async function layOut(
       const byId = new Map(own.map((link) => [link.id, link]));
       layouts.set(collect(placed, joined, finished, byId), JSON.stringify(attempt));
     }
-    const isHabit = (layout: Layout) => layouts.get(layout) === habits?.get(box.id);
-    const best = bestOf([...layouts.keys()], box === root, isHabit);
-    habits?.set(box.id, layouts.get(best) ?? "");
+    const isAsBefore = (layout: Layout) => layouts.get(layout) === lastSettings?.get(box.id);
+    const best = bestOf([...layouts.keys()], box === root, isAsBefore);
+    lastSettings?.set(box.id, layouts.get(best) ?? "");
     return best;
   }
 

@@ -18,7 +18,7 @@ export interface Lights {
   /** The seconds for which it has run. */
   elapsed(id: string): number | undefined;
   verdict(transition: string): Verdict;
-  /** A behavior's best total in its selector's latest look. */
+  /** A behavior's best total in its selector's latest scoring pass. */
   score(behavior: string): number | undefined;
 }
 
@@ -33,9 +33,9 @@ export function lightsOf(frame: Frame | null): Lights {
     statuses.set(event.node, { status: event.value ? "succeeded" : "failed", tick: frame?.tick ?? 0 });
   }
   const scores = new Map<string, number>();
-  for (const [selector, look] of Object.entries(frame?.looks ?? {})) {
+  for (const [selector, pass] of Object.entries(frame?.scoring_passes ?? {})) {
     if (!running.has(selector)) continue;
-    for (const { behavior, total } of look.candidates.toReversed()) scores.set(behavior, Number(total));
+    for (const { behavior, total } of pass.candidates.toReversed()) scores.set(behavior, Number(total));
   }
   return {
     isRunning: (id) => running.has(id),

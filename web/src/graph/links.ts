@@ -5,7 +5,7 @@ import { type Box, flatten, markId, plainInitial } from "./boxes";
 import { ancestors, type PartIndex } from "./parts";
 
 /** One transition on an arrow. */
-export interface Way {
+export interface DrawnTransition {
   transition: Transition;
   /** The state that has it; for `any` and `initial`, the layer. */
   owner: Part;
@@ -18,7 +18,7 @@ export interface Link {
   id: string;
   source: string;
   target: string;
-  ways: Way[];
+  transitions: DrawnTransition[];
 }
 
 export function buildLinks(root: Box, index: PartIndex): Link[] {
@@ -40,16 +40,16 @@ export function buildLinks(root: Box, index: PartIndex): Link[] {
         target === to ? "" : `→ ${index.byId.get(to)?.name}`,
       ];
       const id = JSON.stringify([source, target]);
-      const link = links.get(id) ?? { id, source, target, ways: [] };
+      const link = links.get(id) ?? { id, source, target, transitions: [] };
       links.set(id, link);
-      link.ways.push({ transition, owner, text: ends.filter(Boolean).join(" ") });
+      link.transitions.push({ transition, owner, text: ends.filter(Boolean).join(" ") });
     }
   }
 
   for (const part of index.byId.values()) {
-    if (!plainInitial(part)) for (const way of part.initial) add(markId("initial", part), part, way, part);
-    for (const way of part.any) add(markId("any", part), part, way, part);
-    for (const way of part.transitions) add(part.id, part, way, index.parents.get(part.id));
+    if (!plainInitial(part)) for (const each of part.initial) add(markId("initial", part), part, each, part);
+    for (const each of part.any) add(markId("any", part), part, each, part);
+    for (const each of part.transitions) add(part.id, part, each, index.parents.get(part.id));
   }
   return [...links.values()];
 }

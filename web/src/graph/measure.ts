@@ -1,7 +1,7 @@
 /** The sizes of boxes and labels, known before they are drawn. graph.css uses the same numbers. */
 
 import { type Box, isMark, type Row } from "./boxes";
-import type { Link, Way } from "./links";
+import type { DrawnTransition, Link } from "./links";
 import { argumentsOf } from "./parts";
 
 export interface Size {
@@ -10,9 +10,9 @@ export interface Size {
 }
 
 export interface Label extends Size {
-  entries: { way: Way; lines: string[] }[];
-  /** The ways that are only counted. */
-  more: Way[];
+  entries: { drawn: DrawnTransition; lines: string[] }[];
+  /** The transitions that are only counted. */
+  more: DrawnTransition[];
 }
 
 export const INDENT = 12;
@@ -50,7 +50,7 @@ export function headSize(box: Box): Size {
   const widest = box.kind === "tree" ? WIDEST_TREE_ROW : WIDEST_ROW;
   const rows = [
     ...box.rows.map((row) => 46 + row.depth * INDENT + Math.min(widest, rowWidth(row))),
-    ...box.stays.map((way) => 46 + Math.min(widest, textWidth(way.label))),
+    ...box.stays.map(({ label }) => 46 + Math.min(widest, textWidth(label))),
     ...(box.folded ? [150] : []),
   ];
   return {
@@ -60,10 +60,12 @@ export function headSize(box: Box): Size {
 }
 
 export function labelOf(link: Link): Label | null {
-  if (link.ways.every((way) => !way.text)) return null;
-  const listed = link.ways.length > MOST_ENTRIES + 1 ? MOST_ENTRIES : link.ways.length;
-  const entries = link.ways.slice(0, listed).map((way) => ({ way, lines: wrap(way.text || "always") }));
-  const more = link.ways.slice(listed);
+  if (link.transitions.every((drawn) => !drawn.text)) return null;
+  const listed = link.transitions.length > MOST_ENTRIES + 1 ? MOST_ENTRIES : link.transitions.length;
+  const entries = link.transitions
+    .slice(0, listed)
+    .map((drawn) => ({ drawn, lines: wrap(drawn.text || "always") }));
+  const more = link.transitions.slice(listed);
   const lines = [...entries.flatMap((entry) => entry.lines), ...(more.length ? [`${more.length} more`] : [])];
   return {
     entries,

@@ -12,7 +12,7 @@ export interface Scene {
   /** More attributes for whatever stands for a part or a transition. */
   attributes?(id: string): Record<string, string | boolean | undefined>;
   /** What else to draw on a box. */
-  adorn?(box: Box): ReactNode;
+  overlay?(box: Box): ReactNode;
 }
 
 export const SceneContext = createContext<Scene>({

@@ -1,7 +1,7 @@
 import { useEffect, useState } from "react";
 import type { Part } from "../api";
 import { buildBoxes } from "./boxes";
-import { type Habits, type Layout, layOut } from "./layout";
+import { type LastSettings, type Layout, layOut } from "./layout";
 import { buildLinks } from "./links";
 import type { PartIndex } from "./parts";
 
@@ -19,19 +19,19 @@ export function useLayout(
   name: string,
   index: PartIndex,
   folded: ReadonlySet<string>,
-  habits?: Habits,
+  lastSettings?: LastSettings,
 ) {
   const [result, setResult] = useState<Result>({});
   useEffect(() => {
     const controller = new AbortController();
     const { signal } = controller;
     const root = buildBoxes(part, name, folded);
-    layOut(root, buildLinks(root, index), signal, habits).then(
+    layOut(root, buildLinks(root, index), signal, lastSettings).then(
       (layout) => signal.aborted || setResult({ layout, index, folded }),
       (error) => signal.aborted || setResult((last) => ({ ...last, index, folded, error: `${error}` })),
     );
     return () => controller.abort();
-  }, [part, name, index, folded, habits]);
+  }, [part, name, index, folded, lastSettings]);
   return {
     layout: result.layout,
     error: result.error,

@@ -7,7 +7,7 @@ import { outlineOf } from "../outline";
 import { type Answer, useQuery } from "../useQuery";
 import { Sentence } from "./Sentence";
 
-const REST_MS = 200;
+const DELAY_MS = 200;
 
 interface Props {
   moment: Moment;
@@ -24,12 +24,12 @@ export function Why({ moment, selected, onSelect, onSeek }: Props) {
   const other =
     choices.find(({ id }) => id === selected) ??
     choices.find(({ path }) => path === parts.get(selected ?? "")?.path);
-  const why = useQuery(agent, tick, (signal) => getWhy(agent, tick, signal), REST_MS);
+  const why = useQuery(agent, tick, (signal) => getWhy(agent, tick, signal), DELAY_MS);
   const whyNot = useQuery(
     other ? `${agent} ${other.id}` : null,
     tick,
     (signal) => getWhyNot(agent, tick, other?.id ?? "", signal),
-    REST_MS,
+    DELAY_MS,
   );
   const options = useMemo(
     () =>

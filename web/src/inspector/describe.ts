@@ -23,9 +23,9 @@ export function isRoutine({ kind }: Event): boolean {
 export function describe(event: Event, outline?: Outline): Description {
   const part = outline?.parts.get(event.node);
   const name = nameOf(event.node);
-  const way = "transition" in event ? outline?.transitions.get(event.transition ?? "") : undefined;
-  const route = way
-    ? `${name} → ${way.targets.map(lastName).join(", ") || (way.returns ? "back" : "stays")}`
+  const transition = "transition" in event ? outline?.transitions.get(event.transition ?? "") : undefined;
+  const arrow = transition
+    ? `${name} → ${transition.targets.map(lastName).join(", ") || (transition.returns ? "back" : "stays")}`
     : name;
   const subject = "target" in event && event.target !== null ? `${name} for ${brief(event.target)}` : name;
 
@@ -39,26 +39,26 @@ export function describe(event: Event, outline?: Outline): Description {
         tag: "transition",
         tone: "changed",
         title: `${name} → ${event.targets.map(lastName).join(", ")}`,
-        detail: way?.label,
+        detail: transition?.label,
       };
     case "guard":
       if (event.part === "due")
         return { tag: "poll", tone: "plain", title: `${name} is ${event.value ? "due" : "not due"}` };
       return {
-        tag: way ? `${event.part} ${event.value ? "✓" : "✗"}` : `${event.value}`,
+        tag: transition ? `${event.part} ${event.value ? "✓" : "✗"}` : `${event.value}`,
         tone: event.value ? "active" : "plain",
-        title: way ? route : (part?.label ?? name),
-        detail: joined(way?.label || event.part, pairs(event.reads ?? {})),
+        title: transition ? arrow : (part?.label ?? name),
+        detail: joined(transition?.label || event.part, pairs(event.reads ?? {})),
       };
     case "held":
       return {
         tag: "held",
         tone: "warning",
-        title: route,
+        title: arrow,
         detail: joined(event.message, `${nameOf(event.by)} is uninterruptible`),
       };
     case "latched":
-      return { tag: "latched", tone: "message", title: route, detail: `${event.message} is kept for later` };
+      return { tag: "latched", tone: "message", title: arrow, detail: `${event.message} is kept for later` };
     case "consideration":
       return {
         tag: "consider",

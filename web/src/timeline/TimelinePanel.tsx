@@ -16,7 +16,7 @@ import { Tracks } from "./Tracks";
 import { Transport } from "./Transport";
 import type { View } from "./useView";
 
-const REST_MS = 200;
+const DELAY_MS = 200;
 const HEAD_AND_RULER = 56;
 
 interface Props {
@@ -44,7 +44,7 @@ export function TimelinePanel({ session, agent, moment, answer, playhead, view, 
     whole?.omitted ? agent : null,
     `${first} ${last}`,
     (signal) => getTimeline(agent ?? 0, first, last, signal),
-    REST_MS,
+    DELAY_MS,
   );
   const { marks, omitted } = closer.data ?? whole ?? {};
   const layers = useMemo(() => layerRows(whole?.lanes ?? []), [whole]);

@@ -13,7 +13,7 @@ interface BarsProps {
 /** A list of targets can be long; beyond this many, only the open and the running one are drawn. */
 const MOST_BARS = 100;
 
-/** The candidates of one look, best first. */
+/** The candidates of one scoring pass, best first. */
 export function Bars({ entries, open, running, onOpen }: BarsProps) {
   const scale = Math.max(1, ...entries.map((entry) => entry.total).filter(Number.isFinite));
   const shown = entries.filter(({ key }, place) => place < MOST_BARS || key === open || key === running);

@@ -78,16 +78,16 @@ type LinesProps = Pick<ScorePlotProps, "selector" | "open" | "first"> &
 
 const Lines = memo(function Lines({ selector, scores, open, first, span, top, width, height }: LinesProps) {
   const xs = scores.ticks.map((at) => clamp((at - first) / span, 0, 1) * width);
-  // A score holds until the next look, so each is a step.
-  const endOf = (look: number) => xs[look + 1] ?? (xs[look] ?? 0) + 2;
+  // A score holds until the next scoring pass, so each is a step.
+  const endOf = (pass: number) => xs[pass + 1] ?? (xs[pass] ?? 0) + 2;
   const steps = (totals: (Real | null)[]) =>
-    totals.map((total, look) => {
+    totals.map((total, pass) => {
       if (total === null) return "";
       const y = (1 - clamp(Number(total) / top || 0, 0, 1)) * height;
-      return `${totals[look - 1] == null ? "M" : "L"}${xs[look]} ${y}H${endOf(look)}`;
+      return `${totals[pass - 1] == null ? "M" : "L"}${xs[pass]} ${y}H${endOf(pass)}`;
     });
   const strip = (id: string) =>
-    scores.chosen.map((chosen, look) => (chosen === id ? `M${xs[look]} ${height + 7}H${endOf(look)}` : ""));
+    scores.chosen.map((chosen, pass) => (chosen === id ? `M${xs[pass]} ${height + 7}H${endOf(pass)}` : ""));
   return selector.children.map(({ id }, place) => (
     <g
       key={id}

@@ -9,7 +9,7 @@ import { rank, selectorInUse, selectorsOf } from "./ranking";
 import { ScorePlot } from "./ScorePlot";
 
 /** A live game's range changes faster than a plot needs. */
-const PLOT_REST_MS = 250;
+const PLOT_DELAY_MS = 250;
 
 export interface UtilityViewProps {
   definition: Definition;
@@ -37,9 +37,9 @@ export function UtilityView(props: UtilityViewProps) {
     [...runsOne, ...around].find((each) => each.kind === "utility") ?? selectorInUse(selectors, frame);
   if (!selector) return <p className="utility-empty">{definition.name} has no utility selector.</p>;
 
-  const look = frame?.looks[selector.id];
+  const pass = frame?.scoring_passes[selector.id];
   const isRunning = frame?.running[selector.id] !== undefined;
-  const age = frame && look ? frame.tick - look.tick : 0;
+  const age = frame && pass ? frame.tick - pass.tick : 0;
   const ago = age ? `${age} ${age === 1 ? "tick" : "ticks"} ago` : "on this tick";
   return (
     <div className="utility">
@@ -61,7 +61,7 @@ export function UtilityView(props: UtilityViewProps) {
           {selector.details.join(" · ")}
         </span>
         {!isRunning && <span className="tag">not running</span>}
-        {look && <span className="dim">scored {ago}</span>}
+        {pass && <span className="dim">scored {ago}</span>}
       </header>
       <Selector
         {...props}
@@ -77,17 +77,17 @@ function Selector(props: UtilityViewProps & { selector: Part; behavior: Part | u
   // The selection names a behavior; this says which of its targets.
   const [clicked, setClicked] = useState<string>();
   const load = (signal: AbortSignal) => getScores(agent, selector.id, first, last, signal);
-  const answer = useQuery(`${agent} ${selector.id}`, `${first} ${last}`, load, PLOT_REST_MS);
-  const entries = rank(selector, frame?.looks[selector.id]);
+  const answer = useQuery(`${agent} ${selector.id}`, `${first} ${last}`, load, PLOT_DELAY_MS);
+  const entries = rank(selector, frame?.scoring_passes[selector.id]);
   const running = entries.find(
     (each) => each.candidate?.chosen && frame?.running[each.behavior.id] !== undefined,
   );
-  // The plot leaves out the stretches before the selector's first look and after it last ran.
-  const looks = answer.data?.ticks ?? [];
+  // The plot leaves out the stretches before the selector's first scoring pass and after it last ran.
+  const passes = answer.data?.ticks ?? [];
   const ranUntil = frame?.running[selector.id] === undefined ? first : frame.tick;
   const plotted = {
-    first: Math.max(first, Math.min(looks[0] ?? first, last)),
-    last: Math.min(last, Math.max(looks.at(-1) ?? last, ranUntil)),
+    first: Math.max(first, Math.min(passes[0] ?? first, last)),
+    last: Math.min(last, Math.max(passes.at(-1) ?? last, ranUntil)),
   };
   const ofBehavior = entries.filter((each) => each.behavior === behavior);
   const open = ofBehavior.find((each) => each.key === clicked) ?? ofBehavior[0] ?? running ?? entries[0];

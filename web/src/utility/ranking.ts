@@ -1,6 +1,6 @@
 /** Finds a definition's utility selectors, and orders a selector's candidates for display. */
 
-import type { Candidate, Definition, Frame, Look, Part } from "../api";
+import type { Candidate, Definition, Frame, Part, ScoringPass } from "../api";
 import { seriesColor } from "../colors";
 import { descendants } from "../graph/parts";
 
@@ -19,21 +19,21 @@ export const selectorsOf = (definition: Definition) =>
 
 export const hasUtility = (definition: Definition) => selectorsOf(definition).length > 0;
 
-/** The innermost selector that runs, else the one that looked last. */
+/** The innermost selector that runs, else the one that scored last. */
 export function selectorInUse(selectors: Part[], frame: Frame | null): Part | undefined {
-  const lookedAt = (part: Part) => frame?.looks[part.id]?.tick ?? -1;
+  const scoredAt = (part: Part) => frame?.scoring_passes[part.id]?.tick ?? -1;
   const running = selectors.findLast((part) => frame?.running[part.id] !== undefined);
-  return running ?? selectors.toSorted((a, b) => lookedAt(b) - lookedAt(a))[0];
+  return running ?? selectors.toSorted((a, b) => scoredAt(b) - scoredAt(a))[0];
 }
 
 /** Best first, and then the behaviors that were not scored. */
-export function rank(selector: Part, look: Look | undefined): Entry[] {
+export function rank(selector: Part, pass: ScoringPass | undefined): Entry[] {
   const unscored = selector.children.map((behavior, place): Entry => {
     return { key: behavior.id, behavior, color: seriesColor(place), candidate: null, total: 0 };
   });
   const byId = new Map(unscored.map((entry) => [entry.key, entry]));
   const seen = new Map<string, number>();
-  const scored = (look?.candidates ?? []).flatMap((candidate) => {
+  const scored = (pass?.candidates ?? []).flatMap((candidate) => {
     const entry = byId.get(candidate.behavior);
     // Two targets can have the same label.
     const name = JSON.stringify([candidate.behavior, candidate.target]);

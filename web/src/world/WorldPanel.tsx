@@ -10,7 +10,7 @@ import { type Bounds, type Camera, flatten, grown, PLANES, type Plane } from "./
 import { WorldCanvas } from "./WorldCanvas";
 
 /** A crowd is asked for less often, since a live game pays for each answer. */
-const REST_MS_PER_AGENT = 0.15;
+const DELAY_MS_PER_AGENT = 0.15;
 
 interface Props {
   tick: number;
@@ -28,7 +28,7 @@ export function WorldPanel({ tick, version, current, onPick }: Props) {
     "world",
     version,
     (signal) => getWorld(tick, undefined, signal),
-    crowd * REST_MS_PER_AGENT,
+    crowd * DELAY_MS_PER_AGENT,
   );
   if (world && world.agents.length !== crowd) setCrowd(world.agents.length);
 

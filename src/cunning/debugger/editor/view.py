@@ -74,7 +74,7 @@ class View:
         except DefinitionError as error:
             raise EditError.of(error) from None
         if not isinstance(own, dict):
-            raise EditError('An asset is a mapping with "cunning: 1" and "root"; mend this in a text editor.')
+            raise EditError('An asset is a mapping with "cunning: 1" and "root"; fix this in a text editor.')
         self._data, self._places = plain(own)
         if own.get("include") is not None or own.get("extends") is not None:
             try:
@@ -113,9 +113,9 @@ class _Ids:
             kind = "node" if isinstance(found, Node) else type(found).__name__.lower()
             self._ids[kind, found.path, found._place].append(id)
         for vertex in vertices_of(blueprint).values():
-            for route in (*vertex.own, *vertex.given, *vertex.initial):
-                key = ("transition", vertex.definition.path, route.definition._place)
-                self._ids[key].append(transition_id(vertex, route))
+            for transition in (*vertex.own, *vertex.given, *vertex.initial):
+                key = ("transition", vertex.definition.path, transition.definition._place)
+                self._ids[key].append(transition_id(vertex, transition))
 
     def of(self, part: WrittenPart) -> list[str]:
         keys = ((part.kind, path, self._places[at][not is_key]) for path, at, is_key in part.appearances)

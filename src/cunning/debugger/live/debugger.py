@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, Self, TypeAlias
 
 from ...runtime import Brain, Director
-from .crowds.roll import is_crowd
+from .crowds.registry import is_crowd
 from .game import Game, Host
 
 Targets: TypeAlias = "Host | Iterable[Host]"

@@ -15,7 +15,7 @@ from ...runtime import Brain, Director
 from ...runtime.tooling import add_hook, director_of, on_membership, remove_hook
 from ..source import RefusalError
 from .breakpoints import Breakpoint, Events
-from .crowds.roll import Roll
+from .crowds.registry import CrowdRegistry
 from .recorder import LiveRecorder
 from .roster import Roster
 
@@ -37,7 +37,7 @@ class Report(NamedTuple):
 
 
 class Game:
-    """Other threads may `submit`, `hear_from_a_page`, replace `pages`, and read `report` and the roster.
+    """Other threads may `submit`, `note_page_activity`, replace `pages`, and read `report` and the roster.
 
     Nothing here waits for them, and that is why no browser can stall the game.
     """
@@ -46,11 +46,11 @@ class Game:
         self.recorder = LiveRecorder(keep)
         self.recorder._listeners.append(self._step_ended)
         self.roster = Roster()
-        self.crowds = Roll(self.roster, self.recorder)
+        self.crowds = CrowdRegistry(self.roster, self.recorder)
         self.breakpoints: dict[int, Breakpoint] = {}
         self.pages: dict[object, frozenset[int]] = {}
         """The agents that each connected page watches."""
-        self._heard_at = -math.inf
+        self._page_active_at = -math.inf
         self._thread = threading.get_ident()
         self._jobs: collections.deque[tuple[Callable[[], object], Future[None]]] = collections.deque()
         self._hooks: weakref.WeakKeyDictionary[Host, Callable[[], None]] = weakref.WeakKeyDictionary()
@@ -59,7 +59,7 @@ class Game:
         self._held: weakref.WeakSet[Brain] = weakref.WeakSet()
         self._hit: dict[str, Any] | None = None
         self._is_paused = False
-        self._steps_owed = 0
+        self._pending_steps = 0
         self._jobs_done = 0
         self._is_holding = False
         self._has_moved = False
@@ -73,8 +73,8 @@ class Game:
         self._jobs.append((job, done))
         return done
 
-    def hear_from_a_page(self) -> None:
-        self._heard_at = time.monotonic()
+    def note_page_activity(self) -> None:
+        self._page_active_at = time.monotonic()
 
     def attach(self, host: Host) -> None:
         if host in self._hooks:
@@ -94,14 +94,14 @@ class Game:
             return
         if not isinstance(host, Brain | Director):
             self.crowds.detach(host)
-            self._trace_the_watched()
+            self._trace_watched()
             return
         remove_hook(host, hook)
         if isinstance(host, Director):
             on_membership(host, self._membership_changed, is_on=False)
         for brain in _brains_of(host):
             self._forget(brain)
-        self._trace_the_watched()
+        self._trace_watched()
         self.recorder.detach(host)
 
     def close(self) -> None:
@@ -120,17 +120,17 @@ class Game:
         if threading.get_ident() == self._thread:
             self._between_frames()
             self._has_asked = True
-        return self._is_paused and not self._steps_owed
+        return self._is_paused and not self._pending_steps
 
     def pause(self) -> None:
         self._is_paused = True
         self.roster.refresh_all()
 
     def resume(self) -> None:
-        self._is_paused, self._steps_owed, self._hit = False, 0, None
+        self._is_paused, self._pending_steps, self._hit = False, 0, None
 
     def step(self) -> None:
-        self._is_paused, self._steps_owed, self._hit = True, self._steps_owed + 1, None
+        self._is_paused, self._pending_steps, self._hit = True, self._pending_steps + 1, None
 
     def _membership_changed(self, director: Director, brain: Brain, has_joined: bool) -> None:
         if has_joined:
@@ -171,9 +171,9 @@ class Game:
             self._between_frames()
         # The answer that the game was given stands for its frame.
         self._has_asked = False
-        self._is_holding = self._is_paused and not self._steps_owed
+        self._is_holding = self._is_paused and not self._pending_steps
         if not self._is_holding:
-            self._steps_owed = max(0, self._steps_owed - 1)
+            self._pending_steps = max(0, self._pending_steps - 1)
             while self._held:
                 self._held.pop().resume()
             self._has_moved = True
@@ -183,14 +183,14 @@ class Game:
         self.crowds.catch_up()
         if self._has_moved:
             self._has_moved = False
-            self._test_the_unwatched()
+            self._test_unwatched()
             if self._is_paused:
                 self.roster.refresh_all()
         self.roster.refresh_some(0.1 if self.pages else 1.0)
         finished = [self._run(*self._jobs.popleft()) for _ in range(len(self._jobs))]
-        if self._is_paused and not self._is_attended():
+        if self._is_paused and not self._has_a_page():
             self.resume()
-        self._trace_the_watched()
+        self._trace_watched()
         self._publish()
         for tell in finished:
             tell()
@@ -204,12 +204,12 @@ class Game:
             return functools.partial(done.set_exception, error)
         return functools.partial(done.set_result, None)
 
-    def _is_attended(self) -> bool:
-        return bool(self.pages) or time.monotonic() < self._heard_at + SECONDS_TO_RELOAD_A_PAGE
+    def _has_a_page(self) -> bool:
+        return bool(self.pages) or time.monotonic() < self._page_active_at + SECONDS_TO_RELOAD_A_PAGE
 
-    def _trace_the_watched(self) -> None:
+    def _trace_watched(self) -> None:
         wanted: set[int | None] = set()
-        if self._is_attended():
+        if self._has_a_page():
             wanted.update(*self.pages.values(), (each.agent for each in self.breakpoints.values()))
             wanted.add(self._hit["agent"] if self._hit else None)
         self.crowds.follow(wanted)
@@ -228,7 +228,7 @@ class Game:
         if self.breakpoints and (self._has_moved or not self._is_paused):
             self._test(self.recorder.id_of(brain), brain, step["events"])
 
-    def _test_the_unwatched(self) -> None:
+    def _test_unwatched(self) -> None:
         if any(each.agent is None and each.kind != "message" for each in self.breakpoints.values()):
             for id, brain in list(self.roster.brains.items()):
                 if id not in self._traced:
@@ -237,10 +237,10 @@ class Game:
     def _test(self, agent: int, brain: Brain, events: Events) -> None:
         for each in self.breakpoints.values():
             if each.agent in (None, agent) and (what := each.what_happened(brain, events)):
-                if not self._is_attended():
+                if not self._has_a_page():
                     continue
                 each.hits += 1
-                self._is_paused, self._steps_owed = True, 0
+                self._is_paused, self._pending_steps = True, 0
                 place = {"breakpoint": each.id, "agent": agent, "tick": self.recorder.tick}
                 self._hit = self._hit or {**place, "text": f"{brain.name} {what}"}
 

@@ -27,7 +27,7 @@ def live_routes(game: Game, title: str) -> list[BaseRoute]:
     source, commands = LiveSource(game, title), Commands(game)
 
     async def command(request: Request) -> Response:
-        game.hear_from_a_page()
+        game.note_page_activity()
         try:
             job = commands.job_for(await json_in(request, "command", LARGEST_MESSAGE))
             done = asyncio.wrap_future(game.submit(job))
@@ -61,7 +61,7 @@ def live_routes(game: Game, title: str) -> list[BaseRoute]:
         except (ValueError, TypeError, LookupError, ArithmeticError, RecursionError):
             await socket.close(1003, 'Send {"watch": [ids]}.')
         finally:
-            game.hear_from_a_page()
+            game.note_page_activity()
             game.pages = {page: agents for page, agents in game.pages.items() if page is not socket}
             reporting.cancel()
             await asyncio.gather(reporting, return_exceptions=True)

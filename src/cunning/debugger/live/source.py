@@ -1,7 +1,7 @@
 """Answers the page's questions about a live game, on the server's threads."""
 
 from ..source import Json, Source
-from .crowds.roll import IDS_FOR_A_CROWD
+from .crowds.registry import IDS_FOR_A_CROWD
 from .game import Game
 
 _TICKS_BEHIND = 120
@@ -44,12 +44,12 @@ class LiveSource(Source):
     def world(self, tick: int, agent: int = -1) -> Json:
         world = super().world(tick, agent)
         # While the game runs, the page's idea of the last tick is always a little behind.
-        if tick >= self._readable_to - (_TICKS_BEHIND if self.is_beside_a_running_game() else 0):
+        if tick >= self._readable_to - (_TICKS_BEHIND if self.is_game_running() else 0):
             traced = {each["id"] for each in world["agents"]}
             world["agents"] += [row for row in self._rows() if row["position"] and row["id"] not in traced]
         return world
 
-    def is_beside_a_running_game(self) -> bool:
+    def is_game_running(self) -> bool:
         return not self._game.report.live["paused"]
 
     def _ticks(self) -> range:

@@ -40,10 +40,10 @@ def vertices_of(blueprint: Blueprint) -> dict[str, Vertex]:
     return {vertex.definition.id: vertex for chart in blueprint.charts.values() for vertex in chart.vertices}
 
 
-def transition_id(owner: Vertex, route: ResolvedTransition) -> str:
-    """`owner` is the state or layer that the route is written on."""
-    word = "any" if route in owner.given else "initial" if route in owner.initial else "own"
-    return f"{owner.definition.id}|{word}|{route.key}"
+def transition_id(owner: Vertex, transition: ResolvedTransition) -> str:
+    """`owner` is the state or layer that the transition is written on."""
+    word = "any" if transition in owner.given else "initial" if transition in owner.initial else "own"
+    return f"{owner.definition.id}|{word}|{transition.key}"
 
 
 def name_of(consideration: Any, index: int) -> str:
@@ -52,8 +52,8 @@ def name_of(consideration: Any, index: int) -> str:
 
 
 def _declared(name: str, variable: Variable) -> dict[str, Any]:
-    facts = {word: Copier().copy(getattr(variable, word)) for word in ("min", "max", "values")}
-    return {"name": name, "type": variable._known_type.value, **facts}
+    values = {word: Copier().copy(getattr(variable, word)) for word in ("min", "max", "values")}
+    return {"name": name, "type": variable._known_type.value, **values}
 
 
 class _Describer:
@@ -114,14 +114,14 @@ def _transitions(vertex: Vertex | None) -> dict[str, list[dict[str, Any]]]:
     if vertex is None:
         return {"transitions": [], "any": [], "initial": []}
 
-    def written(route: ResolvedTransition) -> dict[str, Any]:
+    def written(transition: ResolvedTransition) -> dict[str, Any]:
         return {
-            "id": transition_id(vertex, route),
-            "key": route.key,
-            "targets": [target.definition.id for target in route.targets],
-            "returns": route.returns,
-            "polled": not route.definition.on,
-            "label": triggers(route.definition),
+            "id": transition_id(vertex, transition),
+            "key": transition.key,
+            "targets": [target.definition.id for target in transition.targets],
+            "returns": transition.returns,
+            "polled": not transition.definition.on,
+            "label": triggers(transition.definition),
         }
 
     def default(*targets: Vertex) -> dict[str, Any]:
@@ -129,7 +129,7 @@ def _transitions(vertex: Vertex | None) -> dict[str, list[dict[str, Any]]]:
         plain = {"key": "", "returns": False, "polled": False, "label": ""}
         return {"id": f"{vertex.definition.id}|default", "targets": ids, **plain}
 
-    initial = [written(route) for route in vertex.initial]
+    initial = [written(transition) for transition in vertex.initial]
     may_fall_through = not vertex.initial or vertex.initial[-1].definition.when is not None
     if vertex.children and not vertex.definition.parallel and may_fall_through:
         initial.append(default(vertex.children[0]))

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple, TypeVar
 
 from ...model import Utility
 from ...recording.recording import Recording
-from .looks import latest_look
+from .scoring_passes import latest_pass
 
 MOST_MARKS = 5_000
-MOST_LOOKS = 600
+MOST_PASSES = 600
 TICKS_IN_A_BLOCK = 128
 
 Item = TypeVar("Item")
@@ -66,7 +66,7 @@ def _lanes(changes: list[tuple[int, list[str]]], first: int, last: int) -> list[
     return [lane for lane in described if lane["spans"]]
 
 
-class _Look(NamedTuple):
+class _Totals(NamedTuple):
     tick: int
     totals: dict[str, Any]
     chosen: str | None
@@ -82,25 +82,25 @@ class ScoreHistory:
     def describe(self, agent: int, node: str, first: int, last: int, *, ticks: range) -> dict[str, Any]:
         """`ticks` are those that the recording holds."""
         first, last = max(first, ticks.start), min(last, ticks.stop - 1)
-        looks: list[_Look] = []
+        passes: list[_Totals] = []
         for start in range(first - first % TICKS_IN_A_BLOCK, last + 1, TICKS_IN_A_BLOCK):
             read = self._finished_block if start + TICKS_IN_A_BLOCK in ticks else self._block
-            looks += [look for look in read(agent, node, start) if first <= look.tick <= last]
-        shown = _spread(looks, MOST_LOOKS)
-        behaviors = dict.fromkeys(behavior for look in shown for behavior in look.totals)
+            passes += [each for each in read(agent, node, start) if first <= each.tick <= last]
+        shown = _spread(passes, MOST_PASSES)
+        behaviors = dict.fromkeys(behavior for each in shown for behavior in each.totals)
         return {
-            "ticks": [look.tick for look in shown],
-            "totals": {behavior: [look.totals.get(behavior) for look in shown] for behavior in behaviors},
-            "chosen": [look.chosen for look in shown],
+            "ticks": [each.tick for each in shown],
+            "totals": {behavior: [each.totals.get(behavior) for each in shown] for behavior in behaviors},
+            "chosen": [each.chosen for each in shown],
         }
 
-    def _block(self, agent: int, node: str, start: int) -> list[_Look]:
-        looks = []
+    def _block(self, agent: int, node: str, start: int) -> list[_Totals]:
+        passes = []
         for frame in self._recording.frames(agent, start, start + TICKS_IN_A_BLOCK - 1):
             utility = self._recording.archetype(frame.definition)._blueprint.by_id.get(node)
-            if isinstance(utility, Utility) and (look := latest_look(utility, frame)):
-                candidates = look["candidates"]
+            if isinstance(utility, Utility) and (latest := latest_pass(utility, frame)):
+                candidates = latest["candidates"]
                 totals = {each["behavior"]: each["total"] for each in reversed(candidates)}
                 chosen = next((each["behavior"] for each in candidates if each["chosen"]), None)
-                looks.append(_Look(frame.tick, totals, chosen))
-        return looks
+                passes.append(_Totals(frame.tick, totals, chosen))
+        return passes

@@ -6,7 +6,7 @@ import { type MouseEvent, useMemo, useRef, useState } from "react";
 import { keyName, useShortcuts } from "../../app/shortcuts";
 import { type Box, isMark, ownerOfMark } from "../../graph/boxes";
 import { Canvas } from "../../graph/Canvas";
-import type { Habits } from "../../graph/layout";
+import type { LastSettings } from "../../graph/layout";
 import { type Lights, lightsOf } from "../../graph/lights";
 import { indexParts } from "../../graph/parts";
 import { type Scene, SceneContext } from "../../graph/scene";
@@ -16,13 +16,13 @@ import { useFolding } from "../../graph/useFolding";
 import { useLayout } from "../../graph/useLayout";
 import { useSize } from "../../ui/useSize";
 import { COMMANDS, showMenu } from "../commands";
-import { type Desk, perform } from "../commands/desk";
+import { type CommandContext, perform } from "../commands/context";
 import type { Item } from "../items";
 import type { Problems } from "../problems";
 import { drawingOf } from "./drawing";
 
 interface Props {
-  desk: Desk;
+  context: CommandContext;
   opened: Item;
   /** What the outermost box is called, unless it is a state or a behavior. */
   name: string;
@@ -48,21 +48,21 @@ export function Board(props: Props) {
   );
 }
 
-function Drawing({ desk, opened, name, selected, problems, isRunning, follows }: Props) {
-  const { items } = desk.store.now;
+function Drawing({ context, opened, name, selected, problems, isRunning, follows }: Props) {
+  const { items } = context.store.now;
   const root = useMemo(() => drawingOf(opened, items), [opened, items]);
   const index = useMemo(() => indexParts(root), [root]);
   const last = selected.at(-1);
   // A transition is no part of the drawing's tree, so its state is what must be unfolded.
   const unfolded = (last?.kind === "transition" ? last.parent : last)?.key ?? null;
   const { folded, toggle, foldOnly } = useFolding(root, index, unfolded, () => false);
-  const [habits] = useState<Habits>(new Map());
+  const [lastSettings] = useState<LastSettings>(new Map());
   const { layout, error, isBusy } = useLayout(
     root,
     opened.kind === "node" ? name : root.name,
     index,
     folded,
-    habits,
+    lastSettings,
   );
   const panelRef = useRef<HTMLDivElement>(null);
   const panel = useSize(panelRef);
@@ -102,14 +102,14 @@ function Drawing({ desk, opened, name, selected, problems, isRunning, follows }:
         ...(own[0] && { "data-problem": own[0].tone, title: own.map(({ message }) => message).join("\n") }),
       };
     },
-    adorn: (box) => <Port box={box} isOutermost={box.id === root.id} />,
+    overlay: (box) => <Port box={box} isOutermost={box.id === root.id} />,
   };
 
   return (
     <SceneContext value={scene}>
       <div className="graph editor-board" aria-busy={isBusy || (!camera.hasLooked && !error)}>
         <div className="graph-toolbar">
-          <Buttons desk={desk} />
+          <Buttons context={context} />
           <span className="grow" />
           <div className="graph-buttons">
             <ZoomButtons camera={camera} />
@@ -145,16 +145,16 @@ function Port({ box, isOutermost }: { box: Box; isOutermost: boolean }) {
 }
 
 /** The commands that apply to the selection. */
-function Buttons({ desk }: { desk: Desk }) {
+function Buttons({ context }: { context: CommandContext }) {
   return (
     <div className="graph-buttons editor-commands">
-      {COMMANDS.filter((command) => command.button && command.offer(desk, 0)).map((command) => (
+      {COMMANDS.filter((command) => command.button && command.offer(context, 0)).map((command) => (
         <button
           type="button"
           key={command.does}
           title={`${command.does} (${keyName(command.keys[0] ?? "")})`}
           onMouseDown={(event) => event.preventDefault()}
-          onClick={() => perform(desk, command)}
+          onClick={() => perform(context, command)}
         >
           {command.button}
         </button>
@@ -164,7 +164,7 @@ function Buttons({ desk }: { desk: Desk }) {
         title={`All commands (${keyName("Mod+k")})`}
         onClick={({ currentTarget }) => {
           const { left, bottom } = currentTarget.getBoundingClientRect();
-          showMenu(desk, { x: left, y: bottom });
+          showMenu(context, { x: left, y: bottom });
         }}
       >
         More…

@@ -6,14 +6,14 @@
 import { type MouseEvent, type PointerEvent, type ReactNode, useRef, useState } from "react";
 import { showMenu } from "../commands";
 import { addNamed, addNode } from "../commands/adding";
+import { RENAME } from "../commands/arranging";
 import type { Slot } from "../commands/connecting";
-import { CONTROL, type Desk, type Point, perform } from "../commands/desk";
-import { RENAME } from "../commands/shaping";
-import { OPEN } from "../commands/walking";
+import { CONTROL, type CommandContext, type Point, perform } from "../commands/context";
+import { OPEN } from "../commands/navigating";
 import { hasStates, type Item, isKeyed, isWithin, layerOf } from "../items";
 import { placeForBehavior, placeForNode, statesOf } from "../places";
 import { titleOf } from "../wording";
-import { type Aim, type Drop, dropOfArrow, dropOfParts } from "./drops";
+import { type Drop, type DropTarget, dropOfArrow, dropOfParts } from "./drops";
 
 /** A press that moves less than this is a click. */
 const SLACK = 5;
@@ -37,12 +37,12 @@ const frameOf = ({ from, to }: Drag) =>
     Math.abs(to.y - from.y),
   );
 
-export function Gestures({ desk, children }: { desk: Desk; children: ReactNode }) {
-  const { store } = desk;
+export function Gestures({ context, children }: { context: CommandContext; children: ReactNode }) {
+  const { store } = context;
   const grip = useRef<Grip>(undefined);
   const [drag, setDrag] = useState<Drag>();
 
-  function aimAt(at: Point): Aim | undefined {
+  function aimAt(at: Point): DropTarget | undefined {
     const element = document.elementFromPoint(at.x, at.y);
     const holder = element?.closest<HTMLElement>("[data-item]");
     const isOutside = !holder && element?.matches(".react-flow__pane");
@@ -61,17 +61,23 @@ export function Gestures({ desk, children }: { desk: Desk; children: ReactNode }
 
   function gripAt(event: PointerEvent, target: Element): Grip | undefined {
     const from = pointOf(event);
-    const aim = aimAt(from);
+    const dropTarget = aimAt(from);
     const slot = target.closest<HTMLElement>("[data-port]")?.dataset.port as Slot | undefined;
-    if (aim && slot) return { is: "arrow", from, item: aim.item, slot };
-    if (event.shiftKey && !aim?.isInList) return { is: "frame", from };
+    if (dropTarget && slot) return { is: "arrow", from, item: dropTarget.item, slot };
+    if (event.shiftKey && !dropTarget?.isInList) return { is: "frame", from };
     // The space between boxes pans the canvas.
-    if (!aim || aim.isBetween || aim.item.slot === "root" || target.closest("[data-mark]")) return undefined;
-    const isOneOfMany = aim.item.kind === "state" && store.selected.includes(aim.item);
+    if (
+      !dropTarget ||
+      dropTarget.isBetween ||
+      dropTarget.item.slot === "root" ||
+      target.closest("[data-mark]")
+    )
+      return undefined;
+    const isOneOfMany = dropTarget.item.kind === "state" && store.selected.includes(dropTarget.item);
     const others = isOneOfMany
-      ? store.selected.filter((item) => item !== aim.item && item.slot === "states")
+      ? store.selected.filter((item) => item !== dropTarget.item && item.slot === "states")
       : [];
-    return { is: "parts", from, items: [aim.item, ...others] };
+    return { is: "parts", from, items: [dropTarget.item, ...others] };
   }
 
   function onPointerDown(event: PointerEvent) {
@@ -81,11 +87,13 @@ export function Gestures({ desk, children }: { desk: Desk; children: ReactNode }
   }
 
   function dragTo(held: Grip, to: Point): Drag {
-    const aim = held.is === "frame" ? undefined : aimAt(to);
-    if (!aim || held.is === "frame") return { ...held, to };
+    const dropTarget = held.is === "frame" ? undefined : aimAt(to);
+    if (!dropTarget || held.is === "frame") return { ...held, to };
     const drop =
-      held.is === "arrow" ? dropOfArrow(desk, held.item, held.slot, aim) : dropOfParts(desk, held.items, aim);
-    const surface = aim.isInList ? ".editor-outline" : ".graph-panel";
+      held.is === "arrow"
+        ? dropOfArrow(context, held.item, held.slot, dropTarget)
+        : dropOfParts(context, held.items, dropTarget);
+    const surface = dropTarget.isInList ? ".editor-outline" : ".graph-panel";
     const shown =
       drop &&
       document.querySelector(`${surface} [data-item="${CSS.escape(drop.target.key)}"]:not(g, [data-mark])`);
@@ -133,7 +141,7 @@ export function Gestures({ desk, children }: { desk: Desk; children: ReactNode }
     store.select(outermost.map(({ address }) => address));
   }
 
-  /** Undefined for a click on the canvas itself; null for one that is none of our business. */
+  /** Undefined for a click on the canvas itself; null for one that is handled elsewhere. */
   function clicked({ target }: MouseEvent): Item | undefined | null {
     const element = target as Element;
     if (!element.closest(SURFACE) || element.closest(".graph-fold, button.graph-kind")) return null;
@@ -159,20 +167,20 @@ export function Gestures({ desk, children }: { desk: Desk; children: ReactNode }
   }
 
   function onDoubleClick(event: MouseEvent) {
-    const aim = clicked(event) === null ? undefined : aimAt(pointOf(event));
-    if (!aim || event.shiftKey) return;
-    const { item, at } = aim;
-    if (!aim.isBetween) {
-      if (item.use) perform(desk, OPEN);
-      else if (isKeyed(item)) perform(desk, RENAME);
-      else desk.inspect(CONTROL);
+    const dropTarget = clicked(event) === null ? undefined : aimAt(pointOf(event));
+    if (!dropTarget || event.shiftKey) return;
+    const { item, at } = dropTarget;
+    if (!dropTarget.isBetween) {
+      if (item.use) perform(context, OPEN);
+      else if (isKeyed(item)) perform(context, RENAME);
+      else context.inspect(CONTROL);
       return;
     }
     const behaviors = placeForBehavior(store.now.items, item);
-    const nodes = placeForNode(store.now.items, item, desk.vocabulary);
-    if (hasStates(layerOf(item))) addNamed(desk, "state", statesOf(item), {}, { at });
-    else if (behaviors) addNamed(desk, "behavior", behaviors, {}, { at });
-    else if (nodes) addNode(desk, nodes, false, at);
+    const nodes = placeForNode(store.now.items, item, context.vocabulary);
+    if (hasStates(layerOf(item))) addNamed(context, "state", statesOf(item), {}, { at });
+    else if (behaviors) addNamed(context, "behavior", behaviors, {}, { at });
+    else if (nodes) addNode(context, nodes, false, at);
   }
 
   function onContextMenu(event: MouseEvent) {
@@ -181,7 +189,7 @@ export function Gestures({ desk, children }: { desk: Desk; children: ReactNode }
     event.preventDefault();
     if (!item) store.select([]);
     else if (!store.selected.includes(item)) choose(item, event);
-    showMenu(desk, pointOf(event));
+    showMenu(context, pointOf(event));
   }
 
   return (
@@ -195,18 +203,18 @@ export function Gestures({ desk, children }: { desk: Desk; children: ReactNode }
       {...{ onPointerMove, onPointerUp, onClick, onDoubleClick, onContextMenu }}
     >
       {children}
-      {drag && <Ghost drag={drag} />}
+      {drag && <DragPreview drag={drag} />}
     </div>
   );
 }
 
 /** Shows what is being dragged, and where it would go. */
-function Ghost({ drag }: { drag: Drag }) {
+function DragPreview({ drag }: { drag: Drag }) {
   const { from, to, drop } = drag;
   const area = drag.is === "frame" ? frameOf(drag) : drag.over;
   const carried = drag.is === "parts" ? drag.items.map(titleOf).join(", ") : "";
   return (
-    <div className="editor-ghost">
+    <div className="editor-drag-preview">
       {drag.is === "arrow" && (
         <svg aria-hidden="true">
           <line x1={from.x} y1={from.y} x2={to.x} y2={to.y} />

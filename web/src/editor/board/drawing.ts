@@ -25,21 +25,25 @@ const placeOf = ({ slot }: Item) => SLOTS.indexOf(SLOTS.includes(slot) ? slot : 
 
 export function drawingOf(opened: Item, items: Items): Part {
   /** One with an end that is not in the drawing has no arrow, and names its target in a row. */
-  function wayOf(item: Item): Transition {
+  function transitionOf(item: Item): Transition {
     const isInside = (address: Item["address"]) =>
       startsWith(address, opened.address) && keyOf(address) !== opened.key;
     const hasSource = item.slot !== "transitions" || item.parent !== opened;
     const targets = hasSource ? item.targets.filter(isInside).map(keyOf) : [];
     const to = targetWords(item);
     const returns = hasSource && to === "$previous";
-    const isAdrift = to && !targets.length && !returns;
-    const said = [item.slot === "initial" && isAdrift && "starts", isAdrift && `→ ${to}`, triggerWords(item)];
+    const isOutside = to && !targets.length && !returns;
+    const said = [
+      item.slot === "initial" && isOutside && "starts",
+      isOutside && `→ ${to}`,
+      triggerWords(item),
+    ];
     const label = said.filter(Boolean).join(" ") || (item.slot === "initial" ? "" : "always");
     return { id: item.key, key: item.key, targets, returns, polled: true, label };
   }
 
-  /** The ways out that a state has from the definition that it uses. */
-  function inheritedWays(state: Item): Transition[] {
+  /** The transitions that a state has from the definition that it uses. */
+  function inheritedTransitions(state: Item): Transition[] {
     const definition =
       state.kind === "state" && state.use && state !== opened && items.at(["define", state.use]);
     if (!definition) return [];
@@ -47,18 +51,26 @@ export function drawingOf(opened: Item, items: Items): Part {
     const isNear = (target: Item["address"]) =>
       lineage(state).some((layer) => layer === items.at(target)?.parent);
     return items.all
-      .filter((way) => way.slot === "transitions" && way.kind === "transition" && isWithin(way, definition))
+      .filter(
+        (transition) =>
+          transition.slot === "transitions" &&
+          transition.kind === "transition" &&
+          isWithin(transition, definition),
+      )
       .filter(({ targets }) => targets.some((target) => !startsWith(target, definition.address)))
-      .map((way) =>
-        wayOf({ ...way, targets: way.targets.some(isNear) ? way.targets.filter(isNear) : way.targets }),
+      .map((transition) =>
+        transitionOf({
+          ...transition,
+          targets: transition.targets.some(isNear) ? transition.targets.filter(isNear) : transition.targets,
+        }),
       );
   }
 
   function partOf(item: Item): Part {
     const fields = fieldsOf(item);
-    const ways = (slot: string) => inSlot(item, slot).map(wayOf);
+    const transitions = (slot: string) => inSlot(item, slot).map(transitionOf);
     const inside = item.children.filter(({ kind }) => kind !== "transition" && kind !== "curve");
-    const initial = ways("initial");
+    const initial = transitions("initial");
     const [name, rest] = headOf(item);
     return {
       id: item.key,
@@ -76,13 +88,13 @@ export function drawingOf(opened: Item, items: Items): Part {
       final: fields.final === true,
       transitions: [
         ...(item.kind === "history" && item.targets.length
-          ? [defaultWay(item, item.targets.map(keyOf))]
+          ? [defaultTransition(item, item.targets.map(keyOf))]
           : []),
         ...initial.filter(({ targets }) => !targets.length),
-        ...inheritedWays(item),
-        ...ways("transitions"),
+        ...inheritedTransitions(item),
+        ...transitions("transitions"),
       ],
-      any: ways("any"),
+      any: transitions("any"),
       initial: [...initial.filter(({ targets }) => targets.length), ...fallThrough(item)],
       considerations: [],
     };
@@ -113,7 +125,7 @@ function headOf(item: Item): [string, string] {
 const rateWords = (value: Parameters<typeof words>[0]) =>
   words(value).replace(/^(ticks|seconds): (.*)/, "$2 $1");
 
-const defaultWay = ({ key }: Item, targets: string[]): Transition => ({
+const defaultTransition = ({ key }: Item, targets: string[]): Transition => ({
   ...{ id: `${key}|default`, key: "", targets },
   ...{ returns: false, polled: false, label: "" },
 });
@@ -123,5 +135,5 @@ function fallThrough(layer: Item): Transition[] {
   const [first] = inSlot(layer, "states");
   const last = inSlot(layer, "initial").at(-1);
   const isDecided = last && !("when" in fieldsOf(last));
-  return first && !isDecided && !fieldsOf(layer).parallel ? [defaultWay(layer, [first.key])] : [];
+  return first && !isDecided && !fieldsOf(layer).parallel ? [defaultTransition(layer, [first.key])] : [];
 }

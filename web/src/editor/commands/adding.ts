@@ -14,7 +14,7 @@ import {
   putAt,
   statesOf,
 } from "../places";
-import { type Command, type Desk, inField, make, onlyOne, type Point, subjectOf } from "./desk";
+import { type Command, type CommandContext, inField, make, onlyOne, type Point, subjectOf } from "./context";
 
 /** An argument that a new node cannot do without. */
 const WANTED =
@@ -27,37 +27,37 @@ const rootWith = (word: string, field: string): Place => ({
 });
 
 export function addNamed(
-  desk: Desk,
+  context: CommandContext,
   noun: string,
   place: Place,
   value: Data,
   more: { at?: Point; next?: string } = {},
 ) {
-  desk.ask({
+  context.prompt({
     wants: "name",
     title: `New ${noun}`,
     at: more.at,
-    taken: namesAt(desk.store.now.items, place.to),
-    answer: (name) => make(desk, putAt(place, value, name), more.next),
+    taken: namesAt(context.store.now.items, place.to),
+    answer: (name) => make(context, putAt(place, value, name), more.next),
   });
 }
 
-export function addNode(desk: Desk, place: Place, isStep = false, at?: Point) {
-  const answer = (node: Data) => make(desk, putAt(place, node), WANTED);
-  desk.ask({ wants: "node", title: isStep ? "New step" : "New node", isStep, at, answer });
+export function addNode(context: CommandContext, place: Place, isStep = false, at?: Point) {
+  const answer = (node: Data) => make(context, putAt(place, node), WANTED);
+  context.prompt({ wants: "node", title: isStep ? "New step" : "New node", isStep, at, answer });
 }
 
-function addDefinition(desk: Desk) {
+function addDefinition(context: CommandContext) {
   const named = (name: string) =>
-    desk.ask({
+    context.prompt({
       wants: "node",
       title: `What is ${name}?`,
-      answer: (node) => make(desk, putAt({ to: ["define"] }, node, name), WANTED),
+      answer: (node) => make(context, putAt({ to: ["define"] }, node, name), WANTED),
     });
-  desk.ask({
+  context.prompt({
     wants: "name",
     title: "New definition",
-    taken: namesAt(desk.store.now.items, ["define"]),
+    taken: namesAt(context.store.now.items, ["define"]),
     answer: named,
   });
 }
@@ -67,13 +67,14 @@ export const ADD_STATE: Command = {
   keys: ["s"],
   does: "Add a state",
   button: "+ State",
-  offer(desk) {
-    const { items } = desk.store.now;
-    const subject = subjectOf(desk);
+  offer(context) {
+    const { items } = context.store.now;
+    const subject = subjectOf(context);
     const place = subject
-      ? (placeForState(items, subject) ?? (desk.store.opened && placeForState(items, desk.store.opened)))
+      ? (placeForState(items, subject) ??
+        (context.store.opened && placeForState(items, context.store.opened)))
       : rootWith("machine", "states");
-    return place && (() => addNamed(desk, "state", place, {}));
+    return place && (() => addNamed(context, "state", place, {}));
   },
 };
 
@@ -82,12 +83,12 @@ export const ADD_BEHAVIOR: Command = {
   keys: ["b"],
   does: "Add a behavior",
   button: "+ Behavior",
-  offer(desk) {
-    const subject = subjectOf(desk);
+  offer(context) {
+    const subject = subjectOf(context);
     const place = subject
-      ? placeForBehavior(desk.store.now.items, subject)
+      ? placeForBehavior(context.store.now.items, subject)
       : rootWith("utility", "behaviors");
-    return place && (() => addNamed(desk, "behavior", place, {}));
+    return place && (() => addNamed(context, "behavior", place, {}));
   },
 };
 
@@ -96,14 +97,14 @@ export const ADD_NODE: Command = {
   keys: ["a"],
   does: "Add an action or a node",
   button: "+ Node",
-  offer(desk) {
-    const subject = subjectOf(desk);
-    const place = subject ? placeForNode(desk.store.now.items, subject, desk.vocabulary) : ROOT;
+  offer(context) {
+    const subject = subjectOf(context);
+    const place = subject ? placeForNode(context.store.now.items, subject, context.vocabulary) : ROOT;
     const isStep = nearest(
       subject,
       ({ kind, slot }) => kind !== "node" || slot === "enter" || slot === "exit",
     );
-    return place && (() => addNode(desk, place, isStep?.kind === "node"));
+    return place && (() => addNode(context, place, isStep?.kind === "node"));
   },
 };
 
@@ -111,7 +112,7 @@ const declare = (noun: string, keys: string[], section: string, value: Data, fie
   group: "Declare",
   keys,
   does: `Add ${noun === "input" ? "an" : "a"} ${noun}`,
-  offer: (desk) => () => addNamed(desk, noun, { to: [section] }, value, { next: inField(field) }),
+  offer: (context) => () => addNamed(context, noun, { to: [section] }, value, { next: inField(field) }),
 });
 
 export const ADD_INPUT = declare("input", ["i"], "inputs", "float", "type");
@@ -121,19 +122,19 @@ export const ADD_DEFINITION: Command = {
   group: "Declare",
   keys: [],
   does: "Add a definition",
-  offer: (desk) => () => addDefinition(desk),
+  offer: (context) => () => addDefinition(context),
 };
 
 export const ADD_RULE: Command = {
   group: "Declare",
   keys: [],
   does: "Add a rule",
-  offer: (desk) => () =>
-    desk.ask({
+  offer: (context) => () =>
+    context.prompt({
       wants: "name",
       title: "New rule",
       taken: [],
-      answer: (name) => make(desk, putAt({ to: ["rules"] }, { name }), inField("from")),
+      answer: (name) => make(context, putAt({ to: ["rules"] }, { name }), inField("from")),
     }),
 };
 
@@ -144,11 +145,11 @@ export const ADDING: Command[] = [
     keys: ["Shift+s"],
     does: "Add a state inside",
     button: "+ Inner state",
-    offer(desk) {
-      const item = onlyOne(desk);
+    offer(context) {
+      const item = onlyOne(context);
       const takesOne =
         item && (item.kind === "state" || (item.kind !== "node" && isNode(layerOf(item), "machine")));
-      return takesOne && (() => addNamed(desk, `state in ${item.address.at(-1)}`, statesOf(item), {}));
+      return takesOne && (() => addNamed(context, `state in ${item.address.at(-1)}`, statesOf(item), {}));
     },
   },
   ADD_BEHAVIOR,
@@ -157,13 +158,13 @@ export const ADDING: Command[] = [
     keys: ["c"],
     does: "Add a consideration",
     button: "+ Consideration",
-    offer(desk) {
+    offer(context) {
       const owner = nearest(
-        onlyOne(desk),
+        onlyOne(context),
         (item) => item.kind === "behavior" || item.kind === "state" || isNode(item, "find_position"),
       );
       if (!owner || owner.kind === "state") return undefined;
-      return () => make(desk, putAt(endOf(owner, "considerations"), {}), inField("value"));
+      return () => make(context, putAt(endOf(owner, "considerations"), {}), inField("value"));
     },
   },
   ADD_NODE,
@@ -171,12 +172,12 @@ export const ADDING: Command[] = [
     group: "Add",
     keys: ["Shift+a"],
     does: "Add a node after this one",
-    offer(desk) {
-      const item = onlyOne(desk);
+    offer(context) {
+      const item = onlyOne(context);
       return (
         item?.kind === "node" &&
         item.parent &&
-        (() => addNode(desk, beside(desk.store.now.items, item, true)))
+        (() => addNode(context, beside(context.store.now.items, item, true)))
       );
     },
   },

@@ -11,12 +11,12 @@ import {
   placeForState,
   putAt,
 } from "../places";
-import { type Command, type Desk, make, subjectOf } from "./desk";
-import { remove } from "./shaping";
+import { remove } from "./arranging";
+import { type Command, type CommandContext, make, subjectOf } from "./context";
 
 let copied: Item[] = [];
 
-function copy({ store }: Desk) {
+function copy({ store }: CommandContext) {
   const { selected } = store;
   const isOutermost = (item: Item) => !selected.some((other) => other !== item && isWithin(item, other));
   const all = store.now.items.all.filter((item) => selected.includes(item) && isOutermost(item));
@@ -26,12 +26,12 @@ function copy({ store }: Desk) {
   return isAlike;
 }
 
-function placeFor(desk: Desk, { kind, address }: Item): Place | undefined {
-  const { items } = desk.store.now;
+function placeFor(context: CommandContext, { kind, address }: Item): Place | undefined {
+  const { items } = context.store.now;
   if (kind === "input" || kind === "entry" || kind === "rule") return { to: address.slice(0, 1) };
-  const subject = subjectOf(desk);
+  const subject = subjectOf(context);
   if (!subject) return kind === "node" ? { to: ["root"] } : undefined;
-  if (kind === "node") return placeForNode(items, subject, desk.vocabulary);
+  if (kind === "node") return placeForNode(items, subject, context.vocabulary);
   if (kind === "state") return placeForState(items, subject);
   if (kind === "behavior") return placeForBehavior(items, subject);
   if (subject.kind === kind) return beside(items, subject, true);
@@ -44,27 +44,27 @@ export const CLIPBOARD: Command[] = [
     group: "Change",
     keys: ["Mod+c"],
     does: "Copy",
-    offer: (desk) => desk.store.selected.length > 0 && (() => copy(desk)),
+    offer: (context) => context.store.selected.length > 0 && (() => copy(context)),
   },
   {
     group: "Change",
     keys: ["Mod+x"],
     does: "Cut",
-    offer: (desk) => desk.store.selected.length > 0 && (() => copy(desk) && remove(desk)),
+    offer: (context) => context.store.selected.length > 0 && (() => copy(context) && remove(context)),
   },
   {
     group: "Change",
     keys: ["Mod+v"],
     does: "Paste",
-    offer(desk) {
-      const place = copied[0] && placeFor(desk, copied[0]);
+    offer(context) {
+      const place = copied[0] && placeFor(context, copied[0]);
       if (!place) return undefined;
       const edits = copied.flatMap((item, offset) => {
         const own = { to: place.to, index: place.index === undefined ? undefined : place.index + offset };
         const name = isKeyed(item) && item.kind !== "node" ? nameOf(item) : undefined;
         return putAt(own, item.value ?? null, name);
       });
-      return () => make(desk, [...(place.first ?? []), ...edits]);
+      return () => make(context, [...(place.first ?? []), ...edits]);
     },
   },
 ];

@@ -4,7 +4,7 @@ import type { Edit } from "../api";
 import { type Item, type Items, isNode, isWithin } from "../items";
 import { endOf, isLayer, namesAt, nearest, putAt, statesOf } from "../places";
 import { pathOf, titleOf } from "../wording";
-import { type Command, type Desk, inField, make, onlyOne, type Point } from "./desk";
+import { type Command, type CommandContext, inField, make, onlyOne, type Point } from "./context";
 
 export type Slot = "transitions" | "any" | "initial";
 
@@ -33,18 +33,18 @@ const connection = (from: Item, slot: Slot, to: Item["address"]): Edit => ({
   with: slot === "initial" ? { when: true } : undefined,
 });
 
-export const connect = (desk: Desk, from: Item, slot: Slot, to: Item) =>
-  make(desk, [connection(from, slot, to.address)], GUARD);
+export const connect = (context: CommandContext, from: Item, slot: Slot, to: Item) =>
+  make(context, [connection(from, slot, to.address)], GUARD);
 
-export function connectToNew(desk: Desk, from: Item, slot: Slot, layer: Item, at?: Point) {
+export function connectToNew(context: CommandContext, from: Item, slot: Slot, layer: Item, at?: Point) {
   const place = statesOf(layer);
-  desk.ask({
+  context.prompt({
     wants: "name",
     title: "New state",
     at,
-    taken: namesAt(desk.store.now.items, place.to),
+    taken: namesAt(context.store.now.items, place.to),
     answer: (name) =>
-      make(desk, [...putAt(place, {}, name), connection(from, slot, [...place.to, name])], GUARD),
+      make(context, [...putAt(place, {}, name), connection(from, slot, [...place.to, name])], GUARD),
   });
 }
 
@@ -54,35 +54,36 @@ const choiceOf = (state: Item, take: () => void) => ({
   take,
 });
 
-function askForTarget(desk: Desk, from: Item) {
+function askForTarget(context: CommandContext, from: Item) {
   const { parent } = from;
-  const bare = (value: { to?: string }) => () => make(desk, putAt(endOf(from, "transitions"), value), GUARD);
-  const states = reachable(desk.store.now.items, from, "transitions");
+  const bare = (value: { to?: string }) => () =>
+    make(context, putAt(endOf(from, "transitions"), value), GUARD);
+  const states = reachable(context.store.now.items, from, "transitions");
   const choices = [
-    ...states.map((to) => choiceOf(to, () => connect(desk, from, "transitions", to))),
+    ...states.map((to) => choiceOf(to, () => connect(context, from, "transitions", to))),
     ...(parent
-      ? [{ label: "A new state…", take: () => connectToNew(desk, from, "transitions", parent) }]
+      ? [{ label: "A new state…", take: () => connectToNew(context, from, "transitions", parent) }]
       : []),
     { label: "The previous state", take: bare({ to: "$previous" }) },
     { label: "Nowhere: stay, and run steps", take: bare({}) },
   ];
-  desk.ask({ wants: "choice", title: `From ${titleOf(from)} to`, choices });
+  context.prompt({ wants: "choice", title: `From ${titleOf(from)} to`, choices });
 }
 
 /** A command about the selected state and the layer that it is in. */
 function inLayer(
   keys: string[],
   does: string,
-  act: (desk: Desk, layer: Item, state: Item) => unknown,
+  act: (context: CommandContext, layer: Item, state: Item) => unknown,
 ): Command {
   return {
     group: "Transitions",
     keys,
     does,
-    offer(desk) {
-      const state = onlyOne(desk);
+    offer(context) {
+      const state = onlyOne(context);
       const layer = state?.slot === "states" && state.parent;
-      return layer && (() => act(desk, layer, state));
+      return layer && (() => act(context, layer, state));
     },
   };
 }
@@ -93,33 +94,33 @@ export const CONNECTING: Command[] = [
     keys: ["t"],
     does: "Add a transition",
     button: "+ Transition",
-    offer(desk) {
-      const from = nearest(onlyOne(desk), (item) => item.kind === "state" || item.slot === "any");
-      return from?.kind === "state" && (() => askForTarget(desk, from));
+    offer(context) {
+      const from = nearest(onlyOne(context), (item) => item.kind === "state" || item.slot === "any");
+      return from?.kind === "state" && (() => askForTarget(context, from));
     },
   },
-  inLayer(["Shift+t"], "Lead here from any state", (desk, layer, state) =>
-    connect(desk, layer, "any", state),
+  inLayer(["Shift+t"], "Lead here from any state", (context, layer, state) =>
+    connect(context, layer, "any", state),
   ),
   inLayer(["h"], "Start here", ({ store }, layer, state) =>
     store.edit([{ do: "connect", from: layer.address, to: state.address, slot: "initial" }]),
   ),
-  inLayer(["Shift+h"], "Start here on a condition", (desk, layer, state) =>
-    connect(desk, layer, "initial", state),
+  inLayer(["Shift+h"], "Start here on a condition", (context, layer, state) =>
+    connect(context, layer, "initial", state),
   ),
   {
     group: "Transitions",
     keys: ["r"],
     does: "Lead to another state",
     button: "Redirect",
-    offer(desk) {
-      const way = onlyOne(desk);
-      const from = way?.kind === "transition" && way.parent;
+    offer(context) {
+      const transition = onlyOne(context);
+      const from = transition?.kind === "transition" && transition.parent;
       if (!from || !isLayer(from)) return undefined;
-      const choices = reachable(desk.store.now.items, from, way.slot as Slot).map((to) =>
-        choiceOf(to, () => desk.store.edit([{ do: "retarget", at: way.address, to: to.address }])),
+      const choices = reachable(context.store.now.items, from, transition.slot as Slot).map((to) =>
+        choiceOf(to, () => context.store.edit([{ do: "retarget", at: transition.address, to: to.address }])),
       );
-      return () => desk.ask({ wants: "choice", title: "Lead to", choices });
+      return () => context.prompt({ wants: "choice", title: "Lead to", choices });
     },
   },
 ];

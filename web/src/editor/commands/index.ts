@@ -1,11 +1,11 @@
 /** One table of commands serves the keyboard, the menu, the toolbar and the help. */
 
 import { ADDING, DECLARING } from "./adding";
+import { ARRANGING } from "./arranging";
 import { CLIPBOARD } from "./clipboard";
 import { CONNECTING } from "./connecting";
-import { type Command, type Desk, type Point, perform } from "./desk";
-import { SHAPING } from "./shaping";
-import { WALKING } from "./walking";
+import { type Command, type CommandContext, type Point, perform } from "./context";
+import { NAVIGATING } from "./navigating";
 import { WRAPPING } from "./wrapping";
 
 /** A field that commits when it is left, as a name does, is left first. */
@@ -31,26 +31,26 @@ const onFile = (keys: string[], does: string, act: "save" | "undo" | "redo"): Co
     },
 });
 
-export function showMenu(desk: Desk, at?: Point) {
-  const choices = COMMANDS.filter((command) => !command.isKeyOnly && command.offer(desk, 0)).map(
+export function showMenu(context: CommandContext, at?: Point) {
+  const choices = COMMANDS.filter((command) => !command.isKeyOnly && command.offer(context, 0)).map(
     (command) => ({
       label: command.does,
       group: command.group,
       keys: command.keys.slice(0, 1),
-      take: () => perform(desk, command),
+      take: () => perform(context, command),
     }),
   );
-  desk.ask({ wants: "choice", title: "Commands", at, choices });
+  context.prompt({ wants: "choice", title: "Commands", at, choices });
 }
 
 export const COMMANDS: Command[] = [
   ...ADDING,
   ...CONNECTING,
   ...CLIPBOARD,
-  ...SHAPING,
+  ...ARRANGING,
   ...WRAPPING,
   ...DECLARING,
-  ...WALKING,
+  ...NAVIGATING,
   onFile(["Mod+s"], "Save", "save"),
   onFile(["Mod+z"], "Undo", "undo"),
   onFile(["Mod+Shift+z", "Mod+y"], "Redo", "redo"),
@@ -60,6 +60,6 @@ export const COMMANDS: Command[] = [
     does: "All commands",
     isGlobal: true,
     isKeyOnly: true,
-    offer: (desk) => () => showMenu(desk),
+    offer: (context) => () => showMenu(context),
   },
 ];

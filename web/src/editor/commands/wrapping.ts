@@ -5,12 +5,12 @@ import { controlsOf, firstSentence, itemOf, kindsOf, schemaOf } from "../forms/s
 import { type Item, isKeyed, nameOf, siblingsOf } from "../items";
 import { isChooser, namesAt } from "../places";
 import { titleOf } from "../wording";
-import { type Command, type Desk, inField, make, onlyOne } from "./desk";
+import { type Command, type CommandContext, inField, make, onlyOne } from "./context";
 
 type Nodes = [Item, ...Item[]];
 
 /** The selection in written order, if it is nodes of one list. */
-function selectedNodes({ store }: Desk): Nodes | undefined {
+function selectedNodes({ store }: CommandContext): Nodes | undefined {
   const { selected } = store;
   const siblings = selected[0]?.kind === "node" ? siblingsOf(store.now.items, selected[0]) : [];
   const [first, ...others] = siblings.filter((item) => selected.includes(item));
@@ -29,8 +29,8 @@ function gathered([first, ...others]: Nodes, kind: string): Edit[] {
 
 const asOne = (nodes: Nodes) => (nodes.length > 1 ? gathered(nodes, "sequence") : []);
 
-function wrap(desk: Desk, nodes: Nodes) {
-  const schema = schemaOf(desk.vocabulary);
+function wrap(context: CommandContext, nodes: Nodes) {
+  const schema = schemaOf(context.vocabulary);
   const at = nodes[0].address;
   const choices = kindsOf(schema).flatMap(([kind, definition]) => {
     const [field, control] = controlsOf(definition).find(([, each]) => itemOf(each).is === "node") ?? [];
@@ -39,13 +39,13 @@ function wrap(desk: Desk, nodes: Nodes) {
     const edits: Edit[] = isComposite ? gathered(nodes, kind) : [...asOne(nodes), { do: "wrap", at, kind }];
     const wanted = definition["x-form"].required?.find((word) => word !== field);
     const take = async () => {
-      if (!(await desk.store.edit(edits))) return;
-      desk.store.reveal(at);
-      if (wanted) desk.inspect(inField(wanted));
+      if (!(await context.store.edit(edits))) return;
+      context.store.reveal(at);
+      if (wanted) context.inspect(inField(wanted));
     };
     return { label: kind, detail: firstSentence(definition.description), take };
   });
-  desk.ask({ wants: "choice", title: `Wrap ${nodes.map(titleOf).join(", ")} in`, choices });
+  context.prompt({ wants: "choice", title: `Wrap ${nodes.map(titleOf).join(", ")} in`, choices });
 }
 
 export const WRAPPING: Command[] = [
@@ -54,20 +54,20 @@ export const WRAPPING: Command[] = [
     keys: ["w"],
     does: "Wrap in another node",
     button: "Wrap",
-    offer(desk) {
-      const nodes = selectedNodes(desk);
-      return nodes && (() => wrap(desk, nodes));
+    offer(context) {
+      const nodes = selectedNodes(context);
+      return nodes && (() => wrap(context, nodes));
     },
   },
   {
     group: "Arrange",
     keys: ["Shift+w"],
     does: "Replace by its only child",
-    offer(desk) {
-      const node = onlyOne(desk);
+    offer(context) {
+      const node = onlyOne(context);
       const [child, ...others] = node?.kind === "node" && !isChooser(node) ? node.children : [];
       if (!node || child?.kind !== "node" || others.length) return undefined;
-      return () => make(desk, [{ do: "set", at: node.address, value: child.value ?? null }]);
+      return () => make(context, [{ do: "set", at: node.address, value: child.value ?? null }]);
     },
   },
   {
@@ -75,15 +75,15 @@ export const WRAPPING: Command[] = [
     keys: ["l"],
     does: "Lift into a definition",
     button: "Lift",
-    offer(desk) {
-      const nodes = selectedNodes(desk);
-      const item = nodes?.[0] ?? onlyOne(desk);
+    offer(context) {
+      const nodes = selectedNodes(context);
+      const item = nodes?.[0] ?? onlyOne(context);
       if (!item?.parent || item.kind === "history") return undefined;
-      const taken = namesAt(desk.store.now.items, ["define"]);
+      const taken = namesAt(context.store.now.items, ["define"]);
       const answer = (name: string) =>
-        make(desk, [...(nodes ? asOne(nodes) : []), { do: "lift", at: item.address, name }]);
+        make(context, [...(nodes ? asOne(nodes) : []), { do: "lift", at: item.address, name }]);
       const initial = isKeyed(item) ? nameOf(item) : "";
-      return () => desk.ask({ wants: "name", title: "Name of the definition", initial, taken, answer });
+      return () => context.prompt({ wants: "name", title: "Name of the definition", initial, taken, answer });
     },
   },
 ];

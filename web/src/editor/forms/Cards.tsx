@@ -3,11 +3,11 @@
 import { type KeyboardEvent, type ReactNode, useLayoutEffect, useRef, useState } from "react";
 import { Icon } from "../../ui/Icon";
 import type { Edit } from "../api";
-import { moved } from "./ahead";
 import { useForm } from "./context";
 import { Faults } from "./Faults";
 import { type About, Group } from "./Row";
 import { faultsBeside, type Slot } from "./slots";
+import { moved } from "./usePendingEdits";
 
 export interface Card {
   slot: Slot;

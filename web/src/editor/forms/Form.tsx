@@ -3,7 +3,6 @@
 import { type FocusEvent, useId, useRef, useState } from "react";
 import { type Edit, sameAddress, valueAt, type WrittenPart } from "../api";
 import { faultsOf } from "../problems";
-import { followed, useAhead } from "./ahead";
 import { FormContext, useForm } from "./context";
 import { Fields, PartFields } from "./Fields";
 import { NameBox } from "./NameBox";
@@ -12,6 +11,7 @@ import type { FormProps } from "./props";
 import { Row } from "./Row";
 import { definitionOfPart, firstSentence, kindOf, schemaOf } from "./schema";
 import { byKey, type Slot, slotAt, wordOf } from "./slots";
+import { followed, usePendingEdits } from "./usePendingEdits";
 import "./forms.css";
 
 const KEYED = ["state", "history", "behavior", "input", "entry"];
@@ -32,7 +32,7 @@ export function Form(props: FormProps) {
 }
 
 function PartForm({ props, onRename }: { props: FormProps; onRename(edit: Edit): void }) {
-  const ahead = useAhead(props);
+  const ahead = usePendingEdits(props);
   const [help, setHelp] = useState("");
   const isTabbing = useRef(false);
   const { view, vocabulary } = props;

@@ -5,6 +5,7 @@ import { useQuery } from "../../useQuery";
 import { type Address, type Data, type Edit, type View, valueAt } from "../api";
 import { isMapping } from "../items";
 import { getPlots, type Plot } from "./api";
+import { Slider } from "./Controls";
 import { CurvePlot, pathOf } from "./CurvePlot";
 import {
   DEFAULTS,
@@ -19,7 +20,6 @@ import {
   withParameters,
   written,
 } from "./curve";
-import { Slider } from "./Dials";
 import { KeyFields, KeyHandles, withKeyAt } from "./Keys";
 import type { TuningProps } from "./props";
 import "./curve.css";
@@ -95,7 +95,7 @@ function Editor({ view, address, edit }: TuningProps & { address: Address }) {
       >
         {(frame) => ofKeys && <KeyHandles {...ofKeys} frame={frame} />}
       </CurvePlot>
-      <label className="dial">
+      <label className="value-control">
         <span>Shape</span>
         <select aria-label="Shape" value={kind} onChange={(event) => replace(asKind(event.target.value))}>
           {[...new Set([...Object.keys(FORMULAS), "keys", kind])].map((word) => (
@@ -111,7 +111,7 @@ function Editor({ view, address, edit }: TuningProps & { address: Address }) {
         if (typeof value === "number")
           return <Slider key={word} name={word} {...{ value, range }} step={0.01} onChange={set} />;
         return (
-          <p key={word} className="dial">
+          <p key={word} className="value-control">
             <span>{word}</span>
             <code className="clip">{JSON.stringify(value)}</code>
             <button type="button" className="link" onClick={() => set(DEFAULTS[word])}>

@@ -3,7 +3,7 @@
 import { type MouseEvent, useRef, useState } from "react";
 import { useSize } from "../../ui/useSize";
 import { count } from "../../words";
-import type { Group, Judged, RecordedAgent } from "./api";
+import type { Group, RecordedAgent, WhatIfResult } from "./api";
 import { marks } from "./SweepChart";
 
 const NAMES = 96;
@@ -13,7 +13,7 @@ const REACH = 6;
 const KINDS = { unknown: [8, 6], chance: [5, 12], different: [3, 16] } as const;
 
 interface Props {
-  judged: Judged;
+  judged: WhatIfResult;
   groups: Group[];
   onSeek: ((agent: number, tick: number) => void) | undefined;
 }

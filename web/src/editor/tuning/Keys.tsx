@@ -3,9 +3,9 @@
 import type { KeyboardEvent } from "react";
 import { clamp } from "../../numbers";
 import { IconButton } from "../../ui/Icon";
+import { NumberBox } from "./Controls";
 import type { Frame } from "./CurvePlot";
 import { type Key, MODES, rounded } from "./curve";
-import { NumberBox } from "./Dials";
 import { drag } from "./drag";
 
 const GRAIN = 0.01;
@@ -145,7 +145,7 @@ export function KeyFields({ keys, slopes, selected, select, onChange }: Props) {
   };
   return (
     <>
-      <div className="dial">
+      <div className="value-control">
         <span>Key {selected + 1}</span>
         <NumberBox
           label="x"
@@ -164,7 +164,7 @@ export function KeyFields({ keys, slopes, selected, select, onChange }: Props) {
           onClick={() => onChange(without(keys, selected))}
         />
       </div>
-      <div className="dial">
+      <div className="value-control">
         <span title="How the curve goes on to the next key">Mode</span>
         <select
           aria-label="Mode"
@@ -185,7 +185,7 @@ export function KeyFields({ keys, slopes, selected, select, onChange }: Props) {
         </button>
       </div>
       {sides.length > 0 && (
-        <div className="dial">
+        <div className="value-control">
           <span>Tangents</span>
           {sides.map((side) => (
             <NumberBox

@@ -5,7 +5,7 @@ import { Icon, IconButton } from "../../ui/Icon";
 import { Notice } from "../../ui/Panel";
 import { pairs, paths } from "../../words";
 import type { SandboxState } from "./api";
-import { Dials, NumberBox, parsed } from "./Dials";
+import { NumberBox, parsed, ValueControls } from "./Controls";
 import type { TuningProps } from "./props";
 import { Runner } from "./runner";
 import "./sandbox.css";
@@ -20,7 +20,7 @@ const TONES: Record<string, string> = {
 
 export function Sandbox({ file, view, onActive }: TuningProps & { onActive?(ids: string[]): void }) {
   const runner = Runner.of(file);
-  const { state, ahead, problem, isPlaying, hasUnseenValues, speed, endsActions, seconds } =
+  const { state, pending, problem, isPlaying, hasUnseenValues, speed, endsActions, seconds } =
     useSyncExternalStore(runner.subscribe, () => runner.now);
   useEffect(() => runner.follow(view.text), [runner, view.text]);
 
@@ -33,14 +33,14 @@ export function Sandbox({ file, view, onActive }: TuningProps & { onActive?(ids:
     return (
       problem && (
         <Notice title="Nothing to run yet">
-          {view.faults.length ? "The sandbox starts when the faults are mended." : problem}
+          {view.faults.length ? "The sandbox starts when the faults are fixed." : problem}
         </Notice>
       )
     );
   const warning =
-    problem ?? (state.is_behind ? "The text has faults, so the brain runs on as it was." : null);
+    problem ?? (state.is_outdated ? "The text has faults, so the brain runs on as it was." : null);
   // An action ends in one tick, and what follows from that is decided in the next.
-  const finish = (id: string, failed: boolean) => runner.order({ finish: id, failed, ticks: 2 });
+  const finish = (id: string, failed: boolean) => runner.request({ finish: id, failed, ticks: 2 });
 
   return (
     <div className="tool sandbox">
@@ -55,16 +55,16 @@ export function Sandbox({ file, view, onActive }: TuningProps & { onActive?(ids:
             <Icon name={isPlaying ? "pause" : "play"} />
             {isPlaying ? "Pause" : "Play"}
           </button>
-          <IconButton icon="step" label="Step one tick" onClick={() => runner.order({ ticks: 1 })} />
+          <IconButton icon="step" label="Step one tick" onClick={() => runner.request({ ticks: 1 })} />
           <button
             type="button"
             className="button"
             title="Run one second"
-            onClick={() => runner.order({ ticks: 60 })}
+            onClick={() => runner.request({ ticks: 60 })}
           >
             +1 s
           </button>
-          <IconButton icon="first" label="Restart" onClick={() => runner.order({ restart: true })} />
+          <IconButton icon="first" label="Restart" onClick={() => runner.request({ restart: true })} />
           <select
             aria-label="Speed"
             value={speed}
@@ -141,15 +141,19 @@ export function Sandbox({ file, view, onActive }: TuningProps & { onActive?(ids:
             </section>
             <Messages
               names={state.messages}
-              send={(send, data) => runner.order({ send, data: data ? parsed(data) : null, ticks: 1 })}
+              send={(send, data) => runner.request({ send, data: data ? parsed(data) : null, ticks: 1 })}
             />
           </div>
           <Events events={state.events} />
         </div>
       </div>
       <div className="tool-side">
-        <Dials dials={state.dials} ahead={ahead} onChange={(name, value) => runner.set(name, value)} />
-        {!state.dials.length && <p className="sandbox-row faint">This brain has no inputs.</p>}
+        <ValueControls
+          controls={state.controls}
+          pending={pending}
+          onChange={(name, value) => runner.set(name, value)}
+        />
+        {!state.controls.length && <p className="sandbox-row faint">This brain has no inputs.</p>}
       </div>
     </div>
   );

@@ -7,31 +7,32 @@ import { useQuery } from "../../useQuery";
 import { brief } from "../../words";
 import { type Address, valueAt } from "../api";
 import { isMapping } from "../items";
-import { type Dial, getSweep, type Sample, type SweepQuestion, type Swept } from "./api";
-import { Dials, NumberBox, stepOf } from "./Dials";
+import { getSweep, type Sample, type SweepQuestion, type SweepResult, type ValueControl } from "./api";
+import { NumberBox, stepOf, ValueControls } from "./Controls";
 import type { TuningProps } from "./props";
 import { SweepChart } from "./SweepChart";
-import { addressOf, idsAround, useKept } from "./shared";
+import { addressOf, idsAround, usePersistentState } from "./shared";
 import "./sweep.css";
 
 const MOST_NEAR = 50;
-const isNumber = ({ type }: Dial) => type === "float" || type === "int";
+const isNumber = ({ type }: ValueControl) => type === "float" || type === "int";
 
 export function Sweep({ file, view, address, onSelect }: TuningProps) {
-  const [question, ask] = useKept<SweepQuestion>(`sweep ${file}`, { near: [], values: {} });
+  const [question, ask] = usePersistentState<SweepQuestion>(`sweep ${file}`, { near: [], values: {} });
   const [hovered, hover] = useState<number | null>(null);
   const [pointedAt, pointAt] = useState<number | null>(null);
   const around = idsAround(view, address);
   // The last good plot stays while a fault is being typed through.
-  const [swept, keep] = useState<Swept | null>();
+  const [swept, keep] = useState<SweepResult | null>();
   // Selecting a behavior shows its selector, and selecting a consideration of one number sweeps that.
   const follow = useEffectEvent((selection: Address | null) => {
     const written = selection && valueAt(view.whole ?? view.data, selection);
     const input = `${isMapping(written) ? written.value : written}`;
-    const isNews =
-      input !== swept?.input && swept?.dials.some((dial) => dial.name === input && isNumber(dial));
+    const isNewInput =
+      input !== swept?.input &&
+      swept?.controls.some((control) => control.name === input && isNumber(control));
     const near = [...new Set([...around, ...question.near])].slice(0, MOST_NEAR);
-    ask({ ...question, near, ...(isNews ? { input, from: undefined, to: undefined } : {}) });
+    ask({ ...question, near, ...(isNewInput ? { input, from: undefined, to: undefined } : {}) });
   });
   const selection = JSON.stringify(address);
   useEffect(() => follow(JSON.parse(selection)), [selection]);
@@ -41,7 +42,7 @@ export function Sweep({ file, view, address, onSelect }: TuningProps) {
   );
   if (answer.data !== undefined && answer.data !== swept) keep(answer.data);
   const problem =
-    answer.error && (view.faults.length ? "The sweep waits until the faults are mended." : answer.error);
+    answer.error && (view.faults.length ? "The sweep waits until the faults are fixed." : answer.error);
   if (swept === undefined) return problem ? <Notice title="No sweep">{problem}</Notice> : null;
   if (swept === null)
     return (
@@ -50,11 +51,11 @@ export function Sweep({ file, view, address, onSelect }: TuningProps) {
       </Notice>
     );
 
-  const dial = swept.dials.find(({ name }) => name === swept.input);
+  const control = swept.controls.find(({ name }) => name === swept.input);
   const isAsked = question.input === swept.input;
   const [from, to] = [
-    (isAsked ? question.from : null) ?? dial?.min ?? 0,
-    (isAsked ? question.to : null) ?? dial?.max ?? 1,
+    (isAsked ? question.from : null) ?? control?.min ?? 0,
+    (isAsked ? question.to : null) ?? control?.max ?? 1,
   ];
   const set = (name: string, value: SweepQuestion["values"][string]) =>
     ask({ ...question, values: { ...question.values, [name]: value } });
@@ -78,17 +79,17 @@ export function Sweep({ file, view, address, onSelect }: TuningProps) {
               ))}
             </select>
           )}
-          {dial && (
+          {control && (
             <>
               <span className="dim">Sweep</span>
               <select
-                aria-label="Swept input"
-                value={dial.name}
+                aria-label="SweepResult input"
+                value={control.name}
                 onChange={({ target }) =>
                   ask({ ...question, input: target.value, from: undefined, to: undefined })
                 }
               >
-                {swept.dials.filter(isNumber).map(({ name }) => (
+                {swept.controls.filter(isNumber).map(({ name }) => (
                   <option key={name}>{name}</option>
                 ))}
               </select>
@@ -96,15 +97,15 @@ export function Sweep({ file, view, address, onSelect }: TuningProps) {
               <NumberBox
                 label="From"
                 value={from}
-                step={stepOf(dial)}
-                onChange={(from) => ask({ ...question, input: dial.name, from, to })}
+                step={stepOf(control)}
+                onChange={(from) => ask({ ...question, input: control.name, from, to })}
               />
               <span className="dim">to</span>
               <NumberBox
                 label="To"
                 value={to}
-                step={stepOf(dial)}
-                onChange={(to) => ask({ ...question, input: dial.name, from, to })}
+                step={stepOf(control)}
+                onChange={(to) => ask({ ...question, input: control.name, from, to })}
               />
             </>
           )}
@@ -115,18 +116,18 @@ export function Sweep({ file, view, address, onSelect }: TuningProps) {
             {problem}
           </p>
         )}
-        {dial ? (
+        {control ? (
           <SweepChart
             {...{ swept, shown, hover }}
             emphasized={pointedAt ?? selected}
-            onPick={(x) => set(dial.name, x)}
+            onPick={(x) => set(control.name, x)}
           />
         ) : (
           <Notice title="Nothing to sweep">No score here depends on a number.</Notice>
         )}
       </div>
       <section className="tool-side sweep-scores" aria-label="Scores">
-        <h3 className="section">{dial ? `Scores at ${brief(shown.x)}` : "Scores"}</h3>
+        <h3 className="section">{control ? `Scores at ${brief(shown.x)}` : "Scores"}</h3>
         {swept.behaviors.map(({ id, name, has_targets, problem }, index) => (
           <button
             key={id}
@@ -149,7 +150,7 @@ export function Sweep({ file, view, address, onSelect }: TuningProps) {
         ))}
       </section>
       <div className="tool-side">
-        <Dials dials={swept.dials} ahead={question.values} onChange={set} />
+        <ValueControls controls={swept.controls} pending={question.values} onChange={set} />
       </div>
     </div>
   );

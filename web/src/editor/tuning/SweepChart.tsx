@@ -5,7 +5,7 @@ import { seriesColor } from "../../colors";
 import { roundStep } from "../../numbers";
 import { useSize } from "../../ui/useSize";
 import { brief } from "../../words";
-import type { Sample, Swept } from "./api";
+import type { Sample, SweepResult } from "./api";
 import { pathOf } from "./CurvePlot";
 
 const MARGIN = { left: 38, right: 16, top: 20, bottom: 48 };
@@ -42,7 +42,7 @@ export function marks(low: number, high: number, most: number): number[] {
 }
 
 interface Props {
-  swept: Swept;
+  swept: SweepResult;
   shown: Sample;
   /** The index of a behavior, or -1. */
   emphasized: number;

@@ -4,13 +4,13 @@ import { useState } from "react";
 import { Notice } from "../../ui/Panel";
 import { useQuery } from "../../useQuery";
 import { count } from "../../words";
-import { type Group, getWhatIf, type Judged } from "./api";
+import { type Group, getWhatIf, type WhatIfResult } from "./api";
 import { Differences } from "./Differences";
 import type { TuningProps } from "./props";
-import { addressOf, useKept } from "./shared";
+import { addressOf, usePersistentState } from "./shared";
 import "./what-if.css";
 
-const LIVE_REST_MS = 500;
+const LIVE_DELAY_MS = 500;
 const TAGS = { different: null, chance: "by chance", unknown: "unknown" };
 const keyOf = (group: Group) => JSON.stringify([group.kind, group.node, group.text]);
 
@@ -20,10 +20,10 @@ export function WhatIf({
   onSelect,
   onSeek,
 }: TuningProps & { onSeek?(agent: number, tick: number): void }) {
-  const [agent, setAgent] = useKept(`what if ${file}`, 0);
+  const [agent, setAgent] = usePersistentState(`what if ${file}`, 0);
   const [reading, setReading] = useState(() => crypto.randomUUID());
   const [chosen, choose] = useState<string | null>(null);
-  const [shown, keep] = useState<{ version: string; judged: Judged | null }>();
+  const [shown, keep] = useState<{ version: string; judged: WhatIfResult | null }>();
   const version = `${agent} ${reading} ${view.text}`;
   const answer = useQuery(
     file,
@@ -32,11 +32,11 @@ export function WhatIf({
       version,
       judged: await getWhatIf({ file, text: view.text }, agent, reading, signal),
     }),
-    shown?.judged?.is_live ? LIVE_REST_MS : 0,
+    shown?.judged?.is_live ? LIVE_DELAY_MS : 0,
   );
   if (answer.data && answer.data !== shown) keep(answer.data);
   const problem =
-    answer.error && (view.faults.length ? "What-if waits until the faults are mended." : answer.error);
+    answer.error && (view.faults.length ? "What-if waits until the faults are fixed." : answer.error);
   if (!shown)
     return <Notice title={problem ? "Nothing to judge" : "Reading the recording…"}>{problem}</Notice>;
   const { judged } = shown;

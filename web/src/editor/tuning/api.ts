@@ -15,7 +15,7 @@ export const getPlots = async (curves: Data[], signal?: AbortSignal) =>
   (await post<{ plots: Plot[] }>("curves", { curves }, signal)).plots;
 
 /** A value that the user sets in the game's place. */
-export interface Dial {
+export interface ValueControl {
   name: string;
   source: "input" | "blackboard" | "game";
   type: string;
@@ -43,26 +43,26 @@ export interface SweepQuestion {
   values: Record<string, Value>;
 }
 
-export interface Swept {
+export interface SweepResult {
   selectors: { id: string; path: string }[];
   selector: string;
-  dials: Dial[];
+  controls: ValueControl[];
   /** Null if no score depends on a number. */
   input: string | null;
   behaviors: { id: string; name: string; has_targets: boolean; problem: string | null }[];
   samples: Sample[];
-  /** At the value that the swept input's own dial has. */
+  /** At the value that the swept input's own control has. */
   now: Sample;
 }
 
 /** Null if there is no utility selector. */
 export async function getSweep(draft: Draft, question: SweepQuestion, signal: AbortSignal) {
-  const swept = await post<Swept>("sweep", { ...draft, ...question }, signal);
+  const swept = await post<SweepResult>("sweep", { ...draft, ...question }, signal);
   return swept.selectors.length ? swept : null;
 }
 
 /** Done in this order. */
-export interface SandboxOrder {
+export interface SandboxRequest {
   restart?: boolean;
   set?: Record<string, Value>;
   /** The id of a running action. */
@@ -79,16 +79,16 @@ export interface SandboxState {
   tick: number;
   now: number;
   /** The text has faults, so the brain runs on as it was. */
-  is_behind: boolean;
+  is_outdated: boolean;
   active: string[];
   running: string[];
   actions: { id: string; name: string; arguments: Record<string, Value> }[];
   messages: string[];
-  dials: Dial[];
+  controls: ValueControl[];
   events: { number: number; now: number; kind: string; name: string; detail: string }[];
 }
 
-export const orderSandbox = (id: string, draft: Draft, order: SandboxOrder) =>
+export const postSandbox = (id: string, draft: Draft, order: SandboxRequest) =>
   post<SandboxState>("sandbox", { id, ...draft, ...order });
 
 export interface RecordedAgent {
@@ -108,7 +108,7 @@ export interface Group {
   spans: [number, number, number][];
 }
 
-export interface Judged {
+export interface WhatIfResult {
   recording: string;
   is_live: boolean;
   /** Whether earlier ticks were left out. */
@@ -127,6 +127,10 @@ export interface Judged {
 
 /** Null if no recording is open. A running game is read again only for a new `reading`. */
 export async function getWhatIf(draft: Draft, agent: number, reading: string, signal: AbortSignal) {
-  const judged = await post<Judged | { recording: null }>("what_if", { ...draft, agent, reading }, signal);
+  const judged = await post<WhatIfResult | { recording: null }>(
+    "what_if",
+    { ...draft, agent, reading },
+    signal,
+  );
   return judged.recording === null ? null : judged;
 }

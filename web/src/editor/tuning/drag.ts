@@ -12,7 +12,7 @@ export function drag(
   let hasMoved = false;
   const follow = (event: PointerEvent) => {
     const [dx, dy] = [event.clientX - press.clientX, event.clientY - press.clientY];
-    // The tremor of a click is no edit.
+    // A click may move the pointer a little, which is no edit.
     hasMoved ||= Math.hypot(dx, dy) > 2;
     if (hasMoved) onMove(dx, dy, event);
   };

@@ -1,18 +1,18 @@
-/** The page's end of one file's sandbox. It outlives the panel, and sends one order at a time. */
+/** The page's end of one file's sandbox. It outlives the panel, and sends one request at a time. */
 
 import type { Value } from "../../api";
 import { ApiError } from "../api";
-import { orderSandbox, type SandboxOrder, type SandboxState } from "./api";
+import { postSandbox, type SandboxRequest, type SandboxState } from "./api";
 
 const TICKS_A_SECOND = 60;
-const REST_MS = 80;
+const DELAY_MS = 80;
 const LONGEST_GAP = 0.5;
 const LOST = "The editor's server does not answer.";
 
 interface Snapshot {
   state: SandboxState | null;
   /** Values that have been set, and not yet answered for. */
-  ahead: Record<string, Value>;
+  pending: Record<string, Value>;
   problem: string | null;
   isPlaying: boolean;
   /** Whether a value has been set since the last tick. */
@@ -27,13 +27,13 @@ export class Runner {
   private static all = new Map<string, Runner>();
   private id = crypto.randomUUID();
   private listeners = new Set<() => void>();
-  private orders: SandboxOrder[] = [];
+  private requests: SandboxRequest[] = [];
   private text = "";
   private isBusy = false;
   private playedTo = 0;
   now: Snapshot = {
     state: null,
-    ahead: {},
+    pending: {},
     problem: null,
     isPlaying: false,
     hasUnseenValues: false,
@@ -62,7 +62,7 @@ export class Runner {
 
   follow(text: string): void {
     this.text = text;
-    if (!this.orders.length) this.order({});
+    if (!this.requests.length) this.request({});
   }
 
   play(isPlaying: boolean): void {
@@ -72,46 +72,50 @@ export class Runner {
   }
 
   set(name: string, value: Value): void {
-    this.change({ ahead: { ...this.now.ahead, [name]: value } });
-    const last = this.orders.at(-1);
+    this.change({ pending: { ...this.now.pending, [name]: value } });
+    const last = this.requests.at(-1);
     if (last?.set && name in last.set) last.set = { [name]: value };
-    else this.order({ set: { [name]: value } });
+    else this.request({ set: { [name]: value } });
   }
 
-  order(order: SandboxOrder): void {
-    this.orders.push(order);
+  request(request: SandboxRequest): void {
+    this.requests.push(request);
     this.work();
   }
 
   private async work(): Promise<void> {
     if (this.isBusy) return;
     this.isBusy = true;
-    while (this.orders.length || (this.now.isPlaying && this.listeners.size)) {
-      await this.send(this.orders.shift());
-      if (this.now.isPlaying && !this.orders.length) await new Promise((done) => setTimeout(done, REST_MS));
+    while (this.requests.length || (this.now.isPlaying && this.listeners.size)) {
+      await this.send(this.requests.shift());
+      if (this.now.isPlaying && !this.requests.length)
+        await new Promise((done) => setTimeout(done, DELAY_MS));
     }
     this.isBusy = false;
   }
 
-  /** A refusal stays on show until the user's next order. */
-  private async send(order: SandboxOrder | undefined): Promise<void> {
+  /** A refusal stays on show until the user's next request. */
+  private async send(request: SandboxRequest | undefined): Promise<void> {
     const { file, text, now } = this;
     const whole = {
-      ...order,
-      ticks: (order?.ticks ?? 0) + this.ticksDue(),
+      ...request,
+      ticks: (request?.ticks ?? 0) + this.ticksDue(),
       actions_last: now.endsActions ? now.seconds : 0,
     };
-    const changes = await orderSandbox(this.id, { file, text }, whole).then(
-      (state) => (order ? { state, problem: null } : { state }),
+    const changes = await postSandbox(this.id, { file, text }, whole).then(
+      (state) => (request ? { state, problem: null } : { state }),
       (error) =>
-        error instanceof ApiError && order
+        error instanceof ApiError && request
           ? { problem: error.message }
           : { problem: error instanceof ApiError ? error.message : LOST, isPlaying: false },
     );
-    const isAnswered = (name: string) => !this.orders.some(({ set }) => set && name in set);
-    const ahead = Object.fromEntries(Object.entries(this.now.ahead).filter(([name]) => !isAnswered(name)));
-    const hasUnseenValues = !whole.ticks && !order?.restart && (now.hasUnseenValues || Boolean(order?.set));
-    this.change({ ...changes, ahead, hasUnseenValues });
+    const isAnswered = (name: string) => !this.requests.some(({ set }) => set && name in set);
+    const pending = Object.fromEntries(
+      Object.entries(this.now.pending).filter(([name]) => !isAnswered(name)),
+    );
+    const hasUnseenValues =
+      !whole.ticks && !request?.restart && (now.hasUnseenValues || Boolean(request?.set));
+    this.change({ ...changes, pending, hasUnseenValues });
   }
 
   private ticksDue(): number {

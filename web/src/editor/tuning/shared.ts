@@ -6,7 +6,7 @@ import { type Address, startsWith, type View } from "../api";
 const kept = new Map<string, unknown>();
 
 /** State that outlives its component, so that a tool is as it was left when its tab comes back. */
-export function useKept<State>(key: string, initial: State): [State, (next: State) => void] {
+export function usePersistentState<State>(key: string, initial: State): [State, (next: State) => void] {
   const [, redraw] = useState({});
   const keep = (next: State) => {
     kept.set(key, next);

@@ -38,7 +38,7 @@ def is_finite(value: object) -> TypeGuard[float]:
     return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) <= sys.float_info.max
 
 
-class Editions:
+class ArchetypeCache:
     """Loads texts without the game's code, which must not run here. A slider sends one text many times."""
 
     def __init__(self, load: Load) -> None:

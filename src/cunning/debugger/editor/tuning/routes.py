@@ -12,7 +12,7 @@ from ....formats.documents import LARGEST_FILE
 from ...routes import as_json, json_in
 from ...source import Json, RefusalError, Source
 from .curves import plot_curves
-from .requests import Body, Editions, Load
+from .requests import ArchetypeCache, Body, Load
 from .sandbox import Sandboxes
 from .sweep import sweep
 from .what_if import WhatIf
@@ -20,12 +20,12 @@ from .what_if import WhatIf
 
 def routes(load: Load, source: Source | None = None) -> list[BaseRoute]:
     """`load` gives the archetype of a request's text. `source` has the recording, if one is open."""
-    editions = Editions(load)
+    archetypes = ArchetypeCache(load)
     answers: dict[str, Callable[[Body], Json]] = {
         "curves": plot_curves,
-        "sweep": lambda body: sweep(editions.of(body), body),
-        "sandbox": Sandboxes(editions).answer,
-        "what_if": WhatIf(editions, source).answer,
+        "sweep": lambda body: sweep(archetypes.of(body), body),
+        "sandbox": Sandboxes(archetypes).answer,
+        "what_if": WhatIf(archetypes, source).answer,
     }
     return [Route(f"/{name}", _endpoint(answer), methods=["POST"]) for name, answer in answers.items()]
 

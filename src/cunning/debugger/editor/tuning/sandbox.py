@@ -15,8 +15,8 @@ from ....scenarios import Harness
 from ....scenarios.harness import DEFAULT_DT, objection
 from ....scenarios.names import messages_of
 from ...source import Json, RefusalError
-from .props import props_of
-from .requests import Body, Editions, field, number
+from .inputs import inputs_of
+from .requests import ArchetypeCache, Body, field, number
 
 MOST_SANDBOXES = 8
 MOST_TICKS = 600
@@ -28,15 +28,15 @@ _EVENTS_KEPT = 200
 class Sandboxes:
     """The latest few, each under the `id` that its page made up."""
 
-    def __init__(self, editions: Editions) -> None:
-        self._editions = editions
+    def __init__(self, archetypes: ArchetypeCache) -> None:
+        self._archetypes = archetypes
         self._by_id: dict[str, _Sandbox] = {}
 
     def answer(self, body: Body) -> Json:
         id = field(body, "id", "")
-        sandbox = self._by_id.pop(id, None) or _Sandbox(self._editions.of(body), body)
+        sandbox = self._by_id.pop(id, None) or _Sandbox(self._archetypes.of(body), body)
         self._by_id = dict([*self._by_id.items(), (id, sandbox)][-MOST_SANDBOXES:])
-        sandbox.follow(self._editions, body)
+        sandbox.follow(self._archetypes, body)
         sandbox.act(body)
         return sandbox.as_json()
 
@@ -44,7 +44,7 @@ class Sandboxes:
 class _Sandbox:
     def __init__(self, archetype: Archetype, body: Body) -> None:
         self.text = body.get("text")
-        self.is_behind = False
+        self.is_outdated = False
         self.given: dict[str, Any] = {}
         """What the user has set, apart from the blackboard, which the brain writes too."""
         self.begin(archetype)
@@ -56,24 +56,24 @@ class _Sandbox:
         self.take(archetype)
 
     def take(self, archetype: Archetype) -> None:
-        self.props = props_of(archetype, self.harness.functions)
+        self.inputs = inputs_of(archetype, self.harness.functions)
         self.messages = sorted(set(_messages(archetype)))
         self.given = {name: v for name, v in self.given.items() if not objection(archetype, name, v)}
-        resting = {p["name"]: p["value"] for p in self.props if p["source"] != "blackboard"}
-        allowed = {name: v for name, v in resting.items() if not objection(archetype, name, v)}
+        initial = {p["name"]: p["value"] for p in self.inputs if p["source"] != "blackboard"}
+        allowed = {name: v for name, v in initial.items() if not objection(archetype, name, v)}
         self.values = allowed | self.given
         self.harness.set(self.values)
 
-    def follow(self, editions: Editions, body: Body) -> None:
+    def follow(self, archetypes: ArchetypeCache, body: Body) -> None:
         """Take an edit in as a running game would. One with faults leaves the brain as it was."""
         if body.get("text") == self.text:
             return
-        self.text, self.is_behind = body.get("text"), True
+        self.text, self.is_outdated = body.get("text"), True
         try:
-            archetype = editions.of(body)
+            archetype = archetypes.of(body)
         except DefinitionError:
             return
-        old, self.is_behind = self.harness.archetype, False
+        old, self.is_outdated = self.harness.archetype, False
         # Entries that were left alone follow their defaults, which is how they are tuned.
         blackboard = self.harness.brain.blackboard
         untouched = [name for name, entry in old.blackboard.items() if blackboard.get(name) == entry.default]
@@ -128,7 +128,7 @@ class _Sandbox:
         return {
             "tick": self.ticks,
             "now": brain.now,
-            "is_behind": self.is_behind,
+            "is_outdated": self.is_outdated,
             "active": brain.active,
             "running": [run.plan.id for run in runs_of(brain)],
             "actions": [
@@ -136,7 +136,7 @@ class _Sandbox:
                 for each in self.harness.running
             ],
             "messages": self.messages,
-            "dials": [{**prop, "value": copier.copy(values.get(prop["name"]))} for prop in self.props],
+            "controls": [{**each, "value": copier.copy(values.get(each["name"]))} for each in self.inputs],
             "events": list(self.events),
         }
 

@@ -12,7 +12,7 @@ from ....recording.questions.replay import NotRecorded, ReplayScope
 from ....recording.questions.scoring_passes import behavior_replays, setting_replays
 from ....runtime import Archetype
 from ...source import Json, RefusalError
-from .dials import Dials
+from .controls import Controls
 from .requests import Body, field, is_finite, number
 
 SAMPLES = 200
@@ -28,12 +28,15 @@ def sweep(archetype: Archetype, body: Body) -> Json:
         return {"selectors": []}
     near = [node for id in field(body, "near", list[Any]()) for node in reversed(outline.lineage(str(id)))]
     utility = next((node for node in near if node.id in selectors), next(iter(selectors.values())))
-    dials = _dials(outline, utility, field(body, "values", dict[str, Any]()))
-    numbers = [dial for dial in dials if dial["type"] in ("float", "int")]
+    controls = _controls(outline, utility, field(body, "values", dict[str, Any]()))
+    numbers = [control for control in controls if control["type"] in ("float", "int")]
     wanted = field(body, "input", "")
-    swept = next((dial for dial in numbers if dial["name"] == wanted), next(iter(numbers), None))
+    swept = next((control for control in numbers if control["name"] == wanted), next(iter(numbers), None))
     scorer = _Scorer(
-        outline, utility, {dial["name"]: dial["value"] for dial in dials}, swept["name"] if swept else ""
+        outline,
+        utility,
+        {control["name"]: control["value"] for control in controls},
+        swept["name"] if swept else "",
     )
     xs = [0.0] if swept is None else _positions(swept, body if swept["name"] == wanted else {})
     samples = [scorer.at(x) for x in xs]
@@ -42,7 +45,7 @@ def sweep(archetype: Archetype, body: Body) -> Json:
     return {
         "selectors": [{"id": id, "path": node.path} for id, node in selectors.items()],
         "selector": utility.id,
-        "dials": dials,
+        "controls": controls,
         "input": swept["name"] if swept else "",
         "behaviors": [
             {
@@ -58,29 +61,31 @@ def sweep(archetype: Archetype, body: Body) -> Json:
     }
 
 
-def _dials(outline: Outline, utility: Any, values: Mapping[str, Any]) -> list[Json]:
-    found = Dials()
+def _controls(outline: Outline, utility: Any, values: Mapping[str, Any]) -> list[Json]:
+    found = Controls()
     for words in (["considerations"], ["when", "weight"]):
         for behavior in utility.behaviors:
             found.add_fields(behavior, words)
     found.add_fields(utility, ["pick"])
     # The first is swept until the user chooses, so it is the one that most scores depend on.
-    dials = [each.as_json(outline.blueprint) for each in sorted(found.values(), key=lambda d: -len(d.bounds))]
-    for dial in dials:
-        is_number = dial["type"] in ("float", "int")
-        if is_number and not is_finite(dial["value"]):
-            dial["value"] = dial["min"]
-        if dial["name"] in values and (is_finite(values[dial["name"]]) or not is_number):
-            dial["value"] = values[dial["name"]]
-    return dials
+    controls = [
+        each.as_json(outline.blueprint) for each in sorted(found.values(), key=lambda d: -len(d.bounds))
+    ]
+    for control in controls:
+        is_number = control["type"] in ("float", "int")
+        if is_number and not is_finite(control["value"]):
+            control["value"] = control["min"]
+        if control["name"] in values and (is_finite(values[control["name"]]) or not is_number):
+            control["value"] = values[control["name"]]
+    return controls
 
 
-def _positions(dial: Json, body: Body) -> list[float]:
-    low, high = number(body, "from", dial["min"]), number(body, "to", dial["max"])
+def _positions(control: Json, body: Body) -> list[float]:
+    low, high = number(body, "from", control["min"]), number(body, "to", control["max"])
     if not 0 <= high - low < math.inf:
         raise RefusalError(f"A sweep goes upward, not from {low:g} to {high:g}.")
     positions = [low + (high - low) * (step / SAMPLES) for step in range(SAMPLES + 1)]
-    return sorted(set(map(round, positions) if dial["type"] == "int" else positions))
+    return sorted(set(map(round, positions) if control["type"] == "int" else positions))
 
 
 class _Sample(NamedTuple):

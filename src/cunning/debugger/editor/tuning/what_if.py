@@ -8,15 +8,15 @@ from ....recording.frames import Agent
 from ....recording.questions.what_if import Made, agents_of, decisions_of, judge
 from ....recording.recording import Recording
 from ...source import Json, RefusalError, Source
-from .requests import Body, Editions, field
+from .requests import ArchetypeCache, Body, field
 
 MOST_FRAMES = 25_000
 """Ticks of all agents together. They are kept in memory, and judged again on each edit."""
 
 
 class WhatIf:
-    def __init__(self, editions: Editions, source: Source | None) -> None:
-        self._editions = editions
+    def __init__(self, archetypes: ArchetypeCache, source: Source | None) -> None:
+        self._archetypes = archetypes
         self._source = source
         self._question: object = None
         self._agents: list[Agent] = []
@@ -27,7 +27,7 @@ class WhatIf:
         """A running game is read again only for a new `reading`, since that takes time from it."""
         if self._source is None:
             return {"recording": None}
-        archetype = self._editions.of(body)
+        archetype = self._archetypes.of(body)
         agent, reading = field(body, "agent", 0), field(body, "reading", "")
         try:
             session, recording = self._source.session(), self._source._recording

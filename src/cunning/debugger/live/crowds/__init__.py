@@ -1,1 +1,1 @@
-"""Watching the members of crowds. Only `roll` may be imported without the crowd extra."""
+"""Watching the members of crowds. Only `registry` may be imported without the crowd extra."""

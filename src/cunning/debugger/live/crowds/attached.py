@@ -10,7 +10,7 @@ from .stand_ins import StandInArchetype
 
 
 class AttachedCrowd:
-    """The crowd's onlooker. The id of a member's agent is `first_id` plus its index."""
+    """The crowd's observer. The id of a member's agent is `first_id` plus its index."""
 
     def __init__(self, crowd: Crowd, first_id: int, may_tick: Callable[[], bool]) -> None:
         self.crowd = crowd

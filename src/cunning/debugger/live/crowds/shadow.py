@@ -14,10 +14,10 @@ from ....runtime import FAILED, RUNNING, SUCCEEDED, Archetype, Brain, Status
 from ....runtime.tooling import load_into, runs_of, state_of
 from .stand_ins import StandInRun
 
-OUT_OF_STEP = "this tick could not be traced exactly, so its guards and scores may not be the member's own"
+OUT_OF_SYNC = "this tick could not be traced exactly, so its guards and scores may not be the member's own"
 
 
-class Facts(NamedTuple):
+class GameValues(NamedTuple):
     """What the game had written by some moment."""
 
     inputs: dict[str, Any]
@@ -28,13 +28,13 @@ class Facts(NamedTuple):
 class Ending(NamedTuple):
     action: str
     status: Status
-    facts: Facts
+    values: GameValues
 
 
 @dataclass
 class Tick:
     number: int
-    facts: Facts
+    values: GameValues
     messages: list[str]
     endings: list[Ending] = field(default_factory=list)
 
@@ -47,55 +47,55 @@ class Shadow(Brain):
     def __init__(self, archetype: Archetype, crowd: Crowd, index: int, name: str) -> None:
         super().__init__(archetype, {}, name)
         self.crowd, self.index = crowd, index
-        self._owed: Tick | None = None
+        self._pending: Tick | None = None
         self._endings: list[Ending] = []
         self._written: dict[str, Any] = {}
-        self._copy_the_member()
+        self._copy_member()
 
     def tick_begins(self) -> None:
         self.catch_up()
         population = self.crowd._population
         messages = [name for name, members in population.inbox if _is_among(self.index, members)]
-        self._owed = Tick(population.ticks + 1, self._facts(), messages)
+        self._pending = Tick(population.ticks + 1, self._values(), messages)
 
     def finish_begins(self, actions: Sequence[int], endings: Sequence[tuple[int, Array]]) -> None:
         self._note_what_was_written()
         for code, members in endings:
-            if self._owed is not None and _is_among(self.index, members):
+            if self._pending is not None and _is_among(self.index, members):
                 status, running = SUCCEEDED if code == unit.SUCCEEDED else FAILED, self._running_actions()
                 ids = (self.crowd._unit.calls[number].id for number in actions)
-                self._owed.endings += [Ending(id, status, self._facts()) for id in ids if id in running]
+                self._pending.endings += [Ending(id, status, self._values()) for id in ids if id in running]
 
     def has_run(self) -> None:
-        self._as_left = self._values_in(self.crowd.blackboard)
+        self._last_blackboard = self._values_in(self.crowd.blackboard)
 
     def catch_up(self) -> None:
         """Repeat the tick that the member has had since this was last called, if it has had one."""
-        tick, self._owed = self._owed, None
-        if self._occupant() != self._copied:
-            self._copy_the_member("a new member took this place" if self._occupant() else "it was removed")
+        tick, self._pending = self._pending, None
+        if self._identity() != self._copied:
+            self._copy_member("a new member took this place" if self._identity() else "it was removed")
         elif self._copied is None:
             return
         elif tick is not None and tick.number == self.crowd._population.ticks:
             self._repeat(tick)
             if self._endings or not self._agrees():
                 state_of(self).note(
-                    "log", self.archetype.root.id, level="warning", category=None, text=OUT_OF_STEP
+                    "log", self.archetype.root.id, level="warning", category=None, text=OUT_OF_SYNC
                 )
-                self._copy_the_member()
+                self._copy_member()
         elif not self._agrees():
-            self._copy_the_member("the game finished an action between frames")
+            self._copy_member("the game finished an action between frames")
 
     def outcome_of(self, action: str) -> Status:
         ending = next((each for each in self._endings if each.action == action), None)
         if ending is None or state_of(self).hearing is not None:
             return RUNNING
         self._endings.remove(ending)
-        self._take(ending.facts)
+        self._take(ending.values)
         return ending.status
 
     def _repeat(self, tick: Tick) -> None:
-        self._take(tick.facts)
+        self._take(tick.values)
         self._endings = tick.endings
         for name in tick.messages:
             self.send(name)
@@ -110,12 +110,12 @@ class Shadow(Brain):
             self.active == self.crowd.active(self.index)
             and running == self._running_actions()
             and self._member().rng_state() in (None, state_of(self).random()._state)
-            and not _changes(self.blackboard, self._as_left)
+            and not _changes(self.blackboard, self._last_blackboard)
         )
 
-    def _copy_the_member(self, why: str = "") -> None:
-        self._copied, self._endings = self._occupant(), []
-        self._take(Facts(self._values_in(self.crowd.inputs), self._values_in(self.crowd.blackboard)))
+    def _copy_member(self, why: str = "") -> None:
+        self._copied, self._endings = self._identity(), []
+        self._take(GameValues(self._values_in(self.crowd.inputs), self._values_in(self.crowd.blackboard)))
 
         def before_resuming() -> None:
             self._written = {}
@@ -125,23 +125,23 @@ class Shadow(Brain):
 
         load_into(self, self._member().as_save_of(self), before_resuming)
 
-    def _take(self, facts: Facts) -> None:
-        self.agent.update(facts.inputs)
-        self.blackboard.update(facts.written)
+    def _take(self, values: GameValues) -> None:
+        self.agent.update(values.inputs)
+        self.blackboard.update(values.written)
 
-    def _facts(self) -> Facts:
+    def _values(self) -> GameValues:
         self._note_what_was_written()
         written, self._written = self._written, {}
-        return Facts(self._values_in(self.crowd.inputs), written)
+        return GameValues(self._values_in(self.crowd.inputs), written)
 
     def _note_what_was_written(self) -> None:
-        self._written |= _changes(self._as_left, self._values_in(self.crowd.blackboard))
+        self._written |= _changes(self._last_blackboard, self._values_in(self.crowd.blackboard))
         self.has_run()
 
     def _member(self) -> MemberColumns:
         return MemberColumns(self.crowd._population, self.index)
 
-    def _occupant(self) -> tuple[int] | None:
+    def _identity(self) -> tuple[int] | None:
         """Tell the members that have had this index apart, by their seeds."""
         is_alive = self._member().peek(self.crowd._program.kernel.life)
         return (self.crowd.seed_of(self.index),) if is_alive else None

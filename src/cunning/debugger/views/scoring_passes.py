@@ -1,4 +1,4 @@
-"""Puts the events of a utility selector's look together again, as ranked candidates."""
+"""Turns the events of a utility selector's scoring pass into ranked candidates."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -13,18 +13,18 @@ _VERDICTS = ("score", "veto", "invalid", "error")
 _VETOES = {"its cooldown": "cooldown", "no_repeat": "no_repeat", "back_off": "back_off"}
 
 
-def latest_look(utility: Utility, frame: Frame) -> dict[str, Any] | None:
-    """Return the selector's last look in a frame, if it took any."""
+def latest_pass(utility: Utility, frame: Frame) -> dict[str, Any] | None:
+    """Return the selector's last scoring pass in a frame, if it made one."""
     events = frame.events
-    looks = [
+    passes = [
         at for at, event in enumerate(events) if event["kind"] == "scored" and event["node"] == utility.id
     ]
-    if not looks:
+    if not passes:
         return None
     behaviors = {behavior.id: behavior for behavior in utility.behaviors}
-    before, scored = events[looks[-2] if looks[1:] else 0 : looks[-1]], events[looks[-1]]
+    before, scored = events[passes[-2] if passes[1:] else 0 : passes[-1]], events[passes[-1]]
     candidates = [c for behavior in utility.behaviors for c in _candidates(behavior, before)]
-    choice = next((e for e in events[looks[-1] :] if e["kind"] == "choice" and e["node"] in behaviors), None)
+    choice = next((e for e in events[passes[-1] :] if e["kind"] == "choice" and e["node"] in behaviors), None)
     chosen = [choice["node"], choice["target"]] if choice else [scored["running"], scored["running_target"]]
     in_range = [near[:2] for near in choice["candidates"]] if choice else [chosen]
     for candidate in candidates:

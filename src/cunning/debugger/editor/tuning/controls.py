@@ -21,25 +21,25 @@ _ARITHMETIC = ("+", "-", "*", "/", "//", "%", "**", "negate", "number", "abs", "
 
 
 @dataclasses.dataclass
-class Dial:
+class Control:
     """Something that a decision asks the game, with what its uses tell about it."""
 
     name: str
     term: Term
     type: Type = Type.OBJECT
-    landmarks: list[float] = dataclasses.field(default_factory=list)
+    thresholds: list[float] = dataclasses.field(default_factory=list)
     """The numbers that it is compared with."""
     bounds: list[float] = dataclasses.field(default_factory=list)
     """The ends of the considerations whose value it is."""
     words: list[Any] = dataclasses.field(default_factory=list)
     is_a_maximum: bool = False
 
-    def as_json(self, blueprint: Blueprint, *, rests_high: bool = False) -> dict[str, Any]:
+    def as_json(self, blueprint: Blueprint, *, starts_high: bool = False) -> dict[str, Any]:
         """A number rests in the middle of its range and a flag is set, or else high and clear."""
         entry = blueprint.blackboard.get(self.name)
         declared = blueprint.inputs.get(self.name) or entry
         kind = self.type if declared is None or declared._known_type is Type.OBJECT else declared._known_type
-        marks = [*self.landmarks, *([entry.default] if entry and is_finite(entry.default) else [])]
+        marks = [*self.thresholds, *([entry.default] if entry and is_finite(entry.default) else [])]
         ends = [0, *self.bounds, *(2 * mark for mark in marks if is_finite(2 * mark))]
         low = declared.min if declared and is_finite(declared.min) else None
         high = declared.max if declared and is_finite(declared.max) else None
@@ -48,11 +48,11 @@ class Dial:
         if high is None:
             high = max(ends) if max(ends) > low else low + (10 if kind is Type.INT or marks else 1)
         values = list(declared.values if declared else ())
-        resting = high if rests_high or self.is_a_maximum else low / 2 + high / 2
+        initial = high if starts_high or self.is_a_maximum else low / 2 + high / 2
         value: object = {
-            Type.FLOAT: resting,
-            Type.INT: math.floor(resting),
-            Type.BOOL: not rests_high or declared is None,
+            Type.FLOAT: initial,
+            Type.INT: math.floor(initial),
+            Type.BOOL: not starts_high or declared is None,
             Type.STR: next(iter(self.words), ""),
             Type.LIST: [],
         }.get(kind, self.name)
@@ -67,7 +67,7 @@ class Dial:
         }
 
 
-class Dials(dict[str, Dial]):
+class Controls(dict[str, Control]):
     """By their text. With `deep`, also what a call or a member is asked of."""
 
     def __init__(self, *, deep: bool = False) -> None:
@@ -80,11 +80,11 @@ class Dials(dict[str, Dial]):
             wanted = Type.BOOL if word in _GUARDS else Type.FLOAT if word in _NUMBERS else Type.OBJECT
             self._add_value(arguments[word], wanted)
         if isinstance(definition, Consideration):
-            if dial := self._dial_of(term_of(definition.value)):
+            if control := self._control_of(term_of(definition.value)):
                 ends = (definition.min or 0, 1 if definition.max is None else definition.max)
-                dial.bounds += filter(is_finite, ends)
-            if dial := self._dial_of(term_of(definition.max)):
-                dial.is_a_maximum = True
+                control.bounds += filter(is_finite, ends)
+            if control := self._control_of(term_of(definition.max)):
+                control.is_a_maximum = True
 
     def _add_value(self, value: Any, wanted: Type) -> None:
         if isinstance(value, Checked):
@@ -99,18 +99,18 @@ class Dials(dict[str, Dial]):
         if isinstance(term, Const):
             return
         if name := _name_of(term):
-            dial = self.setdefault(name, Dial(name, term, term.type))
-            dial.type = wanted if dial.type is Type.OBJECT else dial.type
+            control = self.setdefault(name, Control(name, term, term.type))
+            control.type = wanted if control.type is Type.OBJECT else control.type
         if isinstance(term, Read) or (name and not self._deep):
             return
         constants = [each.value for each in term.operands if isinstance(each, Const)]
         for operand in term.operands:
             self._add(operand, _type_inside(term, constants))
-            if isinstance(term, Compare) and (compared := self._dial_of(operand)):
-                compared.landmarks += filter(is_finite, constants)
+            if isinstance(term, Compare) and (compared := self._control_of(operand)):
+                compared.thresholds += filter(is_finite, constants)
                 compared.words += [each for each in constants if isinstance(each, str)]
 
-    def _dial_of(self, term: Term) -> Dial | None:
+    def _control_of(self, term: Term) -> Control | None:
         while isinstance(term, Apply) and term.operation == "number":
             term = term.operands[0]
         return self.get(_name_of(term) or "")

@@ -2,11 +2,11 @@
 
 import { type Item, isDrawable, isWithin, siblingsOf } from "../items";
 import { pathOf, titleOf } from "../wording";
-import { CONTROL, type Command, type Desk, onlyOne } from "./desk";
+import { CONTROL, type Command, type CommandContext, onlyOne } from "./context";
 
 const isStop = ({ kind }: Item) => kind !== "curve";
 
-function stepFrom({ store }: Desk, step: number): Item | undefined {
+function stepFrom({ store }: CommandContext, step: number): Item | undefined {
   const { opened } = store;
   const from = store.selected.at(-1);
   const isOnCanvas = (item: Item) => opened !== undefined && isWithin(item, opened);
@@ -19,15 +19,15 @@ function stepFrom({ store }: Desk, step: number): Item | undefined {
 const walk = (
   keys: string[],
   does: string,
-  find: (desk: Desk, which: number) => Item | null | undefined,
+  find: (context: CommandContext, which: number) => Item | null | undefined,
 ): Command => ({
   group: "Select",
   keys,
   does,
   isKeyOnly: true,
-  offer(desk, which) {
-    const item = find(desk, which);
-    return item && (() => desk.store.reveal(item.address));
+  offer(context, which) {
+    const item = find(context, which);
+    return item && (() => context.store.reveal(item.address));
   },
 });
 
@@ -36,9 +36,9 @@ export const OPEN: Command = {
   group: "Select",
   keys: ["o"],
   does: "Open it alone, or its definition",
-  offer(desk) {
-    const { store } = desk;
-    const item = onlyOne(desk);
+  offer(context) {
+    const { store } = context;
+    const item = onlyOne(context);
     const shown = item?.use ? store.now.items.at(["define", item.use]) : item;
     return (
       shown &&
@@ -49,10 +49,12 @@ export const OPEN: Command = {
   },
 };
 
-export const WALKING: Command[] = [
-  walk(["ArrowUp", "ArrowDown"], "Previous or next part", (desk, which) => stepFrom(desk, which ? 1 : -1)),
-  walk(["ArrowLeft", "ArrowRight"], "Outer or inner part", (desk, which) =>
-    which ? onlyOne(desk)?.children.find(isStop) : onlyOne(desk)?.parent,
+export const NAVIGATING: Command[] = [
+  walk(["ArrowUp", "ArrowDown"], "Previous or next part", (context, which) =>
+    stepFrom(context, which ? 1 : -1),
+  ),
+  walk(["ArrowLeft", "ArrowRight"], "Outer or inner part", (context, which) =>
+    which ? onlyOne(context)?.children.find(isStop) : onlyOne(context)?.parent,
   ),
   {
     group: "Select",
@@ -71,7 +73,7 @@ export const WALKING: Command[] = [
     keys: ["Enter"],
     does: "Go to the inspector",
     isKeyOnly: true,
-    offer: (desk) => () => desk.inspect(CONTROL),
+    offer: (context) => () => context.inspect(CONTROL),
   },
   {
     group: "Select",
@@ -103,13 +105,13 @@ export const WALKING: Command[] = [
     group: "Select",
     keys: ["/"],
     does: "Find a part",
-    offer: (desk) => () => {
-      const choices = desk.store.now.items.all.filter(isStop).map((item) => ({
+    offer: (context) => () => {
+      const choices = context.store.now.items.all.filter(isStop).map((item) => ({
         label: titleOf(item),
         detail: [item.kind, item.parent && pathOf(item.parent)].filter(Boolean).join(" in "),
-        take: () => desk.store.reveal(item.address),
+        take: () => context.store.reveal(item.address),
       }));
-      desk.ask({ wants: "choice", title: "Find a part", choices });
+      context.prompt({ wants: "choice", title: "Find a part", choices });
     },
   },
 ];

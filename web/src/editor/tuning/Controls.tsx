@@ -3,7 +3,7 @@
 import { useState } from "react";
 import type { Value } from "../../api";
 import { roundStep } from "../../numbers";
-import type { Dial } from "./api";
+import type { ValueControl } from "./api";
 import "./tuning.css";
 
 interface NumberProps {
@@ -38,7 +38,7 @@ export function Slider({
   ...number
 }: NumberProps & { name: string; range: readonly [number, number] }) {
   return (
-    <div className="dial">
+    <div className="value-control">
       <span title={name}>{name}</span>
       <input
         type="range"
@@ -63,9 +63,9 @@ export function parsed(text: string): Value {
   }
 }
 
-function TextBox({ dial, onChange }: { dial: Dial; onChange(value: Value): void }) {
+function TextBox({ control, onChange }: { control: ValueControl; onChange(value: Value): void }) {
   const [typed, setTyped] = useState<string | null>(null);
-  const isText = dial.type === "str";
+  const isText = control.type === "str";
   const enter = () => {
     if (typed !== null) onChange(isText ? typed : parsed(typed));
     setTyped(null);
@@ -73,9 +73,9 @@ function TextBox({ dial, onChange }: { dial: Dial; onChange(value: Value): void 
   return (
     <input
       className="mono"
-      aria-label={dial.name}
+      aria-label={control.name}
       spellCheck={false}
-      value={typed ?? (isText ? `${dial.value ?? ""}` : JSON.stringify(dial.value))}
+      value={typed ?? (isText ? `${control.value ?? ""}` : JSON.stringify(control.value))}
       onChange={({ target }) => setTyped(target.value)}
       onBlur={enter}
       onKeyDown={({ key }) => key === "Enter" && enter()}
@@ -83,14 +83,17 @@ function TextBox({ dial, onChange }: { dial: Dial; onChange(value: Value): void 
   );
 }
 
-export const stepOf = (dial: Dial) => (dial.type === "int" ? 1 : roundStep((dial.max - dial.min || 1) / 600));
+export const stepOf = (control: ValueControl) =>
+  control.type === "int" ? 1 : roundStep((control.max - control.min || 1) / 600);
 
-function DialRow({ dial, onChange }: { dial: Dial; onChange(value: Value): void }) {
-  const { name, type, value, values } = dial;
+function ControlRow({ control, onChange }: { control: ValueControl; onChange(value: Value): void }) {
+  const { name, type, value, values } = control;
   if (typeof value === "number" && (type === "float" || type === "int") && !values.length)
-    return <Slider {...{ name, value, onChange }} range={[dial.min, dial.max]} step={stepOf(dial)} />;
+    return (
+      <Slider {...{ name, value, onChange }} range={[control.min, control.max]} step={stepOf(control)} />
+    );
   return (
-    <div className="dial">
+    <div className="value-control">
       <span title={name}>{name}</span>
       {values.length ? (
         <select
@@ -110,7 +113,7 @@ function DialRow({ dial, onChange }: { dial: Dial; onChange(value: Value): void 
           onChange={({ target }) => onChange(target.checked)}
         />
       ) : (
-        <TextBox {...{ dial, onChange }} />
+        <TextBox {...{ control, onChange }} />
       )}
     </div>
   );
@@ -118,25 +121,29 @@ function DialRow({ dial, onChange }: { dial: Dial; onChange(value: Value): void 
 
 const SOURCES = { input: "Inputs", game: "Asked of the game", blackboard: "Blackboard" };
 
-interface DialsProps {
-  dials: Dial[];
-  /** What the user has set, and the server may not have heard yet. */
-  ahead: Record<string, Value>;
+interface ControlsProps {
+  controls: ValueControl[];
+  /** What the user has set, which may not have reached the server yet. */
+  pending: Record<string, Value>;
   onChange(name: string, value: Value): void;
 }
 
-export function Dials({ dials, ahead, onChange }: DialsProps) {
+export function ValueControls({ controls, pending, onChange }: ControlsProps) {
   return Object.entries(SOURCES).map(([source, title]) => {
-    const own = dials.filter((dial) => dial.source === source);
+    const own = controls.filter((control) => control.source === source);
     return (
       own.length > 0 && (
-        <section key={source} className="dials" aria-label={title}>
+        <section key={source} className="value-controls" aria-label={title}>
           <h3 className="section">{title}</h3>
-          {own.map((dial) => (
-            <DialRow
-              key={dial.name}
-              dial={Object.hasOwn(ahead, dial.name) ? { ...dial, value: ahead[dial.name] ?? null } : dial}
-              onChange={(value) => onChange(dial.name, value)}
+          {own.map((control) => (
+            <ControlRow
+              key={control.name}
+              control={
+                Object.hasOwn(pending, control.name)
+                  ? { ...control, value: pending[control.name] ?? null }
+                  : control
+              }
+              onChange={(value) => onChange(control.name, value)}
             />
           ))}
         </section>

@@ -3,14 +3,14 @@
 import { type KeyboardEvent, useId, useLayoutEffect, useRef, useState } from "react";
 import { keyName } from "../app/shortcuts";
 import { clamp } from "../numbers";
-import type { Choice, Desk, Point, Question } from "./commands/desk";
+import type { Choice, CommandContext, Point, PromptRequest } from "./commands/context";
 import { NodePicker } from "./forms";
 
 const MOST_CHOICES = 100;
 const MARGIN = 8;
 
-interface Props<Wants extends Question["wants"] = Question["wants"]> {
-  question: Extract<Question, { wants: Wants }>;
+interface Props<Wants extends PromptRequest["wants"] = PromptRequest["wants"]> {
+  request: Extract<PromptRequest, { wants: Wants }>;
   onClose(): void;
 }
 
@@ -22,9 +22,9 @@ function besideSelection(): Point {
   return { x: clamp(picked.left, canvas.left, canvas.right), y: clamp(y, canvas.top, canvas.bottom) };
 }
 
-export function Asker({ desk, question, onClose }: Props & { desk: Desk }) {
+export function Prompt({ context, request, onClose }: Props & { context: CommandContext }) {
   const box = useRef<HTMLDivElement>(null);
-  const [at, setAt] = useState(() => question.at ?? besideSelection());
+  const [at, setAt] = useState(() => request.at ?? besideSelection());
   useLayoutEffect(() => {
     const { width, height } = box.current?.getBoundingClientRect() ?? new DOMRect();
     setAt(({ x, y }) => ({
@@ -37,27 +37,27 @@ export function Asker({ desk, question, onClose }: Props & { desk: Desk }) {
       ref={box}
       className="editor-popover"
       role="dialog"
-      aria-label={question.title}
+      aria-label={request.title}
       style={{ left: at.x, top: at.y }}
       onBlur={() => document.hasFocus() && onClose()}
       onMouseDown={(event) => event.target instanceof HTMLInputElement || event.preventDefault()}
       onKeyDown={({ key }) => key === "Escape" && onClose()}
     >
-      <h2 className="section">{question.title}</h2>
-      {question.wants === "name" ? (
-        <Name question={question} onClose={onClose} />
-      ) : question.wants === "choice" ? (
-        <Choices question={question} onClose={onClose} />
+      <h2 className="section">{request.title}</h2>
+      {request.wants === "name" ? (
+        <Name request={request} onClose={onClose} />
+      ) : request.wants === "choice" ? (
+        <Choices request={request} onClose={onClose} />
       ) : (
         <NodePicker
           autoFocus
           label="An action, or a kind of node"
-          vocabulary={desk.vocabulary}
-          view={desk.store.now.view}
-          isStep={question.isStep}
+          vocabulary={context.vocabulary}
+          view={context.store.now.view}
+          isStep={request.isStep}
           onPick={(node) => {
             onClose();
-            question.answer(node);
+            request.answer(node);
           }}
         />
       )}
@@ -77,7 +77,7 @@ function confirms(event: KeyboardEvent): boolean {
   return true;
 }
 
-function Name({ question: { initial = "", taken, answer }, onClose }: Props<"name">) {
+function Name({ request: { initial = "", taken, answer }, onClose }: Props<"name">) {
   const [typed, setTyped] = useState(initial);
   const name = typed.trim();
   const isTaken = taken.includes(name);
@@ -117,11 +117,11 @@ function matching(choices: Choice[], typed: string): Choice[] {
     .slice(0, MOST_CHOICES);
 }
 
-function Choices({ question, onClose }: Props<"choice">) {
+function Choices({ request, onClose }: Props<"choice">) {
   const id = useId();
   const [typed, setTyped] = useState("");
   const [at, setAt] = useState(0);
-  const choices = matching(question.choices, typed);
+  const choices = matching(request.choices, typed);
 
   function take(choice: Choice | undefined) {
     if (!choice) return;
@@ -161,7 +161,7 @@ function Choices({ question, onClose }: Props<"choice">) {
         {choices.map((choice, index) => (
           <button
             type="button"
-            key={question.choices.indexOf(choice)}
+            key={request.choices.indexOf(choice)}
             id={`${id}-${index}`}
             role="option"
             tabIndex={-1}

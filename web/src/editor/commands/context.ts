@@ -20,16 +20,16 @@ export interface Point {
 }
 
 /** Without `at`, it is asked beside the selection. */
-export type Question = { title: string; at?: Point } & (
+export type PromptRequest = { title: string; at?: Point } & (
   | { wants: "name"; initial?: string; taken: string[]; answer(name: string): void }
   | { wants: "choice"; choices: Choice[] }
   | { wants: "node"; isStep?: boolean; answer(node: Data): void }
 );
 
-export interface Desk {
+export interface CommandContext {
   store: Store;
   vocabulary: Vocabulary;
-  ask(question: Question): void;
+  prompt(request: PromptRequest): void;
   /** Moves the keyboard to the inspector's first control that matches a CSS selector, if one does. */
   inspect(selector: string): void;
 }
@@ -40,7 +40,7 @@ export interface Command extends Omit<Shortcut, "run"> {
   /** Whether it is left out of the menu. */
   isKeyOnly?: boolean;
   /** What it would do now, given the index of its key. Nothing if it does not apply to the selection. */
-  offer(desk: Desk, which: number): (() => unknown) | undefined | null | false;
+  offer(context: CommandContext, which: number): (() => unknown) | undefined | null | false;
 }
 
 export const CONTROL = ".form :is(input, select, textarea)";
@@ -48,29 +48,30 @@ export const CONTROL = ".form :is(input, select, textarea)";
 export const inField = (word: string) => `[data-field=${word}] :is(input, select, textarea)`;
 
 /** What most commands are about: the last part selected on the canvas, or else the one that fills it. */
-export function subjectOf({ store: { selected, opened } }: Desk): Item | undefined {
+export function subjectOf({ store: { selected, opened } }: CommandContext): Item | undefined {
   return opened && (selected.findLast((item) => isWithin(item, opened)) ?? opened);
 }
 
-export const onlyOne = ({ store }: Desk) => (store.selected.length === 1 ? store.selected[0] : undefined);
+export const onlyOne = ({ store }: CommandContext) =>
+  store.selected.length === 1 ? store.selected[0] : undefined;
 
 /** The selection, if all of it is states of a layer. */
-export function selectedStates({ store }: Desk): Item[] | undefined {
+export function selectedStates({ store }: CommandContext): Item[] | undefined {
   const { selected } = store;
   return selected.length && selected.every(({ slot }) => slot === "states") ? selected : undefined;
 }
 
 /** Makes something, selects it, and goes on to the field that the user will want next. */
-export async function make(desk: Desk, edits: Edit[], next?: string): Promise<void> {
-  const isMade = await desk.store.edit(edits, { selects: true });
-  if (isMade && next) desk.inspect(next);
+export async function make(context: CommandContext, edits: Edit[], next?: string): Promise<void> {
+  const isMade = await context.store.edit(edits, { selects: true });
+  if (isMade && next) context.inspect(next);
 }
 
 /** Each press of a key works on what the one before it left, however fast they come. */
-export async function perform(desk: Desk, command: Command, which = 0): Promise<void> {
-  while (desk.store.now.isBusy) await desk.store.settled();
-  const action = desk.store.now.view.data && command.offer(desk, which);
+export async function perform(context: CommandContext, command: Command, which = 0): Promise<void> {
+  while (context.store.now.isBusy) await context.store.settled();
+  const action = context.store.now.view.data && command.offer(context, which);
   if (action) action();
   else if (!command.isKeyOnly)
-    desk.store.say({ text: `"${command.does}" does not apply to what is selected.`, tone: "plain" });
+    context.store.say({ text: `"${command.does}" does not apply to what is selected.`, tone: "plain" });
 }

@@ -11,7 +11,7 @@ interface Shown {
   address: Address;
 }
 
-export function useAhead({ view, address, edit: send }: FormProps) {
+export function usePendingEdits({ view, address, edit: send }: FormProps) {
   const [ahead, setAhead] = useState<Shown | null>(null);
   const unanswered = useRef(0);
   const shown = ahead ?? { data: view.whole ?? view.data ?? {}, address };

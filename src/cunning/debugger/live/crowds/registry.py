@@ -22,7 +22,7 @@ def is_crowd(thing: object) -> "TypeGuard[Crowd]":
     return module is not None and isinstance(thing, module.Crowd)
 
 
-class Roll:
+class CrowdRegistry:
     """A member is in the roster, as its shadow, only while watched. Any thread may ask for `listings`."""
 
     def __init__(self, roster: Roster, recorder: LiveRecorder) -> None:

@@ -4,7 +4,7 @@ import { useQuery } from "../useQuery";
 import { go } from "./address";
 
 /** Opens an agent's asset in the editor, at the selected part. Undefined if it has no file to edit. */
-export function useWayToEditor(agent: Agent | null, selected: string | null) {
+export function useOpenEditor(agent: Agent | null, selected: string | null) {
   // A game's files are those of the archetypes that it has spawned so far.
   const { data: session } = useQuery("files", agent?.archetype ?? "", getEditorSession);
   const file = session?.files.find(

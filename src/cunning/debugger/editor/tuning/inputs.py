@@ -1,0 +1,67 @@
+"""What a sandbox's user can set: inputs, the blackboard, and what the game's functions give."""
+
+from collections.abc import Collection
+from typing import Any
+
+from ....expressions import Apply, Const, Invoke, Read, Source, Type
+from ....model import Behavior
+from ....model.definition import term_of
+from ....model.leaves import GROUP_PREFIX
+from ....model.outline import descendants
+from ....runtime import Archetype
+from ...source import Json
+from .controls import Control, Controls
+
+
+def inputs_of(archetype: Archetype, functions: Collection[str]) -> list[Json]:
+    """An object begins as a mapping with the members that are read of it, and a list with one such."""
+    blueprint, controls = archetype._blueprint, Controls(deep=True)
+    for node in blueprint.by_id.values():
+        controls.add_fields(node)
+
+    def described(control: Control) -> Json:
+        return control.as_json(blueprint, starts_high=True)
+
+    def thing(name: str, among: Controls, label: str) -> dict[str, Any]:
+        members: dict[str, Any] = {"name": label}
+        for control in among.values():
+            match control.term:
+                case Apply(".", (_, Const(member))) if control.name == f"{name}.{member}":
+                    is_object = control.type is Type.OBJECT
+                    members[member] = (
+                        thing(control.name, among, member) if is_object else described(control)["value"]
+                    )
+        return members
+
+    def element_of(name: str) -> dict[str, Any]:
+        inside = Controls(deep=True)
+        for node in blueprint.by_id.values():
+            if isinstance(node, Behavior) and getattr(term_of(node.for_each), "name", None) == name:
+                for each in descendants(node):
+                    inside.add_fields(each)
+        return thing("target", inside, "first")
+
+    inputs: dict[str, Json] = {}
+    for name in (*blueprint.inputs, *blueprint.blackboard):
+        each = inputs[name] = described(controls.get(name) or Control(name, Read(Source.INPUT, name)))
+        if name in blueprint.inputs and not each["values"] and each["type"] in ("object", "list"):
+            each["value"] = [element_of(name)] if each["type"] == "list" else thing(name, controls, name)
+    for control in controls.values():
+        name = (
+            control.term.name if isinstance(control.term, Invoke) else getattr(control.term, "operation", "")
+        )
+        if name == "." and control.name.startswith(GROUP_PREFIX) and control.name.count(".") == 1:
+            inputs[control.name] = described(control)
+            if control.type is Type.OBJECT:
+                inputs[control.name]["value"] = thing(
+                    control.name, controls, control.name.removeprefix(GROUP_PREFIX)
+                )
+        elif name in functions and name != "random" and name not in inputs:
+            each = inputs[name] = {**described(control), "name": name}
+            if each["type"] == "float":
+                each["value"] = each["min"] / 2 + each["max"] / 2
+            elif each["type"] == "list":
+                each["value"] = [element_of(name)]
+            elif each["type"] == "object":
+                each["value"] = thing(control.name, controls, name)
+    return sorted(inputs.values(), key=lambda each: each["type"] in ("object", "list"))
