@@ -7,8 +7,8 @@ export interface Outline {
   parts: Map<string, Part>;
   /** The states and behaviors, in written order. */
   choices: Part[];
-  /** By the key that events give. */
-  transitions: Map<string, Transition>;
+  /** By the `node` of an event, and then its `transition`. */
+  transitions: Map<string, Map<string, Transition>>;
   /** By the path of each state and behavior. */
   colors: Map<string, string>;
 }
@@ -19,16 +19,16 @@ export function outlineOf(definition: Definition): Outline {
   const known = outlines.get(definition);
   if (known) return known;
   const outline: Outline = { parts: new Map(), choices: [], transitions: new Map(), colors: new Map() };
-  function visit(part: Part, index: number) {
+  function visit(part: Part, index: number, parent?: Part) {
     outline.parts.set(part.id, part);
-    for (const transition of [...part.transitions, ...part.any, ...part.initial])
-      outline.transitions.set(transition.key, transition);
+    const transitions = [...part.transitions, ...(parent?.any ?? []), ...part.initial];
+    outline.transitions.set(part.id, new Map(transitions.map((each) => [each.key, each])));
     if (isChoice(part)) {
       outline.choices.push(part);
       outline.colors.set(part.path, seriesColor(index));
     }
     const choices = part.children.filter(isChoice);
-    for (const child of part.children) visit(child, choices.indexOf(child));
+    for (const child of part.children) visit(child, choices.indexOf(child), part);
   }
   visit(definition.root, 0);
   outlines.set(definition, outline);

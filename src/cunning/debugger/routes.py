@@ -45,7 +45,7 @@ async def json_in(request: Request, noun: str, largest: int) -> object:
 
 
 class _Question:
-    """Answers one request at a time. Beside a running game, it rests in proportion to its work."""
+    """Answers one request at a time. While a game runs, it waits after each in proportion to its work."""
 
     def __init__(self, source: Source, name: str) -> None:
         self._source = source

@@ -1,17 +1,15 @@
 """Answers the page's questions from a recording."""
 
 import json
-from typing import Any
 
 from ..recording import RecordingError, questions
 from ..recording.frames import Agent, Frame
 from ..recording.recording import Recording
+from . import api
 from .views.definition import describe_definition
 from .views.frame import describe_frame
 from .views.shapes import describe_shape
 from .views.timeline import ScoreHistory, describe_timeline
-
-Json = dict[str, Any]
 
 _ACTIVE_AT = """
 SELECT id, (
@@ -38,20 +36,24 @@ class Source:
         self.title = title
         self._scores = ScoreHistory(recording)
 
-    def session(self) -> Json:
+    def session(self) -> api.Session:
         try:
             ticks = self._ticks()
         except RecordingError:
-            # Later runs have pushed this one out, so there is nothing to stay on.
+            # This run has been deleted to make room for later ones.
             if not self.open_new_run():
                 raise
             ticks = self._ticks()
-        span = {"first_tick": ticks.start, "last_tick": ticks.stop - 1, "gaps": self._recording.gaps()}
-        run: Json = {"title": self.title, "run": "", "new_run": None}
-        if (file := self._recording.file) is not None:
-            newer = file.newer()
-            run = {"title": file.path.name, "run": file.run.id, "new_run": newer and newer.name}
-        return {**run, **span, "live": None}
+        file = self._recording.file
+        return {
+            "title": file.path.name if file else self.title,
+            "run": file.run.id if file else "",
+            "new_run": newer.name if file and (newer := file.newer()) else None,
+            "first_tick": ticks.start,
+            "last_tick": ticks.stop - 1,
+            "gaps": self._recording.gaps(),
+            "live": None,
+        }
 
     def open_new_run(self) -> bool:
         """Answer from the run that `session` offers from now on. Tell whether there was one."""
@@ -61,11 +63,11 @@ class Source:
         self._recording, self._scores = recording, ScoreHistory(recording)
         return True
 
-    def agents(self, tick: int = -1, search: str = "", offset: int = 0, limit: int = -1) -> Json:
+    def agents(self, tick: int = -1, search: str = "", offset: int = 0, limit: int = -1) -> api.AgentList:
         everyone = self._agents_at(self._ticks().stop - 1 if tick < 0 else tick)
         wanted = search.casefold().split()
 
-        def matches(agent: Json) -> bool:
+        def matches(agent: api.Agent) -> bool:
             text = "\n".join([agent["name"], agent["archetype"], *agent["active"]]).casefold()
             return all(word in text for word in wanted)
 
@@ -73,44 +75,53 @@ class Source:
         shown = found[offset : None if limit < 0 else offset + limit]
         return {"total": len(everyone), "matching": len(found), "agents": shown}
 
-    def definition(self, id: int) -> Json:
+    def definition(self, id: int) -> api.Definition:
         if not self._recording._rows("SELECT id FROM definitions WHERE id = ?", id):
             raise RefusalError(f"There is no definition {id}.")
         return describe_definition(id, self._recording.archetype(id)._blueprint)
 
-    def frame(self, agent: int, tick: int) -> Json | None:
+    def frame(self, agent: int, tick: int) -> api.Frame | None:
         return describe_frame(self._recording, agent, tick)
 
-    def timeline(self, agent: int, first: int, last: int) -> Json:
+    def timeline(self, agent: int, first: int, last: int) -> api.Timeline:
         return describe_timeline(self._recording, agent, first, last)
 
-    def scores(self, agent: int, node: str, first: int, last: int) -> Json:
+    def scores(self, agent: int, node: str, first: int, last: int) -> api.Scores:
         return self._scores.describe(agent, node, first, last, ticks=self._ticks())
 
-    def world(self, tick: int, agent: int = -1) -> Json:
-        agents, shapes = [], [describe_shape(0, event) for event in self._recording.scenery()]
+    def world(self, tick: int, agent: int = -1) -> api.World:
+        agents: list[api.PlacedAgent] = []
+        shapes = [describe_shape(0, event) for event in self._recording.scenery()]
         for each in self._recording.agents():
             if each.first_tick <= tick <= each.last_tick and (frame := self._latest(each.id, tick)):
                 if frame.position is not None:
-                    agents.append({**_named(each), "position": frame.position, "active": frame.active})
+                    agents.append({**_summary(each, frame.active), "position": frame.position})
                 if agent in (-1, each.id):
                     shapes += [describe_shape(each.id, e) for e in frame.events if e["kind"] == "draw"]
         return {"agents": agents, "shapes": list(filter(None, shapes))}
 
-    def why(self, agent: int, tick: int) -> Json:
+    def why(self, agent: int, tick: int) -> api.Explanation:
         return {"lines": questions.why(self._recording, agent, tick).lines}
 
-    def why_not(self, agent: int, tick: int, name: str) -> Json:
+    def why_not(self, agent: int, tick: int, name: str) -> api.Explanation:
         return {"lines": questions.why_not(self._recording, agent, tick, name).lines}
 
-    def findings(self, agent: int = -1) -> list[Json]:
+    def findings(self, agent: int = -1) -> list[api.Finding]:
         return [
-            finding._asdict() | {"agent": finding.agent_id, "agent_name": finding.agent}
-            for finding in questions.findings(self._recording, None if agent < 0 else agent)
+            {
+                "code": each.code,
+                "agent": each.agent_id,
+                "agent_name": each.agent,
+                "first_tick": each.first_tick,
+                "last_tick": each.last_tick,
+                "node": each.node,
+                "message": each.message,
+            }
+            for each in questions.findings(self._recording, None if agent < 0 else agent)
         ]
 
     def is_game_running(self) -> bool:
-        """Whether the time that an answer takes is taken from a game."""
+        """Whether a game is running, which then waits while an answer is worked out."""
         return False
 
     def _latest(self, agent: int, tick: int) -> Frame | None:
@@ -120,13 +131,14 @@ class Source:
     def _ticks(self) -> range:
         return range(self._recording.first_tick, self._recording.last_tick + 1)
 
-    def _agents_at(self, tick: int) -> list[Json]:
+    def _agents_at(self, tick: int) -> list[api.Agent]:
         active = dict(self._recording._rows(_ACTIVE_AT, tick, tick))
-        return [
-            {**agent._asdict(), "active": json.loads(active.get(agent.id) or "[]")}
-            for agent in self._recording.agents()
-        ]
+        return [listed(each, json.loads(active.get(each.id) or "[]")) for each in self._recording.agents()]
 
 
-def _named(agent: Agent) -> Json:
-    return {"id": agent.id, "name": agent.name, "archetype": agent.archetype}
+def listed(agent: Agent, active: list[str]) -> api.Agent:
+    return {**_summary(agent, active), "first_tick": agent.first_tick, "last_tick": agent.last_tick}
+
+
+def _summary(agent: Agent, active: list[str]) -> api.AgentSummary:
+    return {"id": agent.id, "name": agent.name, "archetype": agent.archetype, "active": active}

@@ -60,7 +60,7 @@ def refusal(ask, *arguments, **body):
 
 def test_a_curve_is_plotted_with_the_slopes_at_its_keys(ask):
     keys = [[0, 0, "cubic"], {"x": 0.5, "y": 0.5, "mode": "cubic", "leave": -2}, [1, 0.8]]
-    square, smooth = ask("curves", curves=[{"polynomial": {"exponent": 2}}, {"keys": keys}])["plots"]
+    square, smooth = ask("curves", curves=[{"polynomial": {"exponent": 2}}, {"keys": keys}])
     assert [0.3, 0.09] in square["points"]
     assert smooth["slopes"] == [[0, 0], [0.8, -2], [0, 0]]
 
@@ -76,7 +76,7 @@ def test_a_curve_is_plotted_with_the_slopes_at_its_keys(ask):
     ],
 )
 def test_a_curve_that_cannot_be_plotted_says_why(ask, curve, problem):
-    (plot,) = ask("curves", curves=[curve])["plots"]
+    (plot,) = ask("curves", curves=[curve])
     assert plot["points"] is None
     assert problem in plot["problem"]
 
@@ -109,7 +109,7 @@ def test_a_whole_number_is_swept_in_whole_steps_and_the_selection_picks_the_sele
     assert [sample["x"] for sample in ask("sweep", SOLDIER, input="ammo")["samples"]] == list(range(7))
     warden = (SHIPPED / "warden.yaml").read_text(encoding="utf-8")
     assert ask("sweep", warden, near=["Gone", "Furious/Maul"])["selector"] == "Furious#do"
-    assert ask("sweep", IMP) == {"selectors": []}
+    assert ask("sweep", IMP) is None
 
 
 def test_what_the_game_would_be_asked_gets_a_control_and_its_curves_get_no_score(ask):
@@ -204,7 +204,7 @@ def fight(tmp_path):
 
 
 def test_what_if_follows_each_edit_and_needs_a_recording(serve, fight):
-    assert serve()("what_if", FIGHTER) == {"recording": None}
+    assert serve()("what_if", FIGHTER) is None
     ask = serve(fight)
     assert ask("what_if", FIGHTER)["groups"] == []
     (group,) = ask("what_if", FIGHTER.replace("0.25", "0.195"))["groups"]

@@ -1,126 +1,26 @@
-// The editor's server as the page sees it. The page holds the text; the server reads it and edits it.
+// The requests to the editor's server. The page holds the text; the server reads it and edits it.
 
-import { ApiError, type Definition, request } from "../api";
+import { ApiError, request } from "../api";
+import type {
+  Address,
+  CheckReport,
+  Data,
+  Edited,
+  EditorSession,
+  NotSaved,
+  Saved,
+  Stored,
+  View,
+  Vocabulary,
+} from "./api.generated";
 
+export type * from "./api.generated";
 export { ApiError };
-
-/** The keys and indices that lead to a value: `["root", "machine", "states", "Idle", "transitions", 0]`. */
-export type Address = (string | number)[];
-/** A number that is not finite is the text ".inf", "-.inf" or ".nan", both ways. */
-export type Data = null | boolean | number | string | Data[] | { [key: string]: Data };
 
 /** What most requests carry: one of the session's files, and the text that the page now has for it. */
 export interface Draft {
   file: string;
   text: string;
-}
-
-// Files
-
-export interface EditorSession {
-  /** One under `cunning edit`. In a live game, the files of its archetypes. With none, nothing can be edited. */
-  files: AssetFile[];
-  /** Whether a game is running, whose hot reload picks a save up. */
-  live: boolean;
-  /** The title of the recording that what-if uses. If there is one, the debugger's own routes answer too. */
-  recording: string | null;
-  /** Whether the game's actions are known. If not, any word stands in for an action. */
-  has_actions: boolean;
-}
-
-export interface AssetFile {
-  /** What requests call `file`. */
-  id: string;
-  name: string;
-  /** In a live game, the archetypes whose own file this is. One that is only included has none. */
-  archetypes: string[];
-}
-
-export interface Stored {
-  /** Exactly as on disk, with its byte order mark and line endings. Empty if the file is gone. */
-  text: string;
-  /** Changes when the bytes on disk do. Null if the file is gone. */
-  revision: string | null;
-}
-
-export type Saved =
-  | { saved: true; revision: string }
-  /** The file is no longer as `revision` had it, and was left alone. To overwrite it, save with `disk.revision`. */
-  | { saved: false; disk: Stored };
-
-// The view of a text
-
-export interface View {
-  text: string;
-  /** As written, with aliases expanded. `{}` for an empty file; null if the text is not a YAML mapping. */
-  data: { [key: string]: Data } | null;
-  /** With what `include` and `extends` bring in; null if there is none. `set` on an inherited value overrides it. */
-  whole: { [key: string]: Data } | null;
-  /** What `whole ?? data` holds, in written order, each before those inside it. Faults do not hide any. */
-  parts: WrittenPart[];
-  faults: Fault[];
-  /** What the debugger would draw, with every `use` expanded. Null while there are faults. */
-  definition: Definition | null;
-  /** Why no edit can be made, with the way out. */
-  read_only: string | null;
-  /** What to know before saving this file. */
-  caution: string | null;
-}
-
-export interface WrittenPart {
-  /**
-   * A node's address is that of the whole `{kind: arguments}`, word or list. Where one item is written in
-   * place of a list of one, as in `initial: Idle`, its address has no index.
-   */
-  address: Address;
-  kind:
-    | "node"
-    | "state"
-    | "history"
-    | "behavior"
-    | "transition"
-    | "consideration"
-    | "input"
-    | "entry"
-    | "rule"
-    | "curve";
-  /** A node's word ("machine", "sequence", "use", "chase"); else its name, or "" if it has none. */
-  name: string;
-  /** The address of the part around it. Null for the root, a declaration, a rule, or what `define` holds. */
-  parent: Address | null;
-  /** The key that holds it: "root", "define", "states", "transitions", "any", "initial", "do", "enter"... */
-  slot: string;
-  /** The name in `define` that it uses. */
-  use: string | null;
-  /** The ids that the running brain knows it by: several if it is used several times, none if never. */
-  ids: string[];
-  /** For a transition or history: where each state that it names is written. One that is not there is left out. */
-  targets: Address[];
-  /** Null if it comes from another file. */
-  line: number | null;
-}
-
-export interface Fault {
-  message: string;
-  /** Null if it is in this text; else the other file's name, and `line` is a line of that. */
-  file: string | null;
-  line: number | null;
-  column: number | null;
-  /** The innermost value that it is about; `[]` for the whole asset. It belongs to every prefix of that. */
-  address: Address;
-}
-
-export interface CheckReport {
-  findings: { code: string; message: string; line: number | null; node: string | null; address: Address }[];
-  /** What could not be checked and why, a sentence each. */
-  unchecked: string[];
-}
-
-export interface Vocabulary {
-  /** The JSON Schema of an asset, with the game's actions. */
-  schema: { [key: string]: Data };
-  /** What expressions may use besides the asset's own inputs and blackboard. */
-  names: { functions: string[]; built_in_functions: string[]; words: string[] };
 }
 
 // Edits
@@ -176,13 +76,6 @@ export type Edit =
   /** Point the transition at `at` to another state. */
   | { do: "retarget"; at: Address; to: Address };
 
-export interface Edited extends View {
-  /** Where what the last edit made or moved is now. Null after a deletion. */
-  selected: Address | null;
-  /** What else was done, or is left to do, a sentence each: "Removed 2 transitions into Chase." */
-  notes: string[];
-}
-
 // The client. A refusal is an `ApiError`, whose message is a sentence for the user.
 
 /** Send JSON to a route under /api/editor/. */
@@ -204,7 +97,7 @@ export const applyEdits = ({ file, text }: Draft, edits: Edit[], signal?: AbortS
 
 /** `revision` is that of the text that the page last read or saved. A text with faults is saved all the same. */
 export const save = ({ file, text }: Draft, revision: string | null) =>
-  post<Saved>("save", { file, text, revision });
+  post<Saved | NotSaved>("save", { file, text, revision });
 
 /** This can take a second. A text with faults has no findings. */
 export const getCheck = ({ file, text }: Draft, signal?: AbortSignal) =>

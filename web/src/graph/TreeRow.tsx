@@ -6,6 +6,7 @@ import { INDENT } from "./measure";
 import { argumentsOf } from "./parts";
 import { SceneContext } from "./scene";
 
+/** Optional: any other kind gets a plain icon. */
 const KIND_ICONS: Record<string, IconName> = {
   sequence: "sequence",
   reactive_sequence: "sequence",
@@ -63,7 +64,7 @@ export function TreeRow({ row: { part, depth, foldable, folded } }: { row: Row }
         aria-label={`${folded ? "Open" : "Fold"} ${part.name}`}
         onClick={() => toggle(part.id)}
       >
-        <Icon name={folded ? "closed" : (KIND_ICONS[part.kind] ?? "action")} />
+        <Icon name={folded ? "closed" : (KIND_ICONS[part.kind] ?? (foldable ? "open" : "action"))} />
       </button>
       <button type="button" className="graph-row-text" onClick={() => select(part.id)}>
         {NAMED_SLOTS.includes(part.slot) && <i>{part.slot} </i>}

@@ -17,13 +17,13 @@ const LOG_TONES: Record<string, Tone> = { warning: "warning", error: "danger", c
 
 /** Events that come on most ticks, and would bury those that say what happened. */
 export function isRoutine({ kind }: Event): boolean {
-  return ["guard", "consideration", "veto", "score", "scored", "draw", "end"].includes(kind);
+  return ["guard", "consideration", "veto", "score", "scored", "margin", "draw", "end"].includes(kind);
 }
 
 export function describe(event: Event, outline?: Outline): Description {
   const part = outline?.parts.get(event.node);
   const name = nameOf(event.node);
-  const transition = "transition" in event ? outline?.transitions.get(event.transition ?? "") : undefined;
+  const transition = "transition" in event ? outline?.transitions.get(event.node)?.get(event.transition ?? "") : undefined;
   const arrow = transition
     ? `${name} → ${transition.targets.map(lastName).join(", ") || (transition.returns ? "back" : "stays")}`
     : name;
@@ -41,6 +41,9 @@ export function describe(event: Event, outline?: Outline): Description {
         title: `${name} → ${event.targets.map(lastName).join(", ")}`,
         detail: transition?.label,
       };
+    case "enter":
+    case "exit":
+      return { tag: event.kind, tone: event.kind === "enter" ? "active" : "plain", title: part?.path ?? name };
     case "guard":
       if (event.part === "due")
         return { tag: "poll", tone: "plain", title: `${name} is ${event.value ? "due" : "not due"}` };
@@ -84,6 +87,8 @@ export function describe(event: Event, outline?: Outline): Description {
         title: part?.path || "the root",
         detail: event.running ? `${nameOf(event.running)} was running` : undefined,
       };
+    case "margin":
+      return { tag: "margin", tone: "plain", title: part?.path || "the root", detail: brief(event.margin) };
     case "choice":
       return { tag: "choice", tone: "changed", title: subject, detail: `scored ${brief(event.total)}` };
     case "start":
@@ -96,9 +101,9 @@ export function describe(event: Event, outline?: Outline): Description {
     case "stop":
       return {
         tag: "stop",
-        tone: event.status === "failed" ? "danger" : "plain",
+        tone: event.status === "FAILED" ? "danger" : "plain",
         title: event.action,
-        detail: joined(event.status, event.reason !== "finished" && event.reason).toLowerCase(),
+        detail: joined(event.status, event.reason !== "FINISHED" && event.reason).toLowerCase(),
       };
     case "end":
       return { tag: "end", tone: "plain", title: part?.label ?? name, detail: event.status };

@@ -2,8 +2,8 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterable
+from typing import TypeAlias
 
 from ...editing import AssetFile, apply_edits, storing
 from ...editing.references import WORDS
@@ -12,10 +12,11 @@ from ...formats.documents import file_name
 from ...formats.schema import asset_schema
 from ...model import DefinitionError
 from ...runtime import Archetype
-from ..source import Json, RefusalError, Source
+from ..source import RefusalError, Source
+from . import api
+from .tuning.requests import Body
 from .view import View
 
-Body: TypeAlias = Mapping[str, Any]
 Files: TypeAlias = Iterable[tuple[AssetFile, str | None]]
 """Each with the name of the running archetype whose own file it is."""
 
@@ -31,12 +32,12 @@ class Editor:
         source: Source | None = None,
         reload: Callable[[], object] | None = None,
     ) -> None:
-        """`source` has the recording, if one is open. `reload` has a running game take a save in."""
+        """`source` has the recording, if one is open. `reload` reloads a running game after a save."""
         self._files = files
         self.source = source
         self._reload = reload
 
-    def session(self, _: Body) -> Json:
+    def session(self, _: Body) -> api.EditorSession:
         found = self._by_id()
         return {
             "files": [
@@ -44,35 +45,36 @@ class Editor:
                 for id, (file, names) in found.items()
             ],
             "live": self._reload is not None,
-            "recording": self.source and self.source.title,
+            "recording": self.source.title if self.source else None,
             "has_actions": any(file.actions or not file.stand_ins for file, _ in found.values()),
         }
 
-    def read(self, body: Body) -> Json:
-        return storing.read(self._file(body))._asdict()
+    def read(self, body: Body) -> api.Stored:
+        stored = storing.read(self._file(body))
+        return {"text": stored.text, "revision": stored.revision}
 
-    def view(self, body: Body) -> Json:
+    def view(self, body: Body) -> api.View:
         return View(self._file(body), _text(body)).as_json()
 
-    def edit(self, body: Body) -> Json:
+    def edit(self, body: Body) -> api.Edited:
         file = self._file(body)
         if not isinstance(body.get("edits"), list):
             raise RefusalError('This needs "edits", which is a list.')
         edited = apply_edits(file, _text(body), body["edits"])
         return {**View(file, edited.text).as_json(), "selected": edited.selected, "notes": edited.notes}
 
-    def save(self, body: Body) -> Json:
+    def save(self, body: Body) -> api.Saved | api.NotSaved:
         file = self._file(body)
         if not isinstance(body.get("revision", 0), str | None):
             raise RefusalError('This needs "revision": that of the text that was read, or null for no file.')
         revision = storing.save(file, _text(body), body["revision"])
         if revision is None:
-            return {"saved": False, "disk": storing.read(file)._asdict()}
+            return {"saved": False, "disk": self.read(body)}
         if self._reload is not None:
             self._reload()
         return {"saved": True, "revision": revision}
 
-    def check(self, body: Body) -> Json:
+    def check(self, body: Body) -> api.CheckReport:
         try:
             archetype = self.load(body)
             from ...analysis import check
@@ -83,7 +85,7 @@ class Editor:
         except ModuleNotFoundError as error:
             return {"findings": [], "unchecked": [f"Nothing was checked: {error}."]}
         view = View(self._file(body), _text(body))
-        findings = [
+        findings: list[api.Finding] = [
             {
                 "code": finding.code,
                 "message": finding.message,
@@ -95,14 +97,16 @@ class Editor:
         ]
         return {"findings": findings, "unchecked": [question.message for question in report.unchecked]}
 
-    def schema(self, body: Body) -> Json:
+    def schema(self, body: Body) -> api.Vocabulary:
         file = self._file(body)
-        names = {
-            "functions": list(file.functions),
-            "built_in_functions": [name for name in BUILT_IN_FUNCTIONS if name not in file.functions],
-            "words": WORDS,
+        return {
+            "schema": asset_schema(file.actions, file.functions),
+            "names": {
+                "functions": list(file.functions),
+                "built_in_functions": [name for name in BUILT_IN_FUNCTIONS if name not in file.functions],
+                "words": list(WORDS),
+            },
         }
-        return {"schema": asset_schema(file.actions, file.functions), "names": names}
 
     def load(self, body: Body) -> Archetype:
         """Return the archetype of a request's text, or raise a `DefinitionError`."""

@@ -13,18 +13,29 @@ from ...editing import EditError
 from ...formats.documents import LARGEST_FILE
 from ...model import DefinitionError
 from ..routes import as_json, json_in
-from ..source import Json, RefusalError
-from . import tuning
-from .answers import Body, Editor
+from ..source import RefusalError
+from .answers import Editor
+from .tuning.curves import plot_curves
+from .tuning.requests import ArchetypeCache, Body
+from .tuning.sandbox import Sandboxes
+from .tuning.sweep import sweep
+from .tuning.what_if import WhatIf
 
 LARGEST_REQUEST = 4 * LARGEST_FILE
 """Room for the largest text, with its escapes and its edits."""
 
 
 def editor_routes(editor: Editor) -> list[BaseRoute]:
-    own = [Route(f"/{name}", _Request(editor, name).endpoint, methods=["POST"]) for name in editor.REQUESTS]
+    archetypes = ArchetypeCache(editor.load)
+    answers: dict[str, Callable[[Body], object]] = {
+        **{name: getattr(editor, name) for name in editor.REQUESTS},
+        "curves": plot_curves,
+        "sweep": lambda body: sweep(archetypes.of(body), body),
+        "sandbox": Sandboxes(archetypes).answer,
+        "what_if": WhatIf(archetypes, editor.source).answer,
+    }
+    routes = [Route(f"/{name}", _Request(name, answers[name]).endpoint, methods=["POST"]) for name in answers]
     refusals = dict.fromkeys((RefusalError, EditError, DefinitionError, ClientDisconnect), _refuse)
-    routes = [*own, *tuning.routes(editor.load, editor.source)]
     return [Mount("/editor", Starlette(routes=routes, exception_handlers=refusals))]
 
 
@@ -35,8 +46,8 @@ async def _refuse(_: Request, error: Exception) -> Response:
 class _Request:
     """Answers one request of its kind at a time."""
 
-    def __init__(self, editor: Editor, name: str) -> None:
-        self._answer: Callable[[Body], Json] = getattr(editor, name)
+    def __init__(self, name: str, answer: Callable[[Body], object]) -> None:
+        self._answer = answer
         self._outlives_its_page = name == "save"
         self._one_at_a_time = asyncio.Lock()
 

@@ -4,7 +4,7 @@ import bisect
 import math
 from collections import defaultdict
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from ...editing import Address, AssetFile, EditError
 from ...editing.data import Places, plain
@@ -14,8 +14,8 @@ from ...editing.storing import caution, why_not_saved
 from ...model import DefinitionError, Node
 from ...model.blueprint import Blueprint
 from ...model.faults import Fault, Faults, Place
-from ..source import Json
 from ..views.definition import describe_definition, transition_id, vertices_of
+from . import api
 
 
 class View:
@@ -45,7 +45,7 @@ class View:
         self._addresses = _addresses_by_place(self._places)
         self._starts = sorted(self._addresses)
 
-    def as_json(self) -> Json:
+    def as_json(self) -> api.View:
         ids = _Ids(self._blueprint, self._places)
         return {
             "text": self._text,
@@ -53,7 +53,7 @@ class View:
             "whole": _with_finite_numbers(self._whole),
             "parts": [self._part(part, ids.of(part)) for part in self._parts],
             "faults": list(map(self._fault, self._faults)),
-            "definition": self._blueprint and describe_definition(0, self._blueprint),
+            "definition": describe_definition(0, self._blueprint) if self._blueprint else None,
             "read_only": self._read_only,
             "caution": caution(self._file),
         }
@@ -85,13 +85,21 @@ class View:
         order = {address: index for index, address in enumerate(self._places)}
         self._parts = sorted(outline.parts.values(), key=lambda part: order[part.address])
 
-    def _part(self, part: WrittenPart, ids: list[str]) -> Json:
+    def _part(self, part: WrittenPart, ids: list[str]) -> api.WrittenPart:
         place = self._places[part.address][0]
-        words = ("address", "kind", "name", "parent", "slot", "use", "targets")
-        written = {word: getattr(part, word) for word in words}
-        return {**written, "ids": ids, "line": self.own_line(place.file, place.line)}
+        return {
+            "address": part.address,
+            "kind": cast(api.PartKind, part.kind),
+            "name": part.name,
+            "parent": part.parent,
+            "slot": part.slot,
+            "use": part.use,
+            "ids": ids,
+            "targets": part.targets,
+            "line": self.own_line(place.file, place.line),
+        }
 
-    def _fault(self, fault: Fault) -> Json:
+    def _fault(self, fault: Fault) -> api.Fault:
         return {
             "message": fault.message,
             "file": None if fault.file == str(self._file.path) else Path(fault.file).name,

@@ -3,7 +3,6 @@
 import dataclasses
 import weakref
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
 
 from ...decisions.form import Answer, Decision
 from ...decisions.python import compile_decision
@@ -12,15 +11,16 @@ from ...model import Behavior, State
 from ...rules.transitions import matches
 from ...runtime import Archetype, Brain
 from ...runtime.tooling import Program, runs_of, state_of
+from .. import api
 from ..source import RefusalError
 
-Events = Sequence[dict[str, Any]]
+Events = Sequence[api.Event]
 
 
 class Breakpoint:
     """Hit when a message of that name arrives. The other kinds extend it."""
 
-    kind = "message"
+    kind: api.BreakpointKind = "message"
 
     def __init__(self, id: int, text: str, agent: int | None, brains: Sequence[Brain]) -> None:
         self.id = id
@@ -28,23 +28,23 @@ class Breakpoint:
         self.agent = agent
         self.hits = 0
 
-    def describe(self) -> dict[str, Any]:
-        return {word: getattr(self, word) for word in ("id", "kind", "text", "agent", "hits")}
+    def describe(self) -> api.Breakpoint:
+        return {"id": self.id, "kind": self.kind, "text": self.text, "agent": self.agent, "hits": self.hits}
 
     def what_happened(self, brain: Brain, events: Events) -> str | None:
-        """Say how a brain has hit it since it was last asked, if it has. Only a watched one has `events`."""
+        """Describe how a brain has hit it since the last call, if it has. Only watched ones have `events`."""
         names = (event["name"] for event in events if event["kind"] == "message")
         return next((f"got {name}" for name in names if matches(self.text, name)), None)
 
 
 class _Condition(Breakpoint):
-    """Something that can be asked of any brain, watched or not. It is hit when it comes to hold."""
+    """A condition on any brain, watched or not. It is hit when it becomes true."""
 
     def __init__(self, id: int, text: str, agent: int | None, brains: Sequence[Brain]) -> None:
         super().__init__(id, text, agent, brains)
         self._held: weakref.WeakSet[Brain] = weakref.WeakSet()
 
-    def _has_come_to_hold(self, brain: Brain, holds: bool) -> bool:
+    def _has_become_true(self, brain: Brain, holds: bool) -> bool:
         held = brain in self._held
         if holds != held:
             (self._held.add if holds else self._held.discard)(brain)
@@ -52,7 +52,7 @@ class _Condition(Breakpoint):
 
 
 class _Entering(_Condition):
-    kind = "state"
+    kind: api.BreakpointKind = "state"
     model: type[State | Behavior] = State
 
     def __init__(self, id: int, text: str, agent: int | None, brains: Sequence[Brain]) -> None:
@@ -67,10 +67,9 @@ class _Entering(_Condition):
 
     def what_happened(self, brain: Brain, events: Events) -> str | None:
         paths = self._paths_in(brain.archetype)
-        # Events also tell of what was entered again, or only passed through.
-        entered = [path for event in events if event["kind"] == "transition" for path in event["targets"]]
-        entered += [event["node"] for event in events if event["kind"] == "choice"]
-        is_hit = self._has_come_to_hold(brain, self._is_in(brain)) or not paths.isdisjoint(entered)
+        # Only a watched brain has events, which also tell of what was entered again or passed through.
+        entered = (event["node"] for event in events if event["kind"] == "enter")
+        is_hit = self._has_become_true(brain, self._is_in(brain)) or not paths.isdisjoint(entered)
         return f"entered {self.text}" if is_hit else None
 
     def _is_in(self, brain: Brain) -> bool:
@@ -104,7 +103,7 @@ class _Expression(_Condition):
             raise RefusalError(min(faults, key=len)[0])
 
     def what_happened(self, brain: Brain, events: Events) -> str | None:
-        return f"has {self.text}" if self._has_come_to_hold(brain, self._holds(brain)) else None
+        return f"has {self.text}" if self._has_become_true(brain, self._holds(brain)) else None
 
     def _holds(self, brain: Brain) -> bool:
         state = state_of(brain)

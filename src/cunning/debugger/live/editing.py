@@ -1,4 +1,4 @@
-"""Opens a running game's assets in the editor, and has the game take each save in."""
+"""Opens a running game's assets in the editor, and reloads each save into the game."""
 
 import contextlib
 

@@ -8,11 +8,12 @@ import time
 import weakref
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from ...recording.frames import Step
 from ...runtime import Brain, Director
 from ...runtime.tooling import add_hook, director_of, on_membership, remove_hook
+from ..api import Hit, Live
 from ..source import RefusalError
 from .breakpoints import Breakpoint, Events
 from .crowds.registry import CrowdRegistry
@@ -33,7 +34,7 @@ class Report(NamedTuple):
 
     tick: int
     jobs_done: int
-    live: dict[str, Any]
+    live: Live
 
 
 class Game:
@@ -57,7 +58,7 @@ class Game:
         self._ticked: set[int] = set()
         self._traced: weakref.WeakValueDictionary[int, Brain] = weakref.WeakValueDictionary()
         self._held: weakref.WeakSet[Brain] = weakref.WeakSet()
-        self._hit: dict[str, Any] | None = None
+        self._hit: Hit | None = None
         self._is_paused = False
         self._pending_steps = 0
         self._jobs_done = 0
@@ -155,7 +156,7 @@ class Game:
             self._frame_begins()
         self._ticked.add(id(host))
         if self._is_holding:
-            # The game ticks on regardless, so its brains are made to sit this frame out.
+            # The game ticks on regardless, so its brains are paused for this frame.
             for brain in _brains_of(host):
                 if not brain.paused:
                     self._held.add(brain)
@@ -224,7 +225,7 @@ class Game:
                 self.recorder.begin_tracing(brain)
 
     def _step_ended(self, brain: Brain, step: Step) -> None:
-        # A step between frames is the debugger's own doing, such as beginning to watch.
+        # A step between frames comes from the debugger itself, as when it begins to watch.
         if self.breakpoints and (self._has_moved or not self._is_paused):
             self._test(self.recorder.id_of(brain), brain, step["events"])
 
@@ -241,11 +242,13 @@ class Game:
                     continue
                 each.hits += 1
                 self._is_paused, self._pending_steps = True, 0
-                place = {"breakpoint": each.id, "agent": agent, "tick": self.recorder.tick}
-                self._hit = self._hit or {**place, "text": f"{brain.name} {what}"}
+                hit = Hit(
+                    breakpoint=each.id, agent=agent, tick=self.recorder.tick, text=f"{brain.name} {what}"
+                )
+                self._hit = self._hit or hit
 
     def _publish(self) -> None:
-        live = {
+        live: Live = {
             "paused": self._is_paused,
             "watched": sorted(self._traced),
             "breakpoints": [each.describe() for each in self.breakpoints.values()],

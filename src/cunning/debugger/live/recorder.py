@@ -5,7 +5,7 @@ from ...runtime import Brain
 
 
 class LiveRecorder(Recorder):
-    """Records a changing few of many brains. It is told when a frame begins, so a pause takes no ticks."""
+    """Records only the watched brains. It is told when a frame begins, so a pause takes no ticks."""
 
     def __init__(self, keep: float) -> None:
         super().__init__(keep=keep)

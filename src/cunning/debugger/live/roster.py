@@ -5,21 +5,21 @@ import time
 import weakref
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
 
 from ...model.blueprint import Origin
 from ...recording.values import Copier
 from ...runtime import Brain
+from ..api import AgentSummary, Point
 
 SECONDS_OF_A_FRAME = 0.001
 """What keeping the rows fresh may cost the game. With many brains, a round is spread over frames."""
 
 
 class Roster:
-    """The game's thread writes `rows` and `origins`, an entry whole, so that another thread can copy them."""
+    """The game's thread replaces whole entries of `rows` and `origins`, so other threads may copy them."""
 
     def __init__(self) -> None:
-        self.rows: dict[int, dict[str, Any]] = {}
+        self.rows: dict[int, tuple[AgentSummary, Point | None]] = {}
         self.brains: weakref.WeakValueDictionary[int, Brain] = weakref.WeakValueDictionary()
         self.origins: dict[Path, tuple[str, Origin]] = {}
         """By its file, the name and origin of each archetype that has been seen."""
@@ -39,8 +39,8 @@ class Roster:
         if (brain := self.brains.get(id)) is None:
             self.remove(id)
             return
-        names = {"id": id, "name": str(brain.name), "archetype": brain.archetype.name}
-        self.rows[id] = {**names, "active": brain.active, "position": self._position(brain)}
+        row = AgentSummary(id=id, name=str(brain.name), archetype=brain.archetype.name, active=brain.active)
+        self.rows[id] = row, self._position(brain)
         if (origin := brain.archetype._blueprint.origin) is not None:
             self.origins[origin.files[0]] = brain.archetype.name, origin
 
@@ -60,7 +60,7 @@ class Roster:
                 return
         self._round = None
 
-    def _position(self, brain: Brain) -> list[Any] | None:
+    def _position(self, brain: Brain) -> Point | None:
         agent = brain.agent
         try:
             if brain.navigator is not None:

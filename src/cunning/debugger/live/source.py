@@ -1,11 +1,11 @@
 """Answers the page's questions about a live game, on the server's threads."""
 
-from ..source import Json, Source
+from ..api import Agent, AgentList, AgentSummary, Point, Session, World
+from ..source import Source, listed
 from .crowds.registry import IDS_FOR_A_CROWD
 from .game import Game
 
 _TICKS_BEHIND = 120
-_UNRECORDED: Json = {"first_tick": None, "last_tick": None}
 MOST_MEMBERS_LISTED = 200
 
 
@@ -17,13 +17,13 @@ class LiveSource(Source):
         self._game = game
         self._readable_to = 0
 
-    def session(self) -> Json:
+    def session(self) -> Session:
         report = self._game.report
         self._game.recorder._store.write_batch()
         self._readable_to = report.tick
         return {**super().session(), "last_tick": report.tick, "live": report.live}
 
-    def agents(self, tick: int = -1, search: str = "", offset: int = 0, limit: int = -1) -> Json:
+    def agents(self, tick: int = -1, search: str = "", offset: int = 0, limit: int = -1) -> AgentList:
         """The members of crowds follow the brains. Only those asked for get a row, and never all."""
         answer = super().agents(tick, search, offset, limit)
         room = min(MOST_MEMBERS_LISTED, MOST_MEMBERS_LISTED if limit < 0 else limit - len(answer["agents"]))
@@ -36,17 +36,19 @@ class LiveSource(Source):
             answer["matching"] += len(listing.members)
         if limit < 0 and not search:
             # This is how the page finds an agent by its id, as when a breakpoint is hit.
-            listed = {row["id"] for row in answer["agents"]}
-            watched = (row for row in self._rows() if row["id"] >= IDS_FOR_A_CROWD)
-            answer["agents"] += [_UNRECORDED | row for row in watched if row["id"] not in listed]
+            known = {row["id"] for row in answer["agents"]}
+            watched = (row for row, _ in self._rows() if row["id"] >= IDS_FOR_A_CROWD)
+            answer["agents"] += [_unrecorded(row) for row in watched if row["id"] not in known]
         return answer
 
-    def world(self, tick: int, agent: int = -1) -> Json:
+    def world(self, tick: int, agent: int = -1) -> World:
         world = super().world(tick, agent)
         # While the game runs, the page's idea of the last tick is always a little behind.
         if tick >= self._readable_to - (_TICKS_BEHIND if self.is_game_running() else 0):
             traced = {each["id"] for each in world["agents"]}
-            world["agents"] += [row for row in self._rows() if row["position"] and row["id"] not in traced]
+            world["agents"] += [
+                {**row, "position": at} for row, at in self._rows() if at and row["id"] not in traced
+            ]
         return world
 
     def is_game_running(self) -> bool:
@@ -56,10 +58,15 @@ class LiveSource(Source):
         first = max(self._game.recorder._store.keep_from, self._recording.first_tick)
         return range(min(first, self._readable_to), self._readable_to + 1)
 
-    def _agents_at(self, tick: int) -> list[Json]:
-        recorded = {agent.id: {**agent._asdict(), "active": []} for agent in self._recording.agents()}
-        present = {row["id"]: recorded.get(row["id"], _UNRECORDED) | row for row in self._rows()}
-        return [agent for id, agent in sorted((recorded | present).items()) if id < IDS_FOR_A_CROWD]
+    def _agents_at(self, tick: int) -> list[Agent]:
+        agents = {agent.id: listed(agent, []) for agent in self._recording.agents()}
+        for row, _ in self._rows():
+            agents[row["id"]] = {**agents.get(row["id"], _unrecorded(row)), **row}
+        return [agent for id, agent in sorted(agents.items()) if id < IDS_FOR_A_CROWD]
 
-    def _rows(self) -> list[Json]:
+    def _rows(self) -> list[tuple[AgentSummary, Point | None]]:
         return list(self._game.roster.rows.copy().values())
+
+
+def _unrecorded(row: AgentSummary) -> Agent:
+    return {**row, "first_tick": None, "last_tick": None}

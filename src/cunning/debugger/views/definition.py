@@ -8,6 +8,7 @@ from ...decisions.python_terms import Inputs
 from ...decisions.scoring import score_target
 from ...expressions import Const
 from ...formats.diagrams.wording import given, heading, setting, triggers, words
+from ...formats.loading import BUILT_IN_NODES
 from ...model import Behavior, Consideration, History, Keys, Machine, Node, State, Utility
 from ...model.blueprint import Blueprint
 from ...model.calls import Call
@@ -17,6 +18,8 @@ from ...model.declarations import Input, Variable
 from ...model.definition import Checked, Identified
 from ...model.outline import arguments_of, children_of, kind_of
 from ...recording.values import Copier
+from ...rules.transitions import is_polled
+from .. import api
 
 SAMPLES = 100
 _STEPS = ("enter", "exit", "transitions", "any", "initial")
@@ -26,7 +29,7 @@ _DRAWN = (
 )
 
 
-def describe_definition(id: int, blueprint: Blueprint) -> dict[str, Any]:
+def describe_definition(id: int, blueprint: Blueprint) -> api.Definition:
     return {
         "id": id,
         "name": blueprint.name,
@@ -51,9 +54,9 @@ def name_of(consideration: Any, index: int) -> str:
     return str(consideration.name or (source if isinstance(source, str) else f"consideration {index + 1}"))
 
 
-def _declared(name: str, variable: Variable) -> dict[str, Any]:
-    values = {word: Copier().copy(getattr(variable, word)) for word in ("min", "max", "values")}
-    return {"name": name, "type": variable._known_type.value, **values}
+def _declared(name: str, variable: Variable) -> api.Declared:
+    low, high, values = map(Copier().copy, (variable.min, variable.max, variable.values))
+    return {"name": name, "type": variable._known_type.value, "min": low, "max": high, "values": values}
 
 
 class _Describer:
@@ -61,16 +64,17 @@ class _Describer:
         self._inputs = blueprint.inputs
         self._vertices = vertices_of(blueprint)
 
-    def part(self, part: Identified, slot: str) -> dict[str, Any]:
+    def part(self, part: Identified, slot: str) -> api.Part:
         name = kind_of(part) if isinstance(part, Node) else vars(part)["name"]
         has_details = isinstance(part, Machine | State | History | Utility | Behavior)
         settings = given(part).items() if has_details else ()
         inside = () if isinstance(part, History) else children_of(part)
         children = [(trail.partition(".")[0], child) for trail, child in inside]
         considerations = arguments_of(part).get("considerations")
+        vertex = self._vertices.get(part.id)
         return {
             "id": part.id,
-            "kind": "action" if _is_the_games(part) else kind_of(part),
+            "kind": "action" if isinstance(part, Call) and part.word not in BUILT_IN_NODES else kind_of(part),
             "name": name,
             "label": heading(part) if isinstance(part, Node) and not has_details else name,
             "path": part.path,
@@ -79,7 +83,9 @@ class _Describer:
             "children": [self.part(child, word) for word, child in children if word not in _STEPS],
             "parallel": isinstance(part, Machine | State) and part.parallel,
             "final": isinstance(part, State) and part.final,
-            **_transitions(self._vertices.get(part.id)),
+            "transitions": _own_transitions(vertex) if vertex else [],
+            "any": [_transition(vertex, each) for each in vertex.given] if vertex else [],
+            "initial": _initial(vertex) if vertex else [],
             "considerations": [
                 self._consideration(each, index)
                 for index, each in enumerate(considerations if isinstance(considerations, tuple) else ())
@@ -87,7 +93,7 @@ class _Describer:
             ],
         }
 
-    def _consideration(self, consideration: Any, index: int) -> dict[str, Any]:
+    def _consideration(self, consideration: Any, index: int) -> api.Consideration:
         value = words(consideration.value)
         declared = self._inputs.get(value, Input())
 
@@ -106,38 +112,34 @@ class _Describer:
         }
 
 
-def _is_the_games(part: Identified) -> bool:
-    return isinstance(part, Call) and part.word not in ("move_to", "find_position")
+def _own_transitions(vertex: Vertex) -> list[api.Transition]:
+    if vertex.default:
+        return [_default(vertex, *vertex.default)]
+    return [_transition(vertex, each) for each in vertex.own]
 
 
-def _transitions(vertex: Vertex | None) -> dict[str, list[dict[str, Any]]]:
-    if vertex is None:
-        return {"transitions": [], "any": [], "initial": []}
+def _initial(layer: Vertex) -> list[api.Transition]:
+    initial = [_transition(layer, each) for each in layer.initial]
+    may_fall_through = not layer.initial or layer.initial[-1].definition.when is not None
+    if layer.children and not layer.definition.parallel and may_fall_through:
+        initial.append(_default(layer, layer.children[0]))
+    return initial
 
-    def written(transition: ResolvedTransition) -> dict[str, Any]:
-        return {
-            "id": transition_id(vertex, transition),
-            "key": transition.key,
-            "targets": [target.definition.id for target in transition.targets],
-            "returns": transition.returns,
-            "polled": not transition.definition.on,
-            "label": triggers(transition.definition),
-        }
 
-    def default(*targets: Vertex) -> dict[str, Any]:
-        ids = [target.definition.id for target in targets]
-        plain = {"key": "", "returns": False, "polled": False, "label": ""}
-        return {"id": f"{vertex.definition.id}|default", "targets": ids, **plain}
-
-    initial = [written(transition) for transition in vertex.initial]
-    may_fall_through = not vertex.initial or vertex.initial[-1].definition.when is not None
-    if vertex.children and not vertex.definition.parallel and may_fall_through:
-        initial.append(default(vertex.children[0]))
+def _transition(owner: Vertex, transition: ResolvedTransition) -> api.Transition:
     return {
-        "transitions": [default(*vertex.default)] if vertex.default else list(map(written, vertex.own)),
-        "any": list(map(written, vertex.given)),
-        "initial": initial,
+        "id": transition_id(owner, transition),
+        "key": transition.key,
+        "targets": [target.definition.id for target in transition.targets],
+        "returns": transition.returns,
+        "polled": is_polled(transition),
+        "label": triggers(transition.definition),
     }
+
+
+def _default(owner: Vertex, *targets: Vertex) -> api.Transition:
+    id, ids = f"{owner.definition.id}|default", [target.definition.id for target in targets]
+    return {"id": id, "key": "", "targets": ids, "returns": False, "polled": False, "label": ""}
 
 
 def curve_points(curve: Any) -> list[tuple[float, float]] | None:

@@ -1,7 +1,6 @@
 """One agent at one tick, with the latest guards, statuses, scoring passes and transitions up to it."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from ...model import Node, Utility
 from ...model.blueprint import Blueprint
@@ -9,17 +8,17 @@ from ...model.chart import ResolvedTransition, Vertex
 from ...recording.frames import Frame
 from ...recording.recording import Recording
 from ...rules.transitions import transitions_of
+from .. import api
 from .definition import transition_id, vertices_of
-from .scoring_passes import Event, latest_pass
+from .scoring_passes import latest_pass
 
 RECENT_TICKS = 120
 SLOWEST_PASS = 1_200
 """How many ticks are searched for the latest scoring pass of a selector that seldom reconsiders."""
 MOST_CHANGES = 20
-_AS_RECORDED = ("tick", "now", "dt", "definition", "active", "running", "inputs", "unread", "blackboard")
 
 
-def describe_frame(recording: Recording, agent: int, tick: int) -> dict[str, Any] | None:
+def describe_frame(recording: Recording, agent: int, tick: int) -> api.Frame | None:
     frame = recording.frame(agent, tick)
     if frame is None:
         return None
@@ -35,7 +34,17 @@ def describe_frame(recording: Recording, agent: int, tick: int) -> dict[str, Any
             if latest.lacks_a_pass() or latest.lacks_a_transition():
                 latest.add_earlier(list(recording.frames(agent, at, at)))
     return {
-        **{name: getattr(frame, name) for name in (*_AS_RECORDED, "position", "events")},
+        "tick": frame.tick,
+        "now": frame.now,
+        "dt": frame.dt,
+        "definition": frame.definition,
+        "active": frame.active,
+        "running": frame.running,
+        "inputs": frame.inputs,
+        "unread": frame.unread,
+        "blackboard": frame.blackboard,
+        "position": frame.position,
+        "events": frame.events,
         "statuses": _statuses(latest.blueprint, [f for f in recent if f.definition == frame.definition]),
         "guards": latest.guards,
         "last_transitions": latest.fired,
@@ -49,12 +58,12 @@ def _changed(before: Frame, frame: Frame) -> list[str]:
     return [name for name, value in new.items() if name not in old or old[name] != value]
 
 
-def _statuses(blueprint: Blueprint, frames: list[Frame]) -> dict[str, dict[str, Any]]:
-    statuses: dict[str, dict[str, Any]] = {}
+def _statuses(blueprint: Blueprint, frames: list[Frame]) -> dict[str, api.NodeStatus]:
+    statuses: dict[str, api.NodeStatus] = {}
     running: dict[str, float] = {}
     for frame in frames:
-        # Whatever is gone without a word of its own was cut off.
-        ended = dict.fromkeys(running.keys() - frame.running.keys(), "interrupted")
+        # A node that is gone with no event for its end was interrupted.
+        ended: dict[str, api.Status] = dict.fromkeys(running.keys() - frame.running.keys(), "interrupted")
         ended |= {e["node"]: e["status"].lower() for e in frame.events if e["kind"] in ("stop", "end")}
         for id, status in ended.items():
             if isinstance(blueprint.by_id.get(id), Node):
@@ -64,13 +73,13 @@ def _statuses(blueprint: Blueprint, frames: list[Frame]) -> dict[str, dict[str, 
 
 
 class _Latest:
-    """Is given frames from the latest back, so the first thing found of each kind is the one kept."""
+    """The latest guards, transitions and scoring passes. It is given frames newest first."""
 
     def __init__(self, blueprint: Blueprint, frame: Frame) -> None:
         self.blueprint = blueprint
-        self.guards: dict[str, dict[str, Any]] = {}
-        self.fired: list[dict[str, Any]] = []
-        self.passes: dict[str, dict[str, Any]] = {}
+        self.guards: dict[str, api.Guard] = {}
+        self.fired: list[api.Fired] = []
+        self.passes: dict[str, api.ScoringPass] = {}
         self._frame = frame
         self._vertices = vertices_of(blueprint)
         self._selectors = {id: part for id, part in blueprint.by_id.items() if isinstance(part, Utility)}
@@ -91,7 +100,7 @@ class _Latest:
                 if id in self._selectors and (found := latest_pass(self._selectors[id], frame)):
                     self.passes[id] = found
 
-    def _transition(self, event: Event) -> tuple[str, ResolvedTransition] | None:
+    def _transition(self, event: api.Event) -> tuple[str, ResolvedTransition] | None:
         """A machine that a generator yields is not in the definition, so its transitions are unknown."""
         source: Vertex | None = self._vertices.get(event["node"])
         for each in transitions_of(source) if source else ():
@@ -101,20 +110,25 @@ class _Latest:
                 return transition_id(owner, each.original), each.original
         return None
 
-    def _fired(self, frame: Frame) -> Iterable[dict[str, Any]]:
-        for event in frame.events:
+    def _fired(self, frame: Frame) -> Iterable[api.Fired]:
+        for at, event in enumerate(frame.events):
             if event["kind"] == "transition" and (found := self._transition(event)):
                 id, transition = found
                 targets = [target.definition.id for target in transition.targets]
-                if transition.returns:
-                    layer = self._vertices[event["node"]].parent
-                    siblings = [child.definition.id for child in layer.children] if layer else []
-                    targets = [sibling for sibling in siblings if sibling in frame.running]
-                ends = {"source": event["node"], "targets": targets}
-                yield {"tick": frame.tick, "transition": id, "message": event["message"], **ends}
+                if transition.returns and (layer := self._vertices[event["node"]].parent):
+                    siblings = {child.definition.id for child in layer.children}
+                    entered = (e["node"] for e in frame.events[at:] if e["kind"] == "enter")
+                    targets = [state for state in entered if state in siblings][:1]
+                yield {
+                    "tick": frame.tick,
+                    "transition": id,
+                    "source": event["node"],
+                    "targets": targets,
+                    "message": event["message"],
+                }
 
-    def _guards(self, frame: Frame) -> dict[str, dict[str, Any]]:
-        guards: dict[str, dict[str, Any]] = {}
+    def _guards(self, frame: Frame) -> dict[str, api.Guard]:
+        guards: dict[str, api.Guard] = {}
         for event in frame.events:
             is_test = event["kind"] == "held" or (event["kind"] == "guard" and event["part"] != "due")
             if not is_test or "transition" not in event:
@@ -136,5 +150,5 @@ class _Latest:
 _NEVER = float("inf")
 
 
-def _untested(frame: Frame) -> dict[str, Any]:
+def _untested(frame: Frame) -> api.Guard:
     return {"tick": frame.tick, "value": True, "parts": {}, "reads": {}, "held_by": None}

@@ -1,19 +1,17 @@
 """Turns the events of a utility selector's scoring pass into ranked candidates."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from ...model import Behavior, Utility
 from ...recording.frames import Frame
+from ..api import Candidate, Event, Reading, ScoringPass
 from .definition import name_of
-
-Event = dict[str, Any]
 
 _VERDICTS = ("score", "veto", "invalid", "error")
 _VETOES = {"its cooldown": "cooldown", "no_repeat": "no_repeat", "back_off": "back_off"}
 
 
-def latest_pass(utility: Utility, frame: Frame) -> dict[str, Any] | None:
+def latest_pass(utility: Utility, frame: Frame) -> ScoringPass | None:
     """Return the selector's last scoring pass in a frame, if it made one."""
     events = frame.events
     passes = [
@@ -35,12 +33,12 @@ def latest_pass(utility: Utility, frame: Frame) -> dict[str, Any] | None:
     return {"tick": frame.tick, "candidates": sorted(candidates, key=_rank)}
 
 
-def _rank(candidate: dict[str, Any]) -> tuple[float, bool]:
+def _rank(candidate: Candidate) -> tuple[float, bool]:
     total = float(candidate["total"])
     return -total if total > 0 else 0.0, candidate["veto"] is not None or candidate["invalid"]
 
 
-def _candidates(behavior: Behavior, events: list[Event]) -> list[dict[str, Any]]:
+def _candidates(behavior: Behavior, events: list[Event]) -> list[Candidate]:
     found = [_candidate(behavior, own) for own in _by_target(behavior, events)]
     return found or [{**_candidate(behavior, [{"kind": "score"}]), "veto": "for_each"}]
 
@@ -55,10 +53,10 @@ def _by_target(behavior: Behavior, events: list[Event]) -> Iterator[list[Event]]
                 own = []
 
 
-def _candidate(behavior: Behavior, events: list[Event]) -> dict[str, Any]:
+def _candidate(behavior: Behavior, events: list[Event]) -> Candidate:
     verdict = events[-1]
-    readings: list[dict[str, Any] | None] = [
-        {word: event.get(word) for word in ("raw", "normalized", "score")}
+    readings: list[Reading | None] = [
+        {"raw": event["raw"], "normalized": event.get("normalized"), "score": event.get("score")}
         for event in events
         if event["kind"] in ("consideration", "invalid")
     ]
@@ -73,6 +71,8 @@ def _candidate(behavior: Behavior, events: list[Event]) -> dict[str, Any]:
         "total": verdict.get("total", 0.0),
         "veto": veto,
         "invalid": verdict["kind"] in ("invalid", "error"),
+        "in_range": False,
+        "chosen": False,
         "considerations": readings + [None] * (len(behavior.considerations) - len(readings)),
         "reads": {text: value for event in events for text, value in event.get("reads", {}).items()},
     }

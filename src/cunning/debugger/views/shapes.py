@@ -3,11 +3,13 @@
 import re
 from typing import Any
 
+from ..api import Event, Shape
+
 _LEAST_POINTS = {"line": 2, "box": 2, "path": 2}
 _COLOR = re.compile(r"#[0-9a-fA-F]{3,8}|[a-zA-Z]+")
 
 
-def describe_shape(agent: int, event: dict[str, Any]) -> dict[str, Any] | None:
+def describe_shape(agent: int, event: Event) -> Shape | None:
     """Return `None` for a shape that has no place, such as a line to a target that is gone."""
     shape, where, style = event["shape"], event["where"], event["style"]
     nested = [inner for value in where if isinstance(value, list) for inner in (value, *value)]

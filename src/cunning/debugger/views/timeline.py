@@ -3,10 +3,11 @@
 import functools
 import itertools
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from ...model import Utility
 from ...recording.recording import Recording
+from ..api import Lane, Real, Scores, Span, Timeline
 from .scoring_passes import latest_pass
 
 MOST_MARKS = 5_000
@@ -16,7 +17,7 @@ TICKS_IN_A_BLOCK = 128
 Item = TypeVar("Item")
 
 
-def describe_timeline(recording: Recording, agent: int, first: int, last: int) -> dict[str, Any]:
+def describe_timeline(recording: Recording, agent: int, first: int, last: int) -> Timeline:
     last = min(last, next((each.last_tick for each in recording.agents() if each.id == agent), last))
     recorded = recording.marks(agent, 0, last)
     changes = [(tick, paths) for tick, kind, paths in recorded if kind == "active"]
@@ -36,9 +37,9 @@ def _spread(items: Sequence[Item], most: int) -> Sequence[Item]:
     return [items[step * (len(items) - 1) // (most - 1)] for step in range(most)]
 
 
-def _lanes(changes: list[tuple[int, list[str]]], first: int, last: int) -> list[dict[str, Any]]:
-    layers: dict[str, list[dict[str, Any]]] = {}
-    current: dict[str, dict[str, Any]] = {}
+def _lanes(changes: list[tuple[int, list[str]]], first: int, last: int) -> list[Lane]:
+    layers: dict[str, list[Span]] = {}
+    current: dict[str, Span] = {}
     for tick, leaves in changes:
         paths = [path for leaf in leaves for path in itertools.accumulate(leaf.split("/"), "{}/{}".format)]
         for path in current.keys() - paths:
@@ -49,7 +50,7 @@ def _lanes(changes: list[tuple[int, list[str]]], first: int, last: int) -> list[
                 current[path] = {"name": name, "path": path, "first": max(tick, first), "last": last}
                 layers.setdefault(layer, []).append(current[path])
 
-    lanes: dict[str, list[dict[str, Any]]] = {}
+    lanes: dict[str, list[Span]] = {}
     for layer, spans in layers.items():
         spans = [span for span in spans if span["first"] <= span["last"]]  # noqa: PLW2901
         if all(span["last"] < following["first"] for span, following in itertools.pairwise(spans)):
@@ -59,7 +60,7 @@ def _lanes(changes: list[tuple[int, list[str]]], first: int, last: int) -> list[
         for span in spans:
             if span["path"] not in layers:
                 lanes.setdefault(span["path"], []).append(span)
-    described = [
+    described: list[Lane] = [
         {"path": path, "depth": path.count("/") + 1 if path else 0, "spans": spans}
         for path, spans in sorted(lanes.items(), key=lambda lane: lane[0].split("/"))
     ]
@@ -68,7 +69,7 @@ def _lanes(changes: list[tuple[int, list[str]]], first: int, last: int) -> list[
 
 class _Totals(NamedTuple):
     tick: int
-    totals: dict[str, Any]
+    totals: dict[str, Real]
     chosen: str | None
 
 
@@ -79,7 +80,7 @@ class ScoreHistory:
         self._recording = recording
         self._finished_block = functools.lru_cache(maxsize=1_000)(self._block)
 
-    def describe(self, agent: int, node: str, first: int, last: int, *, ticks: range) -> dict[str, Any]:
+    def describe(self, agent: int, node: str, first: int, last: int, *, ticks: range) -> Scores:
         """`ticks` are those that the recording holds."""
         first, last = max(first, ticks.start), min(last, ticks.stop - 1)
         passes: list[_Totals] = []

@@ -2,37 +2,11 @@
 
 import type { Value } from "../../api";
 import { type Data, type Draft, post } from "../api";
+import type { Plot, SandboxState, SweepResult, WhatIfResult } from "./api.generated";
 
-export interface Plot {
-  /** [normalized value, score]. Null if there is a `problem`. */
-  points: [number, number][] | null;
-  /** For each key, the slopes with which the curve arrives and leaves. */
-  slopes: [number, number][];
-  problem: string | null;
-}
+export type * from "./api.generated";
 
-export const getPlots = async (curves: Data[], signal?: AbortSignal) =>
-  (await post<{ plots: Plot[] }>("curves", { curves }, signal)).plots;
-
-/** A value that the user sets in the game's place. */
-export interface ValueControl {
-  name: string;
-  source: "input" | "blackboard" | "game";
-  type: string;
-  min: number;
-  max: number;
-  values: Value[];
-  value: Value;
-}
-
-export interface Sample {
-  x: number;
-  /** By behavior. Null for one that only the game could score. */
-  scores: (number | null)[];
-  best: number | null;
-  /** The behaviors among which a fresh choice is drawn. */
-  drawn: number[];
-}
+export const getPlots = (curves: Data[], signal?: AbortSignal) => post<Plot[]>("curves", { curves }, signal);
 
 export interface SweepQuestion {
   /** Ids, of which the first that is in a utility selector chooses it. */
@@ -43,23 +17,9 @@ export interface SweepQuestion {
   values: Record<string, Value>;
 }
 
-export interface SweepResult {
-  selectors: { id: string; path: string }[];
-  selector: string;
-  controls: ValueControl[];
-  /** Null if no score depends on a number. */
-  input: string | null;
-  behaviors: { id: string; name: string; has_targets: boolean; problem: string | null }[];
-  samples: Sample[];
-  /** At the value that the swept input's own control has. */
-  now: Sample;
-}
-
 /** Null if there is no utility selector. */
-export async function getSweep(draft: Draft, question: SweepQuestion, signal: AbortSignal) {
-  const swept = await post<SweepResult>("sweep", { ...draft, ...question }, signal);
-  return swept.selectors.length ? swept : null;
-}
+export const getSweep = (draft: Draft, question: SweepQuestion, signal: AbortSignal) =>
+  post<SweepResult | null>("sweep", { ...draft, ...question }, signal);
 
 /** Done in this order. */
 export interface SandboxRequest {
@@ -75,62 +35,9 @@ export interface SandboxRequest {
   ticks?: number;
 }
 
-export interface SandboxState {
-  tick: number;
-  now: number;
-  /** The text has faults, so the brain runs on as it was. */
-  is_outdated: boolean;
-  active: string[];
-  running: string[];
-  actions: { id: string; name: string; arguments: Record<string, Value> }[];
-  messages: string[];
-  controls: ValueControl[];
-  events: { number: number; now: number; kind: string; name: string; detail: string }[];
-}
-
-export const postSandbox = (id: string, draft: Draft, order: SandboxRequest) =>
-  post<SandboxState>("sandbox", { id, ...draft, ...order });
-
-export interface RecordedAgent {
-  id: number;
-  name: string;
-  first_tick: number;
-  last_tick: number;
-}
-
-export interface Group {
-  kind: "different" | "chance" | "unknown";
-  node: string;
-  where: string;
-  text: string;
-  count: number;
-  /** [agent, first tick, last tick] */
-  spans: [number, number, number][];
-}
-
-export interface WhatIfResult {
-  recording: string;
-  is_live: boolean;
-  /** Whether earlier ticks were left out. */
-  is_partial: boolean;
-  first_tick: number;
-  last_tick: number;
-  everyone: RecordedAgent[];
-  agents: RecordedAgent[];
-  summary: string;
-  caveat: string;
-  decisions: number;
-  different: number;
-  groups: Group[];
-  not_judged: string[];
-}
+export const postSandbox = (id: string, draft: Draft, request: SandboxRequest) =>
+  post<SandboxState>("sandbox", { id, ...draft, ...request });
 
 /** Null if no recording is open. A running game is read again only for a new `reading`. */
-export async function getWhatIf(draft: Draft, agent: number, reading: string, signal: AbortSignal) {
-  const judged = await post<WhatIfResult | { recording: null }>(
-    "what_if",
-    { ...draft, agent, reading },
-    signal,
-  );
-  return judged.recording === null ? null : judged;
-}
+export const getWhatIf = (draft: Draft, agent: number, reading: string, signal: AbortSignal) =>
+  post<WhatIfResult | null>("what_if", { ...draft, agent, reading }, signal);

@@ -1,4 +1,4 @@
-"""Finds the values that a user must play the game's part in, and a fitting control for each."""
+"""Finds the values that a user must set in the game's place, and a fitting control for each."""
 
 import dataclasses
 import math
@@ -9,13 +9,14 @@ from ....decisions.python_terms import recorded_as
 from ....expressions import Apply, Compare, Const, Read, Source, Term, Type, text_of
 from ....model import Consideration
 from ....model.blueprint import Blueprint
-from ....model.definition import Checked, Definition, Identified, term_of
+from ....model.calls import Call
+from ....model.definition import Checked, Definition, Identified, fields_of, term_of
 from ....model.outline import arguments_of
+from ....model.shapes import Expression, Shape, Value
 from ....recording.values import Copier
+from .api import ValueControl
 from .requests import is_finite
 
-_GUARDS = ("when", "uninterruptible")
-_NUMBERS = ("value", "min", "max", "weight", "after", "seconds", "margin", "within", "cooldown")
 _LOGIC = ("and", "or", "not")
 _ARITHMETIC = ("+", "-", "*", "/", "//", "%", "**", "negate", "number", "abs", "min", "max", "clamp", "sqrt")
 
@@ -34,8 +35,8 @@ class Control:
     words: list[Any] = dataclasses.field(default_factory=list)
     is_a_maximum: bool = False
 
-    def as_json(self, blueprint: Blueprint, *, starts_high: bool = False) -> dict[str, Any]:
-        """A number rests in the middle of its range and a flag is set, or else high and clear."""
+    def as_json(self, blueprint: Blueprint, *, starts_high: bool = False) -> ValueControl:
+        """A number starts mid-range and a flag true. With `starts_high`: at its maximum, and false."""
         entry = blueprint.blackboard.get(self.name)
         declared = blueprint.inputs.get(self.name) or entry
         kind = self.type if declared is None or declared._known_type is Type.OBJECT else declared._known_type
@@ -68,17 +69,17 @@ class Control:
 
 
 class Controls(dict[str, Control]):
-    """By their text. With `deep`, also what a call or a member is asked of."""
+    """By their text. With `deep`, also for the arguments of calls and the owners of members."""
 
     def __init__(self, *, deep: bool = False) -> None:
         self._deep = deep
 
     def add_fields(self, definition: Any, words: Iterable[str] | None = None) -> None:
-        """Take in a definition's own expressions, and not those of the nodes inside it."""
+        """Add a definition's own expressions, and not those of the nodes inside it."""
         arguments = arguments_of(definition)
+        fields = definition.callee.fields if isinstance(definition, Call) else fields_of(type(definition))
         for word in arguments if words is None else words:
-            wanted = Type.BOOL if word in _GUARDS else Type.FLOAT if word in _NUMBERS else Type.OBJECT
-            self._add_value(arguments[word], wanted)
+            self._add_value(arguments[word], _type_of(fields[word].shape) if word in fields else Type.OBJECT)
         if isinstance(definition, Consideration):
             if control := self._control_of(term_of(definition.value)):
                 ends = (definition.min or 0, 1 if definition.max is None else definition.max)
@@ -114,6 +115,12 @@ class Controls(dict[str, Control]):
         while isinstance(term, Apply) and term.operation == "number":
             term = term.operands[0]
         return self.get(_name_of(term) or "")
+
+
+def _type_of(shape: Shape) -> Type:
+    if isinstance(shape, Expression) and shape.is_guard:
+        return Type.BOOL
+    return shape.type if isinstance(shape, Expression | Value) else Type.OBJECT
 
 
 def _name_of(term: Term) -> str | None:

@@ -9,23 +9,24 @@ from ....decisions.python_terms import Inputs
 from ....model import Behavior, DefinitionError, Utility, Wait
 from ....model.curves import CURVES, CurveKey, Keys
 from ....runtime import Archetype
-from ...source import Json, RefusalError
+from ...source import RefusalError
 from ...views.definition import curve_points
+from .api import Plot
 from .requests import Body, field
 
 MOST_CURVES = 32
 _NUDGE = 1e-6
 
 
-def plot_curves(body: Body) -> Json:
+def plot_curves(body: Body) -> list[Plot]:
     """`curves` are as an asset writes them."""
     curves: list[Any] = field(body, "curves", [])
     if len(curves) > MOST_CURVES:
         raise RefusalError(f"At most {MOST_CURVES} curves are plotted at once.")
-    return {"plots": [_plot(curve) for curve in curves]}
+    return [_plot(curve) for curve in curves]
 
 
-def _plot(written: Any) -> Json:
+def _plot(written: Any) -> Plot:
     kind, arguments = (
         next(iter(written.items())) if written and isinstance(written, dict) else (written, None)
     )
@@ -45,7 +46,7 @@ def _plot(written: Any) -> Json:
     return {"points": curve_points(curve), "slopes": _slopes(curve), "problem": None}
 
 
-def _unplotted(problem: str) -> Json:
+def _unplotted(problem: str) -> Plot:
     return {"points": None, "slopes": [], "problem": problem}
 
 

@@ -9,27 +9,27 @@ from ....model.definition import term_of
 from ....model.leaves import GROUP_PREFIX
 from ....model.outline import descendants
 from ....runtime import Archetype
-from ...source import Json
+from .api import ValueControl
 from .controls import Control, Controls
 
 
-def inputs_of(archetype: Archetype, functions: Collection[str]) -> list[Json]:
+def inputs_of(archetype: Archetype, functions: Collection[str]) -> list[ValueControl]:
     """An object begins as a mapping with the members that are read of it, and a list with one such."""
     blueprint, controls = archetype._blueprint, Controls(deep=True)
     for node in blueprint.by_id.values():
         controls.add_fields(node)
 
-    def described(control: Control) -> Json:
+    def described(control: Control) -> ValueControl:
         return control.as_json(blueprint, starts_high=True)
 
-    def thing(name: str, among: Controls, label: str) -> dict[str, Any]:
+    def stub(name: str, among: Controls, label: str) -> dict[str, Any]:
         members: dict[str, Any] = {"name": label}
         for control in among.values():
             match control.term:
                 case Apply(".", (_, Const(member))) if control.name == f"{name}.{member}":
                     is_object = control.type is Type.OBJECT
                     members[member] = (
-                        thing(control.name, among, member) if is_object else described(control)["value"]
+                        stub(control.name, among, member) if is_object else described(control)["value"]
                     )
         return members
 
@@ -39,23 +39,20 @@ def inputs_of(archetype: Archetype, functions: Collection[str]) -> list[Json]:
             if isinstance(node, Behavior) and getattr(term_of(node.for_each), "name", None) == name:
                 for each in descendants(node):
                     inside.add_fields(each)
-        return thing("target", inside, "first")
+        return stub("target", inside, "first")
 
-    inputs: dict[str, Json] = {}
+    inputs: dict[str, ValueControl] = {}
     for name in (*blueprint.inputs, *blueprint.blackboard):
         each = inputs[name] = described(controls.get(name) or Control(name, Read(Source.INPUT, name)))
         if name in blueprint.inputs and not each["values"] and each["type"] in ("object", "list"):
-            each["value"] = [element_of(name)] if each["type"] == "list" else thing(name, controls, name)
+            each["value"] = [element_of(name)] if each["type"] == "list" else stub(name, controls, name)
     for control in controls.values():
-        name = (
-            control.term.name if isinstance(control.term, Invoke) else getattr(control.term, "operation", "")
-        )
-        if name == "." and control.name.startswith(GROUP_PREFIX) and control.name.count(".") == 1:
-            inputs[control.name] = described(control)
+        term, text = control.term, control.name
+        name = term.name if isinstance(term, Invoke) else getattr(term, "operation", "")
+        if name == "." and text.startswith(GROUP_PREFIX) and text.count(".") == 1:
+            inputs[text] = described(control)
             if control.type is Type.OBJECT:
-                inputs[control.name]["value"] = thing(
-                    control.name, controls, control.name.removeprefix(GROUP_PREFIX)
-                )
+                inputs[text]["value"] = stub(text, controls, text.removeprefix(GROUP_PREFIX))
         elif name in functions and name != "random" and name not in inputs:
             each = inputs[name] = {**described(control), "name": name}
             if each["type"] == "float":
@@ -63,5 +60,5 @@ def inputs_of(archetype: Archetype, functions: Collection[str]) -> list[Json]:
             elif each["type"] == "list":
                 each["value"] = [element_of(name)]
             elif each["type"] == "object":
-                each["value"] = thing(control.name, controls, name)
+                each["value"] = stub(control.name, controls, name)
     return sorted(inputs.values(), key=lambda each: each["type"] in ("object", "list"))

@@ -11,7 +11,6 @@ from ....runtime import Archetype
 from ...source import RefusalError
 
 Body: TypeAlias = Mapping[str, Any]
-Load: TypeAlias = Callable[[Body], Archetype]
 
 _Value = TypeVar("_Value")
 _NOUNS = {str: "text", int: "a whole number", bool: "true or false", dict: "a mapping", list: "a list"}
@@ -41,7 +40,7 @@ def is_finite(value: object) -> TypeGuard[float]:
 class ArchetypeCache:
     """Loads texts without the game's code, which must not run here. A slider sends one text many times."""
 
-    def __init__(self, load: Load) -> None:
+    def __init__(self, load: Callable[[Body], Archetype]) -> None:
         self._load = load
         self._lock = threading.Lock()
         self._latest: tuple[object, float, Archetype] | None = None

@@ -14,7 +14,8 @@ from ....runtime.tooling import runs_of
 from ....scenarios import Harness
 from ....scenarios.harness import DEFAULT_DT, objection
 from ....scenarios.names import messages_of
-from ...source import Json, RefusalError
+from ...source import RefusalError
+from .api import SandboxEvent, SandboxState
 from .inputs import inputs_of
 from .requests import ArchetypeCache, Body, field, number
 
@@ -32,7 +33,7 @@ class Sandboxes:
         self._archetypes = archetypes
         self._by_id: dict[str, _Sandbox] = {}
 
-    def answer(self, body: Body) -> Json:
+    def answer(self, body: Body) -> SandboxState:
         id = field(body, "id", "")
         sandbox = self._by_id.pop(id, None) or _Sandbox(self._archetypes.of(body), body)
         self._by_id = dict([*self._by_id.items(), (id, sandbox)][-MOST_SANDBOXES:])
@@ -51,11 +52,11 @@ class _Sandbox:
 
     def begin(self, archetype: Archetype) -> None:
         self.harness = Harness(archetype)
-        self.events: collections.deque[Json] = collections.deque(maxlen=_EVENTS_KEPT)
+        self.events: collections.deque[SandboxEvent] = collections.deque(maxlen=_EVENTS_KEPT)
         self.event_count = self.ticks = 0
-        self.take(archetype)
+        self.set_up_controls(archetype)
 
-    def take(self, archetype: Archetype) -> None:
+    def set_up_controls(self, archetype: Archetype) -> None:
         self.inputs = inputs_of(archetype, self.harness.functions)
         self.messages = sorted(set(_messages(archetype)))
         self.given = {name: v for name, v in self.given.items() if not objection(archetype, name, v)}
@@ -65,7 +66,7 @@ class _Sandbox:
         self.harness.set(self.values)
 
     def follow(self, archetypes: ArchetypeCache, body: Body) -> None:
-        """Take an edit in as a running game would. One with faults leaves the brain as it was."""
+        """Reload an edit, as a running game would. One with faults leaves the brain as it was."""
         if body.get("text") == self.text:
             return
         self.text, self.is_outdated = body.get("text"), True
@@ -79,7 +80,7 @@ class _Sandbox:
         untouched = [name for name, entry in old.blackboard.items() if blackboard.get(name) == entry.default]
         self.harness.reload(archetype)
         self.harness.set({n: archetype.blackboard[n].default for n in untouched if n in archetype.blackboard})
-        self.take(archetype)
+        self.set_up_controls(archetype)
 
     def act(self, body: Body) -> None:
         ticks, seconds = field(body, "ticks", 0), number(body, "actions_last", 0)
@@ -115,13 +116,16 @@ class _Sandbox:
         for event in self.harness.events:
             if event.kind != "exit":
                 self.event_count += 1
+                number, now = self.event_count, self.harness.brain.now
                 self.events.append(
-                    {**event._asdict(), "number": self.event_count, "now": self.harness.brain.now}
+                    SandboxEvent(
+                        number=number, now=now, kind=event.kind, name=event.name, detail=event.detail
+                    )
                 )
         self.harness.events.clear()
         self.harness.errors.clear()
 
-    def as_json(self) -> Json:
+    def as_json(self) -> SandboxState:
         brain, copier = self.harness.brain, Copier()
         shared = {GROUP_PREFIX + key: value for key, value in self.harness.group.items()}
         values = {**self.values, **shared, **brain.blackboard}

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from ....model import Utility
 from ....recording.questions.moment import Outline
@@ -11,7 +11,8 @@ from ....recording.questions.picker import Scored, in_range
 from ....recording.questions.replay import NotRecorded, ReplayScope
 from ....recording.questions.scoring_passes import behavior_replays, setting_replays
 from ....runtime import Archetype
-from ...source import Json, RefusalError
+from ...source import RefusalError
+from .api import Sample, SweepResult, ValueControl
 from .controls import Controls
 from .requests import Body, field, is_finite, number
 
@@ -20,12 +21,12 @@ _HALVINGS = 20
 _MOST_REFINED = 40
 
 
-def sweep(archetype: Archetype, body: Body) -> Json:
-    """A selector or input that is not there gives way to the first, so that a sweep outlives any edit."""
+def sweep(archetype: Archetype, body: Body) -> SweepResult | None:
+    """If an edit has removed the selector or the input that was asked for, the first one is used."""
     outline = Outline(archetype)
     selectors = {id: node for id, node in outline.nodes.items() if isinstance(node, Utility)}
     if not selectors:
-        return {"selectors": []}
+        return None
     near = [node for id in field(body, "near", list[Any]()) for node in reversed(outline.lineage(str(id)))]
     utility = next((node for node in near if node.id in selectors), next(iter(selectors.values())))
     controls = _controls(outline, utility, field(body, "values", dict[str, Any]()))
@@ -41,7 +42,7 @@ def sweep(archetype: Archetype, body: Body) -> Json:
     xs = [0.0] if swept is None else _positions(swept, body if swept["name"] == wanted else {})
     samples = [scorer.at(x) for x in xs]
     if swept is not None and swept["type"] == "float":
-        samples = sorted([*samples, *scorer.crossings(samples)], key=lambda sample: sample.x)
+        samples = sorted([*samples, *scorer.crossings(samples)], key=lambda sample: sample["x"])
     return {
         "selectors": [{"id": id, "path": node.path} for id, node in selectors.items()],
         "selector": utility.id,
@@ -56,12 +57,12 @@ def sweep(archetype: Archetype, body: Body) -> Json:
             }
             for b in utility.behaviors
         ],
-        "samples": [sample._asdict() for sample in samples],
-        "now": scorer.at(swept["value"] if swept else 0.0)._asdict(),
+        "samples": samples,
+        "now": scorer.at(swept["value"] if swept else 0.0),
     }
 
 
-def _controls(outline: Outline, utility: Any, values: Mapping[str, Any]) -> list[Json]:
+def _controls(outline: Outline, utility: Any, values: Mapping[str, Any]) -> list[ValueControl]:
     found = Controls()
     for words in (["considerations"], ["when", "weight"]):
         for behavior in utility.behaviors:
@@ -80,21 +81,12 @@ def _controls(outline: Outline, utility: Any, values: Mapping[str, Any]) -> list
     return controls
 
 
-def _positions(control: Json, body: Body) -> list[float]:
+def _positions(control: ValueControl, body: Body) -> list[float]:
     low, high = number(body, "from", control["min"]), number(body, "to", control["max"])
     if not 0 <= high - low < math.inf:
         raise RefusalError(f"A sweep goes upward, not from {low:g} to {high:g}.")
     positions = [low + (high - low) * (step / SAMPLES) for step in range(SAMPLES + 1)]
     return sorted(set(map(round, positions) if control["type"] == "int" else positions))
-
-
-class _Sample(NamedTuple):
-    x: float
-    scores: list[float | None]
-    """`None` for one that only the game could tell."""
-    best: int | None
-    drawn: list[int]
-    """Those among which a fresh choice is drawn."""
 
 
 class _Scoring(ReplayScope):
@@ -120,7 +112,7 @@ class _Scorer:
         self.utility = utility
         self.problems: dict[str, str] = {}
 
-    def at(self, x: float) -> _Sample:
+    def at(self, x: float) -> Sample:
         scope = _Scoring({**self.values, self.swept: x}, self.problems)
         scores = [self.score(id, scope) for id in self.replays]
         scored = [
@@ -129,7 +121,7 @@ class _Scorer:
         ]
         drawn = in_range(self.utility, scored, lambda name: self.settings[name].run(scope) or 0.0) or []
         best = max(drawn, key=lambda each: each.total).target if drawn else None
-        return _Sample(x, scores, best, [each.target for each in drawn])
+        return Sample(x=x, scores=scores, best=best, drawn=[each.target for each in drawn])
 
     def score(self, id: str, scope: _Scoring) -> float | None:
         try:
@@ -139,17 +131,17 @@ class _Scorer:
             return None
         return min(float(offers[0][0]), 1e300) if offers else 0.0
 
-    def crossings(self, samples: list[_Sample]) -> list[_Sample]:
+    def crossings(self, samples: list[Sample]) -> list[Sample]:
         """Return a sample close on either side of each change of winner."""
-        found: list[_Sample] = []
-        pending = [pair for pair in itertools.pairwise(samples) if pair[0].best != pair[1].best]
+        found: list[Sample] = []
+        pending = [pair for pair in itertools.pairwise(samples) if pair[0]["best"] != pair[1]["best"]]
         while pending and len(found) < 2 * _MOST_REFINED:
             left, end = pending.pop()
             right = end
             for _ in range(_HALVINGS):
-                middle = self.at(left.x / 2 + right.x / 2)
-                left, right = (middle, right) if middle.best == left.best else (left, middle)
+                middle = self.at(left["x"] / 2 + right["x"] / 2)
+                left, right = (middle, right) if middle["best"] == left["best"] else (left, middle)
             found += (left, right)
-            if right.best != end.best:
+            if right["best"] != end["best"]:
                 pending.append((right, end))
         return found

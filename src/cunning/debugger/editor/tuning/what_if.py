@@ -1,13 +1,15 @@
 """Applies the page's text to the open recording."""
 
 import bisect
-from typing import Any
+from typing import cast
 
 from ....recording import RecordingError
 from ....recording.frames import Agent
-from ....recording.questions.what_if import Made, agents_of, decisions_of, judge
+from ....recording.questions.what_if import CAVEAT, Made, agents_of, decisions_of, judge
 from ....recording.recording import Recording
-from ...source import Json, RefusalError, Source
+from ...api import Session
+from ...source import RefusalError, Source
+from .api import Group, RecordedAgent, WhatIfResult
 from .requests import ArchetypeCache, Body, field
 
 MOST_FRAMES = 25_000
@@ -23,10 +25,10 @@ class WhatIf:
         self._ticks = (0, 0)
         self._decisions: list[Made] = []
 
-    def answer(self, body: Body) -> Json:
+    def answer(self, body: Body) -> WhatIfResult | None:
         """A running game is read again only for a new `reading`, since that takes time from it."""
         if self._source is None:
-            return {"recording": None}
+            return None
         archetype = self._archetypes.of(body)
         agent, reading = field(body, "agent", 0), field(body, "reading", "")
         try:
@@ -48,19 +50,24 @@ class WhatIf:
             raise
         except (LookupError, RecordingError) as error:
             raise RefusalError(f"{str(error)[:1].upper()}{str(error)[1:]}") from None
-        first, last = self._ticks
+        (first, last), report = self._ticks, judge(self._decisions, archetype)
         return {
             "recording": session["title"],
             "is_live": session["live"] is not None,
             "is_partial": any(session["first_tick"] < first > agent.first_tick for agent in self._agents),
             "first_tick": first,
             "last_tick": last,
-            "everyone": [agent._asdict() for agent in everyone],
-            "agents": [agent._asdict() for agent in self._agents if agent.last_tick >= first],
-            **judge(self._decisions, archetype).as_json(),
+            "everyone": [_described(agent) for agent in everyone],
+            "agents": [_described(agent) for agent in self._agents if agent.last_tick >= first],
+            "summary": report.summary,
+            "caveat": CAVEAT,
+            "decisions": report.decisions,
+            "different": report.count("different"),
+            "groups": [cast(Group, vars(group)) for group in report.groups],
+            "not_judged": report.not_judged,
         }
 
-    def _read(self, recording: Recording, agents: list[Agent], session: dict[str, Any]) -> None:
+    def _read(self, recording: Recording, agents: list[Agent], session: Session) -> None:
         def is_few_enough(first: int) -> bool:
             return sum(max(0, a.last_tick - max(first, a.first_tick)) for a in agents) <= MOST_FRAMES
 
@@ -69,3 +76,7 @@ class WhatIf:
         first = earliest + bisect.bisect_left(range(earliest, last), True, key=is_few_enough)
         self._decisions = list(decisions_of(recording, agents, first, last))
         self._agents, self._ticks = agents, (first, last)
+
+
+def _described(agent: Agent) -> RecordedAgent:
+    return {"id": agent.id, "name": agent.name, "first_tick": agent.first_tick, "last_tick": agent.last_tick}

@@ -7,7 +7,7 @@ import numpy as np
 
 from ....crowd.llvm.storage import Column
 from ....crowd.program import Array
-from ...source import Json
+from ...api import Agent
 from .attached import AttachedCrowd
 
 
@@ -34,7 +34,7 @@ class Listing:
                 found = [some for paths, some in self._by_paths() if word in "\n".join(paths).casefold()]
                 self.members = np.sort(np.concatenate([self.members[:0], *found]))
 
-    def row(self, index: int) -> Json:
+    def row(self, index: int) -> Agent:
         attached = self._attached
         return {
             "id": attached.first_id + index,
@@ -46,7 +46,7 @@ class Listing:
         }
 
     def _by_paths(self) -> Iterator[tuple[tuple[str, ...], Array]]:
-        """Those that agree in the columns that one member's paths were read from have the same paths."""
+        """Group members by their paths: read one's, and take all that are equal in the columns read."""
         left = self.members
         while len(left):
             read: dict[Column, int] = {}

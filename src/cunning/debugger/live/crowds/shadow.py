@@ -41,7 +41,7 @@ class Tick:
 
 class Shadow(Brain):
     """A brain's action ends within its tick, and a member's after it. So a tick is repeated only once its
-    frame is over, and is then checked against the member, which always has the last word.
+    frame is over, and is then checked against the member, whose state wins if they differ.
     """
 
     def __init__(self, archetype: Archetype, crowd: Crowd, index: int, name: str) -> None:

@@ -28,7 +28,7 @@ class _StandInProgram(Program):
         if not isinstance(node, Call):
             return super().plan(node, is_step=is_step)
         plan = ActionPlan(node, self, StandInRun, is_step=is_step)
-        # Like a crowd, it works out only the arguments that use up chance. Others may need objects.
+        # Like a crowd, it works out only the arguments that draw random numbers. Others may need objects.
         plan.expressions = {name: term for name, term in plan.expressions.items() if draws(term)}
         plan.plain_function = None
         return plan
