@@ -32,6 +32,7 @@ LAYERS = [
     "arena",
     "cli",
 ]
+RUNTIME = ["core", "saves", "brain", "actions", "trees", "machines", "utility", "director"]
 PUBLIC_MODULES = [
     "cunning",
     "cunning.analysis",
@@ -84,6 +85,20 @@ def test_a_layer_imports_only_those_before_it(layer):
     if layer == "arena":
         allowed.add("cunning")  # as a game does
     assert [(place, module) for place, module, _ in imports(layer) if layer_of(module) not in allowed] == []
+
+
+@pytest.mark.parametrize("folder", RUNTIME)
+def test_a_folder_of_the_runtime_imports_only_those_before_it(folder):
+    allowed = RUNTIME[: RUNTIME.index(folder) + 1]
+    inside = [found for found in imports(f"runtime/{folder}") if layer_of(found[1]) == "cunning.runtime"]
+    assert [(place, module) for place, module, _ in inside if module.split(".")[2] not in allowed] == []
+    assert {path.parent.name for path in PACKAGE.glob("runtime/*/__init__.py")} == set(RUNTIME)
+
+
+@pytest.mark.parametrize("layer", LAYERS[LAYERS.index("runtime") + 1 :])
+def test_tools_use_the_runtime_through_its_public_names_and_tooling(layer):
+    used = {(place, module) for place, module, _ in imports(layer) if layer_of(module) == "cunning.runtime"}
+    assert {each for each in used if each[1] not in ("cunning.runtime", "cunning.runtime.tooling")} == set()
 
 
 def test_the_arena_imports_public_names_only():

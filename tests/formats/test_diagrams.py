@@ -160,3 +160,16 @@ def test_the_compiled_decisions_are_python_that_a_person_can_read(show):
     assert {type(statement) for statement in ast.parse(source).body} == {ast.FunctionDef}
     for words in ("# 'poll Awake/Fight'", "agent.health <= 0", "# 'score Awake/Fight#do'", "['rage'] > 2"):
         assert words in source
+
+
+def test_the_compiled_steps_name_what_they_exit_run_and_enter(show):
+    states = "{A: {exit: wave, transitions: [{to: B, on: go}]}, B: {enter: bow}}"
+    *_, step = show(f"name: Two\nroot: {{machine: {{states: {states}}}}}", "python").split("\n\n\n")
+    comments = re.findall("# (.*)", step)
+    assert comments == ["'in A: A -> B (on go)'", "'A#exit.0'", "exit 'A', enter 'B'", "'B#enter.0'"]
+
+
+def test_a_step_that_cannot_be_known_ahead_says_so(show):
+    assert "'in Stunned/Sway: Stunned -> $previous (after 1.5)'\n# Its step depends on" in show(
+        OGRE, "python"
+    )

@@ -19,7 +19,7 @@ from .core.run import Run, walk
 from .core.ticking import HOOKED, Runner, checked_dt, milliseconds_warning, raise_together
 from .core.trace import logger
 from .director.director import Director
-from .machines.compiler import write_step
+from .machines.compiler import step_source
 from .nodes import NODES
 from .saves.brains import read_brain, wake
 from .saves.values import Packer, Unpacker
@@ -27,9 +27,13 @@ from .saves.values import Packer, Unpacker
 # Besides the functions below.
 __all__ = ["GOLDEN_GAMMA", "NODES", "ActionPlan", "ActionRun", "Packer", "Plan", "Program", "Rng", "Run"]
 __all__ += ["ShapeName", "Signature", "Table", "action_table", "check_shape", "checked_dt", "checked_seed"]
-__all__ += ["function_table", "logger", "milliseconds_warning", "raise_together", "walk", "write_step"]
+__all__ += ["function_table", "logger", "milliseconds_warning", "raise_together", "step_source", "walk"]
 
 Hook = Callable[[], None]
+
+
+def program_of(archetype: Archetype) -> Program:
+    return archetype._program(None)
 
 
 def state_of(brain: Brain) -> Runner:

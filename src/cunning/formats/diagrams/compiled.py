@@ -1,6 +1,7 @@
-"""The Python functions that an archetype's decisions are compiled to."""
+"""The Python functions that an archetype's decisions and steps are compiled to."""
 
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 from ...decisions.branches import first_open_branch, leading_conditions_hold
 from ...decisions.form import Answer, Decision
@@ -15,15 +16,18 @@ from ...model.chart import Chart
 from ...model.definition import Checked, Identified, fields_of
 from ...model.outline import descendants
 from ...model.shapes import Expression
-from ...rules.transitions import ranked, transitions_of
+from ...rules.transitions import Enabled, domain_of, looks_back, ranked, transitions_of
 from ...runtime import Archetype
+from ...runtime.tooling import Program, program_of, step_source
 from .wording import given
 
 
 def as_python(archetype: Archetype) -> str:
-    inputs = archetype._program(None).inputs
-    decisions = (d for part in descendants(archetype.root) for d in _decisions(part, archetype.inputs))
-    sources = [source_of(decision, inputs) for decision in decisions]
+    program, sources = program_of(archetype), list[str]()
+    for part in descendants(archetype.root):
+        sources += (source_of(each, program.inputs) for each in _decisions(part, archetype.inputs))
+        if isinstance(part, Machine):
+            sources += _steps(part, program)
     return "\n\n\n".join(sources) or "# Nothing here is compiled: it has no expression and no choice."
 
 
@@ -51,10 +55,28 @@ def _decisions(part: Identified, inputs: Mapping[str, Input]) -> Iterator[Decisi
 
 def _of_chart(chart: Chart) -> Iterator[Decision]:
     for vertex in (vertex for vertex in chart.vertices if not vertex.is_history):
-        guards = (route.definition.when for route in vertex.initial)
+        guards = (choice.definition.when for choice in vertex.initial)
         yield from (holds(vertex.definition.id, when.term) for when in guards if isinstance(when, Checked))
         if not vertex.children and (polling := poll(vertex, ranked(vertex))).body:
             yield polling
         yield from (
-            triggers_hold(edge) for edge in transitions_of(vertex) if edge.definition.on and triggers(edge)
+            triggers_hold(each) for each in transitions_of(vertex) if each.definition.on and triggers(each)
         )
+
+
+def _steps(machine: Machine, program: Program) -> Iterator[str]:
+    """Yield the step that starts a machine, and one for each leaf and each transition that it may fire."""
+    plan: Any = program.plan(machine)
+    yield f"# {f'start {machine.id}'!r}\n{step_source(plan, (), plan.entrance)}"
+    for leaf in (each for each in plan.chart.vertices if not (each.children or each.is_history)):
+        for transition in ranked(leaf):
+            name = (
+                f"in {leaf.definition.id}: {transition.source.definition.id} -> {transition.targets_in_words}"
+            )
+            title, domain = f"# {f'{name} ({transition.triggers_in_words})'!r}", domain_of(transition)
+            inside = [each for each in (leaf, *leaf.ancestors()) if domain and domain.contains(each)]
+            if looks_back(transition) or any(each.definition.parallel for each in inside):
+                yield f"{title}\n# Its step depends on history or on other regions, and is made as it fires."
+                continue
+            active = tuple(each for each in inside[::-1] if each is not domain) if plan.has_regions else leaf
+            yield f"{title}\n{step_source(plan, active, (Enabled(transition, domain),))}"

@@ -106,6 +106,11 @@ def compile_step(machine: MachinePlan, active: Active, job: Job, is_traced: bool
     return function
 
 
+def step_source(machine: MachinePlan, active: Active, job: Job) -> str:
+    """Return the function that `compile_step` makes for a brain that nobody watches, for a person to read."""
+    return write_step(machine, active, job, False).source(has_comments=True)
+
+
 @functools.lru_cache(maxsize=1024)
 def _compiled(source: str) -> types.CodeType:
     module = compile(source, "<cunning: step>", "exec")
@@ -228,6 +233,7 @@ class StepWriter:
         run, old_layer = self._spare.pop() if self._spare else (f"entered_{len(self._lines)}", None)
         is_in_place = old_layer == layer and self._lines[-1][0] == f"{layer}.inside = ()"
         if is_in_place:
+            why = f"{self._lines[-1][1]}, {why}"
             del self._lines[-2:]
         if old_layer is None:
             self._add(f"{run} = {name}.new_run({layer})", why)

@@ -171,7 +171,7 @@ class MachineRun(LayerRun[MachinePlan]):
     def fire_polled(self, urgent: object) -> bool:
         """Fire what holds now, if anything. `urgent` is the transitions to poll out of turn, or `True`."""
         self.held = found = ()
-        for leaf in self.leaves():
+        for leaf in self.leaves() if self.plan.has_regions else (self.leaf,):
             poll = leaf.plan.poll
             if poll is not None and (ready := poll(leaf, urgent)) is not None:
                 found += (ready,)  # type: ignore[assignment]

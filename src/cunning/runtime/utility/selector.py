@@ -98,17 +98,7 @@ class UtilityRun(TargetScope[UtilityPlan]):
         self.since = self.brain.deliveries
 
     def start(self) -> Status:
-        return self.decide()
-
-    def update(self) -> Status:
-        brain = self.brain
-        if self.decided_in != brain.passes and (status := self.decide(True)) is not RUNNING:
-            return status
-        choice = self.choice
-        if choice is None or (child := choice.child) is None or (brain.hold and not self.may_update()):
-            return RUNNING
-        status = child.update()
-        return status if status is RUNNING else self.conclude(choice, status)
+        return self.update(only_decides=True)
 
     def on_message(self, message: Message) -> Status:
         choice, names = self.choice, self.plan.definition.reconsider_on
@@ -119,7 +109,7 @@ class UtilityRun(TargetScope[UtilityPlan]):
         ):
             self.brain.note("heard", self.plan.id, message=message.name)
             choices = self.choices
-            status = self.decide()
+            status = self.update(only_decides=True)
             if status is not RUNNING or self.choice is not choice or self.choices != choices:
                 return status
             # Later messages of this tick may change the facts, so the update may still score again.
@@ -129,33 +119,36 @@ class UtilityRun(TargetScope[UtilityPlan]):
         status = choice.child.on_message(message)
         return RUNNING if status is RUNNING else self.conclude(choice, status)
 
-    def decide(self, if_due: bool = False) -> Status:
-        """Score the behaviors, and then keep the running choice or replace it."""
+    def update(self, only_decides: bool = False) -> Status:
+        """Score the behaviors if that is due, keep the running choice or replace it, and update it."""
         brain, plan, choice = self.brain, self.plan, self.choice
+        passes = brain.passes
         running = None if choice is None or choice.child is None else choice
         if running is None:
-            if brain.hold or (if_due and brain.passes < self.chooses_in):
+            if brain.hold or (not only_decides and (passes < self.chooses_in or passes == self.decided_in)):
                 return RUNNING
             self.rescore_pending = False
-        elif (plan.is_due is not True and if_due and not self.is_due()) or (
-            (brain.hold or plan.program.has_locks or self.rescore_pending) and self.is_held_back(running)
-        ):
-            return RUNNING
-        self.decided_in = brain.passes
+        elif (
+            not only_decides
+            and (passes == self.decided_in or (plan.is_due is not True and not self.is_due()))
+        ) or ((brain.hold or plan.program.has_locks or self.rescore_pending) and self.is_held_back(running)):
+            return self.keep(running, only_decides)
+        self.decided_in = passes
+        is_clear = False
         if brain.observer is not None or logs_at(DEBUG):
-            offers, is_clear = self.score_traced(running), False
+            offers = self.score_traced(running)
         else:
-            brain.untraced_in = brain.passes
+            brain.untraced_in = passes
             score = plan.score
             offers = score(self)
-            count = 0 if plan.has_margin else len(offers)
-            is_clear = count == 1 or (count > 1 and offers[-2][0] != offers[-1][0])
+            if offers and not plan.has_margin:
+                total, behavior, target = offers[-1]
+                is_clear = len(offers) == 1 or offers[-2][0] != total
         if is_clear:
-            _, behavior, target = offers[-1]
             if running is not None and behavior is running.plan and running.stays_for(target):
-                return RUNNING
+                return self.keep(running, only_decides)
         elif (rivals := self.challengers(running, offers)) is None:
-            return RUNNING
+            return self.keep(running, only_decides)
         if choice is not None:
             choice.stop(REPLANNING)
         if brain.hold or not (is_clear or rivals):
@@ -175,9 +168,18 @@ class UtilityRun(TargetScope[UtilityPlan]):
         brain.progress |= MOVED_ON
         if not is_clear or brain.on_change is not None:
             choice.note_change("enter")
-        child = choice.child = behavior.do.new_run(choice)
-        status: Status = child.start()
-        return status if status is RUNNING else self.conclude(choice, status)
+        action = behavior.do
+        child = choice.child = action.new_run(choice)
+        # Nobody is watching, and so a plain function has nothing to do at its start.
+        is_ready = is_clear and action.plain_function and brain.yielding is None
+        status = child.update() if is_ready and not only_decides else child.begin(updates=not only_decides)
+        return RUNNING if status is RUNNING else self.conclude(choice, status)
+
+    def keep(self, running: Any, only_decides: bool) -> Status:
+        if only_decides or running is None or (self.brain.hold and not self.may_update()):
+            return RUNNING
+        status = running.child.update()
+        return RUNNING if status is RUNNING else self.conclude(running, status)
 
     def is_due(self) -> bool:
         due: Any = self.plan.is_due
@@ -319,7 +321,7 @@ class UtilityRun(TargetScope[UtilityPlan]):
         if self.plan.definition.once:
             self.decided_in = -1
         else:
-            self.decide()
+            self.update(only_decides=True)
 
     def stop(self, reason: StopReason) -> None:
         if self.choice is not None:

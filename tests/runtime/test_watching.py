@@ -1,4 +1,4 @@
-"""A brain that nobody watches takes shortcuts, and skips hopeless candidates. Nothing else may differ."""
+"""A brain does the same whether or not it is watched, and whatever it skips or has cached."""
 
 import contextlib
 import logging
@@ -22,6 +22,7 @@ from cunning import (
     Utility,
     action,
 )
+from cunning.runtime.tooling import program_of
 from support.random_brains import Npc, random_archetype, random_frames
 
 
@@ -48,13 +49,26 @@ def story(archetype, frames, seed):
 
 
 @pytest.mark.parametrize("mischief", [{}, {"faults": 0.05, "controls": 0.02}], ids=["calm", "wild"])
-def test_random_brains_do_the_same_with_and_without_shortcuts(mischief):
+def test_random_brains_do_the_same_traced_and_untraced(mischief):
     for seed in range(60):
         archetype = random_archetype(seed, plain=True, **mischief)
         frames = random_frames(seed, controls=bool(mischief), jinxes=bool(mischief))
-        quick = story(archetype, frames, seed)
+        untraced = story(archetype, frames, seed)
         with traced():
-            assert story(archetype, frames, seed) == quick, seed
+            assert story(archetype, frames, seed) == untraced, seed
+
+
+def test_steps_are_kept_within_a_bound_and_made_again_when_needed(monkeypatch):
+    def play(seed):
+        archetype = random_archetype(seed, plain=True)
+        plan = program_of(archetype).root
+        return story(archetype, random_frames(seed), seed), len(getattr(plan, "steps", ()))
+
+    unbounded = [play(seed) for seed in range(30)]
+    monkeypatch.setattr("cunning.runtime.machines.plan.MOST_STEPS_KEPT", 2)
+    bounded = [play(seed) for seed in range(30)]
+    assert [story for story, _ in bounded] == [story for story, _ in unbounded]
+    assert max(kept for _, kept in bounded) == 2 < max(kept for _, kept in unbounded)
 
 
 def test_a_director_ticks_a_brain_as_it_would_tick_itself():
@@ -145,7 +159,7 @@ def test_a_hopeless_candidate_is_not_scored_to_the_end_unless_somebody_asks():
 
 
 @pytest.mark.parametrize("costly", [noisy, lambda ctx: 1 / 0], ids=["draws", "raises"])
-def test_what_only_an_onlooker_scores_leaves_no_trace(costly):
+def test_what_only_an_observer_scores_leaves_no_trace(costly):
     quiet, watched = (Brain(hopeless_second(costly), seed=1) for _ in range(2))
     quiet.tick(0.1)
     with traced():
