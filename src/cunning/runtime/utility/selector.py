@@ -98,7 +98,7 @@ class UtilityRun(TargetScope[UtilityPlan]):
         self.since = self.brain.deliveries
 
     def start(self) -> Status:
-        return self.update(only_decides=True)
+        return self.decide()
 
     def on_message(self, message: Message) -> Status:
         choice, names = self.choice, self.plan.definition.reconsider_on
@@ -109,7 +109,7 @@ class UtilityRun(TargetScope[UtilityPlan]):
         ):
             self.brain.note("heard", self.plan.id, message=message.name)
             choices = self.choices
-            status = self.update(only_decides=True)
+            status = self.decide()
             if status is not RUNNING or self.choice is not choice or self.choices != choices:
                 return status
             # Later messages of this tick may change the facts, so the update may still score again.
@@ -118,6 +118,11 @@ class UtilityRun(TargetScope[UtilityPlan]):
             return RUNNING
         status = choice.child.on_message(message)
         return RUNNING if status is RUNNING else self.conclude(choice, status)
+
+    def decide(self) -> Status:
+        """Score now, and start the choice without updating it."""
+        # Past any probe, since this is no update for a recording to note.
+        return UtilityRun.update(self, only_decides=True)
 
     def update(self, only_decides: bool = False) -> Status:
         """Score the behaviors if that is due, keep the running choice or replace it, and update it."""
@@ -321,7 +326,7 @@ class UtilityRun(TargetScope[UtilityPlan]):
         if self.plan.definition.once:
             self.decided_in = -1
         else:
-            self.update(only_decides=True)
+            self.decide()
 
     def stop(self, reason: StopReason) -> None:
         if self.choice is not None:
