@@ -12,7 +12,7 @@ from click.testing import CliRunner
 from cunning import Brain, Director, SaveError, load
 from cunning.analysis import run_scenarios
 from cunning.arena.session import Session
-from cunning.batches.plan import Ticket
+from cunning.batches.plan import MatchKey
 from cunning.batches.report import write_report
 from cunning.batches.store import Store
 from cunning.cli import main
@@ -277,9 +277,9 @@ def test_the_first_scenario_passes():
 def test_the_first_results_of_a_batch_open_and_make_a_report(tmp_path):
     store = Store.read(FOLDER / "batch_1.jsonl")
     assert (len(store.results), store.description["grid"]) == (12, {"raises_on": [3], "start": [10, 30]})
-    first = store.results[Ticket(1, 0, "A")]
+    first = store.results[MatchKey(1, 0, "A")]
     assert (first.outcomes["fought"], first.usage["Guard"].seconds["Fight/Swing"]) == (True, 2)
     assert first.usage["Guard"].switches[0] == ("Idle", "Fight/Draw", 1)
-    assert store.results[Ticket(3, 1, "B")].crash == "ValueError: the sword is <missing>"
+    assert store.results[MatchKey(3, 1, "B")].crash == "ValueError: the sword is <missing>"
     write_report(tmp_path / "report.html", store.description, store.results, 12, str)
     assert "12 matches over 3 seeds" in (tmp_path / "report.html").read_text(encoding="utf-8")

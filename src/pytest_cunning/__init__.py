@@ -13,7 +13,7 @@ import pytest
 
 _SUFFIXES = (".scenario.yaml", ".scenario.yml")
 _MARK = re.compile(rb"(?im)^\W*(cunning_scenario|stories)\b")
-"""Other tools may use the same suffix. Either key will do, so that a slip in one hides no test."""
+"""Other tools may use the same suffix. Either key will do, so that a typo in one hides no test."""
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

@@ -106,7 +106,7 @@ def test_every_second_of_a_boss_fight_can_be_drawn(window):
     assert shown(window) == ""
 
 
-def test_a_broken_edit_is_shown_while_the_old_brains_run_on_and_a_mended_one_takes_over(window, tmp_path):
+def test_a_broken_edit_is_shown_while_the_old_brains_run_on_and_a_fixed_one_takes_over(window, tmp_path):
     imp = tmp_path / "imp.yaml"
     window.frame(1.5)
     edit(window, imp, "to: Search", "to: Serach", 'did you mean "Search"')

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 from cunning.arena.cast import load_cast
 from cunning.arena.horde.field import COLORS, TILE
-from cunning.arena.horde.game import DOINGS
+from cunning.arena.horde.game import LEAVES
 from cunning.arena.horde.screen import HordeScreen
 from cunning.arena.horde.session import HordeSession
 from cunning.arena.horde.window import HordeWindow
@@ -19,7 +19,7 @@ from cunning.arena.things import Controls
 from cunning.arena.view.paint import FIELD
 from cunning.cli import main
 
-LEAVES = list(DOINGS)
+LEAVES = list(LEAVES)
 
 
 @pytest.fixture(autouse=True)
@@ -38,8 +38,8 @@ def leaves_of(layer):
 
 def test_the_horde_has_every_state_of_the_arenas_imp_and_a_color_for_each():
     horde = HordeSession(1, seed=1).game.crowd.archetype
-    assert sorted(leaves_of(horde.root)) == sorted(leaves_of(load_cast()["Imp"].root)) == sorted(DOINGS)
-    assert len({COLORS[leaf] for leaf in DOINGS}) == len(DOINGS)
+    assert sorted(leaves_of(horde.root)) == sorted(leaves_of(load_cast()["Imp"].root)) == sorted(LEAVES)
+    assert len({COLORS[leaf] for leaf in LEAVES}) == len(LEAVES)
 
 
 def test_imps_are_counted_as_what_they_are_and_the_dead_are_replaced():
@@ -48,11 +48,11 @@ def test_imps_are_counted_as_what_they_are_and_the_dead_are_replaced():
     first_seeds = {crowd.seed_of(imp) for imp in range(3000)}
     for step in range(600):
         session.step(None if step < 300 else Controls())
-        for number in np.unique(game.doing).tolist():
+        for number in np.unique(game.leaf_index).tolist():
             # One that has just been replaced has no state yet.
-            assert crowd.active(int(np.argmax(game.doing == number))) in ((LEAVES[number],), ())
+            assert crowd.active(int(np.argmax(game.leaf_index == number))) in ((LEAVES[number],), ())
             seen.add(LEAVES[number])
-    assert seen == set(DOINGS)
+    assert seen == set(LEAVES)
     assert sum(session.census.values()) == np.count_nonzero(crowd.alive) == len(crowd) == 3000
     replaced = sum(crowd.seed_of(imp) not in first_seeds for imp in range(3000))
     assert 0 < replaced <= game.world.kills
@@ -88,14 +88,14 @@ def test_a_person_moves_shoots_and_pauses_and_sees_each_imp_in_its_color():
         imp = world.places[0] * TILE
         assert (
             window.display.get_at((int(imp.real), int(imp.imag) + FIELD.top))[:3]
-            == COLORS[LEAVES[session.game.doing[0]]]
+            == COLORS[LEAVES[session.game.leaf_index[0]]]
         )
         play(6, pygame.KEYDOWN, key=pygame.K_d, scancode=pygame.KSCAN_D)
         assert world.player_place == pytest.approx(MIDDLE + 0.9)
         play(1, pygame.KEYUP, key=pygame.K_d, scancode=pygame.KSCAN_D)
         target = world.player_place - 3j
         world.homes[:] = target
-        world.revive(np.array([0]))
+        world.respawn(np.array([0]))
         aim = (round(target.real * TILE), round(target.imag * TILE) + FIELD.top)
         play(30, pygame.MOUSEBUTTONDOWN, button=pygame.BUTTON_LEFT, pos=aim)
         assert (world.kills, session.game.crowd.active(0)) == (1, ("Death",))
@@ -114,7 +114,7 @@ def test_a_seed_gives_the_same_report_whether_drawn_or_debugged_or_neither(tmp_p
 
     plain = report("--seed=-7")
     assert (plain["horde"], plain["seconds"]) == (2000, 1.5)
-    assert sum(plain["visited"]["Imp"].get(leaf, 0) for leaf in DOINGS) == pytest.approx(3000, abs=0.1)
+    assert sum(plain["visited"]["Imp"].get(leaf, 0) for leaf in LEAVES) == pytest.approx(3000, abs=0.1)
     assert report("--seed=-7", "--debug", "--no-browser", "--screenshot", tmp_path / "horde.png") == plain
     assert pygame.image.load(tmp_path / "horde.png").size == (1280, 720)
     assert report("--seed=8")["visited"] != plain["visited"]

@@ -11,7 +11,7 @@ from contextlib import closing
 import pytest
 
 from cunning.batches.files.history import CHANGING, FileHistory, FileUse
-from cunning.batches.plan import Ticket
+from cunning.batches.plan import MatchKey
 from cunning.batches.playing import Result
 from cunning.batches.store import Store
 
@@ -177,7 +177,7 @@ def test_settings_that_a_match_made_or_saved_unchanged_still_count_when_the_user
     assert changes(game) == edited("made.txt", "saved.txt")
 
 
-def test_mending_the_file_that_crashed_a_match_keeps_the_other_results(game):
+def test_fixing_the_file_that_crashed_a_match_keeps_the_other_results(game):
     script(game, "return int(Path(f'{match.seed}.txt').read_text())")
     for seed, text in ((1, "1"), (2, "typo"), (4, "4")):
         game.write(f"{seed}.txt", text)
@@ -229,10 +229,10 @@ def test_a_moved_game_resumes_and_is_held_to_its_new_files(game, monkeypatch):
 
 def test_a_result_waits_for_the_match_that_turns_out_to_have_written_its_file(tmp_path):
     store = Store(tmp_path / "results.jsonl", {})
-    store.add(Ticket(1, 0, "A"), Result(), FileUse(frozenset({("best.txt", "old")})))
-    store.add(Ticket(3, 0, "A"), Result(), FileUse(frozenset({("best.txt", "new")})))
+    store.add(MatchKey(1, 0, "A"), Result(), FileUse(frozenset({("best.txt", "old")})))
+    store.add(MatchKey(3, 0, "A"), Result(), FileUse(frozenset({("best.txt", "new")})))
     assert len(store.results) == len(store.held) == 1
-    store.add(Ticket(2, 0, "A"), Result(), FileUse(wrote={"best.txt": CHANGING}))
+    store.add(MatchKey(2, 0, "A"), Result(), FileUse(wrote={"best.txt": CHANGING}))
     assert (len(store.results), store.held) == (3, [])
 
 

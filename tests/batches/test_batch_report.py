@@ -43,22 +43,22 @@ def test_a_share_has_wilsons_interval():
 @pytest.mark.parametrize(
     ("interval", "draw", "truth"),
     [
-        (intervals.mean, lambda chance: chance.gauss(3, 2), 3),
-        (intervals.share, lambda chance: chance.random() < 0.3, 0.3),
-        (intervals.mean_difference, lambda chance: (a := chance.gauss(0, 9), a + chance.gauss(1, 1)), 1),
-        (intervals.share_difference, lambda chance: (chance.random() < 0.4, chance.random() < 0.6), 0.2),
+        (intervals.mean, lambda rng: rng.gauss(3, 2), 3),
+        (intervals.share, lambda rng: rng.random() < 0.3, 0.3),
+        (intervals.mean_difference, lambda rng: (a := rng.gauss(0, 9), a + rng.gauss(1, 1)), 1),
+        (intervals.share_difference, lambda rng: (rng.random() < 0.4, rng.random() < 0.6), 0.2),
     ],
 )
 def test_an_interval_holds_the_truth_about_95_times_in_100(interval, draw, truth):
-    chance = random.Random(1)
-    estimates = [interval([draw(chance) for _ in range(20)]) for _ in range(1000)]
+    rng = random.Random(1)
+    estimates = [interval([draw(rng) for _ in range(20)]) for _ in range(1000)]
     assert 930 <= sum(each.low <= truth <= each.high for each in estimates) <= 985
 
 
 def test_an_axis_takes_in_zero_and_every_value():
-    chance = random.Random(1)
+    rng = random.Random(1)
     for _ in range(300):
-        values = [chance.uniform(-1, 3) * 10.0 ** chance.randint(-30, 30) for _ in range(2)]
+        values = [rng.uniform(-1, 3) * 10.0 ** rng.randint(-30, 30) for _ in range(2)]
         ticks = Axis.over(values).ticks
         assert ticks[0] <= min(0, *values) <= max(0, *values) <= ticks[-1]
         assert 2 <= len(ticks) <= 6

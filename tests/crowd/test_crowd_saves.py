@@ -126,31 +126,31 @@ def test_a_crowd_is_not_pickled():
         pickle.dumps(Crowd(Archetype("Idler", Wait(1))))
 
 
-@pytest.fixture
-def compiled(monkeypatch):
-    """The IR of everything that gets compiled."""
-    texts, compile = [], native._compile
-    monkeypatch.setattr(native, "_compile", lambda text: texts.append(text) or compile(text))
-    return texts
-
-
 def waits(seconds, cache):
     """Tell for how many ticks of a second a crowd that waits so long has not yet started its action."""
     crowd = Crowd(Archetype("Idler", [Wait(seconds), bulk_actions("rise")["rise"]]), 1, cache=cache)
     return next(ticks for ticks in range(9) if crowd.tick(1) or crowd.running("rise")[0])
 
 
-def test_code_is_compiled_once_for_each_definition_version_and_cpu(tmp_path, compiled, monkeypatch):
+def test_code_is_compiled_once_for_each_definition_version_and_cpu(tmp_path, monkeypatch):
     cache = tmp_path / "кэш folder"
-    assert [waits(2, cache), waits(2, cache), waits(3, cache), len(compiled)] == [1, 1, 2, 2]
+
+    def files():
+        """A file that is written again is a new file."""
+        return {(file.name, file.stat().st_ino) for file in cache.iterdir()}
+
+    assert waits(2, cache) == 1
+    first = files()
+    assert (waits(2, cache), files()) == (1, first)
+    assert (waits(3, cache), len(files())) == (2, 2)
     monkeypatch.setattr(native, "VERSION", "99")
-    assert (waits(2, cache), len(compiled)) == (1, 3)
+    assert (waits(2, cache), len(files())) == (1, 3)
     features = native.host()[1]
     monkeypatch.setattr(native, "host", lambda: ("generic", features))
-    assert (waits(2, cache), len(compiled)) == (1, 4)
+    assert (waits(2, cache), len(files())) == (1, 4)
 
 
-def test_a_damaged_or_swapped_cache_file_is_compiled_again(tmp_path, compiled):
+def test_a_damaged_or_swapped_cache_file_is_compiled_again(tmp_path):
     waits(3, tmp_path / "other")
     waits(2, tmp_path / "own")
     (file,), (other,) = (tmp_path / "own").iterdir(), (tmp_path / "other").iterdir()

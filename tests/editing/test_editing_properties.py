@@ -14,13 +14,13 @@ from support.random_edits import EDITS, Edition, in_some_style, with_comments
 SHIPPED = sorted((Path(cunning.__file__).parent / "arena" / "assets").glob("*.yaml"))
 
 
-def edit_at_random(file, text, chance, makers):
+def edit_at_random(file, text, rng, makers):
     """Return how many edits were made. One that leaves faults is checked, and then undone."""
     file.path.write_bytes(text.encode())
     before, count = Edition(file, text), 0
     assert before.faults == []
     for make in makers:
-        if (made := make(before, chance)) is None:
+        if (made := make(before, rng)) is None:
             continue
         edit, doomed, check = made
         try:
@@ -44,22 +44,22 @@ def edit_at_random(file, text, chance, makers):
 
 @pytest.mark.parametrize("seed", range(10))
 def test_on_random_assets_in_any_style(file, seed):
-    chance = random.Random(seed)
-    assets = ({"cunning": 1, **random_asset(chance.randrange(10**6), depth=2)} for _ in range(1_000))
+    rng = random.Random(seed)
+    assets = ({"cunning": 1, **random_asset(rng.randrange(10**6), depth=2)} for _ in range(1_000))
     asset = next(each for each in assets if "transitions" in str(each) and len(str(each)) < 1_200)
-    text = with_comments(in_some_style(asset, chance), chance)
-    assert edit_at_random(file, text, chance, chance.sample(EDITS, 10)) >= 5
+    text = with_comments(in_some_style(asset, rng), rng)
+    assert edit_at_random(file, text, rng, rng.sample(EDITS, 10)) >= 5
 
 
 @pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.name)
 def test_on_the_shipped_assets(file, path):
-    chance = random.Random(path.name)
-    text = with_comments(path.read_text(encoding="utf-8"), chance)
-    assert edit_at_random(file, text, chance, chance.sample(EDITS, 9)) >= 4
+    rng = random.Random(path.name)
+    text = with_comments(path.read_text(encoding="utf-8"), rng)
+    assert edit_at_random(file, text, rng, rng.sample(EDITS, 9)) >= 4
 
 
 @pytest.mark.parametrize("name", ["imp.yaml", "soldier.yaml"])
 def test_on_the_examples(file, shared, name):
-    chance = random.Random(f"examples/{name}")
-    text = with_comments((shared / "examples" / name).read_text(encoding="utf-8"), chance)
-    assert edit_at_random(file, text, chance, chance.sample(EDITS, 9)) >= 4
+    rng = random.Random(f"examples/{name}")
+    text = with_comments((shared / "examples" / name).read_text(encoding="utf-8"), rng)
+    assert edit_at_random(file, text, rng, rng.sample(EDITS, 9)) >= 4

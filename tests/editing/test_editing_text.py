@@ -169,7 +169,7 @@ def test_an_edit_through_an_alias_or_a_merge_key_changes_only_that_place(edit):
     [
         (SHARING, {"do": "remove", "at": ["define", "A"]}, r'The alias "\*slow" needs its anchor'),
         (SHARING, {"do": "remove", "at": ["define", "C", "timeout"]}, "comes from the merge key"),
-        ("a: 1\nb: [\n", {"do": "remove", "at": ["a"]}, "Mend line 3 in a text editor"),
+        ("a: 1\nb: [\n", {"do": "remove", "at": ["a"]}, "Fix line 3 in a text editor"),
         ("- a\n", {"do": "remove", "at": [0]}, "An asset is one mapping"),
         (SLEEPER, {"do": "explode"}, 'There is no edit "explode"'),
         (SLEEPER, {"do": "set", "at": ["root"]}, 'needs "value"'),

@@ -59,7 +59,7 @@ def guard(expression):
         ("is_in('Nowhere')", "Nowhere"),
     ],
 )
-def test_a_slip_in_an_expression_is_one_fault_that_says_what_to_write(expression, advice):
+def test_a_typo_in_an_expression_is_one_fault_that_says_what_to_write(expression, advice):
     fault = only_fault(guard(expression), functions=FUNCTIONS)
     assert (fault.line, fault.column) == (4, 14)
     assert advice in fault.message

@@ -105,19 +105,19 @@ def test_values_turn_into_text_and_text_into_numbers():
     assert kinds == ("none", "bool", "number", "text", "list", "object")
 
 
-def random_expression(chance, depth):
+def random_expression(rng, depth):
     if not depth:
-        return chance.choice(["health", "ammo", "seen", "rage", "foe.distance", "0", "1", "2", "0.5", "-3"])
-    a, b, c = (random_expression(chance, chance.randrange(depth)) for _ in range(3))
-    operator = chance.choice(["+", "-", "*", "/", "//", "%", "<", ">=", "==", "!=", "and", "or"])
+        return rng.choice(["health", "ammo", "seen", "rage", "foe.distance", "0", "1", "2", "0.5", "-3"])
+    a, b, c = (random_expression(rng, rng.randrange(depth)) for _ in range(3))
+    operator = rng.choice(["+", "-", "*", "/", "//", "%", "<", ">=", "==", "!=", "and", "or"])
     forms = [f"({a} {operator} {b})"] * 5 + [f"{a} {operator} {b}", f"(not {a})", f"-{a}", f"abs({a})"]
-    return chance.choice([*forms, f"({a} if {b} else {c})", f"min({a}, {b})", f"max({a}, {b}, {c})"])
+    return rng.choice([*forms, f"({a} if {b} else {c})", f"min({a}, {b})", f"max({a}, {b}, {c})"])
 
 
 def test_random_expressions_agree_with_python():
-    chance, compared = random.Random(3), 0
+    rng, compared = random.Random(3), 0
     for _ in range(500):
-        expression = random_expression(chance, 4)
+        expression = random_expression(rng, 4)
         try:
             wanted = eval(expression, {**vars(agent()), "rage": 2})
         except ZeroDivisionError:

@@ -10,7 +10,9 @@ from xml.etree import ElementTree
 import pytest
 from click.testing import CliRunner
 
+from cunning import loads
 from cunning.cli import main
+from cunning.formats.diagrams import VIEWS
 
 OGRE = """
 name: Ogre
@@ -173,3 +175,9 @@ def test_a_step_that_cannot_be_known_ahead_says_so(show):
     assert "'in Stunned/Sway: Stunned -> $previous (after 1.5)'\n# Its step depends on" in show(
         OGRE, "python"
     )
+
+
+def test_an_expression_with_the_arguments_of_a_use_keeps_its_meaning():
+    define = "define: {Rest: {wait: '=(-n) ** 2 if mood == \"calm\" else 1'}}"
+    archetype = loads(f"inputs: {{x: float, mood: str}}\n{define}\nroot: {{use: {{Rest: {{n: =x}}}}}}")
+    assert 'wait((-x) ** 2 if mood == "calm" else 1)' in VIEWS["outline"](archetype)

@@ -21,7 +21,7 @@ CONSIDERATION = BEHAVIOR % "considerations:\n        - %s"
 CURVE = CONSIDERATION % "value: health\n          curve: %s"
 TOP = "%s\nroot: {wait: 1}\n"
 
-SLIPS = [
+TYPOS = [
     (TRANSITION, "{to: ▸Combta, when: seen}", 'no state "Combta"; did you mean "Combat"?'),
     (TRANSITION, "{▸To: Combat}", 'did you mean "to"'),
     (TRANSITION, "{▸to:Combat}", "space"),
@@ -114,8 +114,8 @@ SLIPS = [
 ]
 
 
-@pytest.mark.parametrize(("frame", "slip", "advice"), SLIPS, ids=[ascii(slip) for _, slip, _ in SLIPS])
-def test_a_slip_gives_one_fault_at_its_place_with_its_fix(frame, slip, advice):
+@pytest.mark.parametrize(("frame", "slip", "advice"), TYPOS, ids=[ascii(slip) for _, slip, _ in TYPOS])
+def test_a_typo_gives_one_fault_at_its_place_with_its_fix(frame, slip, advice):
     text = frame % slip
     fault = only_fault(text.replace(HERE, ""))
     assert advice in fault.message
@@ -180,10 +180,10 @@ def test_a_randomly_damaged_asset_loads_or_gives_faults_with_places_and_nothing_
     tokens = re.findall(r"[\w.]+|\s+|.", re.sub(r"#.*", "", text))
     words = [index for index, token in enumerate(tokens) if not token.isspace()]
     actions = dict.fromkeys(re.findall(r'built-in node "(\w+)"', str(faults_of(text))), lambda ctx, **_: None)
-    chance, places = random.Random(name), []
+    rng, places = random.Random(name), []
     for _ in range(60):
         damaged = list(tokens)
-        damaged[chance.choice(words)] = chance.choice([chance.choice(JUNK), tokens[chance.choice(words)]])
+        damaged[rng.choice(words)] = rng.choice([rng.choice(JUNK), tokens[rng.choice(words)]])
         try:
             loads("".join(damaged), actions=actions)
         except DefinitionError as error:

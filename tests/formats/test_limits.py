@@ -57,7 +57,7 @@ def test_a_long_name_is_not_copied_into_the_id_of_every_node_inside():
     assert "limit of 2,000 characters" in only_fault(text).message
 
 
-def test_a_slip_in_a_much_used_definition_ends_the_reading():
+def test_a_typo_in_a_much_used_definition_ends_the_reading():
     faults = faults_of(ninefold("{wiat: 1}", "{use: a%d}") + "root: {use: a4}")
     assert ('"wiat"' in faults[0].message, faults[1].message) == (True, "stopped after 1 fault")
 

@@ -134,7 +134,7 @@ def test_behaviors_considerations_and_curves_can_be_used_too():
         ("{Rest: {wiat: =time}}", "{use: {Rest: {time: 1}}}", 'did you mean "wait"'),
     ],
 )
-def test_a_slip_with_use_is_one_fault(define, root, cause):
+def test_a_typo_with_use_is_one_fault(define, root, cause):
     assert cause in only_fault(f"define: {define}\nroot: {root}").message
 
 
@@ -193,7 +193,7 @@ def test_a_fault_in_an_included_file_has_that_files_name_and_line(mod):
         ("{file: moves.yaml}", "name of a file"),
     ],
 )
-def test_a_slip_with_include_is_one_fault(mod, include, cause):
+def test_a_typo_with_include_is_one_fault(mod, include, cause):
     mod("moves.yaml", "define: {Rest: {wait: 1}}")
     mod("rival.yaml", "define: {Rest: {wait: 2}}")
     mod("loop.yaml", "include: imp.yaml")

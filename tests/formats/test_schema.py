@@ -240,7 +240,7 @@ def test_a_variant_may_leave_keys_to_its_base_and_remove_them():
         considering("{value: now, curve: {keys: [0, 1]}}"),
     ],
 )
-def test_a_slip_is_refused_even_without_the_actions(text):
+def test_a_typo_is_refused_even_without_the_actions(text):
     with pytest.raises(DefinitionError):
         loads(text, actions=ACTIONS)
     assert complaints(GAME, text) != []
@@ -262,7 +262,7 @@ def test_a_slip_is_refused_even_without_the_actions(text):
         considering("{value: now, curve: logistc}"),
     ],
 )
-def test_a_slip_in_a_name_of_the_games_is_refused_only_with_its_actions(text):
+def test_a_typo_in_a_name_of_the_games_is_refused_only_with_its_actions(text):
     with pytest.raises(DefinitionError):
         loads(text, actions=ACTIONS)
     assert complaints(GAME, text) != []
@@ -275,12 +275,12 @@ def test_a_randomly_damaged_asset_is_refused_only_if_it_does_not_load():
             yield value, key
             yield from places(value[key])
 
-    chance, refused = random.Random(1), 0
+    rng, refused = random.Random(1), 0
     assets = [json.dumps(parse(path.read_text(encoding="utf-8"))) for path in ARENA_ASSETS]
     for _ in range(60):
-        data = json.loads(chance.choice(assets))
-        holder, key = chance.choice(list(places(data)))
-        holder[key] = chance.choice([None, True, 2, "aim", "=now", [], {}, [holder[key]]])
+        data = json.loads(rng.choice(assets))
+        holder, key = rng.choice(list(places(data)))
+        holder[key] = rng.choice([None, True, 2, "aim", "=now", [], {}, [holder[key]]])
         if not ARENA.is_valid(data):
             refused += 1
             with pytest.raises(DefinitionError):
@@ -321,4 +321,5 @@ def test_every_built_in_node_and_every_field_has_help():
 
 
 def test_the_arenas_module_offers_its_actions_and_not_their_bases():
-    assert action_table(cunning.arena.actions) == action_table(cunning.arena.actions.ACTIONS)
+    words = "move_to play swipe strike slam charge throw_fireball volley call_meteor summon aim shoot reload"
+    assert sorted(action_table(cunning.arena.actions)) == sorted([*words.split(), "pick_up"])

@@ -40,23 +40,21 @@ class Way:
     raises: str | None
 
 
-def random_chart(chance):
+def random_chart(rng):
     names = iter(range(1000))
 
     def grow(parent, depth):
-        for index in range(chance.randint(2, 3)):
+        for index in range(rng.randint(2, 3)):
             kinds = ["state"] * 3 + ["parallel"] * (depth < 2) * 2
-            kind = chance.choice(kinds + ["final"] * (parent.kind == "state" and index > 0) * 2)
+            kind = rng.choice(kinds + ["final"] * (parent.kind == "state" and index > 0) * 2)
             parent.states.append(child := Place(kind, f"s{next(names)}", parent))
-            if kind == "parallel" or (kind == "state" and depth < 3 and chance.random() < 0.8 - depth * 0.2):
+            if kind == "parallel" or (kind == "state" and depth < 3 and rng.random() < 0.8 - depth * 0.2):
                 grow(child, depth + 1)
-                if chance.random() < 0.4:
-                    child.histories.append(
-                        Place(chance.choice(["deep", "shallow"]), f"h{next(names)}", child)
-                    )
+                if rng.random() < 0.4:
+                    child.histories.append(Place(rng.choice(["deep", "shallow"]), f"h{next(names)}", child))
 
     def targets_among(places):
-        first, second = chance.choice(places), chance.choice(places)
+        first, second = rng.choice(places), rng.choice(places)
         shared = next(place for place in first.around() if place in second.around())
         is_apart = first is not second and first not in second.around() and second not in first.around()
         is_history_of_it = first in shared.histories or second in shared.histories
@@ -71,21 +69,21 @@ def random_chart(chance):
             below = [state for state in place.parent.inside() if state in states]
             place.default = targets_among(below if place.kind == "deep" else place.parent.states[:1])
             continue
-        if place.kind == "state" and place.states and chance.random() < 0.5:
+        if place.kind == "state" and place.states and rng.random() < 0.5:
             place.default = targets_among(place.inside())
-        for number in range(chance.randint(0, 2) * (place.kind != "final")):
+        for number in range(rng.randint(0, 2) * (place.kind != "final")):
             # From inside a layer, the algorithm enters states on the way to its history a second time.
             allowed = [p for p in places if p in states or p.parent not in (place, *place.around())]
-            event = chance.choice([*EVENTS * 3, "", "*", *(f"done.state.{name}" for name in layers[:3])])
+            event = rng.choice([*EVENTS * 3, "", "*", *(f"done.state.{name}" for name in layers[:3])])
             place.ways.append(
                 Way(
                     place,
                     f"{place.name}t{number}",
                     event,
-                    targets_among(allowed) if chance.random() < 0.85 else [],
-                    chance.random() < 0.3,
-                    chance.choice(states) if chance.random() < 0.2 or not event else None,
-                    chance.choice(EVENTS) if chance.random() < 0.15 else None,
+                    targets_among(allowed) if rng.random() < 0.85 else [],
+                    rng.random() < 0.3,
+                    rng.choice(states) if rng.random() < 0.2 or not event else None,
+                    rng.choice(EVENTS) if rng.random() < 0.15 else None,
                 )
             )
     return root
@@ -220,14 +218,14 @@ class Reference:
 
 def compare_with_the_reference(seed, folder, caplog):
     """Return how many events were compared; a chart that never comes to rest has no expected result."""
-    chance = random.Random(seed)
-    chart = random_chart(chance)
+    rng = random.Random(seed)
+    chart = random_chart(rng)
     (file := folder / "chart.scxml").write_text(as_xml(chart))
     reference, brain = Reference(chart), Brain(load(file))
     for count in range(12):
         caplog.clear()
         if count:
-            brain.send(event := chance.choice(EVENTS))
+            brain.send(event := rng.choice(EVENTS))
             reference.said = []
             reference.step(reference.select(event))
         if not reference.comes_to_rest():

@@ -79,7 +79,7 @@ def test_an_edit_made_between_loading_and_watching_is_not_missed(studio, imp):
 
 
 @pytest.mark.parametrize("broken", ["root: {wrok: {}}", "root: [", "", "\0"])
-def test_a_broken_edit_is_reported_once_and_the_old_brain_runs_on_until_it_is_mended(studio, imp, broken):
+def test_a_broken_edit_is_reported_once_and_the_old_brain_runs_on_until_it_is_fixed(studio, imp, broken):
     studio.watch(imp)
     studio.write("imp.yaml", broken)
     run(imp, 4)
@@ -132,7 +132,7 @@ def test_a_base_and_an_included_file_are_watched_too(studio):
 
 
 @pytest.mark.parametrize("at_first", [None, "define: ["], ids=["missing", "broken"])
-def test_mending_a_newly_included_file_is_noticed(studio, imp, at_first):
+def test_fixing_a_newly_included_file_is_noticed(studio, imp, at_first):
     studio.watch(imp)
     if at_first:
         studio.write("moves.yaml", at_first)

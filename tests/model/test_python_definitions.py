@@ -67,7 +67,7 @@ def fleeing(**options):
         (Machine([State("Idle", transitions=[Transition("Idel", after=1)])]), 'did you mean "Idle"'),
     ],
 )
-def test_a_slip_in_python_is_one_fault_that_names_the_archetype_and_the_fix(root, advice):
+def test_a_typo_in_python_is_one_fault_that_names_the_archetype_and_the_fix(root, advice):
     (fault,) = faults_of(root)
     assert advice.casefold() in fault.message.casefold()
     assert str(fault).startswith("Guard")

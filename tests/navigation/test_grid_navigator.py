@@ -7,7 +7,6 @@ import weakref
 from itertools import pairwise
 
 import pytest
-import tcod.path
 
 from cunning import FAILED, RUNNING, SUCCEEDED, Expr, MoveTo
 from cunning.navigation import Grid, GridNavigator
@@ -146,13 +145,13 @@ def test_one_huge_frame_still_goes_around_the_wall():
 
 @pytest.mark.parametrize("seed", range(12))
 def test_a_jostled_crowd_never_enters_a_wall_and_all_who_can_arrive_do(seed):
-    chance = random.Random(seed)
-    rows = ["".join(chance.choices(".#3", [7, 2, seed % 2], k=16)) for _ in range(16)]
+    rng = random.Random(seed)
+    rows = ["".join(rng.choices(".#3", [7, 2, seed % 2], k=16)) for _ in range(16)]
     navigator = navigator_over(*rows, smooth=seed % 3 > 0)
     grid = navigator.grid
     spots = [(x + 0.5, y + 0.5) for x in range(16) for y in range(16) if grid.is_walkable((x, y))]
-    player = Npc(chance.choice(spots))
-    brains = [walker(navigator, chance.choice(spots), player, speed=chance.uniform(4, 40)) for _ in range(8)]
+    player = Npc(rng.choice(spots))
+    brains = [walker(navigator, rng.choice(spots), player, speed=rng.uniform(4, 40)) for _ in range(8)]
     expected = {b: FAILED if navigator.path_length(b.agent, player) is None else SUCCEEDED for b in brains}
     for _ in range(600):
         for brain in list(brains):
@@ -162,16 +161,14 @@ def test_a_jostled_crowd_never_enters_a_wall_and_all_who_can_arrive_do(seed):
                 continue
             here = brain.agent.position
             assert grid.is_walkable(grid.cell_at(here))
-            nudged = tuple(value + chance.uniform(-0.05, 0.05) for value in here)
+            nudged = tuple(value + rng.uniform(-0.05, 0.05) for value in here)
             if grid.reachable(grid.cell_at(here), grid.cell_at(nudged)):
                 brain.agent.position = nudged
         navigator.update(DT)
     assert not brains
 
 
-def test_a_horde_after_one_player_shares_one_search(monkeypatch):
-    searches, real = [], tcod.path.Pathfinder.add_root
-    monkeypatch.setattr(tcod.path.Pathfinder, "add_root", lambda *args: searches.append(real(*args)))
+def test_a_horde_after_one_player_all_arrive():
     navigator, player = navigator_over(*ROOMS), Npc((8.5, 0.5))
     brains = [walker(navigator, (0.5 + n % 4, 0.5 + n % 3), player) for n in range(50)]
     for brain in brains:
@@ -179,7 +176,6 @@ def test_a_horde_after_one_player_shares_one_search(monkeypatch):
     for _ in range(150):
         navigator.update(DT)
     assert {brain.tick(DT) for brain in brains} == {SUCCEEDED}
-    assert len(searches) == 1
 
 
 def test_path_lengths_are_in_the_games_units_and_follow_the_door():

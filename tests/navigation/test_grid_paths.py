@@ -62,20 +62,20 @@ def test_every_moving_ai_scenario_gets_a_shortest_path(shared, name):
 
 @pytest.mark.parametrize("prices", [[1], [1, 1, 1, 5], [0.5, 1, 1.3, 7.7], [1, 1, 1000]])
 def test_paths_are_as_cheap_as_dijkstras_while_the_map_changes(prices):
-    chance = random.Random(len(prices))
+    rng = random.Random(len(prices))
     width, height = 70, 24
     grid = Grid(
-        [[chance.random() > 0.3 for _ in range(width)] for _ in range(height)],
-        costs=[chance.choices(prices, k=width) for _ in range(height)],
+        [[rng.random() > 0.3 for _ in range(width)] for _ in range(height)],
+        costs=[rng.choices(prices, k=width) for _ in range(height)],
     )
 
     def anywhere():
-        return chance.randrange(width), chance.randrange(height)
+        return rng.randrange(width), rng.randrange(height)
 
     for _ in range(8):
         for _ in range(30):
-            grid.set_walkable(anywhere(), chance.random() > 0.35)
-            grid.set_cost(anywhere(), chance.choice(prices))
+            grid.set_walkable(anywhere(), rng.random() > 0.35)
+            grid.set_cost(anywhere(), rng.choice(prices))
         start = anywhere()
         expected = cheapest_from(grid, start)
         for goal in (anywhere() for _ in range(25)):
@@ -87,14 +87,14 @@ def test_paths_are_as_cheap_as_dijkstras_while_the_map_changes(prices):
 
 
 def test_reachability_after_each_change_equals_that_of_a_new_grid():
-    chance = random.Random(3)
-    walkable = [[chance.random() > 0.4 for _ in range(9)] for _ in range(9)]
+    rng = random.Random(3)
+    walkable = [[rng.random() > 0.4 for _ in range(9)] for _ in range(9)]
     grid, cells = Grid(walkable), [(x, y) for x in range(9) for y in range(9)]
     for _ in range(300):
-        x, y = chance.choice(cells)
-        walkable[y][x] = chance.random() > 0.4
+        x, y = rng.choice(cells)
+        walkable[y][x] = rng.random() > 0.4
         grid.set_walkable((x, y), walkable[y][x])
-        start, fresh = chance.choice(cells), Grid(walkable)
+        start, fresh = rng.choice(cells), Grid(walkable)
         assert [grid.reachable(start, c) for c in cells] == [fresh.reachable(start, c) for c in cells]
 
 
@@ -157,16 +157,16 @@ def test_sight_crosses_water_but_not_a_closed_door():
     assert grid.line_of_sight((16, 16), (112, 16))
 
 
-def test_sight_does_not_slip_between_diagonal_walls():
+def test_sight_does_not_typo_between_diagonal_walls():
     assert not grid_of(".#", "#.").line_of_sight((0.5, 0.5), (1.5, 1.5))
     assert not grid_of("#.", ".#").line_of_sight((0.5, 1.5), (1.5, 0.5))
 
 
 def test_sight_is_mutual_and_agrees_with_stepping_along_the_line():
-    chance = random.Random(1)
-    grid = Grid([[chance.random() > 0.12 for _ in range(12)] for _ in range(12)])
+    rng = random.Random(1)
+    grid = Grid([[rng.random() > 0.12 for _ in range(12)] for _ in range(12)])
     for _ in range(150):
-        a, b = ((chance.uniform(0, 12), chance.uniform(0, 12)) for _ in range(2))
+        a, b = ((rng.uniform(0, 12), rng.uniform(0, 12)) for _ in range(2))
         crossed = set(map(tuple, np.linspace(a, b, 3000).astype(int).tolist()))
         expected = all(map(grid.is_walkable, crossed - {grid.cell_at(a), grid.cell_at(b)}))
         assert grid.line_of_sight(a, b) == grid.line_of_sight(b, a) == expected

@@ -165,14 +165,14 @@ def crosses(a, b, edges):
     )
 
 
-def scribbled(folder, chance, size=10):
+def scribbled(folder, rng, size=10):
     """A map of random lines and slivers, some snapped to the cells, and their edges."""
     shapes, edges = [], []
-    for _ in range(chance.randint(3, 9)):
-        snap, kind = chance.choice([0.001, 0.001, 5, 10]), chance.choice(["polyline", "polygon"])
-        points = [(chance.uniform(0, size * 10), chance.uniform(0, size * 10))]
+    for _ in range(rng.randint(3, 9)):
+        snap, kind = rng.choice([0.001, 0.001, 5, 10]), rng.choice(["polyline", "polygon"])
+        points = [(rng.uniform(0, size * 10), rng.uniform(0, size * 10))]
         for reach in (40, 40 if kind == "polyline" else 6):
-            points.append(tuple(value + chance.uniform(-reach, reach) for value in points[-1]))
+            points.append(tuple(value + rng.uniform(-reach, reach) for value in points[-1]))
         points = [tuple(round(value / snap) * snap for value in point) for point in points]
         shapes.append(line(*points, kind=kind))
         edges += pairwise(points + points[: kind == "polygon"])
@@ -181,14 +181,14 @@ def scribbled(folder, chance, size=10):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_paths_are_shortest_and_regions_are_right_while_cells_open_and_close(tmp_path, seed):
-    chance = random.Random(seed)
-    grid, edges = scribbled(tmp_path, chance)
+    rng = random.Random(seed)
+    grid, edges = scribbled(tmp_path, rng)
     cells = list(product(range(10), repeat=2))
     free = [cell for cell in cells if grid.is_walkable(cell)]
     for turn in range(12):
         for _ in range(turn and 6):
-            grid.set_walkable(chance.choice(free if turn < 8 else cells), chance.random() > 0.45)
-        start = chance.choice([cell for cell in cells if grid.is_walkable(cell)])
+            grid.set_walkable(rng.choice(free if turn < 8 else cells), rng.random() > 0.45)
+        start = rng.choice([cell for cell in cells if grid.is_walkable(cell)])
         known, frontier = {}, [(0, start)]
         while frontier:
             cost, (x, y) = heapq.heappop(frontier)
@@ -197,7 +197,7 @@ def test_paths_are_shortest_and_regions_are_right_while_cells_open_and_close(tmp
                     if grid._terrain.can_step((x, y), cell, 1):
                         heapq.heappush(frontier, (cost + math.dist((x, y), cell), cell))
         assert {cell for cell in cells if grid.reachable(start, cell)} == known.keys()
-        for goal in chance.choices(list(known), k=5):
+        for goal in rng.choices(list(known), k=5):
             steps = list(pairwise(map(grid.center_of, grid.path(start, goal))))
             assert sum(math.dist(*step) for step in steps) == pytest.approx(known[goal] * 10)
             assert turn >= 8 or not any(crosses(*step, edges) for step in steps)
@@ -205,18 +205,18 @@ def test_paths_are_shortest_and_regions_are_right_while_cells_open_and_close(tmp
 
 @pytest.mark.parametrize("seed", range(10))
 def test_a_jostled_crowd_crosses_no_wall_and_all_who_can_arrive_do(tmp_path, seed):
-    chance = random.Random(seed)
-    grid, edges = scribbled(tmp_path, chance)
+    rng = random.Random(seed)
+    grid, edges = scribbled(tmp_path, rng)
     navigator = GridNavigator(grid, speed=lambda agent: agent.speed, smooth=seed % 3 > 0)
-    spots = [(chance.uniform(0, 100), chance.uniform(0, 100)) for _ in range(40)]
-    spots = [spot for spot in spots if navigator._planner.access((spot[0] / 10, spot[1] / 10))]
+    spots = [(rng.uniform(0, 100), rng.uniform(0, 100)) for _ in range(40)]
+    spots = [spot for spot in spots if navigator._planner.entry_cell((spot[0] / 10, spot[1] / 10))]
     for a, b in pairwise(spots):
         assert grid.line_of_sight(a, b) == grid.line_of_sight(b, a)
         assert not (grid.line_of_sight(a, b) and crosses(a, b, edges))
     expected = {}
     for place, spot in enumerate(spots[:12]):
         goal = spots[-1 if place % 2 else -2 - place]
-        agent = Npc(spot, chance.uniform(30, 90))
+        agent = Npc(spot, rng.uniform(30, 90))
         brain = brain_doing(MoveTo(target=lambda ctx, goal=goal: goal), agent, navigator)
         expected[brain] = FAILED if navigator.path_length(spot, goal) is None else SUCCEEDED
     for _ in range(900):
@@ -225,7 +225,7 @@ def test_a_jostled_crowd_crosses_no_wall_and_all_who_can_arrive_do(tmp_path, see
                 assert status is expected.pop(brain)
             elif seed % 2:
                 here = brain.agent.position
-                nudged = tuple(value + chance.uniform(-0.3, 0.3) for value in here)
+                nudged = tuple(value + rng.uniform(-0.3, 0.3) for value in here)
                 if not crosses(here, nudged, edges) and navigator.path_length(here, nudged) == 0:
                     brain.agent.position = nudged
         before = {brain: (brain.agent.position, navigator.route(brain)[:1]) for brain in expected}

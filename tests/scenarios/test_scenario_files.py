@@ -105,7 +105,7 @@ stories:
         ("Steps: [ticks]", 'did you mean "steps"?'),
     ],
 )
-def test_a_slip_is_one_fault_on_its_line(folder, story, words):
+def test_a_typo_is_one_fault_on_its_line(folder, story, words):
     (fault,) = folder.play(story).faults
     assert (fault.file, fault.line) == (str(folder.file), 6)
     assert words in fault.message

@@ -60,7 +60,7 @@ def test_a_stage_keeps_its_errors_out_of_the_log(caplog):
 
 
 @pytest.mark.parametrize(("held", "chosen"), [("null", "crate"), ("wall", "wall")])
-def test_a_stand_in_for_a_query_chooses_among_the_games_points(held, chosen, tmp_path):
+def test_a_stub_for_a_query_chooses_among_the_games_points(held, chosen, tmp_path):
     asset = "inputs: {spots: list}\nblackboard: {spot: null}\n"
     asset += "root: {find_position: {points: =spots, into: spot}}"
     file = tmp_path / "unit.scenario.yaml"

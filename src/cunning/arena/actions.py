@@ -297,21 +297,3 @@ class PickUp(_Move):
 
     def sketch(self, ctx: Context, npc: Npc) -> None:
         ctx.draw("point", ctx.target.position, color=HELP, label="medkit")
-
-
-ACTIONS = [
-    MoveTo,
-    Play,
-    Swipe,
-    Strike,
-    Slam,
-    Charge,
-    ThrowFireball,
-    Volley,
-    CallMeteor,
-    Summon,
-    Aim,
-    Shoot,
-    Reload,
-    PickUp,
-]

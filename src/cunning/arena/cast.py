@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from cunning import Archetype, load
-from cunning.arena.actions import ACTIONS
+from cunning.arena import actions
 from cunning.arena.things import KINDS
 from cunning.navigation import Senses
 
@@ -32,5 +32,5 @@ def copy_missing_assets(folder: Path) -> None:
 def load_cast(folder: Path = SHIPPED) -> dict[str, Archetype]:
     """The archetype of each kind of enemy."""
     return {
-        kind: load(folder / f"{kind.lower()}.yaml", actions=ACTIONS, functions=FUNCTIONS) for kind in KINDS
+        kind: load(folder / f"{kind.lower()}.yaml", actions=actions, functions=FUNCTIONS) for kind in KINDS
     }

@@ -14,7 +14,7 @@ ATTACK_TOKENS = 2
 CALM_CONE = 150.0
 HEARING = 13.0
 MEMORY = 8.0
-STEPS_BETWEEN_LOOKS = 4
+STEPS_BETWEEN_SIGHT_CHECKS = 4
 
 
 class Game:
@@ -22,13 +22,13 @@ class Game:
 
     def __init__(
         self,
-        cast: dict[str, Archetype],
+        archetypes: dict[str, Archetype],
         seed: int,
         *,
         attack_tokens: int = ATTACK_TOKENS,
         budget: float | None = None,
     ) -> None:
-        self.cast = dict(cast)
+        self.archetypes = dict(archetypes)
         self.world = World(random.Random(seed))
         self.navigator = GridNavigator(
             self.world.level.grid,
@@ -77,14 +77,16 @@ class Game:
         targets = [player] if player.health > 0 else []
         for npc in self.brains:
             npc.distance = math.dist(npc.position, player.position)
-            if (self.world.frame + npc.number) % STEPS_BETWEEN_LOOKS == 0:
+            if (self.world.frame + npc.number) % STEPS_BETWEEN_SIGHT_CHECKS == 0:
                 wary = npc.senses.awareness > 0 or npc.kind == "Warden"
                 npc.senses.cone = 360.0 if wary else CALM_CONE
-                npc.senses.update(STEP * STEPS_BETWEEN_LOOKS, targets, facing=ahead((0, 0), npc.facing, 1))
+                npc.senses.update(
+                    STEP * STEPS_BETWEEN_SIGHT_CHECKS, targets, facing=ahead((0, 0), npc.facing, 1)
+                )
 
-    def recast(self, kind: str, archetype: Archetype) -> None:
-        """Give a kind of enemy a new edition of its brain, in the middle of whatever it is doing."""
-        old, self.cast[kind] = self.cast[kind], archetype
+    def reload(self, kind: str, archetype: Archetype) -> None:
+        """Give a kind of enemy a new edition of its brain, in the middle of whatever it is leaf_index."""
+        old, self.archetypes[kind] = self.archetypes[kind], archetype
         self.faults.pop(kind, None)
         self.director.reload(archetype, replacing=old)
 
@@ -106,7 +108,7 @@ class Game:
                 self.brains[npc] = self._spawn(npc)
 
     def _spawn(self, npc: Npc) -> Brain:
-        archetype = self.cast[npc.kind]
+        archetype = self.archetypes[npc.kind]
         try:
             return self.director.spawn(archetype, npc, name=npc.name, blackboard=waves.settings(npc))
         except DefinitionError as error:  # an edited asset may refuse the level's settings

@@ -2,8 +2,7 @@
 
 from cunning import Brain
 from cunning.analysis import Match, with_assets
-from cunning.arena import bot
-from cunning.arena.actions import ACTIONS
+from cunning.arena import actions, bot
 from cunning.arena.cast import FUNCTIONS
 from cunning.arena.game import ATTACK_TOKENS, Game
 from cunning.arena.world import STEP
@@ -16,7 +15,7 @@ class _StrictGame(Game):
 
 
 @with_assets(
-    "assets/imp.yaml", "assets/soldier.yaml", "assets/warden.yaml", actions=ACTIONS, functions=FUNCTIONS
+    "assets/imp.yaml", "assets/soldier.yaml", "assets/warden.yaml", actions=actions, functions=FUNCTIONS
 )
 def arena(match: Match, seconds: float = 60.0, attack_tokens: int = ATTACK_TOKENS) -> dict[str, float]:
     """The bot fights waves of enemies, and comes back each time that it falls."""

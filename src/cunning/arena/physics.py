@@ -58,7 +58,7 @@ def _shoot(world: World, controls: Controls) -> None:
         player.facing = bearing(player.position, controls.aim)
     if controls.fire and world.now >= player.fired_at + FIRE_INTERVAL:
         player.fired_at = world.now
-        angle = player.facing + world.chance.uniform(-0.03, 0.03)
+        angle = player.facing + world.rng.uniform(-0.03, 0.03)
         world.fire(Shot("bolt", ahead(player.position, angle, HALF_BODY), angle, BOLT_SPEED, BOLT_DAMAGE))
 
 

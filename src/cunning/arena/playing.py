@@ -26,7 +26,7 @@ def new_session(seed: int, assets: Path | None, horde: int | None) -> Session | 
 def play_in_window(
     session: Session | HordeSession, seconds: float | None, screenshot: Path | None, save_file: Path
 ) -> None:
-    from cunning.arena.view.screen import Screen
+    from cunning.arena.view.screen import Screen, save_frame
     from cunning.arena.view.window import Window
 
     screen = _screen_for(session)
@@ -37,7 +37,7 @@ def play_in_window(
 
         HordeWindow(screen).run(seconds)
     if screenshot is not None:
-        screen.save_picture(screenshot)
+        save_frame(screen.draw(), screenshot)
 
 
 def play_headless(
@@ -56,7 +56,9 @@ def play_headless(
         if screen is not None:
             screen.follow()
     if screen is not None and screenshot is not None:
-        screen.save_picture(screenshot)
+        from cunning.arena.view.screen import save_frame
+
+        save_frame(screen.draw(), screenshot)
 
 
 def _screen_for(session: Session | HordeSession) -> Screen | HordeScreen:

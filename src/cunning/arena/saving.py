@@ -37,7 +37,7 @@ def write_save(game: Game, path: Path) -> None:
         raise SaveFileError(str(error)) from error
 
 
-def read_save(cast: dict[str, Archetype], path: Path) -> Game:
+def read_save(archetypes: dict[str, Archetype], path: Path) -> Game:
     """Build a new game from a file. The game in play is not touched."""
     try:
         document = json.loads(path.read_bytes())
@@ -56,7 +56,7 @@ def read_save(cast: dict[str, Archetype], path: Path) -> Game:
     if document.get("checksum") != _checksum(document.get("state")):
         raise SaveFileError(f"{path} is damaged: its checksum is wrong")
     try:
-        return _restore(cast, document["state"])
+        return _restore(archetypes, document["state"])
     except (ValueError, TypeError, LookupError) as error:
         raise SaveFileError(f"{path} does not fit this arena: {error}") from error
 
@@ -67,7 +67,7 @@ def snapshot(game: Game) -> dict[str, Any]:
     names = {thing: name for name, thing in _things(world).items()}
     return {
         **{name: getattr(world, name) for name in COUNTERS},
-        "chance": world.chance.getstate(),
+        "chance": world.rng.getstate(),
         "door_open": world.level.door_open,
         "player": _fields(world.player),
         "npcs": [_fields(npc) for npc in game.brains],
@@ -79,13 +79,13 @@ def snapshot(game: Game) -> dict[str, Any]:
     }
 
 
-def _restore(cast: dict[str, Archetype], state: dict[str, Any]) -> Game:
-    game = Game(cast, seed=0)
+def _restore(archetypes: dict[str, Archetype], state: dict[str, Any]) -> Game:
+    game = Game(archetypes, seed=0)
     world = game.world
     for name in COUNTERS:
         setattr(world, name, state[name])
     version, numbers, spare = state["chance"]
-    world.chance.setstate((version, tuple(numbers), spare))
+    world.rng.setstate((version, tuple(numbers), spare))
     world.level.set_door(state["door_open"])
     world.player = Player(**_with_points(state["player"]))
     world.npcs = [Npc(**_with_points(npc)) for npc in state["npcs"]]
@@ -96,7 +96,7 @@ def _restore(cast: dict[str, Archetype], state: dict[str, Any]) -> Game:
         game.give_senses(npc)
         npc.senses.restore(memory)
     game.director = Director.restore(
-        list(cast.values()),
+        list(archetypes.values()),
         state["director"],
         decode=_things(world).__getitem__,
         world=world,

@@ -29,7 +29,7 @@ class Session:
         self.broken_edits: dict[str, str] = {}
         self._reloaded: list[str] = []
         self._tools: list[Recorder | Debugger] = []
-        self._watchers = [self._watch(kind) for kind in self.game.cast] if assets else []
+        self._watchers = [self._watch(kind) for kind in self.game.archetypes] if assets else []
 
     def step(self, controls: Controls | None = None) -> None:
         """Play one step. Without controls, the bot plays it."""
@@ -59,7 +59,7 @@ class Session:
 
     def load(self, path: Path) -> None:
         """Carry on from a file, or raise `SaveFileError` and carry on as before."""
-        old, self.game = self.game, read_save(self.game.cast, path)
+        old, self.game = self.game, read_save(self.game.archetypes, path)
         for tool in self._tools:
             tool.detach(old.director)
             tool.attach(self.game.director)
@@ -97,9 +97,9 @@ class Session:
         def take(archetype: Archetype) -> None:
             self.broken_edits.pop(kind, None)
             self._reloaded.append(kind)
-            self.game.recast(kind, archetype)
+            self.game.reload(kind, archetype)
 
         def refuse(error: Exception) -> None:
             self.broken_edits[kind] = f"The {kind} runs on as it was, because its edit is broken:\n{error}"
 
-        return watch(self.game.cast[kind], on_reload=take, on_error=refuse)
+        return watch(self.game.archetypes[kind], on_reload=take, on_error=refuse)

@@ -40,7 +40,7 @@ def _begin_wave(world: World) -> None:
     world.next_wave_at = None
     world.events.append(Event("wave", world.player.position, amount=world.wave))
     gates = [gate for gate in centers("s") if math.dist(gate, world.player.position) > 7]
-    world.chance.shuffle(gates)
+    world.rng.shuffle(gates)
     for place, kind in enumerate(WAVES[index] + ("Imp", "Soldier") * min(lap, 4)):
         gate = centers("W")[0] if kind == "Warden" else gates[place % len(gates)]
         world.add_npc(kind, world.level.slide(gate, ahead(gate, place, 0.4)))

@@ -1,4 +1,4 @@
-"""The state of the arena, and the deeds that change it. It knows nothing of brains or screens."""
+"""The state of the arena, and the methods that change it. It knows nothing of brains or screens."""
 
 import math
 import random
@@ -18,7 +18,7 @@ MEDKIT_REGROWS = 14.0
 class World:
     """Everything in play. Actions reach it as `ctx.world`."""
 
-    chance: random.Random
+    rng: random.Random
     level: Level = field(default_factory=Level)
     player: Player = field(default_factory=Player)
     npcs: list[Npc] = field(default_factory=list)
@@ -51,7 +51,7 @@ class World:
     def add_npc(self, kind: str, position: Point) -> Npc:
         """Bring in a body, which gets its brain at the next step."""
         self.spawned += 1
-        facing = self.chance.uniform(-math.pi, math.pi)
+        facing = self.rng.uniform(-math.pi, math.pi)
         npc = Npc(self.spawned, kind, position, facing, KINDS[kind].health, born_at=self.now)
         self.npcs.append(npc)
         self.events.append(Event("spawn", position, npc=npc))
@@ -64,7 +64,7 @@ class World:
 
     def hurt_npc(self, npc: Npc, shot: Shot) -> None:
         """Land one of the player's shots."""
-        critical = self.chance.random() < CRITICAL_CHANCE
+        critical = self.rng.random() < CRITICAL_CHANCE
         damage = round(shot.damage * (2 if critical else 1) * (1 - KINDS[npc.kind].armor))
         npc.health = max(0.0, npc.health - damage)
         npc.hurt_at = self.now

@@ -50,14 +50,7 @@ def document_of(asset: AssetText) -> LocatedMapping:
 def build(document: LocatedMapping, name: str, declared: Declared) -> Archetype:
     """Check a document. Every edition goes by one name, whatever it calls itself."""
     place = Place(next(iter(document.key_places.values()), Place(name)).file, 1, 1)
-    named = copy_of(document)
+    named = document.without()
     named.put("name", name, place, place)
     tables = action_table(declared.actions), function_table(declared.functions)
     return loading.build(named, place, Faults(), *tables)
-
-
-def copy_of(mapping: LocatedMapping) -> LocatedMapping:
-    copy = LocatedMapping()
-    for key in mapping:
-        copy.take(key, mapping)
-    return copy

@@ -15,7 +15,7 @@ class Estimate(NamedTuple):
     low: float
     high: float
     size: int
-    """How many it rests on. One number tells nothing of spread, so its interval is infinite."""
+    """The number of values. One value tells nothing of the spread, so its interval is infinite."""
 
     @property
     def is_bounded(self) -> bool:
@@ -37,7 +37,7 @@ def mean(values: Sequence[float]) -> Estimate:
 
 
 def share(values: Sequence[float]) -> Estimate:
-    """Wilson's score interval, which stays honest at none and at all."""
+    """Wilson's score interval, which is still right when the share is 0 or 1."""
     size, hits = len(values), sum(values)
     center = (hits + _Z**2 / 2) / (size + _Z**2)
     reach = _Z * math.sqrt(hits * (size - hits) / size + _Z**2 / 4) / (size + _Z**2)
@@ -47,12 +47,12 @@ def share(values: Sequence[float]) -> Estimate:
 
 
 def mean_difference(pairs: Sequence[tuple[float, float]]) -> Estimate:
-    """The second less the first, by the paired t interval."""
+    """The second minus the first, by the paired t interval."""
     return mean([second - first for first, second in pairs])
 
 
 def share_difference(pairs: Sequence[tuple[float, float]]) -> Estimate:
-    """The second less the first, by Bonett and Price's adjusted Wald interval for paired shares."""
+    """The second minus the first, by Bonett and Price's adjusted Wald interval for paired shares."""
     size = len(pairs)
     gained, lost = sum(b > a for a, b in pairs), sum(b < a for a, b in pairs)
     up, down = (gained + 1) / (size + 2), (lost + 1) / (size + 2)

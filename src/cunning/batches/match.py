@@ -13,6 +13,7 @@ from ..runtime import Archetype, Brain, Director
 from ..runtime.tooling import Table, on_membership
 from .tally import Tally
 
+DECLARED = "_declared_assets"
 Function = TypeVar("Function", bound=Callable[..., object])
 Attached = TypeVar("Attached", Brain, Director)
 
@@ -34,18 +35,14 @@ def with_assets(
     declared = Declared(tuple(map(Path, paths)), actions, functions, None if root is None else Path(root))
 
     def declare(function: Function) -> Function:
-        vars(function)["_declared_assets"] = declared
+        vars(function)[DECLARED] = declared
         return function
 
     return declare
 
 
-def has_assets(function: object) -> bool:
-    return isinstance(getattr(function, "_declared_assets", None), Declared)
-
-
 def declared_by(function: object) -> Declared:
-    return getattr(function, "_declared_assets", Declared())
+    return getattr(function, DECLARED, Declared())
 
 
 class _Archetypes(dict[str, Archetype]):
@@ -65,7 +62,7 @@ class Match:
         recorder: Recorder | None,
     ) -> None:
         self.seed = seed
-        """Where all the game's chance should come from."""
+        """Where all the game's randomness should come from."""
         self.archetypes: Mapping[str, Archetype] = _Archetypes(archetypes)
         """The assets by name, in this match's edition and with its overrides."""
         self._entries = entries

@@ -11,7 +11,7 @@ from typing import Any
 
 from ..expressions import did_you_mean
 from .errors import BatchError
-from .match import has_assets
+from .match import DECLARED
 
 _loaded: dict[str, ModuleType] = {}
 
@@ -64,7 +64,7 @@ class MatchCode:
 def _chosen(module: ModuleType, file: str, name: str) -> str:
     functions = {key: value for key, value in vars(module).items() if inspect.isfunction(value)}
     own = [key for key, value in functions.items() if value.__module__ == module.__name__ and key[0] != "_"]
-    likely = [key for key, value in functions.items() if has_assets(value)] or own
+    likely = [key for key, value in functions.items() if hasattr(value, DECLARED)] or own
     if name in functions:
         return name
     if name:

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Any
+from typing import Any, cast
 
 from . import intervals
 from .intervals import Estimate
-from .plan import EDITIONS, Ticket, settings_of
+from .plan import EDITIONS, MatchKey, settings_of
 from .playing import Result
 
 MOST_ANSWERS = 8
@@ -27,17 +27,17 @@ class Measure:
 class Sample:
     """The matches of a batch that did not crash, by setting and edition."""
 
-    def __init__(self, description: Mapping[str, Any], results: Mapping[Ticket, Result]) -> None:
+    def __init__(self, description: Mapping[str, Any], results: Mapping[MatchKey, Result]) -> None:
         self.editions: list[str] = list(description["editions"])
         varied = {name: values for name, values in description["grid"].items() if values[1:]}
         self.settings = [_label_of(setting) for setting in settings_of(varied)]
         self._arms: dict[tuple[int | None, str], list[tuple[int, Result]]] = {}
         self.results = []
-        for ticket, result in sorted(results.items()):  # Sums must not depend on the order of arrival.
+        for key, result in sorted(results.items()):  # Sums must not depend on the order of arrival.
             if result.crash is None:
                 self.results.append(result)
-                for setting in (ticket.setting, None):
-                    self._arms.setdefault((setting, ticket.edition), []).append((ticket.seed, result))
+                for setting in (key.setting, None):
+                    self._arms.setdefault((setting, key.edition), []).append((key.seed, result))
 
     @property
     def has_two_editions(self) -> bool:
@@ -54,7 +54,7 @@ class Sample:
         return intervals.share(values) if measure.is_yes_or_no else intervals.mean(values)
 
     def difference(self, measure: Measure, setting: int | None) -> Estimate | None:
-        """B less A, over the seeds that both have."""
+        """B minus A, over the seeds that both have."""
         first, second = (self._by_seed(measure, setting, edition) for edition in EDITIONS)
         pairs = [(value, second[seed]) for seed, value in first.items() if seed in second]
         if not pairs:
@@ -110,10 +110,7 @@ def text_of(value: Any) -> str:
 
 
 def _number(name: str, is_yes_or_no: bool) -> Measure:
-    def value(result: Result) -> Any:
-        return result.outcomes.get(name)
-
-    return Measure(name, value, is_yes_or_no, is_yes_or_no)
+    return Measure(name, lambda result: cast(Any, result.outcomes.get(name)), is_yes_or_no, is_yes_or_no)
 
 
 def _answer(name: str, answer: str) -> Measure:

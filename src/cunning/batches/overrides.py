@@ -7,8 +7,7 @@ from ..expressions import did_you_mean
 from ..formats.variants import Merger
 from ..model import DefinitionError
 from ..model.faults import Faults, Place
-from ..model.located import LocatedList, LocatedMapping
-from .assets import copy_of
+from ..model.located import LocatedList, LocatedMapping, items, mapping
 from .errors import BatchError
 
 Trail = tuple[Any, ...]
@@ -56,7 +55,7 @@ def overridden(holder: Any, trail: Trail, value: Any, word: object = None) -> An
     key, rest = trail[0], trail[1:]
     if isinstance(holder, LocatedList):
         changed = LocatedList()
-        for index, (item, place) in enumerate(zip(holder, holder.places, strict=True)):
+        for index, (item, place) in enumerate(items(holder, _PLACE)):
             if index != key:
                 changed.put(item, place)
             elif rest:
@@ -67,7 +66,7 @@ def overridden(holder: Any, trail: Trail, value: Any, word: object = None) -> An
     holder = _as_mapping(holder)
     if not rest:
         return _merged(holder, {key: value}, word)
-    copy = copy_of(holder)
+    copy = holder.without()
     inner = overridden(holder.get(key), rest, value, key)
     copy.put(key, inner, holder.key_places.get(key, _PLACE), holder.value_places.get(key, _PLACE))
     return copy
@@ -134,24 +133,13 @@ def _as_mapping(value: Any) -> LocatedMapping:
     """The bare node `shoot` is `{shoot: }`, so it can be given arguments."""
     if isinstance(value, LocatedMapping):
         return value
-    mapping = LocatedMapping()
-    if isinstance(value, str):
-        mapping.put(value, None, _PLACE, _PLACE)
-    return mapping
+    return mapping(_PLACE, {value: None} if isinstance(value, str) else {})
 
 
 def _located(value: Any) -> Any:
     if isinstance(value, dict):
-        mapping = LocatedMapping()
-        for key, inner in value.items():
-            mapping.put(key, _located(inner), _PLACE, _PLACE)
-        return mapping
-    if isinstance(value, list):
-        items = LocatedList()
-        for inner in value:
-            items.put(_located(inner), _PLACE)
-        return items
-    return value
+        return mapping(_PLACE, {key: _located(inner) for key, inner in value.items()})
+    return LocatedList((_located(inner), _PLACE) for inner in value) if isinstance(value, list) else value
 
 
 def _hint(word: str, known: Iterable[str]) -> str:

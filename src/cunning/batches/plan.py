@@ -14,7 +14,7 @@ from .match_code import MatchCode
 EDITIONS = ("A", "B")
 
 
-class Ticket(NamedTuple):
+class MatchKey(NamedTuple):
     """Which match of a batch. `setting` is an index into the combinations of its grid."""
 
     seed: int
@@ -23,7 +23,7 @@ class Ticket(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Order:
+class Job:
     """All that a worker needs to play the matches of one setting and edition."""
 
     code: MatchCode
@@ -39,11 +39,11 @@ class Plan:
     code: MatchCode
     grid: Mapping[str, list[Any]]
     editions: Mapping[str, Mapping[str, AssetText]]
-    orders: Mapping[tuple[int, str], Order]
+    jobs: Mapping[tuple[int, str], Job]
 
-    def tickets(self, seeds: Iterable[int]) -> Iterator[Ticket]:
+    def keys(self, seeds: Iterable[int]) -> Iterator[MatchKey]:
         """Seed by seed, so that a batch cut short has every setting about equally often."""
-        return (Ticket(seed, *which) for seed in seeds for which in self.orders)
+        return (MatchKey(seed, *which) for seed in seeds for which in self.jobs)
 
     def description(self) -> dict[str, Any]:
         """What the results depend on, as a results file begins with it."""

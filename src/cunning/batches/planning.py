@@ -18,7 +18,7 @@ from .errors import BatchError
 from .match import Declared, declared_by
 from .match_code import MatchCode
 from .overrides import refuse_a_new_name, split_off, trail_to
-from .plan import EDITIONS, Order, Plan, settings_of
+from .plan import EDITIONS, Job, Plan, settings_of
 from .playing import edition_of
 from .request import Request
 
@@ -39,17 +39,17 @@ def make_plan(code: MatchCode, request: Request) -> Plan:
     parameters = _parameters(function, code.name)
     _check_parameters(code.name, parameters, grid, assets)
     addresses = {name: split_off(name, assets) for name in grid if name not in parameters}
-    orders = {}
+    jobs = {}
     for index, setting in enumerate(settings_of(grid)):
         own = {name: value for name, value in setting.items() if name in parameters}
         overrides: dict[str, dict[str, Any]] = {}
         for name, (asset, address) in addresses.items():
             overrides.setdefault(asset, {})[address] = setting[name]
         for edition, texts in editions.items():
-            orders[index, edition] = Order(code, texts, own, overrides, request.timeout)
+            jobs[index, edition] = Job(code, texts, own, overrides, request.timeout)
             for asset, changes in overrides.items():
                 _check_overrides(asset, texts[asset], changes, declared)
-    return Plan(code, grid, editions, orders)
+    return Plan(code, grid, editions, jobs)
 
 
 def parse_grid(options: Sequence[str]) -> dict[str, list[Any]]:
@@ -97,7 +97,7 @@ def _replaced(
         if not file or Path(option).exists():
             wanted, file = "", option
         own_name, text = AssetText.read(Path(file), root, declared)
-        name = wanted or _namesake(own_name, text, assets)
+        name = wanted or _asset_replaced_by(own_name, text, assets)
         if name not in assets:
             hint = did_you_mean(name, assets, f"write NAME={file}, with one of {', '.join(assets)}")
             raise BatchError(f'{option}: this match has no asset "{name}" to replace{hint}')
@@ -107,7 +107,7 @@ def _replaced(
     return {**assets, **replaced}
 
 
-def _namesake(name: str, text: AssetText, assets: Mapping[str, AssetText]) -> str:
+def _asset_replaced_by(name: str, text: AssetText, assets: Mapping[str, AssetText]) -> str:
     """An edition replaces the asset of its name, else the one it extends, else the only one."""
     if name in assets:
         return name

@@ -15,7 +15,7 @@ from ..runtime import Archetype
 from .assets import AssetText, build, document_of
 from .match import Declared, Match, declared_by
 from .overrides import overridden, trail_to
-from .plan import Order, Ticket
+from .plan import Job, MatchKey
 from .seeding import seeded
 from .tally import Usage
 from .time_limit import time_limit
@@ -36,10 +36,10 @@ class Result:
     traceback: str | None = None
 
 
-def play(order: Order, match: Match, unwatched: Callable[[], AbstractContextManager[None]]) -> Result:
+def play(job: Job, match: Match, unwatched: Callable[[], AbstractContextManager[None]]) -> Result:
     """A match's exception is its result. The source files that its traceback quotes are read `unwatched`."""
     try:
-        return _run(order, match)
+        return play_unguarded(job, match)
     except BaseException as error:
         notes = getattr(error, "__notes__", ())
         crash = " ".join([f"{type(error).__name__}: {error}".removesuffix(": "), *notes])
@@ -47,15 +47,11 @@ def play(order: Order, match: Match, unwatched: Callable[[], AbstractContextMana
             return Result(crash=crash, traceback="".join(traceback.format_exception(error)))
 
 
-def play_unguarded(order: Order, seed: int, recorder: Recorder | None) -> Result:
-    return _run(order, prepare(order, seed, recorder))
-
-
-def crashes_in(results: Mapping[Ticket, Result]) -> dict[str, list[Ticket]]:
-    crashes: dict[str, list[Ticket]] = {}
-    for ticket, result in sorted(results.items()):
+def crashes_in(results: Mapping[MatchKey, Result]) -> dict[str, list[MatchKey]]:
+    crashes: dict[str, list[MatchKey]] = {}
+    for key, result in sorted(results.items()):
         if result.crash is not None:
-            crashes.setdefault(result.crash, []).append(ticket)
+            crashes.setdefault(result.crash, []).append(key)
     return crashes
 
 
@@ -78,17 +74,17 @@ def edition_of(
     return _editions[key][1:]
 
 
-def prepare(order: Order, seed: int, recorder: Recorder | None = None) -> Match:
-    declared = declared_by(order.code.function())
+def prepare(job: Job, seed: int, recorder: Recorder | None = None) -> Match:
+    declared = declared_by(job.code.function())
     archetypes, entries = {}, {}
-    for name, asset in order.assets.items():
-        archetypes[name], entries[name] = edition_of(name, asset, order.overrides.get(name, {}), declared)
+    for name, asset in job.assets.items():
+        archetypes[name], entries[name] = edition_of(name, asset, job.overrides.get(name, {}), declared)
     return Match(seed, archetypes, entries, recorder)
 
 
-def _run(order: Order, match: Match) -> Result:
-    with seeded(match.seed), time_limit(order.timeout):
-        returned = order.code.function()(match, **own_copy(order.parameters))
+def play_unguarded(job: Job, match: Match) -> Result:
+    with seeded(match.seed), time_limit(job.timeout):
+        returned = job.code.function()(match, **own_copy(job.parameters))
     if is_dataclass(returned):
         returned = {each.name: getattr(returned, each.name) for each in fields(returned)}
     elif isinstance(returned, tuple) and hasattr(returned, "_asdict"):

@@ -15,7 +15,7 @@ from .files.history import FileUse
 from .files.hooks import install_hooks
 from .files.journal import Journal
 from .files.names import FileNames
-from .files.watcher import Watcher
+from .files.tracker import FileTracker
 from .playing import play, prepare
 from .processes import GREETING, JOURNAL_VARIABLE, SECONDS_TO_END, kill_group
 from .seeding import IMPORT_SEED, seeded
@@ -40,31 +40,31 @@ def serve() -> None:
         replies.write(pickle.dumps(message))
         replies.flush()
 
-    watcher, working_folder = None, Path.cwd()
-    for order, outputs, task in iter(inbox.get, None):
+    tracker, working_folder = None, Path.cwd()
+    for job, outputs, task in iter(inbox.get, None):
         try:
             with seeded(IMPORT_SEED):
-                match = prepare(order, task if isinstance(task, int) else IMPORT_SEED)
+                match = prepare(job, task if isinstance(task, int) else IMPORT_SEED)
         except (Exception, SystemExit) as error:
             reply(f"{type(error).__name__}: {error}")
             continue
-        if watcher is None:  # Only now, since the game may have added to `sys.path`.
-            names = FileNames(Path(order.code.file).parent, working_folder)
-            watcher = Watcher(journal, names, map(Path, outputs))
-            watcher.catch_up()
+        if tracker is None:  # Only now, since the game may have added to `sys.path`.
+            names = FileNames(Path(job.code.file).parent, working_folder)
+            tracker = FileTracker(journal, names, map(Path, outputs))
+            tracker.catch_up()
         reply(None)
         answer: object
         if isinstance(task, int):
-            result = play(order, match, journal.paused)
-            has_read_more, files = watcher.catch_up(), watcher.report()
+            result = play(job, match, journal.paused)
+            has_read_more, files = tracker.catch_up(), tracker.report()
             if result.crash is None:
                 answer, is_reusable = (result, files), True
             else:
-                # Later results must not depend on what only a crash read, or mending that would discard them.
+                # Files that only a crash read must not count, or fixing them would discard later results.
                 answer = result, FileUse(wrote=files.wrote)
                 is_reusable = not has_read_more and not result.crash.startswith(OutOfTime.__name__)
         else:
-            answer, is_reusable = watcher.digests(task), True
+            answer, is_reusable = tracker.digests(task), True
         is_busy.clear()
         reply((answer, is_reusable))
 

@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any
 
 from .errors import BatchError
-from .plan import Order
+from .plan import Job
 
 GREETING = b"cunning is ready\n"
 JOURNAL_VARIABLE = "CUNNING_FILE_JOURNAL"
@@ -66,7 +66,7 @@ class _Process:
             start_new_session=True,
         )
 
-    def ask(self, order: Order, task: int | list[str]) -> tuple[Any, bool]:
+    def ask(self, job: Job, task: int | list[str]) -> tuple[Any, bool]:
         """Return the answer, and whether the process may be asked again."""
         is_overdue = threading.Event()
 
@@ -74,10 +74,10 @@ class _Process:
             is_overdue.set()
             kill_group(self._popen.pid)
 
-        timer = threading.Timer((order.timeout or 0) + SECONDS_TO_END, kill)
+        timer = threading.Timer((job.timeout or 0) + SECONDS_TO_END, kill)
         timer.daemon = True
         try:
-            self._popen.stdin.write(pickle.dumps((order, self.batch.outputs, task)))
+            self._popen.stdin.write(pickle.dumps((job, self.batch.outputs, task)))
             self._popen.stdin.flush()
             # Something may print while Python starts.
             self._has_greeted = self._has_greeted or any(
@@ -85,7 +85,7 @@ class _Process:
             )
             if (error := pickle.load(self._popen.stdout)) is not None:
                 raise BatchError(error)
-            if order.timeout is not None and isinstance(task, int):
+            if job.timeout is not None and isinstance(task, int):
                 timer.start()
             answer, is_reusable = pickle.load(self._popen.stdout)
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
@@ -94,12 +94,12 @@ class _Process:
             timer.cancel()
         return answer, is_reusable and not is_overdue.is_set()
 
-    def hang_up(self) -> None:
+    def close_input(self) -> None:
         with suppress(OSError):
             self._popen.stdin.close()
 
     def end(self) -> None:
-        self.hang_up()
+        self.close_input()
         with suppress(subprocess.TimeoutExpired):
             self._popen.wait(SECONDS_TO_END)
         if self._popen.returncode is None or sys.platform != "win32":
@@ -115,7 +115,7 @@ _processes: list[_Process] = []
 _ended: set[Batch] = set()
 
 
-def ask(batch: Batch, order: Order, task: int | list[str]) -> Any:
+def ask(batch: Batch, job: Job, task: int | list[str]) -> Any:
     """Given a seed, return a match's result and its `FileUse`. Given names, return those files' digests."""
     # A batch that was killed could not end its processes.
     long_ago = time.monotonic() - _LONGEST_IDLE
@@ -129,7 +129,7 @@ def ask(batch: Batch, order: Order, task: int | list[str]) -> Any:
         process.idle_since = None
     is_reusable = False
     try:
-        answer, is_reusable = process.ask(order, task)
+        answer, is_reusable = process.ask(job, task)
         return answer
     finally:
         if is_reusable:
@@ -158,6 +158,6 @@ def _end(is_chosen: Callable[[_Process], bool]) -> None:
         chosen = list(filter(is_chosen, _processes))
         _processes[:] = [each for each in _processes if each not in chosen]
     for process in chosen:
-        process.hang_up()
+        process.close_input()
     for process in chosen:
         process.end()

@@ -11,7 +11,7 @@ from ..recording.questions.wording import counted
 from .playing import Result
 
 
-class Meter:
+class ProgressBar:
     def __init__(self) -> None:
         self._bar: Any = None
         self._crashes = 0

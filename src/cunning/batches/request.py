@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .plan import EDITIONS, Ticket, settings_of
+from .plan import EDITIONS, MatchKey, settings_of
 
 
 @dataclass(frozen=True)
@@ -23,13 +23,13 @@ class Request:
     root: Path | None = None
     timeout: float | None = None
 
-    def command_for(self, ticket: Ticket) -> str:
-        words = ["cunning", "simulate", *filter(None, [self.match]), "--repeat", str(ticket.seed)]
-        for name, value in settings_of(self.grid)[ticket.setting].items():
+    def command_for(self, key: MatchKey) -> str:
+        words = ["cunning", "simulate", *filter(None, [self.match]), "--repeat", str(key.seed)]
+        for name, value in settings_of(self.grid)[key.setting].items():
             words += ["--set", f"{name}={json.dumps(value, ensure_ascii=False)}"]
         for file in self.replacements:
             words += ["--asset", file]
-        for file in self.against if ticket.edition == EDITIONS[1] else ():
+        for file in self.against if key.edition == EDITIONS[1] else ():
             words += ["--against", file]
         if self.root is not None:
             words += ["--root", str(self.root)]

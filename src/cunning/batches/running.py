@@ -8,7 +8,7 @@ from typing import Any
 
 from .errors import BatchError
 from .files.history import FileUse
-from .plan import Plan, Ticket
+from .plan import MatchKey, Plan
 from .playing import Result
 from .processes import Batch, KilledAtTimeLimitError, ProcessDiedError, ask
 from .store import Store
@@ -17,7 +17,7 @@ from .workers import Workers
 
 WORKER_DIED = "the worker process died, and died again when the match was played alone"
 KILLED = f"{OutOfTime.__name__}: {OutOfTime()}, and its process had to be killed"
-_SECONDS_BETWEEN_LOOKS = 1.0
+_POLL_SECONDS = 1.0
 
 Played = tuple[Result, FileUse]
 
@@ -33,51 +33,49 @@ class Runner:
     def digests(self, names: list[str]) -> dict[str, str | None]:
         """Ask a worker, since a cluster may have files that this machine has not."""
         for _ in range(2):
-            future = self.workers.executor.submit(
-                ask, self.batch, next(iter(self.plan.orders.values())), names
-            )
-            while not wait([future], _SECONDS_BETWEEN_LOOKS).done:
+            future = self.workers.executor.submit(ask, self.batch, next(iter(self.plan.jobs.values())), names)
+            while not wait([future], _POLL_SECONDS).done:
                 self.on_count(self.workers.count())
             if (digests := self._answer(future)) is not None:
                 return dict(digests)
         raise BatchError("a worker's process died twice while it loaded the match")
 
-    def play(self, tickets: list[Ticket], store: Store) -> Iterator[Result]:
+    def play(self, keys: list[MatchKey], store: Store) -> Iterator[Result]:
         """Add results to the store as they arrive, and yield them."""
-        while tickets:
+        while keys:
             # A result that read a changed file waits for those in play, one of which may have written it.
             played = set()
-            for ticket, (result, files) in self._play(takewhile(lambda _: not store.held, tickets)):
-                store.add(ticket, result, files)
-                played.add(ticket)
+            for key, (result, files) in self._play(takewhile(lambda _: not store.held, keys)):
+                store.add(key, result, files)
+                played.add(key)
                 yield result
             store.refuse_held()
-            tickets = [ticket for ticket in tickets if ticket not in played]
+            keys = [key for key in keys if key not in played]
 
-    def _play(self, tickets: Iterable[Ticket]) -> Iterator[tuple[Ticket, Played]]:
+    def _play(self, keys: Iterable[MatchKey]) -> Iterator[tuple[MatchKey, Played]]:
         suspects = []
-        for ticket, played in self._round(iter(tickets)):
+        for key, played in self._round(iter(keys)):
             if played is None:
-                suspects.append(ticket)
+                suspects.append(key)
             else:
-                yield ticket, played
+                yield key, played
         # A process may be killed from outside, and Dask blames all the matches that a dead worker had queued.
         # So a match is to blame only if its process dies when it is alone.
         for suspect in suspects:
-            for ticket, played in self._round(iter([suspect])):
-                yield ticket, played or (Result(crash=WORKER_DIED), FileUse())
+            for key, played in self._round(iter([suspect])):
+                yield key, played or (Result(crash=WORKER_DIED), FileUse())
 
-    def _round(self, waiting: Iterator[Ticket]) -> Iterator[tuple[Ticket, Played | None]]:
-        playing: dict[Future[Any], Ticket] = {}
+    def _round(self, waiting: Iterator[MatchKey]) -> Iterator[tuple[MatchKey, Played | None]]:
+        playing: dict[Future[Any], MatchKey] = {}
         while True:
             self.on_count(count := self.workers.count())
             room = max(1, count) * self.workers.matches_each - len(playing)
-            for ticket in islice(waiting, max(0, room)):
-                order = self.plan.orders[ticket.setting, ticket.edition]
-                playing[self.workers.executor.submit(ask, self.batch, order, ticket.seed)] = ticket
+            for key in islice(waiting, max(0, room)):
+                job = self.plan.jobs[key.setting, key.edition]
+                playing[self.workers.executor.submit(ask, self.batch, job, key.seed)] = key
             if not playing:
                 return
-            for future in wait(playing, _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED).done:
+            for future in wait(playing, _POLL_SECONDS, FIRST_COMPLETED).done:
                 yield playing.pop(future), self._answer(future)
 
     def _answer(self, future: Future[Any]) -> Any:

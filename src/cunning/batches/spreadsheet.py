@@ -6,15 +6,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from .plan import Ticket, settings_of
+from .plan import MatchKey, settings_of
 from .playing import Result
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
 
 
-def write_csv(path: Path, grid: Mapping[str, list[Any]], results: Mapping[Ticket, Result]) -> None:
+def write_csv(path: Path, grid: Mapping[str, list[Any]], results: Mapping[MatchKey, Result]) -> None:
     settings = settings_of(grid)
-    rows = [_row(ticket, settings[ticket.setting], results[ticket]) for ticket in sorted(results)]
+    rows = [_row(key, settings[key.setting], results[key]) for key in sorted(results)]
     columns = sorted(dict.fromkeys(key for row in rows for key in row), key=lambda key: key[0])
     titles: dict[str, None] = {}
     for _, name in columns:
@@ -29,7 +29,7 @@ def write_csv(path: Path, grid: Mapping[str, list[Any]], results: Mapping[Ticket
         writer.writerows([_cell(row.get(key)) for key in columns] for row in rows)
 
 
-def _row(ticket: Ticket, setting: Mapping[str, Any], result: Result) -> dict[tuple[int, str], Any]:
+def _row(key: MatchKey, setting: Mapping[str, Any], result: Result) -> dict[tuple[int, str], Any]:
     """Cells by the number of their group of columns, and their name."""
     measures: dict[str, Any] = {}
     for name, usage in result.usage.items():
@@ -38,7 +38,7 @@ def _row(ticket: Ticket, setting: Mapping[str, Any], result: Result) -> dict[tup
         measures[f"{name} seconds"] = usage.lived
         measures[f"{name} switches per minute"] = rate and round(rate, 4)
         measures |= {f"{name} seconds in {path}": spent for path, spent in usage.seconds.items()}
-    own = {"seed": ticket.seed, "edition": ticket.edition, "crash": result.crash}
+    own = {"seed": key.seed, "edition": key.edition, "crash": result.crash}
     groups = enumerate((own, setting, result.outcomes, measures))
     return {(number, name): value for number, group in groups for name, value in group.items()}
 

@@ -9,7 +9,7 @@ from typing import Any
 from ..formats.atomic import write_atomically
 from .errors import BatchError, ChangeError
 from .files.history import FileHistory, FileUse
-from .plan import Ticket
+from .plan import MatchKey
 from .playing import Result
 from .tally import Usage
 
@@ -23,11 +23,11 @@ _MOST_CHANGES_NAMED = 8
 class Store:
     path: Path
     description: dict[str, Any]
-    results: dict[Ticket, Result] = field(default_factory=dict)
+    results: dict[MatchKey, Result] = field(default_factory=dict)
     files: FileHistory = field(default_factory=FileHistory)
-    unverified: set[Ticket] = field(default_factory=set)
+    unverified: set[MatchKey] = field(default_factory=set)
     """Results that do not say which files they read, as the first release stored them."""
-    held: list[tuple[Ticket, Result, FileUse]] = field(default_factory=list)
+    held: list[tuple[MatchKey, Result, FileUse]] = field(default_factory=list)
     """Results that are not stored, because they read another version of a file than the rest."""
     _unsaved_writes: dict[str, str] = field(default_factory=dict)
 
@@ -72,17 +72,17 @@ class Store:
                 file.write(b"\n")  # The next result must not join a line that was cut short.
         return store
 
-    def unplayed(self, tickets: Iterable[Ticket]) -> list[Ticket]:
+    def unplayed(self, keys: Iterable[MatchKey]) -> list[MatchKey]:
         """A match that crashed is tried again, since the cause may have been outside the game."""
-        return [each for each in tickets if each not in self.results or self.results[each].crash is not None]
+        return [each for each in keys if each not in self.results or self.results[each].crash is not None]
 
     def check_files(self, digests: Mapping[str, str | None]) -> None:
         if changes := self.files.changes(digests.items()):
             raise self._refusal(changes)
 
-    def add(self, ticket: Ticket, result: Result, files: FileUse) -> None:
+    def add(self, key: MatchKey, result: Result, files: FileUse) -> None:
         self._unsaved_writes |= self.files.note_writes(files.wrote)
-        waiting, self.held = [*self.held, (ticket, result, files)], []
+        waiting, self.held = [*self.held, (key, result, files)], []
         for each in waiting:
             if self.files.changes(each[2].read):
                 self.held.append(each)
@@ -96,15 +96,15 @@ class Store:
                 sorted(changes), "This happened during the batch, or the workers' files differ. "
             )
 
-    def _write(self, ticket: Ticket, result: Result, files: FileUse) -> None:
+    def _write(self, key: MatchKey, result: Result, files: FileUse) -> None:
         """A line names only the files that no earlier line does."""
-        if ticket in self.unverified and result != self.results[ticket]:
-            raise self._refusal([f"seed {ticket.seed} now has another result"])
-        news = {"read": self.files.note_reads(files.read), "wrote": self._unsaved_writes}
+        if key in self.unverified and result != self.results[key]:
+            raise self._refusal([f"seed {key.seed} now has another result"])
+        new_files = {"read": self.files.note_reads(files.read), "wrote": self._unsaved_writes}
         with self.path.open("ab") as file:
-            file.write(_line(ticket._asdict() | asdict(result) | news))
-        self.results[ticket], self._unsaved_writes = result, {}
-        self.unverified.discard(ticket)
+            file.write(_line(key._asdict() | asdict(result) | new_files))
+        self.results[key], self._unsaved_writes = result, {}
+        self.unverified.discard(key)
 
     def _load(self, data: dict[str, Any]) -> None:
         try:
@@ -112,17 +112,17 @@ class Store:
                 name: Usage(**fields | {"switches": [tuple(switch) for switch in fields["switches"]]})
                 for name, fields in data["usage"].items()
             }
-            ticket = Ticket(data["seed"], data["setting"], data["edition"])
+            key = MatchKey(data["seed"], data["setting"], data["edition"])
             result = Result(data["outcomes"], usage, data["crash"], data["traceback"])
             self.files.note_writes(data.get("wrote", {}))
             self.files.note_reads(data.get("read", {}).items())
-            self.results[ticket] = result
+            self.results[key] = result
         except (KeyError, TypeError, AttributeError):
             return
         if "read" in data:
-            self.unverified.discard(ticket)
+            self.unverified.discard(key)
         elif result.crash is None:
-            self.unverified.add(ticket)
+            self.unverified.add(key)
 
     def _refusal(self, changes: list[str], note: str = "") -> ChangeError:
         named, more = changes[:_MOST_CHANGES_NAMED], changes[_MOST_CHANGES_NAMED:]

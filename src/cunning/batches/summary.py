@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from ..recording.questions.wording import counted
 from .intervals import Estimate
 from .measures import Measure, Sample, outcomes
-from .plan import Ticket
+from .plan import MatchKey
 from .playing import Result, crashes_in
 from .wording import amount, interval
 
@@ -30,13 +30,13 @@ def outcome_lines(sample: Sample) -> Iterator[str]:
         yield f"The report has {counted(len(more), 'more setting')}."
 
 
-def crash_lines(results: Mapping[Ticket, Result], command_for: Callable[[Ticket], str]) -> Iterator[str]:
+def crash_lines(results: Mapping[MatchKey, Result], command_for: Callable[[MatchKey], str]) -> Iterator[str]:
     crashes = list(crashes_in(results).items())
-    for crash, tickets in crashes[:MOST_CRASHES_SHOWN]:
-        seeds = list(dict.fromkeys(str(ticket.seed) for ticket in tickets))
+    for crash, keys in crashes[:MOST_CRASHES_SHOWN]:
+        seeds = list(dict.fromkeys(str(key.seed) for key in keys))
         shown = ", ".join(seeds[:MOST_SEEDS_SHOWN]) + (", ..." if seeds[MOST_SEEDS_SHOWN:] else "")
-        yield f"{counted(len(tickets), 'match', 'matches')} crashed, with seed {shown}: {crash}"
-        yield f"  To repeat it: {command_for(tickets[0])}"
+        yield f"{counted(len(keys), 'match', 'matches')} crashed, with seed {shown}: {crash}"
+        yield f"  To repeat it: {command_for(keys[0])}"
     if more := crashes[MOST_CRASHES_SHOWN:]:
         yield f"The report has {counted(len(more), 'other crash', 'other crashes')}."
 

@@ -17,7 +17,7 @@ from ..recording import RecordingError
 from ..recording.recorder import Recorder
 from .shared.files import FILE, FOLDER
 from .shared.serving import serving_options
-from .shared.terminal import RefusalError, printing_aside, say
+from .shared.terminal import RefusalError, printing_to_stderr, say
 
 HEADLESS_SECONDS = 120.0
 LARGEST_HORDE = 1_000_000
@@ -110,7 +110,7 @@ def demo(
         has_window = not (headless or as_json) and _has_display()
         with contextlib.ExitStack() as tools:
             if debug:
-                with printing_aside() if as_json else contextlib.nullcontext():
+                with printing_to_stderr() if as_json else contextlib.nullcontext():
                     session.show_to(tools.enter_context(serve(port=port, open_browser=not no_browser)))
             if record is not None and isinstance(session, Session):
                 session.show_to(tools.enter_context(Recorder(record)))

@@ -1,16 +1,29 @@
 """`cunning simulate`: play a match over many seeds and settings, and report on how it went."""
 
-from __future__ import annotations
-
 import contextlib
 import importlib
 import itertools
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from ..batches.errors import BatchError, ChangeError
+from ..batches.match_code import MatchCode
+from ..batches.measures import Sample
+from ..batches.plan import MatchKey, Plan
+from ..batches.planning import make_plan, parse_grid
+from ..batches.playing import play_unguarded, prepare
+from ..batches.processes import Batch
+from ..batches.progress import ProgressBar
+from ..batches.report import write_report
+from ..batches.request import Request
+from ..batches.running import Runner
+from ..batches.seeding import IMPORT_SEED, seeded
+from ..batches.spreadsheet import write_csv
+from ..batches.store import Store
+from ..batches.summary import crash_lines, outcome_lines
+from ..batches.workers import dask_workers, local_workers
 from ..extras import missing_extra
 from ..formats.documents import PARSERS
 from ..model import DefinitionError
@@ -20,14 +33,6 @@ from .shared.assets import root_option
 from .shared.files import FILE, FOLDER
 from .shared.game_code import game_module
 from .shared.terminal import RefusalError, say
-
-if TYPE_CHECKING:
-    from ..batches.match_code import MatchCode
-    from ..batches.plan import Plan, Ticket
-    from ..batches.progress import Meter
-    from ..batches.request import Request
-    from ..batches.running import Runner
-    from ..batches.store import Store
 
 MOST_MATCHES = 1_000_000
 LONGEST_TIMEOUT = 1_000_000
@@ -68,11 +73,7 @@ _SEED = click.IntRange(0, 2**63 - 1)
 @click.option(
     "--repeat", type=_SEED, metavar="SEED", help="Play one match in this process, and store nothing."
 )
-@click.option(
-    "--record",
-    type=FILE,
-    help="With --repeat, record the attached brains for the debugger.",
-)
+@click.option("--record", type=FILE, help="With --repeat, record the attached brains for the debugger.")
 def simulate(
     match: str | None,
     seeds: int,
@@ -94,11 +95,6 @@ def simulate(
     MATCH is a function: game.py, game.py:duel or game.matches:duel. The default is the arena.
     The exit code is 1 if a match crashed.
     """
-    from ..batches.errors import BatchError
-    from ..batches.planning import make_plan, parse_grid
-    from ..batches.request import Request
-    from ..batches.seeding import IMPORT_SEED, seeded
-
     if scheduler is not None and workers is not None:
         raise click.UsageError("--workers is for local processes; with --scheduler, the cluster has its own")
     if timeout is not None and not 0 < timeout <= LONGEST_TIMEOUT:
@@ -114,7 +110,7 @@ def simulate(
     if repeat is not None:
         _repeat(plan, repeat, record)
         return
-    if (count := seeds * len(plan.orders)) > MOST_MATCHES:
+    if (count := seeds * len(plan.jobs)) > MOST_MATCHES:
         raise RefusalError(f"that makes {count:,} matches, more than the limit of {MOST_MATCHES:,}")
     try:
         code = _batch(plan, request, range(first_seed, first_seed + seeds), out, fresh, workers, scheduler)
@@ -126,8 +122,6 @@ def simulate(
 
 
 def _code_of(match: str | None) -> MatchCode:
-    from ..batches.match_code import MatchCode
-
     if match is None:
         try:
             return MatchCode.of(importlib.import_module("cunning.arena.match"), "arena")
@@ -143,8 +137,6 @@ def _code_of(match: str | None) -> MatchCode:
 
 def _repeat(plan: Plan, seed: int, record: Path | None) -> None:
     """The game's exception is left to come out, for its traceback and for a debugger."""
-    from ..batches.playing import play_unguarded
-
     if several := [name for name, values in plan.grid.items() if values[1:]]:
         raise RefusalError(f"--repeat plays one match, so give --set {several[0]} one value")
     with contextlib.ExitStack() as stack:
@@ -152,7 +144,8 @@ def _repeat(plan: Plan, seed: int, record: Path | None) -> None:
             recorder = None if record is None else stack.enter_context(Recorder(record))
         except (RecordingError, OSError) as error:
             raise RefusalError(str(error)) from None
-        result = play_unguarded(plan.orders[0, list(plan.editions)[-1]], seed, recorder)
+        job = plan.jobs[0, list(plan.editions)[-1]]
+        result = play_unguarded(job, prepare(job, seed, recorder))
     for name, value in result.outcomes.items():
         say(f"{name}: {value}")
 
@@ -166,17 +159,7 @@ def _batch(
     count: int | None,
     scheduler: str | None,
 ) -> int:
-    from ..batches.measures import Sample
-    from ..batches.processes import Batch
-    from ..batches.progress import Meter
-    from ..batches.report import write_report
-    from ..batches.running import Runner
-    from ..batches.spreadsheet import write_csv
-    from ..batches.store import Store
-    from ..batches.summary import crash_lines, outcome_lines
-    from ..batches.workers import dask_workers, local_workers
-
-    tickets, meter = list(plan.tickets(seeds)), Meter()
+    keys, bar = list(plan.keys(seeds)), ProgressBar()
     lines, sheet, page = out / "results.jsonl", out / "results.csv", out / "report.html"
     batch = Batch(tuple(str(file.resolve()) for file in (lines, sheet, page)))
     place = local_workers(count or os.cpu_count() or 1) if scheduler is None else dask_workers(scheduler)
@@ -186,39 +169,37 @@ def _batch(
     with place as workers:
         try:
             store = Store.open(lines, plan.description(), fresh=fresh)
-            code = _play(Runner(plan, batch, workers, meter.show_workers), store, tickets, meter)
+            code = _play(Runner(plan, batch, workers, bar.show_workers), store, keys, bar)
         finally:
             workers.end_batch(batch)
-    results = {ticket: store.results[ticket] for ticket in tickets if ticket in store.results}
-    write_report(page, store.description, results, len(tickets), request.command_for)
+    results = {key: store.results[key] for key in keys if key in store.results}
+    write_report(page, store.description, results, len(keys), request.command_for)
     write_csv(sheet, plan.grid, results)
     crashes = list(crash_lines(results, request.command_for))
     for line in (*outcome_lines(Sample(store.description, results)), *crashes, f"Wrote {page} and {sheet}."):
         say(line)
     if code == INTERRUPTED:
-        say(f"Stopped after {len(results):,} of {len(tickets):,} matches; the same command resumes it.")
+        say(f"Stopped after {len(results):,} of {len(keys):,} matches; the same command resumes it.")
     return code or int(bool(crashes))
 
 
-def _play(runner: Runner, store: Store, tickets: list[Ticket], meter: Meter) -> int:
+def _play(runner: Runner, store: Store, keys: list[MatchKey], bar: ProgressBar) -> int:
     """Play the matches that the store lacks, and return the exit code so far."""
-    from ..batches.errors import BatchError, ChangeError
-
-    waiting = store.unplayed(tickets)
-    unverified = [ticket for ticket in tickets if ticket in store.unverified]
+    waiting = store.unplayed(keys)
+    unverified = [key for key in keys if key in store.unverified]
     try:
         if store.files.read:
             store.check_files(runner.digests(list(store.files.read)))
-        if len(waiting) < len(tickets):
-            say(f"Resuming: {len(tickets) - len(waiting):,} of {len(tickets):,} matches are in {store.path}.")
-        # Results that stand alone are not mixed with any others.
-        replayed = unverified if len(unverified) < len(tickets) else []
+        if len(waiting) < len(keys):
+            say(f"Resuming: {len(keys) - len(waiting):,} of {len(keys):,} matches are in {store.path}.")
+        # Old results need a replay only if new ones are going to join them.
+        replayed = unverified if len(unverified) < len(keys) else []
         if unverified:
             then = "they are played once more and compared" if replayed else "an edit since may go unnoticed"
             say(f"An earlier release stored {len(unverified):,} without the files that they read, so {then}.")
-        with meter.showing(len(replayed) + len(waiting)):
+        with bar.showing(len(replayed) + len(waiting)):
             for result in itertools.chain(runner.play(replayed, store), runner.play(waiting, store)):
-                meter.count(result)
+                bar.count(result)
     except KeyboardInterrupt:
         return INTERRUPTED
     except ChangeError:

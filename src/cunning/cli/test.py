@@ -8,7 +8,7 @@ import click
 from ..scenarios import run_scenarios
 from .shared.assets import loading_options
 from .shared.game_code import game_code
-from .shared.terminal import printing_aside
+from .shared.terminal import printing_to_stderr
 
 
 @click.command()
@@ -31,7 +31,7 @@ def test(
     stories pass, 1 when one fails, and 2 when a file does not load.
     """
     actions, functions = game_code(modules)
-    with printing_aside():
+    with printing_to_stderr():
         report = run_scenarios(*paths, actions=actions, functions=functions, root=root, only=only)
     click.echo((json.dumps(report.as_data(), indent=2) if as_json else str(report)).encode())
     is_uncovered = require_coverage and bool(report.unreached)

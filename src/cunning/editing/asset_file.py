@@ -71,7 +71,7 @@ class AssetFile:
         parsed = parse(normalized(text), file)
         for fault in parsed.faults:
             faults.add(Place(fault.file, fault.line, fault.column), fault.message)
-        return LocatedMapping() if parsed.located is None else _own_copy(parsed.located, levels=2)
+        return LocatedMapping() if parsed.located is None else _own_copy(parsed.located)
 
 
 class _DraftGatherer(Gatherer):
@@ -89,11 +89,10 @@ class _DraftGatherer(Gatherer):
         return self._file.parsed(self._text, self.faults)
 
 
-def _own_copy(value: Any, levels: int) -> Any:
+def _own_copy(document: Any) -> Any:
     """Gathering adds to the top mapping and to its sections, and what was parsed is shared."""
-    if not levels or not isinstance(value, LocatedMapping):
-        return value
-    copy = LocatedMapping()
-    for key, item in value.items():
-        copy.put(key, _own_copy(item, levels - 1), value.key_places[key], value.value_places[key])
+    if not isinstance(document, LocatedMapping):
+        return document
+    copy = document.without()
+    copy.update((key, part.without()) for key, part in document.items() if isinstance(part, LocatedMapping))
     return copy

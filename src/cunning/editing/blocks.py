@@ -26,8 +26,8 @@ _SECTIONS = ("inputs", "blackboard", "define", "root", "rules")
 def insert(text: str, parent: Span, index: int, at: Address, piece: Piece, style: Style) -> list[Splice]:
     depth = column(text, parent.start)
     lines = piece.lines(at, depth, style)
-    is_airy = at[0] in _SECTIONS if len(at) == 1 else _is_airy(text, parent)
-    gap = "\n" if is_airy or (len(parent.items) == 1 and piece.follows_a_blank_line) else ""
+    is_spaced = at[0] in _SECTIONS if len(at) == 1 else _is_spaced(text, parent)
+    gap = "\n" if is_spaced or (len(parent.items) == 1 and piece.follows_a_blank_line) else ""
     if index:
         bottom = bottom_of(text, parent.items[index - 1])
         is_followed = index < len(parent.items) and text[bottom] != "\n"
@@ -38,8 +38,8 @@ def insert(text: str, parent: Span, index: int, at: Address, piece: Piece, style
     return [(parent.start, parent.start, lines.lstrip(" ") + " " * depth)]
 
 
-def _is_airy(text: str, parent: Span) -> bool:
-    """Whether blank lines part most of the items."""
+def _is_spaced(text: str, parent: Span) -> bool:
+    """Whether blank lines separate most of the items."""
     parted = sum(text[bottom_of(text, item)] == "\n" for item in parent.items[:-1])
     return parted * 2 >= len(parent.items)
 
@@ -71,9 +71,9 @@ def _end_of_properties(text: str, span: Span) -> int:
 
 
 def replace(
-    text: str, item: Item, at: Address, piece: Piece, style: Style, *, keeps_remark: bool
+    text: str, item: Item, at: Address, piece: Piece, style: Style, *, keeps_comment: bool
 ) -> list[Splice]:
-    """The remark is the comment that ends the key's line."""
+    """`keeps_comment` is about the comment that ends the key's line."""
     value = item.value
     tail = piece.in_block(at, column(text, item.start), style)
     end = bottom_of(text, item) - 1
@@ -84,13 +84,13 @@ def replace(
         around = text[item.mark : min(first_line_end, value.start)]
     else:
         around = text[item.mark : value.start] + text[value.end : end]
-    remarks = re.findall(r"\s*#[^\n]*", around) if keeps_remark else []
-    if value.anchor and keeps_remark:
+    comments = re.findall(r"\s*#[^\n]*", around) if keeps_comment else []
+    if value.anchor and keeps_comment:
         if isinstance(at[-1], int) and "\n" in tail:
             tail = "\n" + " " * (column(text, item.start) + 1) + tail
         tail = f" &{value.anchor}{tail}"
     first, line_feed, rest = tail.partition("\n")
-    return [(item.mark, end, first + "".join(remarks) + line_feed + rest)]
+    return [(item.mark, end, first + "".join(comments) + line_feed + rest)]
 
 
 def unfold(text: str, holder: Item | None, span: Span, style: Style) -> list[Splice]:
@@ -107,14 +107,14 @@ def unfold(text: str, holder: Item | None, span: Span, style: Style) -> list[Spl
         position = item.end
     _add_comments(lines, text[position : span.end])
     start, end = len(text[: span.start].rstrip(" ")), line_end(text, span.end)
-    remark = text[span.end : end].rstrip()
+    comment = text[span.end : end].rstrip()
     if holder is None:
-        return [(span.start, end, "\n".join([*lines, *comments_in(remark)]))]
-    is_compact = is_listed and not remark and start == holder.mark and not lines[0].startswith("#")
-    opening = " " if is_compact else f"{remark}\n"
+        return [(span.start, end, "\n".join([*lines, *comments_in(comment)]))]
+    is_compact = is_listed and not comment and start == holder.mark and not lines[0].startswith("#")
+    opening = " " if is_compact else f"{comment}\n"
     if start == line_start(text, span.start):
         start -= 1
-        opening = f"\n{remark.strip()}\n" if remark else "\n"
+        opening = f"\n{comment.strip()}\n" if comment else "\n"
     return [(start, end, shifted(opening + "\n".join(lines), _inner_column(text, holder, span, style)))]
 
 

@@ -21,7 +21,7 @@ class EditError(Exception):
     def of(cls, error: DefinitionError) -> "EditError":
         """Return the refusal to edit a text that cannot be parsed."""
         fault = error.faults[-1]
-        return cls(f"Mend line {fault.line} in a text editor first: {fault.message}.")
+        return cls(f"Fix line {fault.line} in a text editor first: {fault.message}.")
 
 
 def plain(located: Any) -> tuple[Any, Places]:

@@ -8,7 +8,7 @@ from ..model.faults import DefinitionError
 from ..model.reading import brief
 from . import blocks, flows
 from .data import MISSING, Address, EditError, Places, plain, same, spelled, value_at
-from .lines import Splice, in_the_manner_of, line_end, line_start, normalized, spliced
+from .lines import Splice, denormalized, line_end, line_start, normalized, spliced
 from .pieces import Piece
 from .reparsing import reparsed
 from .spans import Alias, Item, Parsed, Span, parse
@@ -35,7 +35,7 @@ class Document:
 
     @property
     def text(self) -> str:
-        return in_the_manner_of(self._original, self._body)
+        return denormalized(self._original, self._body)
 
     @property
     def places(self) -> Places:
@@ -84,24 +84,24 @@ class Document:
         else:
             self._apply(blocks.remove(self._body, parent, index, self._holder(at[:-1])), expected, at)
 
-    def replace(self, at: Address, piece: Piece, *, keeps_remark: bool = True) -> None:
-        """Without `keeps_remark`, the old value's anchor and the comment after it go with it."""
+    def replace(self, at: Address, piece: Piece, *, keeps_comment: bool = True) -> None:
+        """Without `keeps_comment`, the old value's anchor and the comment after it go with it."""
         if not piece.fits_in_flow and not self._is_json:
             self._unfold(at[:-1])
         parent, index = self._find(at)
         item, expected = parent.items[index], self._written()
         value_at(expected, at[:-1])[at[-1]] = piece.data
         if (
-            keeps_remark
+            keeps_comment
             and _is_scalar(piece.data)
             and item.value.kind == "scalar"
             and item.end > item.value.start
         ):
-            splices = self._respell(at, piece.data)
+            splices = self._rewrite(at, piece.data)
         elif parent.is_flow:
-            splices = flows.replace(self._body, item, piece, self._style, keeps_anchor=keeps_remark)
+            splices = flows.replace(self._body, item, piece, self._style, keeps_anchor=keeps_comment)
         else:
-            splices = blocks.replace(self._body, item, at, piece, self._style, keeps_remark=keeps_remark)
+            splices = blocks.replace(self._body, item, at, piece, self._style, keeps_comment=keeps_comment)
         # A number never rearranges its line, and text does only as it makes the line too long.
         may_unfold = not _is_scalar(piece.data) or (
             isinstance(piece.data, str) and not self._is_on_a_long_line(at)
@@ -110,14 +110,14 @@ class Document:
         if may_unfold:
             self._make_room_for(at)
 
-    def respell(self, texts: Mapping[Address, str]) -> None:
+    def rewrite(self, texts: Mapping[Address, str]) -> None:
         """Change many texts in one step. Those behind an alias are left."""
         expected = self._written()
         own = [at for at in texts if isinstance(old := value_at(expected, at), str) and old != texts[at]]
         for at in own:
             value_at(expected, at[:-1])[at[-1]] = texts[at]
         if own:
-            self._apply([splice for at in own for splice in self._respell(at, texts[at])], expected, own[0])
+            self._apply([splice for at in own for splice in self._rewrite(at, texts[at])], expected, own[0])
 
     def rename_key(self, at: Address, name: str) -> None:
         if self._open(at[:-1]).position_of(at[-1]) is None:
@@ -130,7 +130,7 @@ class Document:
         written = self._style.key(name, in_flow=parent.is_flow, quote=key.style)
         self._apply([(key.start, key.end, written)], expected, at)
 
-    def _respell(self, at: Address, new: Any) -> list[Splice]:
+    def _rewrite(self, at: Address, new: Any) -> list[Splice]:
         parent, index = self._find(at)
         item = parent.items[index]
         span = item.value
@@ -145,7 +145,7 @@ class Document:
                 pairs = zip(words, new.split(), strict=True)
                 return [(start + word.start(), start + word.end(), text) for word, text in pairs]
         if span.style in ("|", ">"):
-            return blocks.replace(self._body, item, at, Piece(new), self._style, keeps_remark=True)
+            return blocks.replace(self._body, item, at, Piece(new), self._style, keeps_comment=True)
         if type(new) is int and abs(new) < 1e15 and re.fullmatch(r"-?\d+\.0", old):
             new = float(new)
         written = self._style.scalar(new, in_flow=parent.is_flow, quote=span.style)

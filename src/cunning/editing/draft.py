@@ -11,21 +11,11 @@ from .document import Document
 from .outline import Outline
 from .pieces import Piece
 
-_SETTINGS = (
-    "parameters",
-    "initial",
-    "any",
-    "every",
-    "parallel",
-    "history",
-    "order",
-    "refire",
-    "pick",
-    "combine",
-)
+_LAYER_KEYS = ("initial", "any", "every", "parallel", "history", "order", "refire")
+_SETTINGS = (*_LAYER_KEYS, "pick", "combine", "margin", "parameters", "do", "enter", "exit")
 _GOES_BEFORE = {
     **{key: _TOP_KEYS[index + 1 :] for index, key in enumerate(_TOP_KEYS) if key != "name"},
-    **dict.fromkeys((*_SETTINGS, "margin", "do", "enter", "exit"), ("states", "behaviors", "transitions")),
+    **dict.fromkeys(_SETTINGS, ("states", "behaviors", "transitions")),
     "name": (*_TOP_KEYS[2:], "value"),
     "states": ("transitions",),
     "to": ("when", "on", "after", "done"),
@@ -85,12 +75,12 @@ class Draft:
         else:
             self.replace(at, Piece(new))
 
-    def replace(self, at: Address, piece: Piece, *, keeps_remark: bool = True) -> None:
+    def replace(self, at: Address, piece: Piece, *, keeps_comment: bool = True) -> None:
         own = self._own(at)
         if value_at(self.document.data, own) is MISSING:
             self._put(own, piece)
         else:
-            self.document.replace(own, piece, keeps_remark=keeps_remark)
+            self.document.replace(own, piece, keeps_comment=keeps_comment)
         self._confirm(at, piece)
 
     def insert(self, at: Address, piece: Piece, index: int | None = None) -> None:
@@ -135,8 +125,8 @@ class Draft:
     def is_own(self, at: Address) -> bool:
         return same(value_at(self.document.data, at), self.get(at))
 
-    def insist_on_own(self, at: Address) -> None:
-        """Refuse to move or rename what another file has a say in."""
+    def require_own(self, at: Address) -> None:
+        """Refuse to move or rename what comes, even in part, from another file."""
         self.need(at)
         if self._is_variant and any(isinstance(step, int) for step in at):
             self._own(at)
@@ -144,7 +134,7 @@ class Draft:
             raise self._elsewhere(at)
 
     def rename_key(self, at: Address, name: str) -> None:
-        self.insist_on_own(at)
+        self.require_own(at)
         self.document.rename_key(at, name)
         if self.get(at) is not MISSING and self._is_variant:
             raise self._elsewhere(at)
@@ -235,7 +225,7 @@ class Draft:
         return at[-1] in _NAMED_LISTS and any(map(_name_of, self.get(at)))
 
     def _confirm(self, at: Address, piece: Piece) -> None:
-        """A variant can say only so much: it cannot reorder its base's items, for one."""
+        """A variant cannot express every change. For example, it cannot reorder its base's items."""
         if self._is_variant and piece.tail is None and not same(self.get(at), piece.data):
             raise self._elsewhere(at)
 

@@ -3,6 +3,7 @@
 import itertools
 import re
 
+from ..model.uses import ADDED_TO
 from .data import MISSING, Address, EditError, spelled
 from .draft import Draft
 from .pieces import Piece
@@ -10,16 +11,7 @@ from .pieces import Piece
 _USUAL_WEIGHT = Piece(1)
 _HOLDS_ONE_NODE = ("root", "do", "then", "else")
 COMPOSITES = ("sequence", "selector", "reactive_sequence", "reactive_selector", "parallel", "race", "random")
-_NEEDS_NO_EMPTY_LIST = (
-    "transitions",
-    "any",
-    "initial",
-    "enter",
-    "exit",
-    "considerations",
-    "rules",
-    "histories",
-)
+_NEEDS_NO_EMPTY_LIST = (*ADDED_TO, "initial", "rules", "histories")
 
 
 def checked_name(name: str, at: Address) -> str:
@@ -37,10 +29,15 @@ def checked_name(name: str, at: Address) -> str:
 
 def free_name(draft: Draft, to: Address, name: str) -> str:
     """A state and a history cannot share a name, nor can an input and a blackboard entry."""
-    kin = next(
+    shared_names = next(
         (pair for pair in (("states", "histories"), ("inputs", "blackboard")) if to[-1] in pair), to[-1:]
     )
-    taken = {key for word in kin if isinstance(names := draft.get((*to[:-1], word)), dict) for key in names}
+    taken = {
+        key
+        for word in shared_names
+        if isinstance(names := draft.get((*to[:-1], word)), dict)
+        for key in names
+    }
     stem = re.sub(r"\d+$", "", name)
     return next(
         each
@@ -87,8 +84,8 @@ def put_listed(
 
 
 def make_a_list(draft: Draft, at: Address) -> None:
-    piece = draft.copy(at).without_heading()
-    draft.replace(at, Piece([]), keeps_remark=False)
+    piece = draft.copy(at).without_comments_above()
+    draft.replace(at, Piece([]), keeps_comment=False)
     draft.insert((*at, 0), piece)
 
 
@@ -105,7 +102,7 @@ def take_out(draft: Draft, at: Address) -> Piece:
     is_lone_child = at[:-1] in draft.outline.parts and draft.outline.parts[at[:-1]].name == at[-1]
     if is_lone_child and draft.outline.parts[at[:-1]].kind == "node":
         # Its key is the word of the node around it, which must stay.
-        draft.replace(at, Piece([] if at[-1] in COMPOSITES else {}), keeps_remark=False)
+        draft.replace(at, Piece([] if at[-1] in COMPOSITES else {}), keeps_comment=False)
     else:
         draft.remove(at)
     return weight

@@ -20,7 +20,7 @@ def normalized(text: str) -> str:
     return text if text.endswith("\n") or not text else f"{text}\n"
 
 
-def in_the_manner_of(original: str, edited: str) -> str:
+def denormalized(original: str, edited: str) -> str:
     """Undo `normalized`. Where line endings are mixed, each line that stayed keeps its own."""
     endings = _ENDING.findall(original)
     usual = Counter(endings or ["\n"]).most_common(1)[0][0]

@@ -10,40 +10,40 @@ from ..model.declarations import Input, Rule
 from ..model.definition import BuiltIn, Field, fields_of, word_of
 from ..model.leaves import Set
 from ..model.reading import DEEPEST_NESTING, MOST_DEFINITIONS
+from ..model.uses import ADDED_TO
 from .data import Address, EditError, name_in
-from .parts import Appearance, Link, Mention, Spot, Trail, WrittenPart
+from .parts import Appearance, Instance, Link, Mention, Trail, WrittenPart
 
 _KINDS = {Transition: "transition", Consideration: "consideration", Rule: "rule"}
 _ANYTHING = shapes.Value()
-_ADDED_TO = ("transitions", "any", "enter", "exit", "considerations")
 
 
-class _Here(NamedTuple):
+class _Cursor(NamedTuple):
     """A value, and what surrounds it."""
 
     value: Any
     at: Address
     slot: str
     parent: Address | None = None
-    arguments: "Mapping[str, _Here]" = {}
+    arguments: "Mapping[str, _Cursor]" = {}
     trail: Trail = ()
     uses: tuple[str, ...] = ()
-    spot: Spot | None = None
+    instance: Instance | None = None
     path: str = ""
     is_running: bool = True
 
-    def inside(self, step: str | int) -> "_Here":
+    def inside(self, step: str | int) -> "_Cursor":
         return self._replace(value=self.value[step], at=(*self.at, step))
 
-    def entries(self) -> "Iterator[tuple[str, _Here]]":
+    def entries(self) -> "Iterator[tuple[str, _Cursor]]":
         return ((key, self.inside(key)) for key in (self.value if isinstance(self.value, dict) else ()))
 
-    def listed(self) -> "list[_Here]":
+    def listed(self) -> "list[_Cursor]":
         if isinstance(self.value, list):
             return [self.inside(index) for index in range(len(self.value))]
         return [] if self.value is None else [self]
 
-    def substituted(self, *, bare: bool = False) -> "_Here":
+    def substituted(self, *, bare: bool = False) -> "_Cursor":
         here = self
         while isinstance(here.value, str) and (bare or here.value.startswith("=")):
             if (given := here.arguments.get(here.value.removeprefix("=").strip())) is None:
@@ -55,7 +55,7 @@ class _Here(NamedTuple):
 class Outline:
     def __init__(self, data: dict[str, Any], kinds: Mapping[str, object]) -> None:
         self.parts: dict[Address, WrittenPart] = {}
-        self.spots: list[Spot] = []
+        self.instances: list[Instance] = []
         self.links: list[Link] = []
         self.expressions: dict[Address, set[str]] = defaultdict(set)
         """Each with the parameters that hide the asset's own names in it."""
@@ -63,7 +63,7 @@ class Outline:
         """Of an "entry", a "definition", a "state" in a rule, or a "message"."""
         self._kinds = kinds
         self._steps = self._depth = 0
-        top = _Here(data, (), "")
+        top = _Cursor(data, (), "")
         sections = {key: here._replace(slot=key) for key, here in top.entries()}
         self._defined = dict(sections["define"].entries()) if "define" in sections else {}
         self._walk(sections)
@@ -72,11 +72,13 @@ class Outline:
             if (target := link.target) is not None and target.address not in targets:
                 targets.append(target.address)
 
-    def spots_at(self, at: Address) -> list[Spot]:
+    def instances_at(self, at: Address) -> list[Instance]:
         """A machine is found by its node's address, or by that of its arguments."""
-        return [s for s in self.spots if s.address == at or (s.kind == "machine" and s.address[:-1] == at)]
+        return [
+            s for s in self.instances if s.address == at or (s.kind == "machine" and s.address[:-1] == at)
+        ]
 
-    def _walk(self, sections: dict[str, _Here]) -> None:
+    def _walk(self, sections: dict[str, _Cursor]) -> None:
         for word, kind in (("inputs", "input"), ("blackboard", "entry")):
             for name, here in sections[word].entries() if word in sections else ():
                 self._part(here, kind, name)
@@ -91,13 +93,11 @@ class Outline:
             if here.at not in self.parts:
                 self._unused(name, here._replace(is_running=False, uses=(name,), arguments=_defaults(here)))
 
-    def _unused(self, name: str, here: _Here) -> None:
+    def _unused(self, name: str, here: _Cursor) -> None:
         """With no `use` to tell what a definition is, its keys do."""
         keys = here.value.keys() - {"parameters", "name", "use"} if isinstance(here.value, dict) else {""}
-        if len(keys) == 1 and not keys <= fields_of(State).keys() | fields_of(Behavior).keys() | {
-            "to",
-            "value",
-        }:
+        known = {"to", "value", *fields_of(State), *fields_of(Behavior)}
+        if len(keys) == 1 and not keys <= known:
             self._node(here)
             return
         kinds = (State, Behavior, Transition, Consideration)
@@ -105,9 +105,11 @@ class Outline:
         if kind in _KINDS:
             self._read(shapes.Part(kind), here)
         else:
-            self._named(kind, name, here._replace(spot=self._spot("machine", "", here._replace(at=()))))
+            self._named(
+                kind, name, here._replace(instance=self._instance("machine", "", here._replace(at=())))
+            )
 
-    def _read(self, shape: shapes.Shape, here: _Here) -> None:
+    def _read(self, shape: shapes.Shape, here: _Cursor) -> None:
         self._steps += 1
         if self._steps > 10 * MOST_DEFINITIONS or self._depth > 2 * DEEPEST_NESTING:
             raise EditError('With every "use" expanded, this is too large or too deep to edit.')
@@ -140,25 +142,27 @@ class Outline:
                 self._marked(here)
         self._depth -= 1
 
-    def _marked(self, here: _Here) -> None:
+    def _marked(self, here: _Cursor) -> None:
         if isinstance(here.value, str) and here.value.startswith("="):
             self.expressions[here.at] |= here.arguments.keys()
         for item in here.listed() if isinstance(here.value, list) else dict(here.entries()).values():
             self._marked(item)
 
-    def _part(self, here: _Here, kind: str, name: str) -> WrittenPart:
+    def _part(self, here: _Cursor, kind: str, name: str) -> WrittenPart:
         is_defined = len(here.at) == 2 and here.at[0] == "define"
         parent, slot = (None, "define") if is_defined else (here.parent, here.slot)
         new = WrittenPart(here.at, kind, name, parent, slot, parameters=tuple(here.arguments))
         return self.parts.setdefault(here.at, new)
 
-    def _expanded(self, here: _Here, kind: str, name: str) -> tuple[list[tuple[str, _Here]], list[_Here]]:
+    def _expanded(
+        self, here: _Cursor, kind: str, name: str
+    ) -> tuple[list[tuple[str, _Cursor]], list[_Cursor]]:
         """Follow `use`. Return the keys that hold in the end, and each body on the way there."""
-        bodies, keys = [here], dict[str, list[_Here]]()
+        bodies, keys = [here], dict[str, list[_Cursor]]()
         while True:
             part = self._part(here, kind, name) if kind else None
             for key, item in here._replace(parent=here.at if kind else here.parent).entries():
-                if key not in ("use", "parameters") and (key not in keys or key in _ADDED_TO):
+                if key not in ("use", "parameters") and (key not in keys or key in ADDED_TO):
                     keys.setdefault(key, []).insert(0, item)
             used = self._used(here) if isinstance(here.value, dict) and "use" in here.value else None
             if part is not None and used is not None:
@@ -168,7 +172,7 @@ class Outline:
             here = self._body(here, used)
             bodies.append(here)
 
-    def _used(self, here: _Here) -> str | None:
+    def _used(self, here: _Cursor) -> str | None:
         written = here.inside("use").substituted()
         has_arguments = isinstance(written.value, dict) and len(written.value) == 1
         name = next(iter(written.value)) if has_arguments else name_in(written.value)
@@ -177,7 +181,7 @@ class Outline:
             self.mentions["definition"].add(Mention(at, name, has_arguments))
         return name
 
-    def _body(self, use: _Here, name: str) -> _Here:
+    def _body(self, use: _Cursor, name: str) -> _Cursor:
         body, written = self._defined[name], use.inside("use").substituted()
         given = dict(written.inside(name).entries()) if isinstance(written.value, dict) else {}
         for argument in (*given.values(), *_defaults(body).values()):
@@ -187,7 +191,7 @@ class Outline:
             value=body.value, at=body.at, arguments=arguments, trail=trail, uses=(*use.uses, name)
         )
 
-    def _node(self, here: _Here) -> None:
+    def _node(self, here: _Cursor) -> None:
         if here.value is None:
             return
         keys, bodies = self._expanded(here, "node", "")
@@ -208,7 +212,9 @@ class Outline:
         elif arguments is not None:
             kind = self._kinds.get(word)
             if kind is Machine:
-                arguments = arguments._replace(spot=self._spot("machine", "", arguments._replace(spot=None)))
+                arguments = arguments._replace(
+                    instance=self._instance("machine", "", arguments._replace(instance=None))
+                )
             if kind is Set:
                 self._read(shapes.Assignments(), arguments)
             elif isinstance(kind, type) and issubclass(kind, BuiltIn):
@@ -216,7 +222,7 @@ class Outline:
             else:
                 self._arguments(callee.fields if (callee := callee_of(kind)) else {}, arguments, body.at)
 
-    def _arguments(self, fields: Mapping[str, Field], here: _Here, parent: Address) -> None:
+    def _arguments(self, fields: Mapping[str, Field], here: _Cursor, parent: Address) -> None:
         here, first = here.substituted(), next(iter(fields.values()), None)
         is_by_key = isinstance(here.value, dict)
         if is_by_key and first is not None and isinstance(first.shape, shapes.Child) and len(here.value) == 1:
@@ -224,11 +230,11 @@ class Outline:
         given = list(here.entries()) if is_by_key else [(first.word if first else "", here)]
         self._fields(fields, [(key, item._replace(parent=parent)) for key, item in given])
 
-    def _fields(self, fields: Mapping[str, Field], given: list[tuple[str, _Here]]) -> None:
+    def _fields(self, fields: Mapping[str, Field], given: list[tuple[str, _Cursor]]) -> None:
         for key, here in given:
             self._read(fields[key].shape if key in fields else _ANYTHING, here._replace(slot=key))
 
-    def _definition(self, kind: type, here: _Here) -> None:
+    def _definition(self, kind: type, here: _Cursor) -> None:
         fields = fields_of(kind)
         name = name_in(here.value.get("name")) if isinstance(here.value, dict) else None
         keys, bodies = self._expanded(here, _KINDS.get(kind, ""), name or "")
@@ -240,46 +246,48 @@ class Outline:
             for each in bodies:
                 self.parts[each.at].appearances.append(Appearance(here.path, body.at, is_key=False))
         for key, item in keys:
-            if kind is Transition and key == "to" and here.spot is not None:
-                self._link(item, here.spot, here.slot, here.at)
+            if kind is Transition and key == "to" and here.instance is not None:
+                self._link(item, here.instance, here.slot, here.at)
             elif kind is Rule and key in ("from", "reaches", "never"):
                 self._mention("state", item)
             elif key == "on":
                 self._mention("message", item)
         self._fields(fields, keys)
 
-    def _named(self, kind: type, name: str, here: _Here) -> None:
+    def _named(self, kind: type, name: str, here: _Cursor) -> None:
         path = f"{here.path}/{name}" if here.path else name
         here = here._replace(path=path)
-        spot = self._spot(word_of(kind), name, here._replace(spot=None) if kind is Behavior else here)
-        keys, bodies = self._expanded(here._replace(spot=spot), spot.kind, name)
+        instance = self._instance(
+            word_of(kind), name, here._replace(instance=None) if kind is Behavior else here
+        )
+        keys, bodies = self._expanded(here._replace(instance=instance), instance.kind, name)
         for each in bodies if here.is_running else ():
             self.parts[each.at].appearances.append(Appearance(path, here.at, is_key=True))
         for key, item in keys:
             if kind is History and key == "to":
-                self._link(item, spot, "histories", here.at)
+                self._link(item, instance, "histories", here.at)
         self._fields(fields_of(kind), keys)
 
-    def _spot(self, kind: str, name: str, here: _Here) -> Spot:
-        spot = Spot(kind, name, here.at, here.trail, here.path, here.spot, here.is_running)
-        if here.spot is not None:
-            here.spot.inside.setdefault(name, spot)
-        self.spots.append(spot)
-        return spot
+    def _instance(self, kind: str, name: str, here: _Cursor) -> Instance:
+        instance = Instance(kind, name, here.at, here.trail, here.path, here.instance, here.is_running)
+        if here.instance is not None:
+            here.instance.by_name.setdefault(name, instance)
+        self.instances.append(instance)
+        return instance
 
-    def _link(self, to: _Here, owner: Spot, slot: str, holder: Address) -> None:
+    def _link(self, to: _Cursor, owner: Instance, slot: str, holder: Address) -> None:
         for here in _names(to):
             self.links.append(Link(here.at, here.trail, name_in(here.value) or "", owner, slot, holder))
 
-    def _mention(self, kind: str, names: _Here) -> None:
+    def _mention(self, kind: str, names: _Cursor) -> None:
         self.mentions[kind] |= {Mention(here.at, name_in(here.value) or "") for here in _names(names)}
 
 
-def _names(here: _Here) -> list[_Here]:
+def _names(here: _Cursor) -> list[_Cursor]:
     listed = (item.substituted() for item in here.substituted().listed())
     return [item for item in listed if name_in(item.value)]
 
 
-def _defaults(body: _Here) -> dict[str, _Here]:
+def _defaults(body: _Cursor) -> dict[str, _Cursor]:
     has_parameters = isinstance(body.value, dict) and "parameters" in body.value
     return dict(body._replace(arguments={}).inside("parameters").entries()) if has_parameters else {}

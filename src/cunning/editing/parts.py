@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, cast
 
+from ..model.chart import look_up
 from .data import Address
 
 Trail: TypeAlias = tuple[Address, ...]
@@ -33,7 +34,7 @@ class WrittenPart:
 
 
 @dataclass(eq=False)
-class Spot:
+class Instance:
     """A machine, state, history or behavior, once for each time that it is used."""
 
     kind: str
@@ -41,37 +42,27 @@ class Spot:
     address: Address
     trail: Trail
     path: str
-    parent: "Spot | None"
+    parent: "Instance | None"
     """The layer around a state or history."""
     is_running: bool
     """Whether it is part of the root, and not only of `define`."""
-    inside: "dict[str, Spot]" = field(default_factory=dict)
+    by_name: "dict[str, Instance]" = field(default_factory=dict)
 
-    def outward(self) -> "Iterator[Spot]":
-        spot: Spot | None = self
-        while spot is not None:
-            yield spot
-            spot = spot.parent
+    def outward(self) -> "Iterator[Instance]":
+        instance: Instance | None = self
+        while instance is not None:
+            yield instance
+            instance = instance.parent
 
-    def scopes(self, slot: str) -> "list[Spot]":
+    def scopes(self, slot: str) -> "list[Instance]":
         """Return where the names in its `transitions`, `any` or `initial` are looked up, in order."""
         itself, *around = self.outward()
         return [*around, itself] if slot in ("transitions", "histories") else [itself, *around]
 
     def names(self) -> list[str]:
         """Return the paths that might reach it, shortest first."""
-        steps = [spot.name for spot in self.outward()][:-1]
+        steps = [instance.name for instance in self.outward()][:-1]
         return ["/".join(reversed(steps[:length])) for length in range(1, len(steps) + 1)]
-
-
-def look_up(name: str, scopes: list[Spot]) -> Spot | None:
-    for scope in scopes:
-        spot: Spot | None = scope
-        for step in name.split("/"):
-            spot = spot.inside.get(step) if spot else None
-        if spot is not None:
-            return spot
-    return None
 
 
 class Link(NamedTuple):
@@ -80,13 +71,13 @@ class Link(NamedTuple):
     address: Address
     trail: Trail
     name: str
-    owner: Spot
+    owner: Instance
     slot: str
     holder: Address
 
     @property
-    def target(self) -> Spot | None:
-        return look_up(self.name, self.owner.scopes(self.slot))
+    def target(self) -> Instance | None:
+        return cast(Instance | None, look_up(self.name, self.owner.scopes(self.slot)))
 
 
 class Mention(NamedTuple):

@@ -9,7 +9,7 @@ from .lines import begins_its_line, bottom_of, column, comments_in, has_comments
 from .spans import Span
 from .style import Style
 
-_REMARK = re.compile(r"[ \t]*,?([ \t]+#[^\n]*)?\n")
+_TRAILING_COMMENT = re.compile(r"[ \t]*,?([ \t]+#[^\n]*)?\n")
 
 
 @dataclass(frozen=True)
@@ -33,9 +33,9 @@ class Piece:
         has_own_line = begins_its_line(text, item.start)
         above = comments_in(text[top_of(text, parent, index) : item.start]) if has_own_line else []
         if parent.is_flow:
-            remark = _REMARK.match(text, item.end) if has_own_line else None
+            comment = _TRAILING_COMMENT.match(text, item.end) if has_own_line else None
             written = text[item.mark : item.end].strip(" ")
-            tail = (" " if written else "") + written + ((remark and remark[1]) or "")
+            tail = (" " if written else "") + written + ((comment and comment[1]) or "")
         else:
             tail = text[item.mark : bottom_of(text, item) - 1]
         around = text[item.mark : value.start] + tail[len(text[item.mark : item.end].rstrip(" ")) :]
@@ -50,7 +50,7 @@ class Piece:
             has_own_line and text.endswith("\n\n", 0, top_of(text, parent, index)),
         )
 
-    def without_heading(self) -> "Piece":
+    def without_comments_above(self) -> "Piece":
         return replace(self, above=())
 
     @property

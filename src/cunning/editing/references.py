@@ -6,10 +6,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
+from ..model.chart import look_up
+from ..model.outline import endings
 from .data import Address, EditError, is_within, name_in
 from .draft import Draft
 from .outline import Outline
-from .parts import Link, Mention, Spot, Trail, look_up
+from .parts import Instance, Link, Mention, Trail
 
 _TEXT = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
 _TOKEN = re.compile(rf"{_TEXT}|\d[\w.]*|\.\s*\w+|(?P<name>\w+)(?P<call>\s*\()?")
@@ -28,26 +30,26 @@ def moved(address: Address, moves: Moves) -> Address:
 
 
 @contextlib.contextmanager
-def following(draft: Draft, moves: Moves) -> Iterator[None]:
-    """Let the block move states, histories or behaviors. Every name then leads where it did before."""
+def updating_references(draft: Draft, moves: Moves) -> Iterator[None]:
+    """After the block has moved states, histories or behaviors, point every name at its old target."""
     before = draft.outline
     yield
     after = draft.outline
-    heirs = _heirs(before.spots, after, moves)
-    texts = _link_names(before.links, heirs, moves)
-    texts |= _asked_names(draft, before, heirs)
-    respell(draft, texts)
+    counterparts = _match_instances(before.instances, after, moves)
+    texts = _link_names(before.links, counterparts, moves)
+    texts |= _queried_names(draft, before, counterparts)
+    rewrite(draft, texts)
 
 
-def respell(draft: Draft, texts: Mapping[Address, str]) -> None:
-    """Give even the texts that stay: one may share an anchor with one that changes."""
-    draft.document.respell({at: text for at, text in texts.items() if draft.is_own(at)})
+def rewrite(draft: Draft, texts: Mapping[Address, str]) -> None:
+    """`texts` must include the unchanged ones, since one may share an anchor with one that changes."""
+    draft.document.rewrite({at: text for at, text in texts.items() if draft.is_own(at)})
     for at, text in texts.items():
         if name_in(draft.get(at)) != text:
             draft.set(at, text)
 
 
-def name_reaching(ends: list[tuple[list[Spot], Spot]], like: str = "") -> str:
+def name_reaching(ends: list[tuple[list[Instance], Instance]], like: str = "") -> str:
     """Return one name that reaches each target from its scopes, if possible as long a path as `like`."""
     target = ends[0][1]
     names = sorted(target.names(), key=lambda name: name.count("/") != like.count("/"))
@@ -63,36 +65,41 @@ def name_reaching(ends: list[tuple[list[Spot], Spot]], like: str = "") -> str:
     raise EditError(f'A nearer state of the same name would hide "{target.path}"; rename one of them first.')
 
 
-def _heirs(spots: list[Spot], after: Outline, moves: Moves) -> dict[Spot, Spot]:
-    """Return what each spot has become. Its trail changes if it moves into or out of a definition."""
-    by_address = defaultdict[Address, dict[Trail, Spot]](dict)
-    for spot in after.spots:
-        by_address[spot.address][spot.trail] = spot
+def _match_instances(instances: list[Instance], after: Outline, moves: Moves) -> dict[Instance, Instance]:
+    """Return what each instance has become. Its trail changes if it moves into or out of a definition."""
+    by_address = defaultdict[Address, dict[Trail, Instance]](dict)
+    for instance in after.instances:
+        by_address[instance.address][instance.trail] = instance
     return {
-        spot: copies.get(tuple(moved(use, moves) for use in spot.trail)) or next(iter(copies.values()))
-        for spot in spots
-        if (copies := by_address[moved(spot.address, moves)])
+        instance: copies.get(tuple(moved(use, moves) for use in instance.trail))
+        or next(iter(copies.values()))
+        for instance in instances
+        if (copies := by_address[moved(instance.address, moves)])
     }
 
 
-def _link_names(links: list[Link], heirs: dict[Spot, Spot], moves: Moves) -> dict[Address, str]:
-    ends = defaultdict[Address, list[tuple[list[Spot], Spot]]](list)
+def _link_names(
+    links: list[Link], counterparts: dict[Instance, Instance], moves: Moves
+) -> dict[Address, str]:
+    ends = defaultdict[Address, list[tuple[list[Instance], Instance]]](list)
     names: dict[Address, str] = {}
     for link in links:
-        if link.target in heirs and link.owner in heirs:
+        if link.target in counterparts and link.owner in counterparts:
             at = moved(link.address, moves)
-            ends[at].append((heirs[link.owner].scopes(link.slot), heirs[link.target]))
+            ends[at].append((counterparts[link.owner].scopes(link.slot), counterparts[link.target]))
             names[at] = link.name
     return {at: name_reaching(ends[at], name) for at, name in names.items()}
 
 
-def _asked_names(draft: Draft, before: Outline, heirs: dict[Spot, Spot]) -> dict[Address, str]:
+def _queried_names(
+    draft: Draft, before: Outline, counterparts: dict[Instance, Instance]
+) -> dict[Address, str]:
     """`is_in`, rules and `done.state` events name a state by the end of its path, in any machine."""
     after = draft.outline
 
     def new_names(name: str) -> list[str]:
-        wanted = [heirs[spot] for spot in named_by(name, before) if spot in heirs]
-        names = (_ending_for(spot, name, wanted, after) for spot in wanted)
+        wanted = [counterparts[instance] for instance in named_by(name, before) if instance in counterparts]
+        names = (_ending_for(instance, name, wanted, after) for instance in wanted)
         return list(dict.fromkeys(names)) or [name]
 
     def new_call(found: re.Match[str]) -> str:
@@ -109,27 +116,34 @@ def _asked_names(draft: Draft, before: Outline, heirs: dict[Spot, Spot]) -> dict
             draft.notes.append(f'A rule names "{name}", which meant several states; check it.')
     for at, name, _ in after.mentions["message"]:
         states = named_by(name.removeprefix(_DONE), before) if name.startswith(_DONE) else []
-        if len(renamed := {heirs[spot].name for spot in states if spot in heirs}) == 1:
+        if (
+            len(renamed := {counterparts[instance].name for instance in states if instance in counterparts})
+            == 1
+        ):
             texts[at] = _DONE + renamed.pop()
     return texts
 
 
-def named_by(name: str, outline: Outline) -> list[Spot]:
-    return [spot for spot in outline.spots if spot.kind != "machine" and f"/{spot.path}".endswith(f"/{name}")]
+def named_by(name: str, outline: Outline) -> list[Instance]:
+    return [
+        instance
+        for instance in outline.instances
+        if instance.kind != "machine" and f"/{instance.path}".endswith(f"/{name}")
+    ]
 
 
-def asked_names(draft: Draft) -> set[str]:
+def queried_names(draft: Draft) -> set[str]:
     """Return the names in `is_in` and in rules."""
     calls = (found for at in draft.outline.expressions for found in _IS_IN.finditer(draft.get(at)))
     in_rules = {mention.name for mention in draft.outline.mentions["state"]}
     return in_rules | {found["name"][1:-1] for found in calls if found["name"]}
 
 
-def _ending_for(spot: Spot, like: str, wanted: list[Spot], outline: Outline) -> str:
-    steps = spot.path.split("/")
-    endings = ["/".join(steps[-length:]) for length in range(1, len(steps) + 1)]
-    endings.sort(key=lambda name: (name != like, name.count("/") != like.count("/")))
-    return next((name for name in endings if set(named_by(name, outline)) <= set(wanted)), endings[0])
+def _ending_for(instance: Instance, like: str, wanted: list[Instance], outline: Outline) -> str:
+    names = sorted(
+        endings(instance.path), key=lambda name: (name != like, name.count("/") != like.count("/"))
+    )
+    return next((name for name in names if set(named_by(name, outline)) <= set(wanted)), names[0])
 
 
 def _quoted(text: str, quote: str) -> str:
@@ -154,7 +168,7 @@ def rename_variable(draft: Draft, at: Address, name: str) -> None:
         if (name in hidden and texts[where] != text) or (name in WORDS and name in names_in(text)):
             raise EditError(f'"{name}" already means something else in "{text}"; choose another name.')
     is_read = any(text != draft.get(where) for where, text in texts.items())
-    respell(draft, texts)
+    rewrite(draft, texts)
     if at[0] == "blackboard":
         rename_mentions(draft, outline.mentions["entry"], old, name)
     elif is_read:
@@ -163,7 +177,7 @@ def rename_variable(draft: Draft, at: Address, name: str) -> None:
 
 
 def rename_mentions(draft: Draft, mentions: set[Mention], old: str, name: str) -> None:
-    respell(draft, {at: name if now == old else now for at, now, is_key in mentions if not is_key})
+    rewrite(draft, {at: name if now == old else now for at, now, is_key in mentions if not is_key})
     # Innermost first, since a key is part of the addresses under it.
     for at, now, is_key in sorted(mentions, key=lambda each: (-len(each.address), str(each.address))):
         if is_key and now == old and old in draft.get(at[:-1]):

@@ -25,7 +25,7 @@ class _Change(NamedTuple):
 
 
 def reparsed(root: Span, old: str, new: str, splices: list[Splice]) -> Span | None:
-    """Return the spans of `new`, or `None` if it takes the whole text to tell."""
+    """Return the spans of `new`, or `None` if the whole text must be parsed."""
     if not splices or _REACHES_FAR.search(old) or _REACHES_FAR.search(new):
         return None
     start, end = min(splice[0] for splice in splices), max(splice[1] for splice in splices)

@@ -6,12 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
-
-from ..formats.yaml_slips import rejoined
-from ..formats.yaml_text import _Builder, parse_yaml, resolve_scalar
-from ..model.faults import DefinitionError, Fault, Faults
+from ..formats.yaml_text import parse_yaml, resolve_scalar, whole_characters
+from ..model.faults import Fault, Faults
 
 GAP = r"(?:\s|#[^\n]*)*+"
 """White space and comments."""
@@ -88,21 +84,10 @@ class Parsed(NamedTuple):
 
 def parse_anew(text: str, file: str) -> Parsed:
     """Raise a `DefinitionError` if the text is not YAML. One pass gives both spans and data."""
-    faults = Faults()
-    builder, events = _Builder(file, faults), []
-    try:
-        for event in rejoined(YAML(typ="safe", pure=True).parse(text), file, faults):
-            builder.take(event)
-            events.append(event)
-    except (YAMLError, AssertionError, ValueError, OverflowError):
-        parse_yaml(text, file, Faults())  # It names the cause.
-        raise
-    root = _Spans(text, iter(events[3:])).span(events[2]) if builder.document is not None else None
-    try:
-        faults.raise_any()
-    except DefinitionError as error:
-        return Parsed(root, builder.document, error.faults)
-    return Parsed(root, builder.document, ())
+    faults, events = Faults(), list[Any]()
+    document = parse_yaml(text, file, faults, events)
+    root = None if document is None else _Spans(text, iter(events[3:])).span(events[2])
+    return Parsed(root, document, tuple(faults.in_order()))
 
 
 parse = functools.lru_cache(maxsize=8)(parse_anew)
@@ -149,7 +134,7 @@ class _Spans:
     def scalar(self, event: Any, span: Span, mark: int) -> Span:
         span.style = event.style or None
         if span.style or str(event.tag).endswith(":str"):
-            span.scalar = event.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+            span.scalar = whole_characters(event.value)
         else:
             span.scalar = resolve_scalar(event.value)
         if span.style in ("|", ">"):

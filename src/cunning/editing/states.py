@@ -6,18 +6,20 @@ from ..model.machine import PREVIOUS
 from .data import MISSING, Address, EditError, is_within, spelled
 from .draft import Draft
 from .items import free_name, put_listed, put_named, take_out, tidy
-from .parts import Link, Spot
+from .parts import Instance, Link
 from .pieces import Piece
-from .references import following, moved, name_reaching, respell
+from .references import moved, name_reaching, rewrite, updating_references
 
 
 def connect(draft: Draft, source: Address, to: Address, slot: str, more: dict[str, Any]) -> Address:
-    owners = _spots(draft, source, ("state",) if slot == "transitions" else ("state", "machine"))
+    owners = _instances(draft, source, ("state",) if slot == "transitions" else ("state", "machine"))
     name = name_for(draft, owners, slot, to)
     at = (*body_of(draft, source), slot)
     if slot != "initial":
         return put_listed(draft, at, Piece({"to": name, **more}), None)
-    if not any(owner in [*spot.outward()][1:] for owner in owners for spot in draft.outline.spots_at(to)):
+    if not any(
+        owner in [*instance.outward()][1:] for owner in owners for instance in draft.outline.instances_at(to)
+    ):
         raise EditError(f'A layer starts in one of its own states, and "{to[-1]}" is not inside this one.')
     written, choice = draft.get(at), {"to": name, **more} if more else name
     choices = written if isinstance(written, list) else [] if written in (MISSING, None) else [written]
@@ -43,23 +45,23 @@ def retarget(draft: Draft, at: Address, to: Address) -> Address:
     return at
 
 
-def owners_of(draft: Draft, at: Address | None) -> list[Spot]:
+def owners_of(draft: Draft, at: Address | None) -> list[Instance]:
     """Return the states or machines that are written at an address, or that use what is defined there."""
     if not at:
         return []
-    found = draft.outline.spots_at(at)
+    found = draft.outline.instances_at(at)
     for part in draft.outline.parts.values() if len(at) == 2 and at[0] == "define" else ():
         if part.use == at[1] and part.address != at:
-            found += draft.outline.spots_at(part.address)
+            found += draft.outline.instances_at(part.address)
     return found
 
 
-def name_for(draft: Draft, owners: list[Spot], slot: str, to: Address) -> str:
-    targets = _spots(draft, to, ("state", "history"))
+def name_for(draft: Draft, owners: list[Instance], slot: str, to: Address) -> str:
+    targets = _instances(draft, to, ("state", "history"))
     if not owners:
         raise EditError("This transition is not in a machine yet; type the name of its target.")
 
-    def nearest(owner: Spot) -> Spot:
+    def nearest(owner: Instance) -> Instance:
         around = set(owner.outward())
         return max(targets, key=lambda target: len(around & set(target.outward())))
 
@@ -67,12 +69,12 @@ def name_for(draft: Draft, owners: list[Spot], slot: str, to: Address) -> str:
 
 
 def body_of(draft: Draft, layer: Address) -> Address:
-    spots = draft.outline.spots_at(layer)
-    return spots[0].address if spots else layer
+    instances = draft.outline.instances_at(layer)
+    return instances[0].address if instances else layer
 
 
 def nest(draft: Draft, states: list[Address], into: Address, index: int | None = None) -> Address:
-    _spots(draft, into, ("state", "machine"))
+    _instances(draft, into, ("state", "machine"))
     into = body_of(draft, into)
     states = outermost(draft, states)
     for at in states:
@@ -85,7 +87,7 @@ def nest(draft: Draft, states: list[Address], into: Address, index: int | None =
     starts = {at: at[:-2] for at in states if _starts_by_default(draft, at) and is_within(into, at[:-2])}
     moves = {at: (*into, "states", at[-1]) for at in states if at[:-2] != into}
     notes = [note for at in moves for note in _what_changes(draft, at)]
-    with following(draft, moves):
+    with updating_references(draft, moves):
         for offset, at in enumerate(moves):
             piece = draft.copy(at)
             put_named(draft, (*into, "states"), str(at[-1]), piece, None if index is None else index + offset)
@@ -102,7 +104,7 @@ def nest(draft: Draft, states: list[Address], into: Address, index: int | None =
 def unnest(draft: Draft, at: Address) -> Address:
     (at,) = outermost(draft, [at])
     layer = at[:-2]
-    if draft.outline.spots_at(at)[0].parent.kind == "machine":  # type: ignore[union-attr]
+    if draft.outline.instances_at(at)[0].parent.kind == "machine":  # type: ignore[union-attr]
         raise EditError(f'"{at[-1]}" is at the top of its machine already.')
     if layer[-2:-1] != ("states",):
         raise EditError(f'"{at[-1]}" is at the top of the definition "{layer[-1]}"; move it into a layer.')
@@ -110,7 +112,7 @@ def unnest(draft: Draft, at: Address) -> Address:
 
 
 def move_transition(draft: Draft, links: list[Link], old: Address, new: Address) -> None:
-    """Respell the targets of a transition that has moved to another state."""
+    """Rewrite the targets of a transition that has moved to another state."""
     part = draft.outline.parts.get(new)
     owners = owners_of(draft, part.parent) if part and part.kind == "transition" else []
     texts = {
@@ -118,29 +120,31 @@ def move_transition(draft: Draft, links: list[Link], old: Address, new: Address)
         for link in links
         if part and owners and link.holder == old and link.target and is_within(link.address, old)
     }
-    respell(draft, texts)
+    rewrite(draft, texts)
 
 
-def links_into(draft: Draft, doomed: list[Address]) -> list[Address]:
+def links_into(draft: Draft, deleted: list[Address]) -> list[Address]:
     """Return what must go with some states: transitions into them, or their names in a list of targets."""
 
-    def is_doomed(spot: Spot | None) -> bool:
-        return spot is not None and any(is_within(s.address, at) for s in spot.outward() for at in doomed)
+    def is_deleted(instance: Instance | None) -> bool:
+        return instance is not None and any(
+            is_within(s.address, at) for s in instance.outward() for at in deleted
+        )
 
-    links = [link for link in draft.outline.links if not is_doomed(link.owner)]
-    spared = {link.holder for link in links if not is_doomed(link.target)}
-    needed = {link.address for link in links if not is_doomed(link.target)}
+    links = [link for link in draft.outline.links if not is_deleted(link.owner)]
+    kept = {link.holder for link in links if not is_deleted(link.target)}
+    needed = {link.address for link in links if not is_deleted(link.target)}
     found: list[Address] = []
     for link in links:
-        if is_doomed(link.target) and link.address not in needed and is_within(link.address, link.holder):
+        if is_deleted(link.target) and link.address not in needed and is_within(link.address, link.holder):
             whole = (*link.holder, "to") if link.slot == "histories" else link.holder
-            found.append(link.address if link.holder in spared else whole)
+            found.append(link.address if link.holder in kept else whole)
     return list(dict.fromkeys(found))
 
 
-def _spots(draft: Draft, at: Address, kinds: tuple[str, ...]) -> list[Spot]:
-    if spots := [spot for spot in owners_of(draft, at) if spot.kind in kinds]:
-        return spots
+def _instances(draft: Draft, at: Address, kinds: tuple[str, ...]) -> list[Instance]:
+    if instances := [instance for instance in owners_of(draft, at) if instance.kind in kinds]:
+        return instances
     raise EditError(f"There is no {' or '.join(kinds)} at {spelled(at)}.")
 
 
@@ -148,10 +152,10 @@ def outermost(draft: Draft, states: list[Address]) -> list[Address]:
     if not states:
         raise EditError("Select some states first.")
     for at in states:
-        _spots(draft, at, ("state",))
+        _instances(draft, at, ("state",))
         if at[-2:-1] != ("states",):
             raise EditError(f'"{at[-1]}" is a definition; move a state that uses it.')
-        draft.insist_on_own(at)
+        draft.require_own(at)
     return [at for at in dict.fromkeys(states) if not any(at != o and is_within(at, o) for o in states)]
 
 

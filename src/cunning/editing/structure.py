@@ -6,7 +6,7 @@ from . import items, references, states
 from .data import MISSING, Address, EditError, is_within, spelled, value_at
 from .draft import Draft
 from .pieces import Piece
-from .references import following, moved
+from .references import moved, updating_references
 
 
 def add(draft: Draft, to: Address, value: Any, name: str | None, index: int | None) -> Address:
@@ -15,12 +15,12 @@ def add(draft: Draft, to: Address, value: Any, name: str | None, index: int | No
     if name is None:
         return items.put_listed(draft, items.list_address(draft, to), Piece(value), index)
     name = items.free_name(draft, to, items.checked_name(name, to))
-    with following(draft, {}):
+    with updating_references(draft, {}):
         return items.put_named(draft, to, name, Piece(value), index)
 
 
 def move(draft: Draft, at: Address, to: Address | None, index: int | None) -> Address:
-    draft.insist_on_own(at)
+    draft.require_own(at)
     links = draft.outline.links
     is_named = _is_named(draft, at)
     if to is not None and not is_named:
@@ -71,7 +71,7 @@ def _move_named(draft: Draft, at: Address, to: Address, index: int | None) -> Ad
     if to == at[:-1] and order.index(name) == _place_among(len(order), index):
         return at
     piece = draft.copy(at)
-    with following(draft, {at: (*to, name)}):
+    with updating_references(draft, {at: (*to, name)}):
         draft.remove(at)
         items.put_named(draft, to, name, piece, len(order) if index is None and to == at[:-1] else index)
     starts_in_first = to[-1:] == ("states",) and not draft.get(to[:-1]).keys() & {"initial", "parallel"}
@@ -89,7 +89,7 @@ def _after_removing(address: Address, removed: Address) -> Address:
 
 
 def rename(draft: Draft, at: Address, name: str) -> Address:
-    draft.insist_on_own(at)
+    draft.require_own(at)
     if isinstance(at[-1], int):
         raise EditError('An item of a list has no key to rename; set its "name".')
     name = items.checked_name(name, at[:-1])
@@ -105,18 +105,18 @@ def rename(draft: Draft, at: Address, name: str) -> Address:
         references.rename_mentions(draft, draft.outline.mentions["definition"], at[-1], name)
         draft.rename_key(at, name)
     else:
-        with following(draft, {at: new}):
+        with updating_references(draft, {at: new}):
             draft.rename_key(at, name)
     return new
 
 
-def delete(draft: Draft, doomed: list[Address], *, keep_incoming: bool) -> None:
-    for at in doomed:
+def delete(draft: Draft, deleted: list[Address], *, keep_incoming: bool) -> None:
+    for at in deleted:
         draft.need(at)
     before = draft.outline
-    asked = [name for name in sorted(references.asked_names(draft)) if references.named_by(name, before)]
-    incoming = [] if keep_incoming else states.links_into(draft, doomed)
-    everything = [*doomed, *incoming]
+    queried = [name for name in sorted(references.queried_names(draft)) if references.named_by(name, before)]
+    incoming = [] if keep_incoming else states.links_into(draft, deleted)
+    everything = [*deleted, *incoming]
     outermost = {at for at in everything if not any(at != o and is_within(at, o) for o in everything)}
     # From the end, so that the indices of those still to go stay right.
     for at in sorted(outermost, key=lambda at: [(isinstance(s, str), s) for s in at], reverse=True):
@@ -124,27 +124,27 @@ def delete(draft: Draft, doomed: list[Address], *, keep_incoming: bool) -> None:
         if at[1:]:
             items.tidy(draft, at[:-1])
     if count := len(outermost.intersection(incoming)):
-        names = ", ".join(str(at[-1]) for at in doomed if before.spots_at(at))
+        names = ", ".join(str(at[-1]) for at in deleted if before.instances_at(at))
         draft.notes.append(f"Removed {count} transition{'s' * (count > 1)} into {names}.")
-    for name in asked:
-        if name in references.asked_names(draft) and not references.named_by(name, draft.outline):
+    for name in queried:
+        if name in references.queried_names(draft) and not references.named_by(name, draft.outline):
             draft.notes.append(f'An is_in or a rule still names "{name}".')
 
 
 def duplicate(draft: Draft, at: Address) -> Address:
-    piece = draft.copy(at).without_heading()
+    piece = draft.copy(at).without_comments_above()
     if piece.tail is not None and draft.document.has_anchors(at):
         piece = Piece(draft.get(at))
     if isinstance(at[-1], int):
         return items.put_listed(
-            draft, at[:-1], piece, at[-1] + 1, items.weight_of(draft, at).without_heading()
+            draft, at[:-1], piece, at[-1] + 1, items.weight_of(draft, at).without_comments_above()
         )
     if not _is_named(draft, at):
         return items.put_listed(draft, at, piece, 1)
     if len(at) == 1:
         raise EditError(f'An asset has only one "{at[0]}".')
     links, name = draft.outline.links, items.free_name(draft, at[:-1], at[-1])
-    with following(draft, {}):
+    with updating_references(draft, {}):
         new = items.put_named(draft, at[:-1], name, piece, list(draft.get(at[:-1])).index(at[-1]) + 1)
     inner = {
         moved(link.address, {at: new}): moved(link.target.address, {at: new})
@@ -156,7 +156,7 @@ def duplicate(draft: Draft, at: Address) -> Address:
     names = {
         each.address: states.name_for(draft, [each.owner], each.slot, inner[each.address]) for each in wrong
     }
-    references.respell(draft, names)
+    references.rewrite(draft, names)
     return new
 
 
@@ -164,16 +164,16 @@ def lift(draft: Draft, at: Address, name: str) -> Address:
     part = draft.outline.parts.get(at)
     if part is None or part.slot == "define" or part.kind in ("input", "entry", "rule"):
         raise EditError("Only a state, behavior, node, transition or consideration can go into define.")
-    draft.insist_on_own(at)
+    draft.require_own(at)
     name = items.checked_name(name, ("define",))
     if items.free_name(draft, ("define",), name) != name:
         raise EditError(f'"{name}" is defined already; choose another name.')
-    piece = draft.copy(at).without_heading()
+    piece = draft.copy(at).without_comments_above()
     # Inside a definition, it may need that one's parameters passed on.
     words = references.names_in(" ".join(_texts(draft.get(at))))
     arguments = {word: f"={word}" for word in part.parameters if word in words}
     items.put_named(draft, ("define",), name, piece, None)
-    draft.replace(at, Piece({"use": {name: arguments} if arguments else name}), keeps_remark=False)
+    draft.replace(at, Piece({"use": {name: arguments} if arguments else name}), keeps_comment=False)
     return at
 
 
@@ -190,11 +190,11 @@ def wrap(draft: Draft, at: Address, kind: str, arguments: dict[str, Any]) -> Add
     if part is None or part.kind != "node":
         raise EditError(f"There is no node at {spelled(at)}.")
     if value_at(draft.document.data, at) is not MISSING:
-        draft.insist_on_own(at)
-    piece, is_composite = draft.copy(at).without_heading(), kind in items.COMPOSITES
+        draft.require_own(at)
+    piece, is_composite = draft.copy(at).without_comments_above(), kind in items.COMPOSITES
     slot = "then" if kind == "if" else "do"
     arguments = {key: value for key, value in arguments.items() if key != slot}
     inside: Address = (*at, kind) if is_composite and not arguments else (*at, kind, slot)
-    draft.replace(at, Piece({kind: [] if inside[-1] == kind else arguments}), keeps_remark=False)
+    draft.replace(at, Piece({kind: [] if inside[-1] == kind else arguments}), keeps_comment=False)
     draft.insert((*inside, 0) if is_composite else inside, piece)
     return at

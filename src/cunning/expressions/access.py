@@ -34,7 +34,7 @@ def item(owner: Any, key: Any) -> Any:
 def may_repeat_or_format(operation: str, operands: tuple[Term, ...], index: int) -> bool:
     """Tell whether Python's `*` or `%` could meet text or a list as this operand.
 
-    It is the asset that says an input is a number, and `name * 10**9` would eat the game's memory.
+    Only the asset says that an input is a number. If it is text, `name * 10**9` would eat the game's memory.
     """
     if operation == "*":
         other = operands[1 - index]

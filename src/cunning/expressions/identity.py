@@ -1,8 +1,8 @@
 """The one rule for when two of the game's things are the same: as targets, tokens or agents.
 
-1. What is hashable goes by `==`.
-2. Lists, and vectors or small arrays of numbers, go by value, as the tuple of their items.
-3. Anything else goes by its type and its `id`, a key or an attribute. With no `id`, it goes by identity.
+1. Hashable things are compared with `==`.
+2. Lists, and vectors or small arrays of numbers, are compared by value, as the tuple of their items.
+3. Anything else is compared by its type and its `id` key or attribute or, with no `id`, by identity.
 """
 
 import math
@@ -12,7 +12,7 @@ from typing import Any
 
 LARGEST_VECTOR = 64
 DEEPEST_LIST = 3
-"""A list inside so many others goes by identity, so that one which holds itself has a key too."""
+"""A list nested this deep is compared by identity, so that one which holds itself has a key too."""
 
 
 class _ObjectKey:
@@ -50,7 +50,7 @@ def key_of(thing: Any, depth: int = 0) -> Hashable:
 
 
 def thing_of(key: Hashable) -> Any:
-    """Return something that has this key. For what goes by value, that is the value which it had then."""
+    """Return something that has this key. For a list or vector, that is its value when the key was made."""
     if type(key) is _ObjectKey:
         return key.thing
     return tuple(map(thing_of, key)) if type(key) is tuple else key
@@ -60,7 +60,7 @@ def is_same(first: object, second: object) -> bool:
     if first is second:
         return True
     one, other = key_of(first), key_of(second)
-    # As in a dict, hashes go first, so that a game's `__eq__` never meets a stranger.
+    # As in a dict, hashes go first, so that a game's `__eq__` is not given an unrelated type.
     return hash(one) == hash(other) and bool(one == other)
 
 

@@ -15,7 +15,7 @@ class Names:
     variables: Mapping[str, Read]
     functions: Mapping[str, Callable[..., object]]
     stand_ins: bool = False
-    """Whether a function that was not supplied is taken on trust, for tools that run no game code."""
+    """Whether a function that was not supplied gets a stub, for tools that run no game code."""
     is_incomplete: bool = False
     """Whether declarations were too faulty to read, so that an unknown name is likely no further fault."""
     labels: dict[str, object] = field(default_factory=dict)
@@ -37,10 +37,10 @@ class Names:
 
 
 def missing_function(name: str) -> Callable[..., object]:
-    """Return a stand-in for a function of the game's that is known by name alone."""
+    """Return a stub for a function of the game's that is known by name alone."""
 
-    def stand_in(*_: object) -> object:
+    def stub(*_: object) -> object:
         raise LookupError(f'the function "{name}" was not supplied')
 
-    stand_in.__name__ = stand_in.__qualname__ = name
-    return stand_in
+    stub.__name__ = stub.__qualname__ = name
+    return stub

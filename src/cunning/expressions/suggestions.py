@@ -19,7 +19,7 @@ def closest(word: object, known: Iterable[str], cutoff: float = _USUAL_CUTOFF) -
     return _closest(str(word)[:_LONGEST_COMPARED], tuple(itertools.islice(known, _MOST_COMPARED)), cutoff)
 
 
-# A slip inside a definition is met again at each of its uses.
+# A typo inside a definition is met again at each of its uses.
 @functools.lru_cache(maxsize=256)
 def _closest(word: str, known: tuple[str, ...], cutoff: float) -> str | None:
     by_folded = {_folded(name[:_LONGEST_COMPARED]): name for name in known}
@@ -27,7 +27,7 @@ def _closest(word: str, known: tuple[str, ...], cutoff: float) -> str | None:
     matches = difflib.get_close_matches(folded, by_folded, 1, cutoff)
     if not matches and cutoff == _USUAL_CUTOFF:
         # In a short word one wrong letter is a large share, and a file's suffix may be all that is missing.
-        matches = [name for name in by_folded if _is_one_slip(folded, name) or name.startswith(f"{folded}.")]
+        matches = [name for name in by_folded if _is_one_typo(folded, name) or name.startswith(f"{folded}.")]
     return by_folded[matches[0]] if matches else None
 
 
@@ -39,7 +39,7 @@ def _composed(name: object) -> str:
     return unicodedata.normalize("NFC", str(name))
 
 
-def _is_one_slip(word: str, name: str) -> bool:
+def _is_one_typo(word: str, name: str) -> bool:
     is_one_letter = len(word) == len(name) > 1 and sum(a != b for a, b in zip(word, name, strict=True)) == 1
     return is_one_letter or sorted(word) == sorted(name)
 

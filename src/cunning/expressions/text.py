@@ -2,24 +2,30 @@
 
 import ast
 import math
+from collections.abc import Callable
+from typing import Any
 
 from .operators import ARITHMETIC, COMPARISONS
-from .terms import Compare, Const, Invoke, Read, Term
+from .terms import Compare, Const, Invoke, Read, Term, Type
 
 _OPERATORS = {symbol: kind() for kind, symbol in (*ARITHMETIC.items(), *COMPARISONS.items())}
 
 
-def text_of(term: Term) -> str:
-    """Return an expression that means the same. A Python function shows as a call of its name."""
-    return ast.unparse(_syntax(term))
+def text_of(term: Term, literal: Callable[[Any], str] | None = None) -> str:
+    """Return an expression that means the same. A Python function shows as a call of its name.
+
+    `literal` spells the constants that are not numbers, in place of Python's own spelling.
+    """
+    return ast.unparse(_syntax(term, literal))
 
 
-def _syntax(term: Term) -> ast.expr:
+def _syntax(term: Term, literal: Callable[[Any], str] | None) -> ast.expr:
     if isinstance(term, Const):
-        return _constant(term.value)
+        is_number = term.type in (Type.INT, Type.FLOAT)
+        return _constant(term.value) if is_number or not literal else ast.Name(literal(term.value))
     if isinstance(term, Read):
         return ast.Name(term.name)
-    operands = [_syntax(operand) for operand in term.operands]
+    operands = [_syntax(operand, literal) for operand in term.operands]
     if isinstance(term, Invoke):
         return ast.Call(ast.Name(term.name or "function"), operands, [])
     if isinstance(term, Compare):

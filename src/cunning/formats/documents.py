@@ -53,6 +53,16 @@ def stamp_of(file: Path) -> object:
     return status.st_mtime_ns, status.st_size, status.st_ino
 
 
+def check_version(document: LocatedMapping, key: str, newest: int, noun: str, faults: Faults) -> None:
+    version, place = document[key], document.value_places[key]
+    if type(version) is int and version > newest:
+        newer = f"newer than this cunning reads ({newest})"
+        raise faults.refusal(place, f"this {noun} has format {version}, {newer}; upgrade it")
+    if version != newest or version is True:
+        hint = ", with no quotes around the number" if isinstance(version, str) else ""
+        faults.add(place, f'the format version is written "{key}: {newest}"{hint}')
+
+
 class Gatherer:
     def __init__(self, root: Path | None, faults: Faults) -> None:
         self.root = root and root.resolve()
@@ -104,28 +114,17 @@ class Gatherer:
                 self._add_included(document, included, at)
         for name, at in self._names(document, "extends"):
             if (base := self._other(name, at, folder)) is not None:
-                inherited = LocatedMapping()
-                for key in (key for key in base if key != "name"):
-                    inherited.take(key, base)
-                document = self._merger.merge(inherited, document)
+                document = self._merger.merge(base.without("name"), document)
         return document  # type: ignore[no-any-return]
 
     def _check_top(self, document: LocatedMapping) -> None:
-        version = document.get("cunning", ASSET_FORMAT)
-        if type(version) is int and version > ASSET_FORMAT:
-            sentence = (
-                f"this asset has format {version}, newer than this cunning reads ({ASSET_FORMAT}); upgrade it"
-            )
-            raise self.faults.refusal(document.value_places["cunning"], sentence)
-        if version != ASSET_FORMAT or version is True:
-            hint = ", with no quotes around the number" if isinstance(version, str) else ""
-            sentence = f'the format version is written "cunning: {ASSET_FORMAT}"{hint}'
-            self.faults.add(document.value_places["cunning"], sentence)
+        if "cunning" in document:
+            check_version(document, "cunning", ASSET_FORMAT, "asset", self.faults)
         for key, _, key_place, at in list(entries(document, Place(""))):
             if key not in _TOP_KEYS:
                 hint = did_you_mean(key, _TOP_KEYS, f"the top keys are {', '.join(_TOP_KEYS)}")
                 self.faults.add(key_place, f'an asset has no key "{key}"{hint}')
-                # Reading it as what was meant spares its author a fault for every name it declares.
+                # Read it as the key that was meant, or every name in it would be a further fault.
                 if (meant := closest(key, _TOP_KEYS)) and meant not in document:
                     document.put(meant, document[key], key_place, at)
         if not isinstance(document.get("define"), LocatedMapping | None):
@@ -137,9 +136,7 @@ class Gatherer:
         if value is None:
             return []
         place = document.value_places[word]
-        return (
-            list(items(value, place)) if isinstance(value, list) and word == "include" else [(value, place)]
-        )
+        return items(value, place) if word == "include" else [(value, place)]
 
     def _other(self, name: Any, place: Place, folder: Path | None) -> LocatedMapping | None:
         if not isinstance(name, str):

@@ -6,12 +6,12 @@ from typing import Any
 
 from ..model.faults import Faults, Place
 from ..model.located import LocatedList, LocatedMapping
-from .yaml_slips import FENCE_ADVICE
-from .yaml_text import TOO_DEEP, _Builder, resolve_scalar, whole_characters
+from .yaml_text import TOO_DEEP, Builder, resolve_scalar, whole_characters
+from .yaml_typos import FENCE_ADVICE
 
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}\[\]\n]|[^\s,:{}\[\]]+')
 _NOT_FINITE = ("NaN", "Infinity", "-Infinity")
-_SLIPS = (
+_TYPOS = (
     # What comes before the spot, what comes after it, and the advice.
     ("", "```", FENCE_ADVICE),
     ("", "//|/\\*|#", "JSON has no comments"),
@@ -40,7 +40,7 @@ def parse_json(data: bytes, file: str, faults: Faults) -> Any:
         raise faults.refusal(Place(file, error.lineno, error.colno), sentence) from None
     except RecursionError:
         raise faults.refusal(Place(file, 1, 1), TOO_DEEP) from None
-    builder, line, line_start = _Builder(file, faults), 1, 0
+    builder, line, line_start = Builder(file, faults), 1, 0
     for match in _TOKEN.finditer(text):
         token, place = match[0], Place(file, line, match.start() - line_start + 1)
         if token == "\n":
@@ -62,5 +62,5 @@ def _scalar(token: str) -> Any:
 
 def _advice(error: json.JSONDecodeError) -> str:
     before, after = error.doc[: error.pos][-200:], error.doc[error.pos :][:200]
-    found = (advice for left, right, advice in _SLIPS if re.search(left, before) and re.match(right, after))
+    found = (advice for left, right, advice in _TYPOS if re.search(left, before) and re.match(right, after))
     return next((f"; {advice}" for advice in found), "")

@@ -69,7 +69,7 @@ def load_file(
 def load_for_a_tool(
     path: Path, actions: dict[str, object], functions: dict[str, Any], root: Path | None
 ) -> Archetype:
-    """Load with stand-ins. A file that cannot be read is one more fault."""
+    """Load with stubs for missing code. A file that cannot be read is one more fault."""
     try:
         return load_file(path, actions, functions, root, stand_ins=True)
     except OSError as error:

@@ -9,39 +9,14 @@ import math
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
+from .. import model
 from ..expressions import Type
-from ..model import (
-    Behavior,
-    Cancel,
-    Consideration,
-    Entry,
-    History,
-    Input,
-    Machine,
-    Raise,
-    State,
-    Transition,
-    Utility,
-    WaitFor,
-)
+from ..model import Input, State, Transition, shapes
 from ..model.declarations import Rule
 from ..model.definition import Field
 from ..model.ignoring import CODES
 from ..model.leaves import Outgoing
-from ..model.shapes import (
-    Assignments,
-    Child,
-    Expression,
-    Key,
-    Many,
-    Name,
-    Named,
-    OneOf,
-    Part,
-    Raw,
-    Shape,
-    Value,
-)
+from ..model.shapes import Child, Many, Shape, Value
 
 Json: TypeAlias = dict[str, Any]
 
@@ -49,25 +24,25 @@ _MOST_SHOWN = 4
 """How many fields a form shows at first, of a definition that is not listed below."""
 
 _SHOWN: dict[Any, tuple[str, ...]] = {
-    Machine: ("states", "initial", "any", "every"),
+    model.Machine: ("states", "initial", "any", "every"),
     State: ("do", "transitions", "enter", "exit", "uninterruptible", "final"),
     Transition: ("to", "when", "on", "after", "done", "priority"),
-    Utility: ("behaviors", "combine", "pick", "every", "margin"),
-    Behavior: ("do", "when", "weight", "considerations", "cooldown"),
-    Consideration: ("value", "min", "max", "role", "name", "curve"),
+    model.Utility: ("behaviors", "combine", "pick", "every", "margin"),
+    model.Behavior: ("do", "when", "weight", "considerations", "cooldown"),
+    model.Consideration: ("value", "min", "max", "role", "name", "curve"),
     Outgoing: ("name", "data", "delay"),
     Input: ("type", "min", "max"),
-    Entry: ("default", "min", "max"),
+    model.Entry: ("default", "min", "max"),
     Rule: ("name", "from", "on", "when", "reaches", "never"),
 }
 
 _REFERENCES: dict[str, dict[type, tuple[str, ...]]] = {
-    "state": {Transition: ("to",), History: ("to",), Rule: ("from", "reaches", "never")},
+    "state": {Transition: ("to",), model.History: ("to",), Rule: ("from", "reaches", "never")},
     "message": {
         Transition: ("on",),
         Rule: ("on",),
-        Utility: ("reconsider_on",),
-        **dict.fromkeys((Outgoing, WaitFor, Cancel, Raise), ("name",)),
+        model.Utility: ("reconsider_on",),
+        **dict.fromkeys((Outgoing, model.WaitFor, model.Cancel, model.Raise), ("name",)),
     },
 }
 
@@ -82,7 +57,7 @@ def layout_of(owner: Any, fields: Mapping[str, Field]) -> Json:
     }
     if owner is State:
         return layout | {"together": ["states", "initial", "any", "every"]}
-    return layout | ({"first": positional[0]} if owner in (Input, Entry) else {})
+    return layout | ({"first": positional[0]} if owner in (Input, model.Entry) else {})
 
 
 def _shown_first(owner: Any, fields: Mapping[str, Field]) -> list[str]:
@@ -102,7 +77,7 @@ def _shown_first(owner: Any, fields: Mapping[str, Field]) -> list[str]:
 
 def is_ignore(shape: Shape, word: str) -> bool:
     """Tell the field that silences the checker's findings from an action's argument of that name."""
-    return word == "ignore" and isinstance(shape, Raw)
+    return word == "ignore" and isinstance(shape, shapes.Raw)
 
 
 def control_of(shape: Shape, owner: Any = None, word: str = "") -> Json:
@@ -112,23 +87,23 @@ def control_of(shape: Shape, owner: Any = None, word: str = "") -> Json:
             return {"is": "value", "type": shape.type.value, "dynamic": shape.dynamic} | (
                 {"choices": choices} if (choices := choices_of(shape)) else {}
             )
-        case Expression():
+        case shapes.Expression():
             return {"is": "expression", "flag": shape.keeps_booleans}
-        case Name():
+        case shapes.Name():
             return {"is": "name", "of": _referred_to(owner, word)}
-        case Key():
+        case shapes.Key():
             return {"is": "name", "of": "entry"}
-        case Assignments():
+        case shapes.Assignments():
             return {"is": "assignments"}
         case Child():
             return {"is": "node", "step": shape.is_step}
         case Many():
             return {"is": "list", "item": control_of(shape.item, owner, word)}
-        case Part():
+        case shapes.Part():
             return {"is": "part", "of": shape.definition.__name__, "words": list(shape.words)}
-        case Named():
+        case shapes.Named():
             return {"is": "named", "of": shape.definition().__name__}
-        case OneOf():
+        case shapes.OneOf():
             return {"is": "curve"} if shape.kinds else {"is": "name", "of": "function"}
     if is_ignore(shape, word):
         return {"is": "reasons", "codes": list(CODES)}

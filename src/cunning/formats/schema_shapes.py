@@ -8,7 +8,7 @@ from ..model import Set
 from ..model.calls import Callee, callee_of
 from ..model.declarations import Variable
 from ..model.definition import BuiltIn, Field, fields_of
-from ..model.ignoring import CODES
+from ..model.ignoring import CODES, IGNORE_HELP
 from ..model.shapes import Assignments, Child, Expression, Key, Many, Name, Named, OneOf, Part, Shape, Value
 from .schema_forms import Json, choices_of, control_of, default_of, is_ignore, layout_of
 from .schema_help import description_of, field_description
@@ -135,6 +135,7 @@ class Shapes:
             schema = self._reasons() if is_ignore(shape, word) else self.of(shape)
             schema = self.or_partial(any_of(schema, NOTHING) if may_be_empty else schema)
             help_text = field_description(BuiltIn if field is _NODE_NAME else code, field.name)
+            help_text = IGNORE_HELP if is_ignore(shape, word) else help_text
             notes = ({"description": help_text} if help_text else {}) | default_of(defaults.get(word))
             properties[word] = notes | schema | self._form(control_of(shape, code, word))
         required = [word for word, field in fields.items() if field.required]

@@ -7,7 +7,7 @@ from ..model import Behavior, State, Transition
 from ..model.declarations import is_declaration
 from ..model.definition import fields_of
 from ..model.faults import Faults, Place
-from ..model.located import LocatedList, LocatedMapping, entries, items
+from ..model.located import LocatedList, LocatedMapping, entries, items, mapping
 
 MOST_MERGED = 300_000
 
@@ -36,11 +36,9 @@ class Merger:
         return variant
 
     def mappings(self, base: LocatedMapping, variant: LocatedMapping, word: object) -> LocatedMapping:
-        merged = LocatedMapping()
-        for key in base:
-            merged.take(key, base)
+        merged = base.without()
         for key, value, key_place, place in entries(variant, Place("")):
-            self.spend(len(base) // len(variant) + 1, key_place)
+            self.count_merged(len(base) // len(variant) + 1, key_place)
             if _is_removal(value):
                 if merged.pop(key, self) is self:
                     self.faults.add(
@@ -55,25 +53,29 @@ class Merger:
         return merged
 
     def named(self, base: Any, variant: Any, word: object, place: Place) -> Any:
-        """Merge a state, a behavior, a definition or a declaration with its namesake."""
+        """Merge a state, a behavior, a definition or a declaration with the one of the same name."""
         if word == "blackboard":
             if not is_declaration(base) and not is_declaration(variant):
                 return variant
-            base, variant = (v if is_declaration(v) else _only("default", v, place) for v in (base, variant))
+            base, variant = (
+                v if is_declaration(v) else mapping(place, {"default": v}) for v in (base, variant)
+            )
         elif word == "inputs":
-            base, variant = (v if isinstance(v, dict) else _only("type", v, place) for v in (base, variant))
+            base, variant = (
+                v if isinstance(v, dict) else mapping(place, {"type": v}) for v in (base, variant)
+            )
         is_node = word == "define" and isinstance(variant, dict) and not variant.keys() <= _STATE_KEYS
         if is_node and isinstance(base, dict) and not variant.keys() - {"parameters", "name"} <= base.keys():
             return variant
         return base if variant is None else self.merge(base, variant)
 
     def named_lists(self, base: LocatedList, variant: LocatedList, word: object) -> LocatedList:
-        """Items with a known name change their namesakes, and the others are added."""
+        """Items with a known name change the items of that name, and the others are added."""
         merged = LocatedList()
         known = dict.fromkeys(name for name in map(_name_of, base) if name)
         changes = {_name_of(item): item for item in variant if _name_of(item) in known}
         for item, place in items(base, Place("")):
-            self.spend(1, place)
+            self.count_merged(1, place)
             change = changes.get(_name_of(item))
             if not _is_removal(change):
                 merged.put(item if change is None else self.merge(item, change), place)
@@ -81,15 +83,15 @@ class Merger:
             name = _name_of(item)
             if name in changes:
                 continue
-            is_idle = word in ("transitions", "any") and name and not item.keys() & {"to", "do", "use"}
-            if _is_removal(item) or is_idle:
+            does_nothing = word in ("transitions", "any") and name and not item.keys() & {"to", "do", "use"}
+            if _is_removal(item) or does_nothing:
                 hint = did_you_mean(name, known, 'change one inside "define" there')
                 self.faults.add(place, f'the base has no "{name}" here to change{hint}')
             else:
                 merged.put(item, place)
         return merged
 
-    def spend(self, count: int, place: Place) -> None:
+    def count_merged(self, count: int, place: Place) -> None:
         self.count += count
         if self.count > MOST_MERGED:
             raise self.faults.refusal(
@@ -104,9 +106,3 @@ def _is_removal(value: object) -> bool:
 def _name_of(item: object) -> str | None:
     name = item.get("name") if isinstance(item, LocatedMapping) else None
     return str(name) if isinstance(name, str | int | float) else None
-
-
-def _only(key: str, value: object, place: Place) -> LocatedMapping:
-    mapping = LocatedMapping()
-    mapping.put(key, value, place, place)
-    return mapping

@@ -31,7 +31,7 @@ class _Watched:
     archetype: Archetype
     files: tuple[Path, ...]
     tried: _Stamp
-    """How the files stood when they were last loaded, well or not."""
+    """The files' stamps at the last attempt to load them."""
     seen: _Stamp
     fault: str = ""
 
@@ -50,8 +50,8 @@ class Watcher:
         self._on_reload = on_reload
         self._on_error = on_error
         self._interval = interval
-        self._next_look = 0.0
-        self._is_looking = False
+        self._next_scan = 0.0
+        self._is_scanning = False
         self._watched: dict[Archetype, _Watched] = {}
         for target in targets:
             if isinstance(target, Archetype | Brain):
@@ -69,7 +69,7 @@ class Watcher:
 
     def check(self) -> None:
         """Reload now whatever has been edited. The ticks of what is watched do this by themselves."""
-        self._look(waits_for_quiet=False)
+        self._scan(waits_for_quiet=False)
 
     def close(self) -> None:
         """Stop watching."""
@@ -78,29 +78,28 @@ class Watcher:
         self._hosts, self._watched = [], {}
 
     def _poll(self) -> None:
-        if time.monotonic() >= self._next_look:
-            self._next_look = time.monotonic() + self._interval
-            self._look(waits_for_quiet=True)
+        if time.monotonic() >= self._next_scan:
+            self._next_scan = time.monotonic() + self._interval
+            self._scan(waits_for_quiet=True)
 
-    def _look(self, *, waits_for_quiet: bool) -> None:
-        if self._is_looking:
+    def _scan(self, *, waits_for_quiet: bool) -> None:
+        if self._is_scanning:
             return
-        self._is_looking = True
+        self._is_scanning = True
         try:
             self._add_those_in_use()
             for watched in list(self._watched.values()):
-                # An editor writes a file in several steps, so it is read once it has stood still for a look.
+                # An editor writes a file in several steps, so it is read once two scans find it unchanged.
                 before, watched.seen = watched.seen, _stamp(watched.files)
                 if watched.seen != watched.tried and (watched.seen == before or not waits_for_quiet):
                     watched.tried = watched.seen
                     self._reload(watched)
         finally:
-            self._is_looking = False
+            self._is_scanning = False
 
     def _add_those_in_use(self) -> None:
         for host in self._hosts:
-            in_use = archetypes_of(host)
-            for archetype in in_use:
+            for archetype in archetypes_of(host):
                 self._add(archetype)
 
     def _add(self, archetype: Archetype) -> None:
@@ -118,8 +117,8 @@ class Watcher:
             faulty = [Path(fault.file) for fault in getattr(error, "faults", ())]
             watched.files = tuple(dict.fromkeys([*watched.files, *faulty, *_folders_around(faulty)]))
             watched.tried = watched.seen = (*watched.tried, *_stamp(watched.files[len(watched.tried) :]))
-            is_news, watched.fault = str(error) != watched.fault, str(error)
-            if not is_news:
+            is_new, watched.fault = str(error) != watched.fault, str(error)
+            if not is_new:
                 return
             if self._on_error is None:
                 logger.warning("%s runs on as it was, because its edit is broken:\n%s", old.name, error)
@@ -152,6 +151,6 @@ def watch(
     """Reload brains, or all those of a director, between ticks whenever their assets are edited.
 
     A broken edit goes to `on_error`, or else to the log, and the old edition runs on. Archetypes among the
-    targets are watched even before any brain uses them. Files are looked at every `interval` seconds.
+    targets are watched even before any brain uses them. Files are checked every `interval` seconds.
     """
     return Watcher(targets, on_reload, on_error, interval)

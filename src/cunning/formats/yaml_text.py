@@ -8,7 +8,7 @@ from typing import Any
 
 from ..model.faults import DefinitionError, Faults, Place
 from ..model.located import LocatedList, LocatedMapping, numeral
-from .yaml_slips import explain, rejoined
+from .yaml_typos import explain, rejoined
 
 DEEPEST_INDENTATION = 400
 MOST_MERGED_KEYS = 300_000
@@ -24,8 +24,11 @@ _MERGE = object()
 _NO_KEY = object()
 
 
-def parse_yaml(source: str | bytes, file: str, faults: Faults) -> Any:
-    """Read one document by YAML 1.2, where `on` and `no` are text. Aliases share what they name."""
+def parse_yaml(source: str | bytes, file: str, faults: Faults, events: list[Any] | None = None) -> Any:
+    """Read one document by YAML 1.2, where `on` and `no` are text. Aliases share what they name.
+
+    The parser's events are added to `events`, if that is given.
+    """
     from ruamel.yaml import YAML, error, reader, scanner
 
     class Scanner(scanner.Scanner):
@@ -36,11 +39,13 @@ def parse_yaml(source: str | bytes, file: str, faults: Faults) -> Any:
                 raise faults.refusal(Place(file, self.reader.line + 1, self.reader.column + 1), TOO_DEEP)
             super().fetch_flow_collection_start(*arguments, **keywords)
 
-    builder, yaml = _Builder(file, faults), YAML(typ="safe", pure=True)
+    builder, yaml = Builder(file, faults), YAML(typ="safe", pure=True)
     yaml.Scanner = Scanner
     try:
         for event in rejoined(yaml.parse(source), file, faults):
             builder.take(event)
+            if events is not None:
+                events.append(event)
     except error.MarkedYAMLError as problem:
         raise faults.refusal(*explain(problem, file)) from None
     except reader.ReaderError as problem:
@@ -69,7 +74,7 @@ class _Open:
     merged: set[Any] = field(default_factory=set)
 
 
-class _Builder:
+class Builder:
     def __init__(self, file: str, faults: Faults) -> None:
         self.file = file
         self.faults = faults

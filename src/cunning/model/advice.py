@@ -1,4 +1,4 @@
-"""Sentences for the slips that authors make most, each with its likely fix."""
+"""Messages for the mistakes that authors make most, each with its likely fix."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -8,7 +8,7 @@ from .definition import Field
 from .reading import brief
 
 _NOUNS = {"curve_key": "a curve's key", "rate": "every", "entry": "a blackboard entry", "within": "pick"}
-_HOMES = {"states": "machine", "initial": "machine", "any": "machine", "behaviors": "utility"}
+_OWNERS = {"states": "machine", "initial": "machine", "any": "machine", "behaviors": "utility"}
 _MISPLACED = {
     ("behavior", "transitions"): "transitions belong to states; a behavior is chosen by its score",
     ("machine", "transitions"): 'transitions belong to a state, and those for all its states go under "any"',
@@ -25,7 +25,7 @@ def noun_for(kind: str) -> str:
 
 
 def not_one_node(value: object, keys: list[object]) -> str:
-    if home := next((_HOMES[key] for key in keys if key in _HOMES), None):
+    if home := next((_OWNERS[key] for key in keys if key in _OWNERS), None):
         return f'these are the keys of a {home}; put them under "{home}:"'
     if len(keys) < 2:
         return f"a node is a name, {{name: arguments}} or a list, not {brief(value)}"
@@ -35,8 +35,8 @@ def not_one_node(value: object, keys: list[object]) -> str:
 
 def unknown_node(word: str, kinds: Iterable[str], defined: Mapping[str, object]) -> str:
     sentence = f'no action or built-in node "{word[:80]}"'
-    if word in _HOMES:
-        return f'{sentence}; put it under "{_HOMES[word]}:"'
+    if word in _OWNERS:
+        return f'{sentence}; put it under "{_OWNERS[word]}:"'
     if word in defined:
         return f"{sentence}; write {{use: {word}}}"
     if word.startswith("-") or " - " in word:
@@ -49,8 +49,8 @@ def unknown_node(word: str, kinds: Iterable[str], defined: Mapping[str, object])
     return sentence + did_you_mean(word, kinds, "pass it in actions=")
 
 
-def is_a_slip(word: str, kinds: Mapping[str, object]) -> bool:
-    """Tell whether a word that is not known can hardly be one of the game's, for which a tool stands in."""
+def is_a_typo(word: str, kinds: Mapping[str, object]) -> bool:
+    """Tell whether an unknown word is surely a mistyped built-in, so that a tool must not stub it."""
     first = re.split(r"[:(]| [\d=]", word)[0]
     return first.lower() in kinds or bool(re.search(r"^-| - |,", word))
 
@@ -74,7 +74,7 @@ def not_a_curve(noun: str, value: object) -> str:
     return f"a {noun} is a name, or its name and arguments as in {{linear: {{slope: -1}}}}"
 
 
-def slip_in_keys(keys: object) -> str | None:
+def typo_in_keys(keys: object) -> str | None:
     sentence = "each key is a pair, as in [[0, 0], [1, 1]]"
     for key in keys if isinstance(keys, list) else ():
         if isinstance(key, int | float):
@@ -84,8 +84,8 @@ def slip_in_keys(keys: object) -> str | None:
     return None
 
 
-def slip_in_name(word: str, name: str) -> str | None:
-    """Catch what comes with pasted text, and would make a name match nothing that the game sends."""
+def typo_in_name(word: str, name: str) -> str | None:
+    """Catch the curly quotes and invisible characters of pasted text, which no name of the game has."""
     if name[0] in "\u2018\u201c\u201e" and name[-1] in "\u2019\u201c\u201d":
         return f'"{word}" is in curly quotes, which would be part of the name; use straight ones'
     if stray := {name[0], name[-1]} & set("\u00a0\u200b\u3000\ufeff"):
@@ -93,7 +93,7 @@ def slip_in_name(word: str, name: str) -> str | None:
     return None
 
 
-def slip_in_default(value: object) -> str | None:
+def typo_in_default(value: object) -> str | None:
     """Catch a bare default that is text, though its author surely meant something else."""
     if not isinstance(value, str):
         return None

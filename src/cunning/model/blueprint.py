@@ -1,6 +1,6 @@
 """A whole kind of character, read and checked."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, cast
@@ -14,9 +14,9 @@ from .definition import Identified, Node, assign
 from .faults import Faults, Place
 from .located import LocatedMapping, entries
 from .machine import Machine
-from .outline import identify
+from .outline import endings, identify
 from .reader import Reader
-from .reading import INVALID, TOO_DEEP, Reading, Setting, brief
+from .reading import INVALID, TOO_DEEP, Nesting, Reading, brief
 from .shapes import Child, Many, Part
 
 
@@ -26,7 +26,7 @@ class Origin:
 
     files: tuple[Path, ...]
     stamp: tuple[object, ...]
-    """How each file stood when it was read."""
+    """Each file's time, size and inode when it was read."""
     load_again: Callable[[], Any]
 
 
@@ -78,17 +78,12 @@ def check(unchecked: Unchecked) -> Blueprint:
 
 def _check(unchecked: Unchecked) -> Blueprint:
     variables: dict[str, Read] = {}
-    reading = Reading(
-        unchecked.faults,
-        Names({}, unchecked.functions, unchecked.stand_ins),
-        {},
-        unchecked.kinds,
-        unchecked.defined,
-    )
+    names = Names({}, unchecked.functions, unchecked.stand_ins)
+    reading = Reading(unchecked.faults, names, {}, unchecked.kinds, unchecked.defined)
     reader = Reader(reading)
     if reading.is_asset:
         parts = [unchecked.part(word)[0] for word in ("inputs", "blackboard", "root", "rules")]
-        reading.refuse_a_bomb(parts, unchecked.part("root")[1])
+        reading.check_expanded_size(parts, unchecked.part("root")[1])
     inputs = _declarations(reader, unchecked, "inputs", variables)
     reading.blackboard = _declarations(reader, unchecked, "blackboard", variables)
     is_incomplete = any(
@@ -106,9 +101,9 @@ def _check(unchecked: Unchecked) -> Blueprint:
     if written is None:
         root = reading.fault(place, 'there is no "root": the node that this character runs')
     else:
-        root = reader.read(Child(), "root", written, place, Setting())
+        root = reader.read(Child(), "root", written, place, Nesting())
     written, place = unchecked.part("rules")
-    rules = reader.read(Many(Part(Rule)), "rules", written or (), place, Setting())
+    rules = reader.read(Many(Part(Rule)), "rules", written or (), place, Nesting())
 
     by_id = identify(root, unchecked.faults) if isinstance(root, Node) else {}
     charts = charts_of(by_id, unchecked.faults)
@@ -134,7 +129,7 @@ def check_addition(blueprint: Blueprint, node: object, beside: Identified) -> No
     faults = Faults()
     reader = Reader(Reading(faults, replace(blueprint.names, labels={}), blueprint.blackboard))
     checked = reader.node(
-        node, Place(f"{blueprint.name}/{beside.id}"), Setting(in_machine=True, has_target=True)
+        node, Place(f"{blueprint.name}/{beside.id}"), Nesting(in_machine=True, has_target=True)
     )
     if checked is not INVALID:
         charts_of(identify(checked, faults, beside.path, f"{beside.id}.yield"), faults)
@@ -169,17 +164,17 @@ def _declarations(
                 key_place, f'the input "{name}" needs a public name: letters, digits and "_" inside'
             )
         at = value_place.inside(f"{word}/{name}")
-        if kind is Entry and reader.reading.is_asset and (slip := advice.slip_in_default(value)):
-            reader.reading.fault(at, slip)
+        if kind is Entry and reader.reading.is_asset and (typo := advice.typo_in_default(value)):
+            reader.reading.fault(at, typo)
             variables[name], declared[name] = Read(source, name), Entry()
             continue
         if isinstance(value, kind) or (
             isinstance(value, Mapping) if kind is Input else is_declaration(value)
         ):
-            variable = reader.part(Part(kind), name, value, at, Setting())
+            variable = reader.part(Part(kind), name, value, at, Nesting())
         else:
             variable = reader.definition(
-                kind, [("type" if kind is Input else "default", value, at, at)], at, Setting()
+                kind, [("type" if kind is Input else "default", value, at, at)], at, Nesting()
             )
         declared[name] = variable = kind() if variable is INVALID else variable
         if isinstance(variable, Entry):
@@ -193,13 +188,7 @@ def _check_states_asked_for(reading: Reading, by_id: Mapping[str, Identified]) -
         return
     paths = [definition.path for definition in by_id.values() if not isinstance(definition, Node)]
     unknown = {name for name, _ in reading.states_asked_for}
-    unknown.difference_update(_endings(paths))
+    unknown.difference_update(endings(*paths))
     for name, place in reading.states_asked_for:
         if name in unknown:
-            reading.fault(place, f'no state or behavior "{name}"{did_you_mean(name, _endings(paths))}')
-
-
-def _endings(paths: list[str]) -> Iterator[str]:
-    for path in paths:
-        names = path.split("/")
-        yield from ("/".join(names[start:]) for start in reversed(range(len(names))))
+            reading.fault(place, f'no state or behavior "{name}"{did_you_mean(name, endings(*paths))}')

@@ -81,14 +81,14 @@ class Callee:
 
     @cached_property
     def problems(self) -> list[str]:
-        """What would otherwise go wrong only when the action is first reached, or first interrupted."""
+        """Faults in its code, found at load so that they do not wait for its first start or stop."""
         if not isinstance(self.code, type):
             if inspect.iscoroutinefunction(self.code) or inspect.isasyncgenfunction(self.code):
                 return [f"{self.name} is async; write it as a generator, where yield waits a tick"]
             takes_context = self.code is None or inspect.signature(self.code).parameters
             return [] if takes_context else [f"{self.name} must take ctx as its first parameter"]
         problems = []
-        # Such a class would run for ever and do nothing.
+        # Such a class would run forever and do nothing.
         if not any(name in vars(base) for name in _LIFECYCLE for base in self._own_classes(self.code)):
             problems += [
                 f"{self.code.__name__}.{name} is never called; name it {meant}"

@@ -65,7 +65,7 @@ class ResolvedTransition:
     source: Vertex
     targets: tuple[Vertex, ...]
     key: str
-    """Tells it from the others of its state."""
+    """Identifies it among the transitions of its state."""
     shared: "ResolvedTransition | None" = None
     """The transition of `any` that this is one state's copy of."""
 
@@ -106,6 +106,17 @@ class ResolvedTransition:
                 value = getattr(value, "source", value)
                 words.append(word if value is True else f"{word} {getattr(value, '__name__', value)}")
         return ", ".join(words) or "always"
+
+
+def look_up(name: str, scopes: Iterable[Any]) -> Any:
+    """Follow a name or path from the first scope in which it leads somewhere. Scopes have `by_name`."""
+    for scope in scopes:
+        found = scope
+        for step in name.split("/"):
+            found = found and found.by_name.get(step)
+        if found:
+            return found
+    return None
 
 
 class Chart:
@@ -161,7 +172,7 @@ class Chart:
         seen: dict[str, int] = {}
         for transition in transitions:
             names = () if transition.to in (None, (PREVIOUS,)) else transition.to
-            # The key leaves the index out, so that a latch outlives an edit to the list around it.
+            # The key leaves the index out, so that a latched message survives an edit to the list.
             key = transition.name or f"{word}:{','.join(transition.on)}>{','.join(transition.to or ())}"
             seen[key] = seen.get(key, 0) + 1
             key = key if seen[key] == 1 else f"{key}~{seen[key]}"
@@ -183,14 +194,10 @@ class Chart:
         return tuple(targets)
 
     def _find(self, name: str, scopes: list[Vertex], owner: Definition) -> Vertex | None:
-        for scope in scopes:
-            vertex: Vertex | None = scope
-            for step in name.split("/"):
-                vertex = vertex.by_name.get(step) if vertex else None
-            if vertex is not None:
-                return vertex
-        self._faults.add(owner._place_of("to"), f'no state "{name}"{self._suggestion(name, scopes)}')
-        return None
+        vertex: Vertex | None = look_up(name, scopes)
+        if vertex is None:
+            self._faults.add(owner._place_of("to"), f'no state "{name}"{self._suggestion(name, scopes)}')
+        return vertex
 
     def _suggestion(self, name: str, scopes: list[Vertex]) -> str:
         prefix = len(self.machine.path) + 1 if self.machine.path else 0

@@ -1,4 +1,4 @@
-"""Tells whether a value still says what its original does: a default, or a whole definition."""
+"""Tells whether a value is an unchanged copy of a default, or of a whole definition."""
 
 import dataclasses
 import enum
@@ -15,7 +15,7 @@ _SIMPLE = int | float | str | bytes | enum.Enum | types.MethodType | types.Gener
 
 
 def is_copy(value: Any, original: Any) -> bool:
-    """Unlike `==`, this tells 1 from 1.0 and true, and takes each of the game's objects as only itself."""
+    """Unlike `==`, this tells 1 from 1.0 and true, and compares the game's objects by identity."""
     if value is original or type(value) is not type(original):
         return value is original
     if isinstance(value, list | tuple):

@@ -1,19 +1,18 @@
 """The response curves of considerations. Their formulas are in the decision form."""
 
-import itertools
 import math
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any, Literal, TypeAlias
 
 from ..expressions import Type
 from .definition import Definition, Number, Problems, word_of
-from .shapes import Many, OneOf, Part, Value
+from .shapes import FIXED, Many, OneOf, Part, Value
 
 MOST_KEYS = 1_000
 
 _Coordinate: TypeAlias = Annotated[float, Value(Type.FLOAT, dynamic=False)]
-_MODES = ("linear", "constant", "cubic")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,13 +59,13 @@ class Sine(Formula):
 
 @dataclass(frozen=True)
 class CurveKey(Definition):
-    """A point of a `keys` curve. Its `mode` rules the segment to its right."""
+    """A point of a `keys` curve. Its `mode` shapes the segment to its right."""
 
     x: _Coordinate
     """The normalized value, from 0 to 1."""
     y: _Coordinate
     """The score there."""
-    mode: Annotated[Literal["linear", "constant", "cubic"], Value(dynamic=False, choices=_MODES)] = "linear"
+    mode: Annotated[Literal["linear", "constant", "cubic"], FIXED] = "linear"
     """How the curve goes on to the next key."""
     _: KW_ONLY
     arrive: _Coordinate | None = None
@@ -93,12 +92,8 @@ class Keys(Definition):
             yield None, "this curve has no keys; write them as [[0, 0], [1, 1]]"
         if len(self.keys) > MOST_KEYS:
             yield None, f"this curve has more than the limit of {MOST_KEYS:,} keys"
-        if any(a == b == c for a, b, c in _triples(sorted(key.x for key in self.keys))):
+        if max(Counter(key.x for key in self.keys).values(), default=0) > 2:
             yield None, "three keys share one x; two make a step, and a third can never count"
-
-
-def _triples(values: list[float]) -> "zip[tuple[float, float, float]]":
-    return zip(values, itertools.islice(values, 1, None), itertools.islice(values, 2, None), strict=False)
 
 
 CURVES = {word_of(kind): kind for kind in (Linear, Polynomial, Logistic, Logit, Normal, Sine, Keys)}

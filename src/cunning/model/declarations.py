@@ -40,7 +40,6 @@ class Variable(Definition):
     values: Annotated[Sequence[Any], Many(Raw())] = ()
     """The only values that it can have."""
     ignore: Ignore = None
-    """Findings of `cunning check` that are intended here: each code, with the reason."""
 
     @cached_property
     def _known_type(self) -> Type:
@@ -59,7 +58,7 @@ class Variable(Definition):
         return (*self.values, self.min, self.max)
 
     def _is_of_its_type(self, value: Any) -> bool:
-        return value is None or _is_of_type(value, self._known_type)
+        return value is None or is_of_type(value, self._known_type)
 
     def _objection(self, value: Any) -> str | None:
         """Say why a value is not one that this declaration allows."""
@@ -90,17 +89,17 @@ class Variable(Definition):
             yield from (("values", f"a value {why}") for why in map(self._objection, self.values) if why)
 
 
-def _is_of_type(value: Any, wanted: Type) -> bool:
+def is_of_type(value: Any, wanted: Type) -> bool:
+    if wanted is Type.OBJECT:
+        return True
     if wanted is Type.BOOL or is_boolean(value):
-        return wanted is Type.OBJECT or (wanted is Type.BOOL and is_boolean(value))
-    if wanted.is_number:
-        try:
-            return (wanted is Type.FLOAT and number(value) is not None) or (
-                math.isfinite(number(value)) and value % 1 == 0
-            )
-        except TypeError:
-            return False
-    return wanted in (Type.OBJECT, Type.of(value))
+        return wanted is Type.BOOL and is_boolean(value)
+    if not wanted.is_number:
+        return Type.of(value) is wanted
+    try:
+        return (math.isfinite(number(value)) and value % 1 == 0) or wanted is Type.FLOAT
+    except TypeError:
+        return False
 
 
 @dataclass(frozen=True)
@@ -132,7 +131,7 @@ class Entry(Variable):
 
 @dataclass(frozen=True, kw_only=True)
 class Rule(Definition):
-    """A promise about a character, which `cunning check` holds it to. It changes no decision."""
+    """A promise about a character, which `cunning check` verifies. It changes no decision."""
 
     name: Word | None = None
     """What it promises, in words."""
@@ -147,7 +146,6 @@ class Rule(Definition):
     never: Words = ()
     """States that must not all be active together."""
     ignore: Ignore = None
-    """Findings of `cunning check` that are intended here: each code, with the reason."""
 
 
 def own_copy(default: Any) -> Any:

@@ -17,7 +17,7 @@ class Place(NamedTuple):
     column: int | None = None
 
     def inside(self, name: str) -> "Place":
-        """Python has no lines to point at, so its places grow by the names on the way."""
+        """A definition written in Python has no line, so its place is a path of names."""
         return self if self.line else Place(f"{self.file}/{name}")
 
     def __str__(self) -> str:
@@ -65,23 +65,23 @@ class Faults:
 
     def refusal(self, place: Place, message: str) -> DefinitionError:
         """Return the error for a fault past which nothing more can be read."""
-        return DefinitionError([*self._in_order(), _fault(place, message)])
+        return DefinitionError([*self.in_order(), _fault(place, message)])
 
     def raise_any(self) -> None:
         if self._found:
-            raise DefinitionError(self._in_order())
+            raise DefinitionError(self.in_order())
 
-    def _in_order(self) -> list[Fault]:
+    def in_order(self) -> list[Fault]:
         return sorted(self._found, key=lambda f: (f.file, f.line, f.column or 0) if f.line else ("", 0, 0))
 
 
 def _fault(place: Place, message: str) -> Fault:
-    """A message quotes the asset, whose text must neither flood a terminal nor steer it."""
+    """A message quotes the asset, so it is shortened and its control characters are escaped."""
     if len(message) > _LONGEST_MESSAGE:
         message = f"{message[: _LONGEST_MESSAGE // 2]} ... {message[-_LONGEST_MESSAGE // 2 :]}"
     return Fault(*place, printable(message))
 
 
 def printable(line: str) -> str:
-    """Spell out control characters and invisible ones, as Python does."""
+    """Escape control characters and invisible ones, as Python does."""
     return "".join(c if c.isprintable() or c == "\u3000" else ascii(c)[1:-1] for c in line)

@@ -8,7 +8,7 @@ from .definition import Definition, Field, assign, fields_of, word_of
 from .faults import Place
 from .ignoring import problems_of_ignore
 from .located import entries
-from .reading import INVALID, Reading, Setting
+from .reading import INVALID, Nesting, Reading
 from .shapes import Child, Expression, Many, Named, Part, Shape, Value
 from .utility import Behavior, Consideration
 from .value_reader import ValueReader
@@ -19,20 +19,23 @@ UNNAMED = "value"
 """The key of the lone argument in `play: idle`, where the action's own arguments are not known."""
 
 
+_SCORES_TARGETS = (Many(Part(Consideration)), Part(Consideration))
+
+
 class FieldReader:
     def __init__(self, reading: Reading) -> None:
         self.reading = reading
         self.values = ValueReader(reading)
 
-    def read(self, shape: Shape, word: str, value: Any, place: Place, setting: Setting) -> Any:
+    def read(self, shape: Shape, word: str, value: Any, place: Place, nesting: Nesting) -> Any:
         raise NotImplementedError
 
-    def definition(self, kind: type[Definition], given: Given, place: Place, setting: Setting) -> Any:
+    def definition(self, kind: type[Definition], given: Given, place: Place, nesting: Nesting) -> Any:
         self.reading.count_definition(place)
         fields, given = fields_of(kind), list(given)
         if kind is Behavior and any(key == "for_each" and value is not None for key, value, *_ in given):
             given.sort(key=lambda entry: entry[0] != "for_each")
-        values, places = self.arguments(word_of(kind), fields, given, place, setting, has_defaults=True)
+        values, places = self.arguments(word_of(kind), fields, given, place, nesting, has_defaults=True)
         is_whole = len(places) == len(given) and not any(map(_is_faulty, values.values()))
         definition = object.__new__(kind)
         assign(definition, _place=place, _field_places=places)
@@ -55,12 +58,12 @@ class FieldReader:
         fields: Mapping[str, Field],
         given: Given,
         place: Place,
-        setting: Setting,
+        nesting: Nesting,
         *,
         has_defaults: bool = False,
     ) -> tuple[dict[str, Any], dict[str, Place]]:
         """Read the keys of one definition or call. With `has_defaults`, an empty value means the default."""
-        setting = self.reading.deeper(place, setting)
+        nesting = self.reading.deeper(place, nesting)
         values: dict[str, Any] = {}
         places: dict[str, Place] = {}
         misspelled = False
@@ -73,28 +76,23 @@ class FieldReader:
                 )
                 continue
             places[declared.name] = at
-            is_forgotten = self.reading.is_asset and isinstance(declared.shape, Expression)
-            if value is None and has_defaults and not declared.required and not is_forgotten:
+            if value is None and not declared.required and self.means_default(declared.shape, has_defaults):
                 continue
-            scores_targets = not has_defaults and declared.shape in (
-                Many(Part(Consideration)),
-                Part(Consideration),
-            )
-            inner = setting._replace(has_target=True) if scores_targets else setting
-            if (
-                value is None
-                and not has_defaults
-                and not isinstance(declared.shape, Value)
-                and not declared.required
-            ):
-                continue
+            scores_targets = not has_defaults and declared.shape in _SCORES_TARGETS
+            inner = nesting._replace(has_target=True) if scores_targets else nesting
             values[declared.name] = self.read(declared.shape, word, value, at, inner)
             if word == "for_each" and has_defaults:
-                setting = setting._replace(has_target=True)
+                nesting = nesting._replace(has_target=True)
         for word, declared in fields.items():
             if declared.required and declared.name not in places and not misspelled:
                 self.reading.fault(place, f'{advice.noun_for(owner)} needs "{word}"')
         return values, places
+
+    def means_default(self, shape: Shape, has_defaults: bool) -> bool:
+        """Tell whether an empty value means the default. An asset's empty guard is a mistake."""
+        if has_defaults:
+            return not (self.reading.is_asset and isinstance(shape, Expression))
+        return not isinstance(shape, Value)
 
 
 class Incomplete(tuple[Any, ...]):

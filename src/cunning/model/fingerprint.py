@@ -9,8 +9,8 @@ from typing import Any
 
 from ..expressions import Apply, Compare, Const, Invoke, Read
 from .calls import Call
-from .definition import Checked, Definition, fields_of, stored_name
-from .outline import arguments_of
+from .definition import Checked, Definition, stored_name
+from .outline import given_arguments
 
 
 def fingerprint(definition: Definition, *, without: str = "") -> str:
@@ -21,19 +21,14 @@ def fingerprint(definition: Definition, *, without: str = "") -> str:
 def _describe(value: Any, without: str = "") -> Any:
     if isinstance(value, Definition):
         # Leaving defaults out keeps the digest stable when a kind of node gains a field.
-        defaults = (
-            {} if isinstance(value, Call) else {word: f.default for word, f in fields_of(type(value)).items()}
-        )
-        given = {w: v for w, v in arguments_of(value).items() if w not in defaults or v != defaults[w]}
-        if "ignore" in defaults:
+        given = given_arguments(value)
+        if isinstance(value, Call):
+            kind: object = value.word, isinstance(value.callee.code, type)
+        else:
+            kind = stored_name(type(value))
             given.pop("ignore", None)
-        if "values" in given and not isinstance(value, Call):
-            given["values"] = tuple(given["values"].items())
-        kind = (
-            (value.word, isinstance(value.callee.code, type))
-            if isinstance(value, Call)
-            else stored_name(type(value))
-        )
+            if "values" in given:
+                given["values"] = tuple(given["values"].items())
         return kind, [(word, _describe(given[word])) for word in sorted(given) if word != without]
     match value:
         case Checked():

@@ -21,6 +21,7 @@ CODES = (
 )
 
 Ignore: TypeAlias = Annotated[Mapping[str, str] | None, Raw()]
+IGNORE_HELP = "Findings of `cunning check` that are intended here: each code, with the reason."
 
 
 def problems_of_ignore(ignore: object) -> Iterator[str]:

@@ -21,7 +21,6 @@ class Condition(BuiltIn):
     """The expression to test."""
     _: KW_ONLY
     ignore: Ignore = None
-    """Findings of `cunning check` that are intended here: each code, with the reason."""
 
 
 @dataclass(frozen=True)

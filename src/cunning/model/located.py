@@ -1,9 +1,11 @@
 """Plain data that remembers where in a file each of its values was written."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from .faults import Place
+
+Placed = tuple[Any, Place]
 
 
 class LocatedMapping(dict[Any, Any]):
@@ -21,30 +23,49 @@ class LocatedMapping(dict[Any, Any]):
         """Copy one entry from another mapping, with its places."""
         self.put(key, other[key], other.key_places[key], other.value_places[key])
 
+    def without(self, *keys: Any) -> "LocatedMapping":
+        """Return a copy, with its places, of all the entries but these."""
+        copy = LocatedMapping()
+        for key in self:
+            if key not in keys:
+                copy.take(key, self)
+        return copy
+
 
 class LocatedList(list[Any]):
-    def __init__(self) -> None:
+    def __init__(self, placed: Iterable[Placed] = ()) -> None:
         super().__init__()
         self.places: list[Place] = []
+        for value, place in placed:
+            self.put(value, place)
 
     def put(self, value: Any, place: Place) -> None:
         self.append(value)
         self.places.append(place)
 
 
-def entries(mapping: Mapping[Any, Any], place: Place) -> Iterator[tuple[Any, Any, Place, Place]]:
+def mapping(place: Place, values: Mapping[Any, Any]) -> LocatedMapping:
+    """Return a mapping whose keys and values are all at one place."""
+    located = LocatedMapping()
+    for key, value in values.items():
+        located.put(key, value, place, place)
+    return located
+
+
+def entries(values: Mapping[Any, Any], place: Place) -> Iterator[tuple[Any, Any, Place, Place]]:
     """Yield each key and value with their places; data from Python has only that of its owner."""
-    for key, value in mapping.items():
-        if isinstance(mapping, LocatedMapping):
-            yield key, value, mapping.key_places[key], mapping.value_places[key]
+    for key, value in values.items():
+        if isinstance(values, LocatedMapping):
+            yield key, value, values.key_places[key], values.value_places[key]
         else:
             yield key, value, place, place
 
 
-def items(values: Sequence[Any], place: Place) -> Iterator[tuple[Any, Place]]:
-    """Yield each item with its place."""
-    for index, value in enumerate(values):
-        yield value, values.places[index] if isinstance(values, LocatedList) else place
+def items(values: Any, place: Place) -> list[Placed]:
+    """Return each item with its place. A value that is no list counts as a list of one."""
+    if isinstance(values, LocatedList):
+        return list(zip(values, values.places, strict=True))
+    return [(value, place) for value in (values if isinstance(values, list | tuple) else [values])]
 
 
 class Numeral:

@@ -21,18 +21,16 @@ from .definition import (
     Words,
 )
 from .ignoring import Ignore
-from .shapes import Many, Named, Part, Value
+from .shapes import FIXED, Many, Named, Part, Value
 
 PREVIOUS = "$previous"
 
-HistoryKind: TypeAlias = Annotated[
-    Literal["shallow", "deep"], Value(dynamic=False, choices=("shallow", "deep"))
-]
+HistoryKind: TypeAlias = Annotated[Literal["shallow", "deep"], FIXED]
 
 
 @dataclass(frozen=True)
 class Transition(Definition):
-    """A way out of a state. All the triggers that it names must hold: `when`, `on`, `after` and `done`."""
+    """A change of state. All the triggers that it names must hold: `when`, `on`, `after` and `done`."""
 
     to: Words | None = None
     """A state's name or path, several in parallel regions, or `$previous`. Without it, nothing exits."""
@@ -45,10 +43,7 @@ class Transition(Definition):
     """Remember the message until the transition can fire or the state is left."""
     after: Amount | None = None
     """Seconds that must have passed in the state."""
-    done: Annotated[
-        Literal[True, "succeeded", "failed", None],
-        Value(dynamic=False, choices=(True, "succeeded", "failed")),
-    ] = None
+    done: Annotated[Literal[True, "succeeded", "failed", None], FIXED] = None
     """The state must have ended: `true` either way, `succeeded` or `failed`."""
     priority: Annotated[float | None, Value(Type.FLOAT, dynamic=False)] = None
     """The highest among one state's transitions is tried first; by default 0."""
@@ -63,7 +58,6 @@ class Transition(Definition):
     name: Word | None = None
     """A name for the game's code, and for variants of the asset."""
     ignore: Ignore = None
-    """Findings of `cunning check` that are intended here: each code, with the reason."""
 
     # Set on the transitions that an archetype or `ctx.transition` hands out: the paths of both ends.
     source = ""
@@ -103,7 +97,7 @@ class Layer(Identified):
     ] = ()
     """The child to begin in, by default the first. Of several choices, the first that holds."""
     any: Transitions = ()
-    """Transitions given to every child, but for final ones and the one that contains the target."""
+    """Transitions given to every child, except final ones and the one that contains the target."""
     every: Every = None
     """How often the children's guards are polled; by default each tick."""
     parallel: Flag = False
@@ -136,28 +130,23 @@ class State(Layer):
     exit: Steps = ()
     """Steps that run, at once, when it is left."""
     transitions: Transitions = ()
-    """Its ways out."""
+    """Its outgoing transitions."""
     final: Flag = False
-    """It has no way out, and completes its layer."""
+    """It has no transitions, and completes its layer."""
     uninterruptible: Lock = False
     """A lock against unforced transitions: `true` until its activity ends, or an expression."""
     ignore: Ignore = None
-    """Findings of `cunning check` that are intended here: each code, with the reason."""
 
     def _problems(self) -> Problems:
         yield from self._layer_problems(bool(self.states))
         if self.final and self.transitions:
-            yield (
-                "transitions",
-                f'"{self.name}" is final, so it has no way out; remove "final" or its transitions',
-            )
+            advice = 'remove "final" or its transitions'
+            yield "transitions", f'"{self.name}" is final, so it has no way out; {advice}'
         if self.final and self.states:
             yield "states", f'"{self.name}" is final, so it cannot have states'
         if self.uninterruptible is True and self.do is None:
-            yield (
-                "uninterruptible",
-                'this lock lasts until the activity ends; add "do", or lock by an expression',
-            )
+            advice = 'add "do", or lock by an expression'
+            yield "uninterruptible", f"this lock lasts until the activity ends; {advice}"
 
 
 @dataclass(frozen=True)
@@ -168,14 +157,11 @@ class Machine(Layer, BuiltIn):
     states: Annotated[Sequence[State], Named(lambda: State)]
     """Its states, by name."""
     _: KW_ONLY
-    order: Annotated[
-        Literal["outer_first", "inner_first"], Value(dynamic=False, choices=("outer_first", "inner_first"))
-    ] = "outer_first"
+    order: Annotated[Literal["outer_first", "inner_first"], FIXED] = "outer_first"
     """Which layer's transitions are tried first."""
     refire: Annotated[int, Value(Type.INT, dynamic=False, least=1)] = 1
     """How often one polled transition may fire in a tick."""
     ignore: Ignore = None
-    """Findings of `cunning check` that are intended here: each code, with the reason."""
 
     def _problems(self) -> Problems:
         yield from self._layer_problems(has_states=True)

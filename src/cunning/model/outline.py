@@ -21,6 +21,12 @@ def arguments_of(definition: Any) -> dict[str, Any]:
     }
 
 
+def given_arguments(definition: Any) -> dict[str, Any]:
+    """Return those of `arguments_of` that differ from their defaults."""
+    fields = {} if isinstance(definition, Call) else fields_of(type(definition))
+    return {w: v for w, v in arguments_of(definition).items() if w not in fields or v != fields[w].default}
+
+
 def kind_of(definition: Identified) -> str:
     """Return the word that an asset uses for a node, or `state`, `history` or `behavior`."""
     return definition.word if isinstance(definition, Call) else word_of(type(definition))
@@ -85,6 +91,13 @@ def identify(root: Node, faults: Faults, path: str = "", id: str = "#root") -> d
 
 def _name_is_an_argument(node: Node) -> bool:
     return isinstance(node, BuiltIn) and fields_of(type(node))["name"].positional
+
+
+def endings(*paths: str) -> Iterator[str]:
+    """Yield the names that mean these states, shortest first: `Melee`, then `Combat/Melee`."""
+    for path in paths:
+        names = path.split("/")
+        yield from ("/".join(names[start:]) for start in reversed(range(len(names))))
 
 
 def is_on_path(wanted: str, path: str) -> bool:

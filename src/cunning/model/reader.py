@@ -12,7 +12,7 @@ from .field_reader import FieldReader, Given, Incomplete, fields_given, spread
 from .leaves import Raise, Set
 from .located import entries, items
 from .machine import Machine
-from .reading import INVALID, Setting, brief
+from .reading import INVALID, Nesting, brief
 from .shapes import Assignments, Child, Expression, Key, Many, Name, Named, OneOf, Part, Shape, Value
 from .tree import Decorator, Sequence
 from .uses import expand_use, is_use
@@ -22,51 +22,50 @@ from .value_reader import substitute
 class Reader(FieldReader):
     """Works from declared fields alone, so a new kind of node needs no code here."""
 
-    def read(self, shape: Shape, word: str, value: Any, place: Place, setting: Setting) -> Any:
+    def read(self, shape: Shape, word: str, value: Any, place: Place, nesting: Nesting) -> Any:
         """Return the checked form of the value of the key `word`, or `INVALID`."""
-        if setting.arguments:
-            value, place, setting = substitute(value, place, setting, bare=isinstance(shape, Expression))
+        if nesting.arguments:
+            value, place, nesting = substitute(value, place, nesting, bare=isinstance(shape, Expression))
         match shape:
             case Value():
-                return self.values.value(shape, word, value, place, setting)
+                return self.values.value(shape, word, value, place, nesting)
             case Expression():
-                return self.values.expression(shape, word, value, place, setting)
+                return self.values.expression(shape, word, value, place, nesting)
             case Name():
                 return self.values.name(word, value, place)
             case Key():
                 return self.values.key(word, value, place)
             case Assignments():
-                return self.values.assignments(value, place, setting)
+                return self.values.assignments(value, place, nesting)
             case Child():
-                return self.node(value, place, setting._replace(in_step=True) if shape.is_step else setting)
+                return self.node(value, place, nesting._replace(in_step=True) if shape.is_step else nesting)
             case Many() if word in ("on", "reconsider_on") and isinstance(value, str) and ", " in value:
                 return self.reading.fault(place, f"for several messages, write a list: [{value}]")
             case Many():
-                listed = items(value, place) if isinstance(value, list | tuple) else [(value, place)]
-                results = [self.read(shape.item, word, item, at, setting) for item, at in listed]
-                return Incomplete.of(results)
+                listed = items(value, place)
+                return Incomplete.of([self.read(shape.item, word, item, at, nesting) for item, at in listed])
             case Part():
-                return self.part(shape, word, value, place, setting)
+                return self.part(shape, word, value, place, nesting)
             case Named():
-                return self.named(shape.definition(), word, value, place, setting)
+                return self.named(shape.definition(), word, value, place, nesting)
             case OneOf():
-                return self.one_of(shape, value, place, setting)
-        return self.values.plain(value, place, setting)
+                return self.one_of(shape, value, place, nesting)
+        return self.values.plain(value, place, nesting)
 
-    def node(self, value: Any, place: Place, setting: Setting) -> Any:
+    def node(self, value: Any, place: Place, nesting: Nesting) -> Any:
         if isinstance(value, list | tuple):
-            return self.built_in(Sequence, [("do", value, place, place)], place, setting)
+            return self.built_in(Sequence, [("do", value, place, place)], place, nesting)
         if self.reading.kinds is not None:
-            return self.node_from_asset(self.reading.kinds, value, place, setting)
+            return self.node_from_asset(self.reading.kinds, value, place, nesting)
         if isinstance(value, BuiltIn):
-            return self.built_in(type(value), fields_given(value, place), place, setting)
+            return self.built_in(type(value), fields_given(value, place), place, nesting)
         if call := call_of(value):
-            return self.call(call.callee, entries(call.arguments, place), place, setting)
+            return self.call(call.callee, entries(call.arguments, place), place, nesting)
         return self.reading.fault(
             place, f"{brief(value)} is not a node; give an action, a list or a built-in"
         )
 
-    def node_from_asset(self, kinds: Mapping[str, object], value: Any, place: Place, setting: Setting) -> Any:
+    def node_from_asset(self, kinds: Mapping[str, object], value: Any, place: Place, nesting: Nesting) -> Any:
         if is_use(value) and "use" not in kinds:
             if extra := [key for key in value if key not in ("use", "name")]:
                 name = value["use"] if isinstance(value["use"], str) else "Name"
@@ -74,16 +73,16 @@ class Reader(FieldReader):
                 return self.reading.fault(
                     place, f'"{extra[0]}" cannot stand beside this use; for an argument, write {form}'
                 )
-            return expand_use(self.values, value, setting, lambda *body: self.read(Child(), "use", *body))
+            return expand_use(self.values, value, nesting, lambda *body: self.read(Child(), "use", *body))
         written = list(entries(value, place)) if isinstance(value, Mapping) else [(value, None, place, place)]
         naming = [entry for entry in written if entry[0] == "name" and len(written) > 1]
         written = [entry for entry in written if entry[0] != "name" or not naming]
         if len(written) != 1 or not isinstance(written[0][0], str):
             return self.reading.fault(place, advice.not_one_node(value, [entry[0] for entry in written]))
         word, arguments, place, arguments_place = written[0]
-        arguments, arguments_place, inner = substitute(arguments, arguments_place, setting)
+        arguments, arguments_place, inner = substitute(arguments, arguments_place, nesting)
         if not isinstance(arguments, Mapping | list):
-            arguments, arguments_place, inner = written[0][1], written[0][3], setting
+            arguments, arguments_place, inner = written[0][1], written[0][3], nesting
         kind = kinds.get(word)
         if isinstance(kind, type) and issubclass(kind, BuiltIn):
             if issubclass(kind, Decorator) and isinstance(arguments, int | float):
@@ -92,32 +91,32 @@ class Reader(FieldReader):
                 return self.reading.fault(place, f"{word} needs a node to run; write {{{word}: {form}}}")
             given = spread(fields_of(kind), arguments, arguments_place, whole=kind is Set)
             return self.built_in(kind, [*given, *naming], place, inner)
-        callee = callee_of(kind) or (Callee(word, None) if self.stands_in(word, kinds, place) else None)
+        callee = callee_of(kind) or (Callee(word, None) if self.is_stubbed(word, kinds, place) else None)
         if callee is None:
             return self.reading.fault(place, advice.unknown_node(word, kinds, self.reading.defined))
         given = spread(callee.fields, arguments, arguments_place)
         return self.call(callee, [*given, *naming], place, inner, word)
 
-    def stands_in(self, word: str, kinds: Mapping[str, object], place: Place) -> bool:
-        """What has no line comes from a recording, where every word was the game's."""
-        return self.reading.names.stand_ins and not (place.line and advice.is_a_slip(word, kinds))
+    def is_stubbed(self, word: str, kinds: Mapping[str, object], place: Place) -> bool:
+        """Tell whether to stub an unknown word. With no line it is from a recording, and so no typo."""
+        return self.reading.names.stand_ins and not (place.line and advice.is_a_typo(word, kinds))
 
-    def built_in(self, kind: type[BuiltIn], given: Given, place: Place, setting: Setting) -> Any:
-        self.check_is_step(word_of(kind), kind._waits, place, setting)
-        if kind is Raise and not setting.in_machine:
+    def built_in(self, kind: type[BuiltIn], given: Given, place: Place, nesting: Nesting) -> Any:
+        self.check_is_step(word_of(kind), kind._waits, place, nesting)
+        if kind is Raise and not nesting.in_machine:
             self.reading.fault(place, "raise is for the machine around it, and there is none; use send")
         return self.definition(
-            kind, given, place, setting._replace(in_machine=True) if kind is Machine else setting
+            kind, given, place, nesting._replace(in_machine=True) if kind is Machine else nesting
         )
 
-    def check_is_step(self, word: str, waits: bool, place: Place, setting: Setting) -> None:
-        if waits and setting.in_step:
+    def check_is_step(self, word: str, waits: bool, place: Place, nesting: Nesting) -> None:
+        if waits and nesting.in_step:
             self.reading.fault(
                 place, f'"{word}" takes time, but a step finishes at once; move it to a state\'s do'
             )
 
-    def call(self, callee: Callee, given: Given, place: Place, setting: Setting, word: str = "") -> Call:
-        self.check_is_step(word or callee.name, callee.waits, place, setting)
+    def call(self, callee: Callee, given: Given, place: Place, nesting: Nesting, word: str = "") -> Call:
+        self.check_is_step(word or callee.name, callee.waits, place, nesting)
         self.reading.count_definition(place)
         for problem in callee.problems:
             self.reading.fault(place, problem)
@@ -126,36 +125,36 @@ class Reader(FieldReader):
         if callee.takes_any:
             anything = Value(optional=True, calls_functions=False)
             fields = {str(key): Field(str(key), anything, False) for key, *_ in given} | callee.fields
-        arguments, places = self.arguments(word or callee.name, fields, given, place, setting)
+        arguments, places = self.arguments(word or callee.name, fields, given, place, nesting)
         name = None if "name" in callee.fields or callee.takes_any else arguments.pop("name", None)
         call = Call(callee, arguments, name if isinstance(name, str) else None, word or callee.name)
         assign(call, _place=place, _field_places=places)
         return call
 
-    def part(self, shape: Part, word: str, value: Any, place: Place, setting: Setting) -> Any:
+    def part(self, shape: Part, word: str, value: Any, place: Place, nesting: Nesting) -> Any:
         kind, fields = shape.definition, fields_of(shape.definition)
         positional = [declared.word for declared in fields.values() if declared.positional]
         if is_use(value):
-            return expand_use(self.values, value, setting, lambda *body: self.read(shape, word, *body))
+            return expand_use(self.values, value, nesting, lambda *body: self.read(shape, word, *body))
         if isinstance(value, kind):
-            return self.definition(kind, fields_given(value, place), place, setting)
+            return self.definition(kind, fields_given(value, place), place, nesting)
         if isinstance(value, Mapping):
-            return self.definition(kind, entries(value, place), place, setting)
+            return self.definition(kind, entries(value, place), place, nesting)
         if isinstance(value, str) and value in shape.words:
             return value
         if isinstance(value, list | tuple) and 1 < len(value) <= len(positional):
             given = [
                 (key, item, at, at) for key, (item, at) in zip(positional, items(value, place), strict=False)
             ]
-            return self.definition(kind, given, place, setting)
+            return self.definition(kind, given, place, nesting)
         if positional and (isinstance(value, str | int | float | Expr) or callable(value)):
-            return self.definition(kind, [(positional[0], value, place, place)], place, setting)
+            return self.definition(kind, [(positional[0], value, place, place)], place, nesting)
         forms = " or ".join([*shape.words, *(f"{{{key}: ...}}" for key in list(fields)[:2])])
         return self.reading.fault(
             place, f'"{word}" cannot be {brief(value)}{did_you_mean(value, shape.words, f"write {forms}")}'
         )
 
-    def named(self, kind: type[Definition], word: str, value: Any, place: Place, setting: Setting) -> Any:
+    def named(self, kind: type[Definition], word: str, value: Any, place: Place, nesting: Nesting) -> Any:
         noun = word_of(kind)
         if isinstance(value, Mapping):
             bodies = [(name, body, at) for name, body, at, _ in entries(value, place)]
@@ -176,16 +175,16 @@ class Reader(FieldReader):
             elif name in found:
                 self.reading.fault(at, f'there is already a {noun} "{name}" here')
             else:
-                found[name] = self.named_body(kind, name, body, at.inside(name), setting)
+                found[name] = self.named_body(kind, name, body, at.inside(name), nesting)
         return Incomplete.of(list(found.values()), is_whole=len(found) == len(bodies))
 
-    def named_body(self, kind: type[Definition], name: str, body: Any, place: Place, setting: Setting) -> Any:
-        body, _, setting = substitute(body, place, setting)
+    def named_body(self, kind: type[Definition], name: str, body: Any, place: Place, nesting: Nesting) -> Any:
+        body, _, nesting = substitute(body, place, nesting)
         if is_use(body):
             result = expand_use(
                 self.values,
                 body,
-                setting,
+                nesting,
                 lambda used, _, inner: self.named_body(kind, name, used, place, inner),
             )
             return _only_a_name(kind, name) if result is INVALID else result
@@ -197,13 +196,13 @@ class Reader(FieldReader):
             return _only_a_name(kind, name)
         given = fields_given(body, place) if isinstance(body, Definition) else entries(body or {}, place)
         unnamed = [entry for entry in given if entry[0] != "name"]
-        return self.definition(kind, [("name", name, place, place), *unnamed], place, setting)
+        return self.definition(kind, [("name", name, place, place), *unnamed], place, nesting)
 
-    def one_of(self, shape: OneOf, value: Any, place: Place, setting: Setting) -> Any:
+    def one_of(self, shape: OneOf, value: Any, place: Place, nesting: Nesting) -> Any:
         if is_use(value):
-            return expand_use(self.values, value, setting, lambda *body: self.read(shape, "use", *body))
+            return expand_use(self.values, value, nesting, lambda *body: self.read(shape, "use", *body))
         if type(value) in shape.kinds.values():
-            return self.definition(type(value), fields_given(value, place), place, setting)
+            return self.definition(type(value), fields_given(value, place), place, nesting)
         if callable(value) and not isinstance(value, type):
             return value
         arguments, at = None, place
@@ -220,11 +219,11 @@ class Reader(FieldReader):
                 if arguments is None
                 else self.reading.fault(at, f"{value} takes no arguments")
             )
-        if value == "keys" and (slip := advice.slip_in_keys(arguments)):
-            return self.reading.fault(at, slip)
+        if value == "keys" and (typo := advice.typo_in_keys(arguments)):
+            return self.reading.fault(at, typo)
         if kind := shape.kinds.get(value):
-            return self.definition(kind, spread(fields_of(kind), arguments, at), place, setting)
-        if self.stands_in(value, shape.kinds, place):
+            return self.definition(kind, spread(fields_of(kind), arguments, at), place, nesting)
+        if self.is_stubbed(value, shape.kinds, place):
             return missing_function(value)
         known = f"write one of {', '.join(shape.kinds)}" if shape.kinds else "pass it in functions="
         return self.reading.fault(

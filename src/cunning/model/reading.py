@@ -22,8 +22,8 @@ class Invalid:
 INVALID = Invalid()
 
 
-class Setting(NamedTuple):
-    """What surrounds the value being read."""
+class Nesting(NamedTuple):
+    """What the value being read is nested in."""
 
     arguments: Mapping[str, "UseArgument"] = {}
     uses: tuple[str, ...] = ()
@@ -39,7 +39,7 @@ class UseArgument(Argument):
 
     written: Any = None
     place: Place = field(default=Place(""))
-    setting: Setting = field(default=Setting())
+    nesting: Nesting = field(default=Nesting())
 
 
 @dataclass
@@ -66,10 +66,10 @@ class Reading:
         self.faults.add(place, message)
         return INVALID
 
-    def deeper(self, place: Place, setting: Setting) -> Setting:
-        if setting.depth >= DEEPEST_NESTING:
+    def deeper(self, place: Place, nesting: Nesting) -> Nesting:
+        if nesting.depth >= DEEPEST_NESTING:
             raise self.faults.refusal(place, TOO_DEEP)
-        return Setting(setting[0], setting[1], setting.depth + 1, *setting[3:])
+        return Nesting(nesting[0], nesting[1], nesting.depth + 1, *nesting[3:])
 
     def count_definition(self, place: Place) -> None:
         self.definitions += 1
@@ -83,8 +83,8 @@ class Reading:
         if self.values > MOST_VALUES:
             raise self.faults.refusal(place, _too_large(f"{MOST_VALUES:,} values and expression terms"))
 
-    def refuse_a_bomb(self, value: object, place: Place) -> None:
-        """Counting while reading would take as long as to read the largest asset allowed."""
+    def check_expanded_size(self, value: object, place: Place) -> None:
+        """Refuse an oversized asset at once. Counting while reading would find it only much later."""
         if expands_past(MOST_VALUES, value, self.defined):
             self.count_values(place, MOST_VALUES + 1)
 

@@ -101,10 +101,16 @@ class Raw(Shape):
     """Plain data that its definition checks for itself."""
 
 
+FIXED = object()
+"""Annotates a `Literal` whose value must be written out, and cannot be an expression."""
+
+
 def shape_of(annotation: Any) -> Shape:
     """Return the shape that a field's or a parameter's annotation stands for."""
     origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
     if origin is Annotated:
+        if arguments[1] is FIXED:
+            return Value(dynamic=False, choices=tuple(filter(None, typing.get_args(arguments[0]))))
         return next((mark for mark in arguments if isinstance(mark, Shape)), None) or shape_of(arguments[0])
     if origin in (Union, types.UnionType):
         return _shape_of_union(arguments)

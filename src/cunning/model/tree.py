@@ -47,7 +47,7 @@ class Selector(Composite):
 
 @dataclass(frozen=True)
 class ReactiveSequence(Composite):
-    """A sequence that begins at its first child every tick, so earlier conditions keep watch."""
+    """A sequence that begins at its first child every tick, so earlier conditions are tested again."""
 
 
 @dataclass(frozen=True)
@@ -174,7 +174,6 @@ class If(BuiltIn):
     """Steps to run if it does not."""
     _: KW_ONLY
     ignore: Ignore = None
-    """Findings of `cunning check` that are intended here: each code, with the reason."""
 
     def _problems(self) -> Problems:
         if self.then is None and self.else_ is None:

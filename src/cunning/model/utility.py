@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias, get_args
 
 from ..expressions import Expr, Type
 from .curves import Curve
@@ -23,11 +23,8 @@ from .definition import (
     Words,
 )
 from .ignoring import Ignore
-from .shapes import Expression, Many, Named, OneOf, Part, Value
+from .shapes import FIXED, Expression, Many, Named, OneOf, Part
 from .tree import NoRepeat
-
-COMBINES = ("compensated", "product", "mean", "min")
-_ROLES = ("score", "filter", "both")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,9 +35,8 @@ class Within(Definition):
     """Pick at random among the candidates whose scores are this close to the best."""
 
 
-Combine: TypeAlias = Annotated[
-    Literal["compensated", "product", "mean", "min"], Value(dynamic=False, choices=COMBINES)
-]
+Combine: TypeAlias = Annotated[Literal["compensated", "product", "mean", "min"], FIXED]
+COMBINES = get_args(get_args(Combine)[0])
 Pick: TypeAlias = Annotated[str | Within | Mapping[str, Any], Part(Within, ("best", "weighted"))]
 
 
@@ -60,7 +56,7 @@ class Consideration(Definition):
     """The value that counts as 1; by default the input's own `max`, or 1."""
     curve: Curve = None
     """Turns the normalized value into a score; by default a straight line."""
-    role: Annotated[Literal["score", "filter", "both"], Value(dynamic=False, choices=_ROLES)] = "score"
+    role: Annotated[Literal["score", "filter", "both"], FIXED] = "score"
     """A `score` is combined with the others. A `filter` only vetoes, when it is 0."""
     name: Word | None = None
     """A name for the debugger, and for variants of the asset."""
@@ -69,7 +65,6 @@ class Consideration(Definition):
     )
     """A function of the game's, `(ctx, value, min, max)`, that replaces the division."""
     ignore: Ignore = None
-    """Findings of `cunning check` that are intended here: each code, with the reason."""
 
 
 @dataclass(frozen=True)
@@ -101,7 +96,6 @@ class Behavior(Identified):
     back_off: Flag = True
     """Under `for_each`: a target that keeps failing at once is left alone for a while."""
     ignore: Ignore = None
-    """Findings of `cunning check` that are intended here: each code, with the reason."""
 
     @property
     def _backs_off(self) -> bool:
@@ -133,7 +127,6 @@ class Utility(BuiltIn):
     once: Flag = False
     """Finish with the status of the first behavior that ends."""
     ignore: Ignore = None
-    """Findings of `cunning check` that are intended here: each code, with the reason."""
 
     def _problems(self) -> Problems:
         if not self.behaviors:

@@ -8,15 +8,15 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..expressions import Apply, Const, Expr, Read, Source, Term, Type, check_expression, did_you_mean, walk
-from ..expressions.arithmetic import is_boolean, number
-from .advice import slip_in_name
-from .declarations import Entry
+from ..expressions.arithmetic import number
+from .advice import typo_in_name
+from .declarations import Entry, is_of_type
 from .definition import Checked, term_of
 from .expansion import CHARACTERS_PER_VALUE
 from .faults import Place
 from .leaves import GROUP_PREFIX
 from .located import Numeral, entries, items
-from .reading import INVALID, Reading, Setting, brief
+from .reading import INVALID, Nesting, Reading, brief
 from .shapes import Expression, Value
 
 _FUNCTIONS = (types.FunctionType, types.MethodType, functools.partial)
@@ -26,29 +26,29 @@ class ValueReader:
     def __init__(self, reading: Reading) -> None:
         self.reading = reading
 
-    def plain(self, value: Any, place: Place, setting: Setting, *, marks: bool = False) -> Any:
+    def plain(self, value: Any, place: Place, nesting: Nesting, *, marks: bool = False) -> Any:
         """Return an asset's data as ordinary lists and dicts; with `marks`, `=text` becomes an `Expr`."""
         if not self.reading.is_asset:
             return value
         self.reading.count_values(place)
         if isinstance(value, dict):
-            inner = self.reading.deeper(place, setting)
+            inner = self.reading.deeper(place, nesting)
             return {
                 key: self.plain(item, at, inner, marks=marks) for key, item, _, at in entries(value, place)
             }
         if isinstance(value, list):
-            inner = self.reading.deeper(place, setting)
+            inner = self.reading.deeper(place, nesting)
             return [self.plain(item, at, inner, marks=marks) for item, at in items(value, place)]
         if marks and isinstance(value, str) and value.startswith("="):
-            return Expr(value[1:])._within(setting.arguments)
+            return Expr(value[1:])._within(nesting.arguments)
         return value.plain if isinstance(value, Numeral) else value
 
     def name(self, word: str, value: object, place: Place) -> Any:
         if isinstance(value, str) and value.strip():
             if self.reading.is_asset and value.startswith("=") and place.line:
                 return self.reading.fault(place, f'"{word}" must be a name written out, not an expression')
-            if self.reading.is_asset and (slip := slip_in_name(word, value)):
-                return self.reading.fault(place, slip)
+            if self.reading.is_asset and (typo := typo_in_name(word, value)):
+                return self.reading.fault(place, typo)
             return value
         if isinstance(value, int | float) and not isinstance(value, bool):
             return value.text if isinstance(value, Numeral) else str(value)
@@ -66,7 +66,7 @@ class ValueReader:
         hint = did_you_mean(key, self.reading.blackboard, "declare it under blackboard")
         return self.reading.fault(place, f'no blackboard entry "{key}"{hint}')
 
-    def assignments(self, value: object, place: Place, setting: Setting) -> Any:
+    def assignments(self, value: object, place: Place, nesting: Nesting) -> Any:
         if not isinstance(value, Mapping) or not value:
             return self.reading.fault(
                 place, "set takes blackboard entries and values, as in {count: =count + 1}"
@@ -75,7 +75,7 @@ class ValueReader:
         for written, given, key_place, at in entries(value, place):
             is_shared = isinstance(written, str) and written.startswith(GROUP_PREFIX)
             key = written if is_shared else self.key("set", written, key_place)
-            new = self.value(Value(optional=True, fresh=True), str(written), *substitute(given, at, setting))
+            new = self.value(Value(optional=True, fresh=True), str(written), *substitute(given, at, nesting))
             if key is INVALID or new is INVALID:
                 continue
             entry, term = self.reading.blackboard.get(key, Entry()), term_of(new)
@@ -88,20 +88,20 @@ class ValueReader:
             assignments[key] = new
         return assignments
 
-    def expression(self, shape: Expression, word: str, value: Any, place: Place, setting: Setting) -> Any:
+    def expression(self, shape: Expression, word: str, value: Any, place: Place, nesting: Nesting) -> Any:
         if shape.keeps_booleans and isinstance(value, bool):
             return value
         if isinstance(value, str):
-            value = Expr(value.removeprefix("="))._within(setting.arguments)
+            value = Expr(value.removeprefix("="))._within(nesting.arguments)
         elif isinstance(value, bool | int | float):
-            value = Checked(repr(value), term=Const(number(self.plain(value, place, setting))))
+            value = Checked(repr(value), term=Const(number(self.plain(value, place, nesting))))
         elif isinstance(value, list | tuple) and shape.type is Type.LIST:
-            return self.value(Value(Type.LIST, fresh=True), word, value, place, setting)
+            return self.value(Value(Type.LIST, fresh=True), word, value, place, nesting)
         elif callable(value):
             value = Expr(value)
         elif not isinstance(value, Expr):
             return self.reading.fault(place, f'"{word}" must be an expression, not {brief(value)}')
-        checked = self._check(value, place, setting, is_guard=shape.is_guard)
+        checked = self._check(value, place, nesting, is_guard=shape.is_guard)
         term = checked.term
         if shape.is_guard:
             self._check_truth(term, place)
@@ -125,20 +125,20 @@ class ValueReader:
                     place, f'"{term.name}" is the text "{default}", which is always true; {advice}'
                 )
 
-    def value(self, shape: Value, word: str, value: Any, place: Place, setting: Setting) -> Any:
+    def value(self, shape: Value, word: str, value: Any, place: Place, nesting: Nesting) -> Any:
         if shape.type is Type.STR and isinstance(value, Numeral):
             return value.text
-        value = self.plain(value, place, setting, marks=True)
+        value = self.plain(value, place, nesting, marks=True)
         if isinstance(value, _FUNCTIONS) and shape.calls_functions:
             value = Expr(value)
         if isinstance(value, Expr):
             if not shape.dynamic:
                 return self.reading.fault(place, f'"{word}" must be written out; it cannot be an expression')
-            return self._typed(self._check(value, place, setting), shape.type, word, place)
+            return self._typed(self._check(value, place, nesting), shape.type, word, place)
         literal = self._literal(shape, word, value, place)
         is_built_anew = shape.fresh or self.reading.is_asset
         if type(literal) in (list, tuple, dict) and (is_built_anew or _holds_expression(literal)):
-            return Checked("", term=self._build(literal, place, setting))
+            return Checked("", term=self._build(literal, place, nesting))
         return literal
 
     def _literal(self, shape: Value, word: str, value: Any, place: Place) -> Any:
@@ -159,7 +159,7 @@ class ValueReader:
             return str(value)
         if shape.counts_true and isinstance(value, bool):
             return int(value)
-        if not _is_literal_of(shape.type, value):
+        if not is_of_type(value, shape.type) or (shape.type is Type.FLOAT and math.isnan(number(value))):
             hint = self._hint_for_text(value, shape.type) if shape.dynamic else ""
             return self.reading.fault(place, f'"{word}" must be {shape.type.noun}, not {brief(value)}{hint}')
         if shape.least is not None and value < shape.least:
@@ -175,11 +175,11 @@ class ValueReader:
             return "; write the bare number, with no quotes or unit"
         if wanted is Type.BOOL and value.casefold() in ("yes", "no", "on", "off"):
             return "; write true or false"
-        slips: list[str] = []
+        typos: list[str] = []
         check_expression(
-            Expr(value.removeprefix("=")), self.reading.names, slips.append, is_guard=False, has_target=True
+            Expr(value.removeprefix("=")), self.reading.names, typos.append, is_guard=False, has_target=True
         )
-        if slips:
+        if typos:
             return ""
         if self.reading.is_asset:
             return f'; for an expression, write "={value[:60]}"'
@@ -192,17 +192,17 @@ class ValueReader:
             place, f'"{word}" must be {wanted.noun}, but this is {checked.term.type.noun}'
         )
 
-    def _check(self, expr: Expr, place: Place, setting: Setting, *, is_guard: bool = False) -> Checked:
+    def _check(self, expr: Expr, place: Place, nesting: Nesting, *, is_guard: bool = False) -> Checked:
         if isinstance(expr, Checked) and not isinstance(expr.term, Const) and not expr.source:
             return expr
 
         def report(sentence: str) -> None:
-            if setting.uses and sentence.startswith("no input"):
-                sentence += f' (in "{setting.uses[-1]}", where it may also be an argument of the use)'
+            if nesting.uses and sentence.startswith("no input"):
+                sentence += f' (in "{nesting.uses[-1]}", where it may also be an argument of the use)'
             self.reading.fault(place, sentence)
 
         term = check_expression(
-            expr, self.reading.names, report, is_guard=is_guard, has_target=setting.has_target
+            expr, self.reading.names, report, is_guard=is_guard, has_target=nesting.has_target
         )
         parts = list(walk(term))
         length = len(expr.source) if isinstance(expr.source, str) else 0
@@ -212,46 +212,33 @@ class ValueReader:
                 self.reading.states_asked_for.append((part.operands[0].value, place))
         return Checked(expr.source, term=term)._within(expr._arguments)
 
-    def _build(self, value: Any, place: Place, setting: Setting) -> Term:
+    def _build(self, value: Any, place: Place, nesting: Nesting) -> Term:
         if isinstance(value, Expr):
-            return self._check(value, place, setting).term
+            return self._check(value, place, nesting).term
         if type(value) not in (list, tuple, dict):
             return Const(value)
-        inner = self.reading.deeper(place, setting)
+        inner = self.reading.deeper(place, nesting)
         parts = [half for pair in value.items() for half in pair] if isinstance(value, dict) else value
         operands = tuple(self._build(part, place, inner) for part in parts)
         return Apply(type(value).__name__, operands, Type.of(value))
 
 
 def substitute(
-    value: Any, place: Place, setting: Setting, *, bare: bool = False
-) -> tuple[Any, Place, Setting]:
+    value: Any, place: Place, nesting: Nesting, *, bare: bool = False
+) -> tuple[Any, Place, Nesting]:
     """Replace `=name` with the argument that a `use` gave, whatever it is: a number, a name or a node."""
-    while setting.arguments and isinstance(value, str) and (bare or value.startswith("=")):
-        argument = setting.arguments.get(value.removeprefix("=").strip())
+    while nesting.arguments and isinstance(value, str) and (bare or value.startswith("=")):
+        argument = nesting.arguments.get(value.removeprefix("=").strip())
         if argument is None:
             break
         argument.used = True
         value, place = argument.written, argument.place
-        setting = setting._replace(arguments=argument.setting.arguments, uses=argument.setting.uses)
-    return value, place, setting
+        nesting = nesting._replace(arguments=argument.nesting.arguments, uses=argument.nesting.uses)
+    return value, place, nesting
 
 
 def _may_be(wanted: Type, given: Type) -> bool:
     return wanted.accepts(given) or (wanted in (Type.FLOAT, Type.INT) and given.is_number)
-
-
-def _is_literal_of(wanted: Type, value: Any) -> bool:
-    if wanted is Type.OBJECT:
-        return True
-    if wanted is Type.BOOL or is_boolean(value):
-        return wanted is Type.BOOL and is_boolean(value)
-    if not wanted.is_number:
-        return Type.of(value) is wanted
-    try:
-        return not math.isnan(number(value)) and (wanted is Type.FLOAT or value % 1 == 0)
-    except TypeError:
-        return False
 
 
 def _holds_expression(value: Any, depth: int = 4) -> bool:

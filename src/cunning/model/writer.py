@@ -46,15 +46,15 @@ def describe(blueprint: Blueprint, built_in: Mapping[str, object]) -> dict[str, 
 
 
 def rebuild(description: Mapping[str, Any], built_in: Mapping[str, object]) -> Blueprint:
-    """Check a description again, with stand-ins for the game's code."""
-    stand_ins = {}
+    """Check a description again, with stubs for the game's code."""
+    stubs = {}
     for word, arguments in description["actions"].items():
-        callee = stand_ins[word] = Callee(word, None)
+        callee = stubs[word] = Callee(word, None)
         fields = {name: Field(name, _ARGUMENT_SHAPES[shape], False) for name, shape in arguments.items()}
         vars(callee).update(fields=fields, takes_any=False)
     functions = {name: missing_function(name) for name in description["functions"]}
     asset = description["asset"]
-    kinds = {**built_in, **stand_ins}
+    kinds = {**built_in, **stubs}
     return check(
         Unchecked(asset["name"], asset, Place(asset["name"]), functions, kinds=kinds, stand_ins=True)
     )

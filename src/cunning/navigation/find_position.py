@@ -1,7 +1,5 @@
 """The action that chooses where to go."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from math import inf
 from typing import Any, ClassVar, Literal
@@ -55,7 +53,7 @@ class FindPosition(Action):
         navigator = navigator_of(ctx, "find_position")
         self._check_arguments()
         self.untried = self._generate(ctx, navigator) if self.points is None else self._listed()
-        return self._go_on(ctx)
+        return self._query_or_choose(ctx)
 
     def resume(self, ctx: Context) -> None:
         # The id stays the same, so an answer that was waiting in the saved queue still counts.
@@ -77,12 +75,12 @@ class FindPosition(Action):
                     self.scores.append(score)
         ctx.unlisten(QUERY_FINISHED)
         self._cancel(ctx)
-        return self._go_on(ctx)
+        return self._query_or_choose(ctx)
 
     def stop(self, ctx: Context, reason: StopReason) -> None:
         self._cancel(ctx)
 
-    def _go_on(self, ctx: Context) -> Status | None:
+    def _query_or_choose(self, ctx: Context) -> Status | None:
         """Ask about the next batch or, when no other candidate could win, choose."""
         is_settled = (
             self.eligible and not self.considerations and (self.points is None or self.pick == "best")

@@ -1,7 +1,5 @@
 """Lines and outlines on a grid. Coordinates here are in tiles."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
@@ -50,7 +48,7 @@ class Outline:
                 if run := _centers_between(left, right, columns):
                     yield row, run
 
-    def overlaps(self, other: Outline) -> bool:
+    def overlaps(self, other: "Outline") -> bool:
         """Whether their bounding boxes meet."""
         (left, top, right, bottom), (x0, y0, x1, y1) = self.bounds, other.bounds
         return left <= x1 and x0 <= right and top <= y1 and y0 <= bottom

@@ -1,7 +1,5 @@
 """A tile map that agents walk on."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from math import floor, inf
 from operator import index
@@ -16,7 +14,8 @@ from cunning.navigation.geometry import Cell, Spot
 from cunning.navigation.regions import Regions
 from cunning.navigation.search import shortest_path
 from cunning.navigation.terrain import Terrain
-from cunning.navigation.tiled import read_level
+from cunning.navigation.tiled import Level
+from cunning.navigation.tiled_files import errors_in, read_map
 from cunning.navigation.tiled_rules import Rules
 
 _MIN_COST, _MAX_COST = 0.001, 1_000_000
@@ -88,7 +87,8 @@ class Grid:
             only=_names("only", only),
             ignore=_names("ignore", ignore),
         )
-        level = read_level(Path(path), rules, None if project is None else Path(project))
+        with errors_in(Path(path)):
+            level = Level(read_map(Path(path)), rules, None if project is None else Path(project))
         size = level.square_tile_size() if tile_size is None else tile_size
         grid = cls(level.walkable, costs=level.costs, opaque=level.opaque, tile_size=size)
         grid._origin = level.origin

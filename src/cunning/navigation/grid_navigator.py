@@ -1,12 +1,10 @@
 """The ready navigator: moves the game's agents over a grid."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from math import dist, inf
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from cunning.navigation.geometry import Spot
@@ -15,11 +13,9 @@ from cunning.navigation.navigator import MOVE_FINISHED, QUERY_FINISHED, REPATH_F
 from cunning.navigation.planner import TOLERANCE, Planner
 from cunning.navigation.positions import Remainder, read_position, write_position
 from cunning.navigation.walker import Walker
+from cunning.runtime import Brain
 
-if TYPE_CHECKING:
-    from cunning.runtime import Brain
-
-_LEAST_HEADWAY = 0.1  # the share of its pace below which an agent is getting nowhere
+_LEAST_PROGRESS = 0.1  # an agent that moves less than this share of its speed counts as stuck
 
 
 @dataclass(slots=True)
@@ -32,7 +28,7 @@ class _Move:
     written: tuple[float, float] | None = None  # the point last given to the game
     spot: Spot = (0.0, 0.0)  # the same, in tiles
     stride: Spot = (0.0, 0.0)  # the step that led there
-    # Since the agent last made headway: the time, and the squared steps asked for and made good.
+    # Since the agent last made progress: the time, and the squared steps asked for and really moved.
     waited: float = 0.0
     asked: float = 0.0
     gained: float = 0.0
@@ -44,7 +40,7 @@ class GridNavigator:
 
     `get_position(thing)` and `set_position(agent, point)` read and write the game's objects. `speed` is
     in units a second: a number, or a function of the agent. With `smooth`, agents walk straight where the
-    ground allows. A move fails after `stuck_after` seconds without headway.
+    ground allows. A move fails after `stuck_after` seconds without progress.
     """
 
     def __init__(
@@ -96,7 +92,10 @@ class GridNavigator:
 
     def path_length(self, agent: Any, thing: Any) -> float | None:
         """The length of the path from the agent's cell to the thing's, or `None` if there is none."""
-        start, goal = self._planner.footing(self._spot_of(agent)), self._planner.access(self._spot_of(thing))
+        start, goal = (
+            self._planner.start_cell(self._spot_of(agent)),
+            self._planner.entry_cell(self._spot_of(thing)),
+        )
         region_at = self._planner.regions.at
         if start is None or goal is None or region_at(start) != region_at(goal):
             return None
@@ -113,7 +112,7 @@ class GridNavigator:
     def begin_query(self, brain: Brain, request: int, points: Sequence[Point]) -> None:
         """Tell the brain which points its agent can reach."""
         planner, spot = self._planner, self._grid._spot
-        start = planner.footing(self._spot_of(brain.agent))
+        start = planner.start_cell(self._spot_of(brain.agent))
         region = None if start is None else planner.regions.at(start)
         answer = [point if planner.region_at(spot(*point)) == region else None for point in points]
         brain.send(QUERY_FINISHED, data=answer, request=request)
@@ -203,16 +202,16 @@ class GridNavigator:
         return self._grid._spot(float(x), float(y))
 
     def _is_stuck(self, move: _Move, spot: Spot, dt: float) -> bool:
-        """Compare what the game made of the last steps with what was asked."""
+        """Compare how far the game really moved the agent with how far it was asked to."""
         dx, dy = move.stride
         move.asked += dx * dx + dy * dy
         move.gained += (spot[0] - move.spot[0] + dx) * dx + (spot[1] - move.spot[1] + dy) * dy
-        if move.gained > move.asked * _LEAST_HEADWAY and move.waited >= self._stuck_after / 4:
+        if move.gained > move.asked * _LEAST_PROGRESS and move.waited >= self._stuck_after / 4:
             shown = move.remainder.shown
-            if shown is None or shown != move.marked:  # a remainder that grows is no headway yet
+            if shown is None or shown != move.marked:  # a remainder that grows is no progress yet
                 move.waited = move.asked = move.gained = 0.0
                 move.marked = shown
-        is_stuck = move.waited >= self._stuck_after and move.gained <= move.asked * _LEAST_HEADWAY
+        is_stuck = move.waited >= self._stuck_after and move.gained <= move.asked * _LEAST_PROGRESS
         move.waited += dt
         return is_stuck
 

@@ -1,7 +1,5 @@
 """The action that takes an agent somewhere."""
 
-from __future__ import annotations
-
 from typing import ClassVar
 
 from cunning.navigation.navigator import MOVE_FINISHED, REPATH_FAILED, navigator_of
@@ -11,7 +9,7 @@ from cunning.runtime import FAILED, SUCCEEDED, Action, Context, Message, Status,
 class MoveTo(Action):
     """Go to within `radius` of `target`: a point, or a thing, which is followed as it moves.
 
-    Fails when the target is none, when there is no way or the way closes, and when the agent is stuck.
+    Fails when the target is none, when there is no path or the path closes, and when the agent is stuck.
     """
 
     waits: ClassVar[bool] = True

@@ -1,12 +1,9 @@
 """What a game provides so that its agents can move."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
-if TYPE_CHECKING:
-    from cunning.runtime import Brain, Context
+from cunning.runtime import Brain, Context
 
 Point = tuple[float, ...]
 

@@ -1,11 +1,8 @@
 """Decides how to find each route: by a search of its own, or from a flow field that many share."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable
 from math import dist, floor, hypot
-from typing import Protocol
 
 from cunning.navigation.geometry import Cell, Spot
 from cunning.navigation.regions import Regions
@@ -14,19 +11,12 @@ from cunning.navigation.terrain import ANY_GROUND, Terrain
 
 TOLERANCE = 1e-4  # in tiles; allows for games that keep positions in 32 bits
 _CROWD = 4  # from this many agents on, a flow field is cheaper than their searches
-_FOOTING_RANGE = 2.0
-
-
-class Route(Protocol):
-    """The way to a goal."""
-
-    goal: Cell
-
-    def walk(self, start: Cell, steps: int) -> list[Cell]:
-        """A cell of the route and up to `steps` cells after it."""
+_START_RANGE = 2.0
 
 
 class _Path:
+    """The result of one search, which is walked as a flow field is."""
+
     def __init__(self, cells: list[Cell]) -> None:
         self.goal = cells[-1]
         self._cells = cells
@@ -35,6 +25,9 @@ class _Path:
     def walk(self, start: Cell, steps: int) -> list[Cell]:
         place = self._places[start]
         return self._cells[place : place + steps + 1]
+
+
+Route = _Path | FlowField
 
 
 def cell_of(spot: Spot) -> Cell:
@@ -56,8 +49,8 @@ class Planner:
         self._version = terrain.version
         self._fields: dict[Cell, dict[Cell, FlowField]] = {}  # by the target's cell, then by the goal
         self._approaches: dict[tuple[Spot, float, int], tuple[Spot, Cell] | None] = {}
-        self._measured: tuple[Cell, ...] = ()
-        self._measuring: FlowField | None = None
+        self._last_ends: tuple[Cell, ...] = ()
+        self._length_field: FlowField | None = None
 
     def begin_frame(self, targets: Iterable[Spot]) -> None:
         """Keep flow fields for just those cells that a crowd is heading for."""
@@ -67,7 +60,7 @@ class Planner:
         self._fields = {cell: self._fields.get(cell, {}) for cell in chasers if chasers[cell] >= _CROWD}
         self._approaches.clear()
 
-    def access(self, spot: Spot) -> Cell | None:
+    def entry_cell(self, spot: Spot) -> Cell | None:
         """The cell from whose center a spot is reached, or `None` if it is in a wall.
 
         That is its own cell, unless a thin wall runs between the spot and the center.
@@ -77,19 +70,19 @@ class Planner:
         walls = self.terrain.walls
         if walls is None or walls.is_clear(*spot, *center_of(cell), 0.0):
             return cell
-        near = self._cells_near(spot, _FOOTING_RANGE)
+        near = self._cells_near(spot, _START_RANGE)
         return next((c for c in near if self.terrain.is_clear(*spot, *center_of(c), 0.0, ANY_GROUND)), None)
 
     def region_at(self, spot: Spot) -> int:
         """The label of the region that a spot is reached from, or 0."""
-        cell = self.access(spot)
+        cell = self.entry_cell(spot)
         return 0 if cell is None else self.regions.at(cell)
 
-    def footing(self, spot: Spot) -> Cell | None:
+    def start_cell(self, spot: Spot) -> Cell | None:
         """The cell that an agent walks from. From inside a wall it takes the nearest way out."""
-        if (cell := self.access(spot)) is not None:
+        if (cell := self.entry_cell(spot)) is not None:
             return cell
-        near = filter(self.regions.at, self._cells_near(spot, _FOOTING_RANGE))
+        near = filter(self.regions.at, self._cells_near(spot, _START_RANGE))
         if (walls := self.terrain.walls) is None:
             return next(near, None)
         depths = {
@@ -105,7 +98,7 @@ class Planner:
     def destination(self, start: Cell, target: Spot, radius: float) -> tuple[Spot, Cell] | None:
         """Where to walk, and by which cell: the target or, if it is out of reach, a center close enough."""
         region = self.regions.at(start)
-        if (goal := self.access(target)) is not None and self.regions.at(goal) == region:
+        if (goal := self.entry_cell(target)) is not None and self.regions.at(goal) == region:
             return target, goal
         self._drop_outdated()
         if (key := (target, radius, region)) not in self._approaches:
@@ -133,21 +126,21 @@ class Planner:
         if (path := straight_path(self.terrain, start, goal)) is not None:
             return length_of(path)
         self._drop_outdated()
-        if self._measuring is None or self._measuring.goal not in (start, goal):
-            repeated = [cell for cell in (goal, start) if cell in self._measured]
-            self._measured = start, goal
+        if self._length_field is None or self._length_field.goal not in (start, goal):
+            repeated = [cell for cell in (goal, start) if cell in self._last_ends]
+            self._last_ends = start, goal
             if not repeated:
                 return length_of(shortest_path(self.terrain, start, goal))
-            self._measuring = FlowField(self.terrain, repeated[0])
-        other = goal if self._measuring.goal == start else start
-        return length_of(self._measuring.walk(other, len(self.terrain.costs)))
+            self._length_field = FlowField(self.terrain, repeated[0])
+        other = goal if self._length_field.goal == start else start
+        return length_of(self._length_field.walk(other, len(self.terrain.costs)))
 
     def _drop_outdated(self) -> None:
         if self._version != self.terrain.version:
             self._version = self.terrain.version
             self._fields = {cell: {} for cell in self._fields}
             self._approaches.clear()
-            self._measuring = None
+            self._length_field = None
 
     def _cells_near(self, spot: Spot, radius: float) -> list[Cell]:
         """The map's cells with their centers within a radius, nearest first."""

@@ -1,7 +1,5 @@
 """Reading and writing the game's positions, whatever type carries them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from math import isclose
 from typing import Any

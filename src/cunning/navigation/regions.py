@@ -1,7 +1,5 @@
 """Which cells are connected, kept up to date as doors open and close."""
 
-from __future__ import annotations
-
 from collections import deque
 from math import inf
 

@@ -5,8 +5,6 @@ leave a certain window, so a path found there within the bound is the shortest o
 none is found, the bound grows. Bounds are in steps over the cheapest ground.
 """
 
-from __future__ import annotations
-
 from itertools import pairwise
 from math import inf, sqrt
 

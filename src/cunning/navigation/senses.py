@@ -1,16 +1,12 @@
 """Sight, hearing and a memory that fades."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from math import cos, dist, hypot, inf, radians
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from cunning.navigation.navigator import Navigator, Point
-from cunning.runtime import SaveError
-
-if TYPE_CHECKING:
-    from cunning.runtime import Context
+from cunning.rules.timers import TOLERANCE
+from cunning.runtime import Context, SaveError
 
 _INPUTS = (
     "sees_target",
@@ -21,7 +17,6 @@ _INPUTS = (
     "time_since_sensed",
 )
 _FORMAT = 1
-_TIME_TOLERANCE = 1e-6  # as for a brain's timers
 
 
 class Senses:
@@ -58,7 +53,7 @@ class Senses:
 
     @staticmethod
     def inputs(
-        senses_of: Callable[[Any], Senses] = lambda agent: agent.senses,
+        senses_of: Callable[[Any], "Senses"] = lambda agent: agent.senses,
     ) -> dict[str, Callable[[Context], Any]]:
         """The `functions` that give an asset its sense inputs. `senses_of(agent)` finds an agent's senses."""
 
@@ -116,7 +111,7 @@ class Senses:
         if seen is not None:
             self._target, self._position = seen[0], _point(seen[1])
             self._age, self._heard = 0.0, False
-        elif self._age >= self.memory - _TIME_TOLERANCE:
+        elif self._age >= self.memory - TOLERANCE:
             self._position, self._heard = None, False
 
     def can_see(self, thing: Any, *, facing: Sequence[float] | None = None) -> bool:

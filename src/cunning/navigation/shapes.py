@@ -1,7 +1,5 @@
 """The candidates of a position query, as offsets on the ground from its center."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from math import cos, hypot, pi, sin, sqrt, tau
 

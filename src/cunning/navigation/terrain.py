@@ -1,7 +1,5 @@
 """A grid's cells in flat arrays, and the straight lines across them."""
 
-from __future__ import annotations
-
 from array import array
 from math import floor, inf
 from sys import float_info
@@ -60,14 +58,14 @@ class Terrain:
             self._cheapest = None
 
     def can_step(self, start: Cell, end: Cell, limit: float) -> bool:
-        """Whether a step to a neighbor is not cut, and touches no cell or corner dearer than `limit`."""
+        """Whether a step to a neighbor is not cut, and touches no cell or corner costlier than `limit`."""
         (x, y), walls = start, self.walls
         if walls and walls.cuts[y * self.width + x] & STEP_BITS[end[0] - x, end[1] - y]:
             return False
         return max(self.cost(*end), self.cost(x, end[1]), self.cost(end[0], y)) <= limit
 
     def is_clear(self, ax: float, ay: float, bx: float, by: float, margin: float, limit: float) -> bool:
-        """Whether no wall, and no cell dearer than `limit`, is within `margin` of a line.
+        """Whether no wall, and no cell costlier than `limit`, is within `margin` of a line.
 
         The map's edge is no obstacle.
         """

@@ -1,7 +1,5 @@
 """Turns the layers of a Tiled map into the tables and the walls of a grid."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from math import ceil, floor
 from pathlib import Path
@@ -12,7 +10,7 @@ from numpy.typing import NDArray
 from cunning.navigation.geometry import Outline, Spot, sides_in, split
 from cunning.navigation.tiled_classes import Classes
 from cunning.navigation.tiled_extent import extent
-from cunning.navigation.tiled_files import Layer, TiledFile, check_cells, errors_in, read_map
+from cunning.navigation.tiled_files import Layer, TiledFile, check_cells, errors_in
 from cunning.navigation.tiled_objects import Shape, Tile, TiledObject, Tilesets, rectangle
 from cunning.navigation.tiled_rules import Role, Rules, check_layers, check_things, matches
 from cunning.navigation.walls import Wall, Walls
@@ -174,12 +172,6 @@ class Level:
                 f"no cell is open: {thing} fills {count:,} of the {self.walkable.size:,} cells on {layer}; "
                 f"if it is no wall, {advice}"
             )
-
-
-def read_level(path: Path, rules: Rules, project: Path | None) -> Level:
-    """Read a map. Whatever is wrong with it is a `ValueError` that names the file."""
-    with errors_in(path):
-        return Level(read_map(path), rules, project)
 
 
 def _follows_cells(points: list[Spot]) -> bool:

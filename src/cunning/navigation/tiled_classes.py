@@ -1,7 +1,5 @@
 """The classes of a Tiled project, from which objects and tiles inherit properties."""
 
-from __future__ import annotations
-
 from functools import cached_property
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """How far a Tiled map reaches."""
 
-from __future__ import annotations
-
 from math import ceil, floor
 
 from cunning.navigation.geometry import Cell

@@ -5,8 +5,6 @@ The parsing libraries are no help: they refuse old maps, need images or tilesets
 lose what an instance changes of its template.
 """
 
-from __future__ import annotations
-
 import json
 import zlib
 from base64 import b64decode

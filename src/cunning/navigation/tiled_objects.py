@@ -1,7 +1,5 @@
 """The tiles and objects of a Tiled map: their names, their properties and the shapes that they cover."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from functools import cached_property
@@ -27,7 +25,7 @@ class Shape(NamedTuple):
     points: Points
     is_closed: bool = True
 
-    def mapped(self, move: Callable[[float, float], tuple[float, float]]) -> Shape:
+    def mapped(self, move: Callable[[float, float], tuple[float, float]]) -> "Shape":
         return Shape([move(x, y) for x, y in self.points], self.is_closed)
 
 
@@ -42,7 +40,7 @@ class Tilesets:
         self._tiles: dict[int, Tile] = {}
         self._templates: dict[Path, Tilesets] = {}
 
-    def tile(self, gid: int) -> Tile:
+    def tile(self, gid: int) -> "Tile":
         """The tile with a global id."""
         if (gid := gid & _TILE_ID) not in self._tiles:
             place = bisect_right(self._firsts, gid)
@@ -50,25 +48,25 @@ class Tilesets:
             self._tiles[gid] = Tile(self._tileset(first), gid - first)
         return self._tiles[gid]
 
-    def objects(self, layer: Layer) -> Iterator[TiledObject]:
+    def objects(self, layer: Layer) -> "Iterator[TiledObject]":
         """The objects of one of the map's layers."""
         for raw in children(layer.raw, "object", "objects"):
             with errors_in(f"object {raw.get('id', '')}".strip()):
                 thing = TiledObject(raw, self)
             yield thing
 
-    def described(self) -> Iterator[Tile]:
+    def described(self) -> "Iterator[Tile]":
         """Every tile that a tileset says anything about, used or not."""
         for tileset in map(self._tileset, self._firsts):
             yield from (Tile(tileset, index) for index in tileset.tiles)
 
-    def within(self, path: Path, entries: list[Any]) -> Tilesets:
+    def within(self, path: Path, entries: list[Any]) -> "Tilesets":
         """The tilesets as another file numbers them."""
         if path not in self._templates:
             self._templates[path] = Tilesets(self.file, self.classes, entries, path.parent)
         return self._templates[path]
 
-    def _tileset(self, first: int) -> _Tileset:
+    def _tileset(self, first: int) -> "_Tileset":
         if first not in self._tilesets:
             raw, owner = self._entries.get(first, {}), self
             name = raw.get("name", "")
@@ -123,7 +121,7 @@ class Tile:
         return width, height
 
     @cached_property
-    def colliders(self) -> list[tuple[TiledObject, Shape]]:
+    def colliders(self) -> "list[tuple[TiledObject, Shape]]":
         """Its collision shapes, from the top left of its image."""
         with errors_in(self):
             groups = children(self.raw, "objectgroup", "objectgroup")

@@ -1,7 +1,5 @@
 """What a game says about its Tiled maps, and which tiles, objects and shapes that picks."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase

@@ -1,7 +1,6 @@
 """One agent's way across a grid, in tiles."""
 
-from __future__ import annotations
-
+from dataclasses import dataclass
 from math import floor, hypot
 
 from cunning.navigation.geometry import Cell, Spot
@@ -12,44 +11,27 @@ _CLEARANCE = 0.4
 _LOOKAHEAD = 12
 
 
+@dataclass(slots=True, eq=False)
 class Walker:
     """Walks toward a waypoint, and chooses the next one on reaching it or on entering a cell.
 
     Agents enter cells on different frames, which spreads the work of following a moving target.
     """
 
-    __slots__ = (
-        "_anchor",
-        "_cell",
-        "_drawn",
-        "_heading",
-        "_is_tight",
-        "_planner",
-        "_pushed",
-        "_radius",
-        "_region",
-        "_route",
-        "_smooth",
-        "_straight_on",
-        "_version",
-        "_waypoint",
-    )
-
-    def __init__(self, planner: Planner, radius: float, smooth: bool) -> None:
-        self._planner = planner
-        self._radius = radius
-        self._smooth = smooth
-        self._waypoint: Spot | None = None
-        self._route: Route | None = None  # none while it walks straight at its destination
-        self._anchor: Cell = (0, 0)  # the cell of the route that holds the waypoint
-        self._cell: Cell | None = None
-        self._drawn: tuple[Route, Cell, list[Spot]] | None = None
-        self._version = -1
-        self._pushed = False
-        self._region = 0
-        self._is_tight = False  # whether the line to the waypoint passes close by a wall
-        self._heading: Spot = (0.0, 0.0)
-        self._straight_on = 0.0  # how far it can go before it reaches the waypoint or another cell
+    _planner: Planner
+    _radius: float
+    _smooth: bool
+    _waypoint: Spot | None = None
+    _route: Route | None = None  # none while it walks straight at its destination
+    _anchor: Cell = (0, 0)  # the cell of the route that holds the waypoint
+    _cell: Cell | None = None
+    _drawn: tuple[Route, Cell, list[Spot]] | None = None
+    _version: int = -1
+    _pushed: bool = False
+    _region: int = 0
+    _is_tight: bool = False  # whether the line to the waypoint passes close by a wall
+    _heading: Spot = (0.0, 0.0)
+    _straight_on: float = 0.0  # how far it can go before it reaches the waypoint or another cell
 
     def has_arrived(self, spot: Spot, target: Spot) -> bool:
         """Whether a spot is near enough to the target, with nothing opaque between."""
@@ -140,10 +122,10 @@ class Walker:
         if self._pushed:
             self._check_line(spot)
         is_on_its_way = terrain.walls is not None and self._waypoint not in (None, spot)
-        # Among thin walls, the cell underfoot may belong to another way, or to no way at all.
+        # Among thin walls, the agent's cell may belong to another region, or to none.
         if is_on_its_way and (self._is_tight or planner.region_at(spot) != self._region):
             return self._waypoint
-        start = planner.footing(spot)
+        start = planner.start_cell(spot)
         if start is None or (found := planner.destination(start, target, self._radius)) is None:
             return None
         if terrain.walls is None:

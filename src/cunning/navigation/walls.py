@@ -1,7 +1,5 @@
 """Walls that do not follow the cells: shapes, and the steps that they cut. Coordinates here are in tiles."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass

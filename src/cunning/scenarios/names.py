@@ -7,6 +7,7 @@ from ..expressions import did_you_mean
 from ..model import Node, State
 from ..model.calls import Call
 from ..model.leaves import WaitFor
+from ..model.outline import endings, is_on_path
 from ..model.utility import Utility
 from ..runtime import Archetype
 from .stubs import is_called
@@ -43,8 +44,7 @@ class Vocabulary:
     def __init__(self, archetype: Archetype) -> None:
         self._archetype = archetype
         everything = archetype._blueprint.by_id.values()
-        paths = [each.path.split("/") for each in everything if not isinstance(each, Node)]
-        self._places = dict.fromkeys("/".join(p[start:]) for p in paths for start in reversed(range(len(p))))
+        self._places = dict.fromkeys(endings(*(e.path for e in everything if not isinstance(e, Node))))
         self._calls = [each for each in everything if isinstance(each, Call)]
         self._messages = dict.fromkeys(messages_of(archetype))
         self._messages_by_normalized = {_normalized(name): name for name in self._messages}
@@ -63,7 +63,7 @@ class Vocabulary:
         if any(is_called(call, name) for call in self._calls):
             return None
         if name in self._places:
-            inside = [call.word for call in self._calls if f"/{name}/" in f"/{call.path}/"]
+            inside = [call.word for call in self._calls if is_on_path(name, call.path)]
             return f'"{name}" is not an action' + (f'; did you mean "{name}/{inside[0]}"?' if inside else "")
         return self._lacks("action", name, dict.fromkeys(call.word for call in self._calls))
 

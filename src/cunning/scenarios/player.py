@@ -6,23 +6,10 @@ from typing import Any
 from ..runtime import Archetype
 from .expecting import Miss, first_miss
 from .harness import Harness
-from .story import (
-    MOST_EVENTS,
-    MOST_TICKS,
-    Expect,
-    Finish,
-    Reseed,
-    Send,
-    Set,
-    Step,
-    Story,
-    Ticks,
-    Turns,
-    Wait,
-    takes_turns,
-    ticks_in,
-)
+from .story import MOST_TICKS, Expect, Finish, Reseed, Send, Set, Step, Story, Ticks, Turns, Wait, ticks_in
 from .things import as_things
+
+MOST_EVENTS = 200_000
 
 
 def first_error(harness: Harness) -> str:
@@ -60,7 +47,7 @@ class Player:
         )
         self.harness.set_clock(story.now, story.tick)
         self.harness.durations.update(story.durations)
-        self._takes_turns = takes_turns(story)
+        self._takes_turns = story.takes_turns
         self._ticks = 0
         self._ticks_due = 0
         """How many ticks the brain needs to react to the steps since the last tick."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..expressions import did_you_mean
 from ..expressions.suggestions import closest
-from ..formats.documents import LARGEST_FILE, path_in
+from ..formats.documents import LARGEST_FILE, check_version, path_in
 from ..formats.yaml_text import parse_yaml
 from ..model.calls import Call
 from ..model.faults import Faults, Place
@@ -14,24 +14,14 @@ from ..model.located import LocatedMapping, entries
 from ..model.reading import INVALID, TOO_DEEP, brief
 from ..runtime import Archetype
 from .steps import StepReader
-from .story import (
-    MOST_STORIES,
-    MOST_TICKS,
-    MOST_TICKS_IN_A_FILE,
-    SCENARIO_FORMAT,
-    VERSION_KEY,
-    Expect,
-    Step,
-    Story,
-    Ticks,
-    Turns,
-    Wait,
-    takes_turns,
-    ticks_in,
-)
+from .story import MOST_TICKS, Story, most_ticks
 from .stubs import is_called
 from .values import Read, Values
 
+SCENARIO_FORMAT = 1
+VERSION_KEY = "cunning_scenario"
+MOST_STORIES = 2_000
+MOST_TICKS_IN_A_FILE = 1_000_000
 _OWN_KEYS = (VERSION_KEY, "asset", "define", "stories")
 _MERGED = ("given", "durations", "agent")
 _HOW_TO_SUPPLY = "pass its module with --actions, or in pytest's cunning_actions"
@@ -69,17 +59,14 @@ def _parsed(path: Path, place: Place, faults: Faults) -> LocatedMapping:
         raise faults.refusal(place, f"{form}, not {brief(document)}")
     if "root" in document and "stories" not in document:
         raise faults.refusal(place, f"this is an asset; {form}")
-    version, at = document.get(VERSION_KEY), document.value_places.get(VERSION_KEY, place)
-    if type(version) is int and version > SCENARIO_FORMAT:
-        newer = f"newer than this cunning reads ({SCENARIO_FORMAT})"
-        raise faults.refusal(at, f"this scenario has format {version}, {newer}; upgrade it")
+    if VERSION_KEY in document:
+        check_version(document, VERSION_KEY, SCENARIO_FORMAT, "scenario", faults)
     for key in (VERSION_KEY, "asset", "stories"):
         if key not in document and (typo := closest(key, map(str, document.keys() - {*_OWN_KEYS, "agent"}))):
             at = document.key_places.get(typo, place)
             raise faults.refusal(at, f'a scenario has no key "{typo}"; did you mean "{key}"?')
-    if version != SCENARIO_FORMAT or version is True:
-        hint = ", with no quotes around the number" if isinstance(version, str) else ""
-        faults.add(at, f'a scenario begins with its format version, "{VERSION_KEY}: {SCENARIO_FORMAT}"{hint}')
+    if VERSION_KEY not in document:
+        faults.add(place, f'a scenario begins with its format version, "{VERSION_KEY}: {SCENARIO_FORMAT}"')
     return document
 
 
@@ -121,7 +108,7 @@ class _StoryReader:
 
     def stories(self, document: LocatedMapping, place: Place) -> list[Story]:
         values, faults = self._values, self._values.reading.faults
-        values.reading.refuse_a_bomb(document, place)
+        values.reading.check_expanded_size(document, place)
         read_elsewhere: dict[str, Read] = dict.fromkeys(_OWN_KEYS, lambda *_: INVALID)
         defaults = values.keys("a scenario", read_elsewhere | self._settings, document, place)
         written, place = document.get("stories"), document.value_places.get("stories", place)
@@ -150,9 +137,9 @@ class _StoryReader:
         return story
 
     def _check_length(self, story: Story, place: Place) -> None:
-        ticks, dt = 0, 1.0 if takes_turns(story) else story.dt
+        ticks, dt = 0, 1.0 if story.takes_turns else story.dt
         for step in story.steps:
-            ticks += _longest(step, dt)
+            ticks += most_ticks(step, dt)
             if ticks > MOST_TICKS:
                 limit = f"the limit of {MOST_TICKS:,} ticks; a larger dt takes fewer"
                 self._values.fault(step.place or place, f"this makes the story longer than {limit}")
@@ -178,11 +165,3 @@ class _StoryReader:
         functions = self._values.archetype._blueprint.names.functions
         hint = did_you_mean(name, functions, _HOW_TO_SUPPLY)
         return None if name in functions else f'the game has no function "{name}"{hint}'
-
-
-def _longest(step: Step, dt: float) -> int:
-    if isinstance(step, Expect):
-        return ticks_in(step.within or 0, dt) + ticks_in(step.for_ or 0, dt)
-    if isinstance(step, Wait):
-        return ticks_in(step.seconds, dt)
-    return step.count if isinstance(step, Ticks | Turns) else 0

@@ -5,9 +5,9 @@ from typing import Any
 
 from ..model.faults import Place
 from ..model.located import entries, items
-from ..model.reading import INVALID, Setting, brief
+from ..model.reading import INVALID, Nesting, brief
 from ..model.shapes import Value
-from .story import Expect, Finish, Reseed, Send, Set, Step, Ticks, Turns, Wait
+from .story import SIMPLE_STEPS, Expect, Finish, Send, Step, Ticks
 from .values import Read, Values, unknown
 
 _NEEDS_NO_VALUE = ("finish", "fail", "ticks", "turns")
@@ -49,20 +49,20 @@ class StepReader:
             "expect": (Expect, expectation),
         }
         """Steps that take a mapping, or just the value of its first key."""
-        self._simple: dict[str, tuple[Callable[..., Step], Read]] = {
-            "set": (Set, values.settings),
-            "wait": (Wait, values.seconds),
-            "turns": (Turns, values.whole(0)),
-            "seed": (Reseed, values.whole()),
+        self._simple = {
+            "set": values.settings,
+            "wait": values.seconds,
+            "turns": values.whole(0),
+            "seed": values.whole(),
         }
 
     def steps(self, word: str, value: Any, place: Place) -> Any:
         if not isinstance(value, list) or not value:
             given = "an empty list" if value == [] else brief(value)
             return self._values.fault(place, f'a story needs a list of steps, each after "- ", not {given}')
-        return tuple(step for step in self._flattened(value, place, Setting()) if step is not INVALID)
+        return tuple(step for step in self._flattened(value, place, Nesting()) if step is not INVALID)
 
-    def _flattened(self, steps: list[Any], place: Place, setting: Setting) -> Iterator[Any]:
+    def _flattened(self, steps: list[Any], place: Place, setting: Nesting) -> Iterator[Any]:
         """A list inside the list is spliced in, so that an alias can stand for several steps."""
         for value, at in items(steps, place):
             self._values.reading.count_values(at)
@@ -88,9 +88,8 @@ class StepReader:
             return fault(place, f'"{word}" needs a value')
         if word in self._keyed:
             return self._keyed_step(word, value, place, at)
-        make, read = self._simple[word]
-        result = read(word, 1 if value is None else value, at)
-        return result if result is INVALID else make(result, place=place)
+        result = self._simple[word](word, 1 if value is None else value, at)
+        return result if result is INVALID else SIMPLE_STEPS[word](result, place=place)
 
     def _keyed_step(self, word: str, value: Any, place: Place, at: Place) -> Any:
         make, readers = self._keyed[word]

@@ -10,14 +10,7 @@ from ..rules.timers import TOLERANCE
 from .harness import DEFAULT_DT
 from .stubs import Moment
 
-SCENARIO_FORMAT = 1
-VERSION_KEY = "cunning_scenario"
 MOST_TICKS = 100_000
-"""In one story."""
-MOST_TICKS_IN_A_FILE = 1_000_000
-MOST_STORIES = 2_000
-"""In one file."""
-MOST_EVENTS = 200_000
 """In one story."""
 EVENT_KINDS = ("enter", "exit", "start", "stop", "message")
 
@@ -102,6 +95,8 @@ class Expect(_Placed):
 
 
 Step: TypeAlias = Set | Send | Finish | Ticks | Wait | Turns | Reseed | Expect
+SIMPLE_STEPS: dict[str, type[Step]] = {"set": Set, "wait": Wait, "turns": Turns, "seed": Reseed}
+"""Those that have one value, by their words in a file."""
 
 
 @dataclass(frozen=True)
@@ -125,6 +120,11 @@ class Story(_Placed):
     agent: Mapping[str, Any] = field(default_factory=dict)
     """Attributes that are no inputs, for the game's actions to use."""
 
+    @property
+    def takes_turns(self) -> bool:
+        """In a story with a `turns` step, all time passes in turns."""
+        return any(isinstance(step, Turns) for step in self.steps)
+
 
 @dataclass(frozen=True)
 class Scenario(_Placed):
@@ -139,6 +139,9 @@ def ticks_in(seconds: float, dt: float) -> int:
     return math.ceil(max(0, min(MOST_TICKS + 1, (seconds - TOLERANCE) / dt)))
 
 
-def takes_turns(story: Story) -> bool:
-    """In a story with a `turns` step, all time passes in turns."""
-    return any(isinstance(step, Turns) for step in story.steps)
+def most_ticks(step: Step, dt: float) -> int:
+    if isinstance(step, Expect):
+        return ticks_in(step.within or 0, dt) + ticks_in(step.for_ or 0, dt)
+    if isinstance(step, Wait):
+        return ticks_in(step.seconds, dt)
+    return step.count if isinstance(step, Ticks | Turns) else 0

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, cast
 
 from ..model.calls import Call
+from ..model.outline import is_on_path
 from ..rules.timers import TOLERANCE
 from ..runtime import FAILED, SUCCEEDED, Action, Context, Director, Message, Status, StopReason
 from ..runtime.tooling import director_of, run_of
@@ -46,7 +47,7 @@ def is_called(call: Call, name: str | None) -> bool:
     if name is None or name in (call.word, call.name, call.id):
         return True
     place, _, word = name.rpartition("/")
-    return word in (call.word, call.name) and f"/{place}/" in f"/{call.path}/"
+    return word in (call.word, call.name) and is_on_path(place, call.path)
 
 
 class Stub(Action):

@@ -11,7 +11,7 @@ from ..model.definition import Field
 from ..model.faults import Faults, Place
 from ..model.leaves import GROUP_PREFIX
 from ..model.located import entries, items
-from ..model.reading import INVALID, Reading, Setting, brief
+from ..model.reading import INVALID, Nesting, Reading, brief
 from ..model.shapes import Raw, Value
 from ..model.value_reader import ValueReader
 from ..runtime import Archetype
@@ -46,7 +46,7 @@ class Values:
         return found
 
     def plain(self, word: str, value: Any, place: Place) -> Any:
-        return self._reader.plain(value, place, Setting())
+        return self._reader.plain(value, place, Nesting())
 
     def name(self, word: str, value: Any, place: Place) -> Any:
         self.reading.count_values(place)
@@ -61,8 +61,7 @@ class Values:
 
     def many(self, read: Read) -> Read:
         def read_all(word: str, value: Any, place: Place) -> Any:
-            listed = items(value, place) if isinstance(value, list) else [(value, place)]
-            results = tuple(read(word, item, at) for item, at in listed)
+            results = tuple(read(word, item, at) for item, at in items(value, place))
             return INVALID if INVALID in results else results
 
         return read_all
@@ -71,7 +70,7 @@ class Values:
         def read(word: str, value: Any, place: Place) -> Any:
             if isinstance(value, str) and (hint := _typo_hint(value, shape.type)):
                 return self.fault(place, f'"{word}" must be {shape.type.noun}, not {brief(value)}{hint}')
-            return self._reader.value(shape, word, value, place, Setting())
+            return self._reader.value(shape, word, value, place, Nesting())
 
         return read
 

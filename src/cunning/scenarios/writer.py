@@ -6,21 +6,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ..formats.yaml_writing import write_yaml
-from .story import (
-    SCENARIO_FORMAT,
-    VERSION_KEY,
-    Expect,
-    Finish,
-    Reseed,
-    Scenario,
-    Send,
-    Set,
-    Step,
-    Story,
-    Ticks,
-    Turns,
-    Wait,
-)
+from .reader import SCENARIO_FORMAT, VERSION_KEY
+from .story import SIMPLE_STEPS, Expect, Finish, Scenario, Send, Step, Story, Ticks
 
 _STEP_IN_BRACES = re.compile(r"^( {4,6}- )\{(.*)\}$", re.MULTILINE)
 """No other list of mappings is indented so little."""
@@ -50,22 +37,16 @@ def _story(story: Story) -> Any:
 
 def step_as_data(step: Step) -> dict[str, Any]:
     match step:
-        case Set():
-            return {"set": _plain(step.values)}
         case Send():
             return {"send": _shortened(_given_fields(step), "name")}
         case Finish():
             return {"fail" if step.failed else "finish": _shortened(_given_fields(step, "failed"), "action")}
         case Ticks():
             return {"ticks": step.count if step.dt is None else {"count": step.count, "dt": step.dt}}
-        case Wait():
-            return {"wait": step.seconds}
-        case Turns():
-            return {"turns": step.count}
-        case Reseed():
-            return {"seed": step.seed}
         case Expect():
             return {"expect": _shortened(_given_fields(step), "in")}
+    word = next(word for word, kind in SIMPLE_STEPS.items() if isinstance(step, kind))
+    return {word: _plain(getattr(step, dataclasses.fields(step)[-1].name))}
 
 
 def _shortened(fields: dict[str, Any], main: str) -> Any:

@@ -5,11 +5,12 @@ import dataclasses
 import numpy as np
 import pygame
 
-from cunning.arena.horde.game import ALARM_REACH, DOINGS, Game
+from cunning.arena.horde.game import ALARM_REACH, LEAVES, Game
 from cunning.arena.horde.world import HEIGHT, WIDTH, Shots
 from cunning.arena.view import paint
+from cunning.arena.view.colors import CYAN, GOLD, ORANGE, WHITE, Color, dim, mix
 from cunning.arena.view.figures import draw_player
-from cunning.arena.view.paint import CYAN, FIELD, GOLD, ORANGE, WHITE, Color, dim, mix, shine
+from cunning.arena.view.paint import FIELD, shine
 
 TILE = FIELD.width // WIDTH
 GROUND = (17, 15, 27)
@@ -48,8 +49,8 @@ class Field:
             self._bare.fill(mix(GROUND, WHITE, 0.035), (line, 0, 1, FIELD.height))
             self._bare.fill(mix(GROUND, WHITE, 0.035), (0, line, FIELD.width, 1))
         self._ground.blit(self._bare, (0, 0))
-        self._palette = np.array([self.surface.map_rgb(COLORS[leaf]) for leaf in DOINGS], np.uint32)
-        rows = next((rows for most, rows in SHAPES.items() if len(game.doing) <= most), ("#",))
+        self._palette = np.array([self.surface.map_rgb(COLORS[leaf]) for leaf in LEAVES], np.uint32)
+        rows = next((rows for most, rows in SHAPES.items() if len(game.leaf_index) <= most), ("#",))
         self._dots = [
             (y - len(rows) // 2) * FIELD.width + x - len(row) // 2
             for y, row in enumerate(rows)
@@ -88,7 +89,7 @@ class Field:
     def _draw_imps(self) -> None:
         places = self.game.world.places * TILE
         spots = places.imag.astype(np.intp) * FIELD.width + places.real.astype(np.intp)
-        colors = self._palette.take(self.game.doing)
+        colors = self._palette.take(self.game.leaf_index)
         pixels = pygame.surfarray.pixels2d(self.surface).T.reshape(-1)
         for dot in self._dots:
             pixels[spots + dot] = colors

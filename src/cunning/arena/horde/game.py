@@ -24,7 +24,7 @@ CRITICAL_CHANCE = 0.45
 SWIPE_REACH, SWIPE_DAMAGE = 1.8, 1.5
 
 # Every leaf of the machine. An Imp is in the last of these in which it runs an action, or else in the first.
-DOINGS = {
+LEAVES = {
     "Idle/Wander": "Wander",
     "Idle/Stand": "Stand",
     "Idle/Feed": "Feed",
@@ -54,7 +54,7 @@ class Game:
         self.world = World(size, seed)
         actions = bulk_actions("play", "shout", "swipe", "throw_fireball")
         self.crowd = Crowd(load(ASSET, actions=actions, root=ASSET.parent.parent), seed=seed)
-        self.doing: Array = np.zeros(size, np.uint8)  # an index into DOINGS
+        self.leaf_index: Array = np.zeros(size, np.uint8)  # an index into LEAVES
         self.due: Array = np.zeros(size, np.float32)  # when each Imp's action ends
         self.alarm_from, self.alarm_at = 0j, -ALARM_EVERY
         self.ai_seconds = 0.0  # spent in the crowd's `tick` and `finish` in the latest step
@@ -73,10 +73,10 @@ class Game:
         self._sense(self.world.advance(controls))
         with self._thinking():
             self.crowd.tick(STEP)
-        self.doing[:] = 0
-        for number, state in enumerate(DOINGS.values()):
+        self.leaf_index[:] = 0
+        for number, state in enumerate(LEAVES.values()):
             # Arithmetic is many times faster than assigning through a mask.
-            np.maximum(self.doing, self.crowd.running(state) * np.uint8(number), out=self.doing)
+            np.maximum(self.leaf_index, self.crowd.running(state) * np.uint8(number), out=self.leaf_index)
         self._time_new_actions()
         self._find_positions()
         self._move()
@@ -96,14 +96,14 @@ class Game:
                 self.crowd.finish(action, imps, failed)
 
     def _recruit(self, count: int) -> None:
-        chance = self.world.chance
+        rng = self.world.rng
         styles = [self.crowd.blackboard.code("idle_style", style) for style in ("wander", "stand", "feed")]
         settings = {
-            "idle_style": chance.choice(styles, count, p=(0.5, 0.25, 0.25)),
-            "melee_range": chance.uniform(2, 6, count),
+            "idle_style": rng.choice(styles, count, p=(0.5, 0.25, 0.25)),
+            "melee_range": rng.uniform(2, 6, count),
         }
         imps = self.crowd.add(count, blackboard=settings)
-        self.world.revive(imps)
+        self.world.respawn(imps)
         self.crowd.inputs["awareness"][imps] = 0
 
     def _sense(self, hit: Array) -> None:
@@ -116,7 +116,7 @@ class Game:
         np.maximum(awareness - STEP / MEMORY, 0, out=awareness)
         awareness[aware], self._clues[aware] = 1, world.player_place
 
-        is_critical = world.chance.random(len(hit)) < CRITICAL_CHANCE
+        is_critical = world.rng.random(len(hit)) < CRITICAL_CHANCE
         self.crowd.send("CriticalHit", hit[is_critical])
         shouting = np.count_nonzero(self.crowd.running("shout"))
         if shouting and player.health > 0 and world.now >= self.alarm_at + ALARM_EVERY:
@@ -126,7 +126,7 @@ class Game:
             self._clues[is_reached] = self.alarm_from
             self.crowd.send("Alarm", is_reached)
         if world.frame % 30 == 0:
-            inputs["may_attack"][:] = world.chance.random(len(distances)) * shouting < ATTACKERS
+            inputs["may_attack"][:] = world.rng.random(len(distances)) * shouting < ATTACKERS
 
     def _time_new_actions(self) -> None:
         for action, seconds in DURATIONS.items():
@@ -144,7 +144,7 @@ class Game:
         self._finish("find_position", imps)
         self.due[imps] = world.now + DURATIONS["move_to"]
         searchers = np.flatnonzero(self.crowd.started("Search#do.0"))
-        around = toward(world.scatter(len(searchers))) * world.chance.uniform(0, 7, len(searchers))
+        around = toward(world.scatter(len(searchers))) * world.rng.uniform(0, 7, len(searchers))
         self._goals[searchers] = inside(self._clues[searchers] + around)
 
     def _move(self) -> None:
@@ -153,7 +153,9 @@ class Game:
         self._goals[np.flatnonzero(crowd.running("Approach"))] = world.player_place
         offsets = self._goals.take(imps) - world.places.take(imps)
         distances = np.maximum(np.abs(offsets), 1e-6)
-        paces = np.float32(IMP.speed * STEP) * (np.float32(0.45) + np.float32(0.85) * (self.doing[imps] > 0))
+        paces = np.float32(IMP.speed * STEP) * (
+            np.float32(0.45) + np.float32(0.85) * (self.leaf_index[imps] > 0)
+        )
         world.walk(imps, offsets * (paces / distances))
         self._finish("move_to", imps[distances < 1])
 

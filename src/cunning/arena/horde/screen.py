@@ -3,33 +3,16 @@
 import collections
 import math
 import statistics
-from pathlib import Path
 
 import pygame
 
 from cunning.arena.horde.field import COLORS, Field
 from cunning.arena.horde.session import HordeSession
-from cunning.arena.physics import DASH_COOLDOWN, RESPAWN_TIME
+from cunning.arena.physics import DASH_COOLDOWN
 from cunning.arena.things import PLAYER_HEALTH
-from cunning.arena.view.hud import draw_banner, draw_notices
-from cunning.arena.view.paint import (
-    CYAN,
-    FIELD,
-    GOLD,
-    GRAY,
-    GREEN,
-    INK,
-    PANEL,
-    RED,
-    RULE,
-    SIZE,
-    SLATE,
-    WHITE,
-    bar,
-    open_fonts,
-    write,
-)
-from cunning.arena.view.screen import save_frame
+from cunning.arena.view.colors import CYAN, GOLD, GRAY, GREEN, INK, RED, RULE, SLATE, WHITE
+from cunning.arena.view.hud import draw_death, draw_notices
+from cunning.arena.view.paint import FIELD, PANEL, SIZE, bar, open_fonts, write
 from cunning.arena.world import STEP
 
 LEFT, RIGHT = PANEL.left + 18, PANEL.right - 18
@@ -57,8 +40,7 @@ class HordeScreen:
         """The current frame."""
         world, field = self.session.game.world, self._field.draw()
         if world.player.health <= 0:
-            wait = math.ceil(world.player.hurt_at + RESPAWN_TIME - world.now)
-            draw_banner(field, "YOU DIED", f"Back in {max(wait, 1)}", RED)
+            draw_death(field, world.player, world.now)
         draw_notices(field, [("Paused. P goes on.", WHITE)] * paused)
         self.surface.blit(field, FIELD)
         # Numbers that changed on every frame could not be read.
@@ -68,17 +50,11 @@ class HordeScreen:
             self.surface.fill(SLATE, PANEL)
             self._draw_cost()
             self._draw_census()
-        health, dash = (
-            world.player.health / PLAYER_HEALTH,
-            (world.now - world.player.dashed_at) / DASH_COOLDOWN,
-        )
+        health = world.player.health / PLAYER_HEALTH
+        dash = (world.now - world.player.dashed_at) / DASH_COOLDOWN
         bar(self.surface, pygame.Rect(18, 24, 196, 14), health, GREEN if health > 0.35 else RED)
         bar(self.surface, pygame.Rect(240, 24, 80, 14), dash, CYAN if dash >= 1 else GRAY)
         return self.surface
-
-    def save_picture(self, path: Path) -> None:
-        """Write the current frame to a file."""
-        save_frame(self.draw(), path)
 
     def _draw_top_bar(self) -> None:
         surface, world = self.surface, self.session.game.world

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from cunning.arena.horde.game import DOINGS, Game
+from cunning.arena.horde.game import LEAVES, Game
 from cunning.arena.horde.world import MIDDLE, World
 from cunning.arena.things import Controls
 from cunning.arena.world import STEP
@@ -20,7 +20,7 @@ class HordeSession:
     def __init__(self, size: int, seed: int) -> None:
         self.seed = seed
         self.game = Game(size, seed)
-        self.census = dict.fromkeys(DOINGS, 0)  # how many Imps are in each leaf
+        self.census = dict.fromkeys(LEAVES, 0)  # how many Imps are in each leaf
         self._visits: Counter[str] = Counter()
         self._ai_seconds = 0.0
         self._debugger: Debugger | None = None
@@ -29,8 +29,8 @@ class HordeSession:
         """Play one step. Without controls, the bot plays it."""
         self.game.step(_bot_controls(self.game.world) if controls is None else controls)
         self._ai_seconds += self.game.ai_seconds
-        for number, leaf in enumerate(DOINGS):
-            self.census[leaf] = count = int(np.count_nonzero(self.game.doing == number))
+        for number, leaf in enumerate(LEAVES):
+            self.census[leaf] = count = int(np.count_nonzero(self.game.leaf_index == number))
             self._visits.update(dict.fromkeys(accumulate(leaf.split("/"), "{}/{}".format), count))
 
     def show_to(self, debugger: Debugger) -> None:

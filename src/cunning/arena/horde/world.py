@@ -52,7 +52,7 @@ class World:
     """The player, the shots, and an element of each array for each Imp."""
 
     def __init__(self, size: int, seed: int) -> None:
-        self.chance = np.random.default_rng(seed % 2**64)
+        self.rng = np.random.default_rng(seed % 2**64)
         self.frame = self.kills = self.deaths = 0
         self.player = Player(position=(MIDDLE.real, MIDDLE.imag))
         self.bolts, self.fireballs = Shots(speed=50, lifetime=0.55), Shots(speed=11, lifetime=1.4)
@@ -109,18 +109,18 @@ class World:
         self.places[imps] = places = inside(self.places.take(imps) + strides + pushes)
         self._tiles[imps] = _tiles(places)
 
-    def revive(self, imps: Array) -> None:
+    def respawn(self, imps: Array) -> None:
         """Put new Imps in the places of dead ones, at home."""
         self.places[imps], self.health[imps] = self.homes[imps], KINDS["Imp"].health
         self._tiles[imps] = _tiles(self.homes[imps])
 
     def scatter(self, count: int) -> Array:
         """Random offsets, up to 1 each way."""
-        return (self.chance.random(count * 2, np.float32) * 2 - 1).view(np.complex64)
+        return (self.rng.random(count * 2, np.float32) * 2 - 1).view(np.complex64)
 
     def _pitch_camps(self, size: int) -> Array:
-        chance = self.chance
-        around = np.exp(2j * math.pi * (np.arange(CAMPS) * 0.618 + chance.random()))
+        rng = self.rng
+        around = np.exp(2j * math.pi * (np.arange(CAMPS) * 0.618 + rng.random()))
         outward = (
             np.sqrt(np.linspace(0.13, 1, CAMPS)) * around / np.abs([around.real, around.imag]).max(0) ** 0.6
         )
@@ -129,7 +129,7 @@ class World:
         homeless = np.arange(size)
         while count := len(homeless):
             camp = homeless % CAMPS
-            spread = (2.2 + camp % 5 * 0.6) * (chance.normal(size=count) + 1j * chance.normal(size=count))
+            spread = (2.2 + camp % 5 * 0.6) * (rng.normal(size=count) + 1j * rng.normal(size=count))
             homes[homeless] = camps[camp] + spread
             tried = homes[homeless]
             homeless = homeless[(tried != inside(tried.copy())) | (np.abs(tried - MIDDLE) < CLEARING)]
@@ -148,7 +148,7 @@ class World:
             player.facing = float(np.angle(complex(*controls.aim) - place))
         if controls.fire:
             player.fired_at = self.now
-            headings = np.exp(1j * self.chance.normal(player.facing, 0.11, 1))
+            headings = np.exp(1j * self.rng.normal(player.facing, 0.11, 1))
             self.bolts.fire(place + headings, headings)
 
     def _pierce(self) -> Array:
@@ -157,7 +157,7 @@ class World:
         is_swept[_tiles(self.bolts.places)] = True
         hit = np.flatnonzero(is_swept.take(self._tiles))
         hit = hit[self.health[hit] > 0]
-        self.health[hit] -= BOLT_DAMAGE * self.chance.uniform(0.5, 1.5, len(hit))
+        self.health[hit] -= BOLT_DAMAGE * self.rng.uniform(0.5, 1.5, len(hit))
         self.kills += int(np.count_nonzero(self.health[hit] <= 0))
         return hit
 

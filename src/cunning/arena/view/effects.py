@@ -8,26 +8,22 @@ import pygame
 
 from cunning.arena.geometry import Point, ahead, clamp
 from cunning.arena.things import Event
-from cunning.arena.view.paint import (
+from cunning.arena.view.colors import (
     CYAN,
     GOLD,
     GRAY,
     GREEN,
-    HAND_HEIGHT,
     KIND_COLORS,
     ORANGE,
     RED,
     SHOT_COLORS,
-    TILE,
     VIOLET,
     WHITE,
     Color,
     dim,
     mix,
-    pixels,
-    shine,
-    write,
 )
+from cunning.arena.view.paint import HAND_HEIGHT, TILE, pixels, shine, write
 from cunning.arena.world import STEP, World
 
 MOST_PARTICLES = 600
@@ -54,7 +50,7 @@ class Effects:
     def __init__(self) -> None:
         self.particles: list[Particle] = []
         self.shake = 0.0
-        self.chance = random.Random(0)
+        self.rng = random.Random(0)
 
     def advance(self, world: World) -> None:
         """Follow one step of the world."""
@@ -72,7 +68,7 @@ class Effects:
 
     def offset(self) -> Point:
         """How far the screen is shaken."""
-        return ahead((0, 0), self.chance.uniform(0, math.tau), self.shake) if self.shake > 0.6 else (0, 0)
+        return ahead((0, 0), self.rng.uniform(0, math.tau), self.shake) if self.shake > 0.6 else (0, 0)
 
     def light(self, light: pygame.Surface) -> None:
         """Let flashes light the room."""
@@ -154,7 +150,7 @@ class Effects:
         self.particles.append(Particle(shape, at, color, size, life, angle))
 
     def _text(self, at: Point, words: str, color: Color, size: int, angle: float = -math.pi / 2) -> None:
-        angle += self.chance.uniform(-0.7, 0.7)
+        angle += self.rng.uniform(-0.7, 0.7)
         self.particles.append(Particle("text", ahead(at, angle, 14), color, size, 0.55, angle, 110, words))
 
     def _burst(self, at: Point, color: Color, radius: float) -> None:
@@ -172,7 +168,7 @@ class Effects:
         spread: float = math.pi,
         size: float = 2.4,
     ) -> None:
-        between = self.chance.uniform
+        between = self.rng.uniform
         for _ in range(count):
             heading, pace = angle + between(-spread, spread), speed * between(0.3, 1)
             self.particles.append(Particle("spark", at, color, size, between(0.2, 0.5), heading, pace))

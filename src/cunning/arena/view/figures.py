@@ -7,7 +7,8 @@ import pygame
 from cunning.arena.geometry import Point, ahead, clamp
 from cunning.arena.physics import CORPSE_TIME
 from cunning.arena.things import Npc, Player
-from cunning.arena.view.paint import CYAN, GOLD, INK, ORANGE, RED, VIOLET, WHITE, Color, Pen, dim, mix, pixels
+from cunning.arena.view.colors import CYAN, GOLD, INK, ORANGE, RED, VIOLET, WHITE, Color, dim, mix
+from cunning.arena.view.paint import Pen, pixels
 
 SCALES = {"Imp": 1.2, "Soldier": 1.2, "Warden": 2.1}
 STEEL = (74, 80, 100)

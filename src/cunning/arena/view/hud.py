@@ -7,10 +7,9 @@ import pygame
 from cunning.arena.game import ATTACK_TOKENS, Game
 from cunning.arena.level import DOOR
 from cunning.arena.physics import DASH_COOLDOWN, DOOR_REACH, RESPAWN_TIME
-from cunning.arena.things import PLAYER_HEALTH
-from cunning.arena.view.paint import (
+from cunning.arena.things import PLAYER_HEALTH, Player
+from cunning.arena.view.colors import (
     CYAN,
-    FIELD,
     GOLD,
     GRAY,
     GREEN,
@@ -22,12 +21,8 @@ from cunning.arena.view.paint import (
     VIOLET,
     WHITE,
     Color,
-    bar,
-    label,
-    pixels,
-    plate,
-    write,
 )
+from cunning.arena.view.paint import FIELD, bar, label, pixels, plate, write
 from cunning.arena.world import World
 
 
@@ -78,13 +73,17 @@ def draw_situation(field: pygame.Surface, world: World) -> None:
             for strip in (*strips, *sides):
                 field.fill((round(wound * (24 - inset) * 5), 0, 0), strip, pygame.BLEND_RGB_ADD)
     if player.health <= 0:
-        wait = math.ceil(player.hurt_at + RESPAWN_TIME - world.now)
-        draw_banner(field, "YOU DIED", f"Back in {max(wait, 1)}", RED)
+        draw_death(field, player, world.now)
     elif world.next_wave_at is not None:
-        draw_banner(field, f"WAVE {world.wave + 1}", "Get ready" if world.wave else "Clear the room", GOLD)
+        _draw_banner(field, f"WAVE {world.wave + 1}", "Get ready" if world.wave else "Clear the room", GOLD)
 
 
-def draw_banner(field: pygame.Surface, title: str, subtitle: str, color: Color) -> None:
+def draw_death(field: pygame.Surface, player: Player, now: float) -> None:
+    """The countdown to the player's return."""
+    _draw_banner(field, "YOU DIED", f"Back in {max(math.ceil(player.hurt_at + RESPAWN_TIME - now), 1)}", RED)
+
+
+def _draw_banner(field: pygame.Surface, title: str, subtitle: str, color: Color) -> None:
     """Big words across the field."""
     plate(field, pygame.Rect(FIELD.width // 2 - 170, 96, 340, 92), INK, 200, radius=10)
     write(field, title, 60, color, center=(FIELD.width // 2, 132))

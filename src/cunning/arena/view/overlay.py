@@ -8,7 +8,8 @@ import pygame
 from cunning.arena.game import Game
 from cunning.arena.geometry import ahead
 from cunning.arena.things import KINDS, Npc
-from cunning.arena.view.paint import GOLD, INK, KIND_COLORS, RED, TILE, WHITE, bar, label, pixels, plate
+from cunning.arena.view.colors import GOLD, INK, KIND_COLORS, RED, WHITE
+from cunning.arena.view.paint import TILE, bar, label, pixels, plate
 
 HEADROOM = {"Imp": 44, "Soldier": 46, "Warden": 80}
 

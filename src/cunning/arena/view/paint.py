@@ -1,4 +1,4 @@
-"""The screen's layout and colors, and the small drawing helpers that the view shares."""
+"""The screen's layout, and the small drawing helpers that the view shares."""
 
 from collections.abc import Sequence
 from functools import cache, lru_cache
@@ -7,8 +7,7 @@ import pygame
 
 from cunning.arena.geometry import Point, clamp
 from cunning.arena.level import HEIGHT, WIDTH
-
-Color = tuple[int, int, int]
+from cunning.arena.view.colors import INK, RULE, WHITE, Color, dim
 
 TILE = 32
 FIELD = pygame.Rect(0, 48, WIDTH * TILE, HEIGHT * TILE)
@@ -16,35 +15,10 @@ PANEL = pygame.Rect(FIELD.right, 0, 256, FIELD.bottom)
 SIZE = PANEL.bottomright
 HAND_HEIGHT = 15  # pixels above the ground at which shots fly
 
-INK = (14, 12, 22)
-SLATE = (22, 22, 35)
-RULE = (46, 48, 68)
-WHITE = (238, 240, 248)
-GRAY = (150, 156, 180)
-CYAN = (96, 222, 255)
-GOLD = (255, 208, 96)
-ORANGE = (255, 140, 56)
-RED = (255, 76, 76)
-GREEN = (112, 232, 140)
-VIOLET = (204, 136, 255)
-KIND_COLORS = {"Imp": (255, 168, 128), "Soldier": (190, 228, 140), "Warden": (216, 170, 255)}
-SHOT_COLORS = {"bolt": CYAN, "bullet": GOLD, "fireball": ORANGE, "orb": VIOLET}
-
 
 def pixels(point: Point, height: float = 0) -> Point:
     """Where on the field a point of the world is drawn, `height` pixels above the ground."""
     return point[0] * TILE, point[1] * TILE - height
-
-
-def mix(start: Color, end: Color, share: float) -> Color:
-    """A color between two others."""
-    red, green, blue = (round(a + (b - a) * clamp(share)) for a, b in zip(start, end, strict=True))
-    return red, green, blue
-
-
-def dim(color: Color, brightness: float) -> Color:
-    """A color faded toward black."""
-    return mix((0, 0, 0), color, brightness)
 
 
 @cache

@@ -9,20 +9,8 @@ from cunning import Brain
 from cunning.arena.game import Game
 from cunning.arena.geometry import Point
 from cunning.arena.things import MAGAZINE, Medkit, Npc
-from cunning.arena.view.paint import (
-    CYAN,
-    GOLD,
-    GRAY,
-    KIND_COLORS,
-    PANEL,
-    RED,
-    RULE,
-    SLATE,
-    WHITE,
-    Color,
-    bar,
-    write,
-)
+from cunning.arena.view.colors import CYAN, GOLD, GRAY, KIND_COLORS, RED, RULE, SLATE, WHITE, Color
+from cunning.arena.view.paint import PANEL, bar, write
 
 LEFT, RIGHT = PANEL.left + 16, PANEL.right - 16
 STYLES = {"Imp": "state machine", "Soldier": "utility", "Warden": "states, utility, trees"}

@@ -5,22 +5,10 @@ import pygame
 from cunning.arena.geometry import ahead
 from cunning.arena.things import KINDS, PLAYER_RADIUS, Npc, Player, Shot
 from cunning.arena.view import scenery
+from cunning.arena.view.colors import CYAN, INK, ORANGE, SHOT_COLORS, WHITE, dim, mix
 from cunning.arena.view.effects import Effects
 from cunning.arena.view.figures import draw_npc, draw_player
-from cunning.arena.view.paint import (
-    CYAN,
-    FIELD,
-    HAND_HEIGHT,
-    INK,
-    ORANGE,
-    SHOT_COLORS,
-    TILE,
-    WHITE,
-    dim,
-    mix,
-    pixels,
-    shine,
-)
+from cunning.arena.view.paint import FIELD, HAND_HEIGHT, TILE, pixels, shine
 from cunning.arena.view.warnings import draw_warnings
 from cunning.arena.world import World
 

@@ -8,24 +8,8 @@ import pygame
 from cunning.arena.geometry import Point, ahead, clamp
 from cunning.arena.level import DOOR, MAP, WIDTH, Level, cells, centers
 from cunning.arena.physics import DOOR_PERIOD
-from cunning.arena.view.paint import (
-    CYAN,
-    FIELD,
-    GOLD,
-    GREEN,
-    INK,
-    ORANGE,
-    RED,
-    TILE,
-    VIOLET,
-    WHITE,
-    Color,
-    dim,
-    glow,
-    mix,
-    pixels,
-    shine,
-)
+from cunning.arena.view.colors import CYAN, GOLD, GREEN, INK, ORANGE, RED, VIOLET, WHITE, Color, dim, mix
+from cunning.arena.view.paint import FIELD, TILE, glow, pixels, shine
 from cunning.arena.world import MEDKIT_REGROWS, World
 
 AMBIENT = (134, 138, 170)
@@ -37,20 +21,20 @@ WALL_FACE = 18  # pixels of a wall's tile that show its front
 
 def paint_ground() -> pygame.Surface:
     """Everything that never moves."""
-    ground, chance = pygame.Surface(FIELD.size), random.Random(7)
-    _paint_flagstones(ground, chance)
+    ground, rng = pygame.Surface(FIELD.size), random.Random(7)
+    _paint_flagstones(ground, rng)
     _paint_sigils(ground)
-    _paint_lava(ground, chance)
+    _paint_lava(ground, rng)
     shadows = pygame.Surface(FIELD.size, pygame.SRCALPHA)
     for x, y in cells("#TPc"):
         pygame.draw.rect(shadows, (0, 0, 8, 150), _box(x, y).move(3, 7).inflate(2, 2))
     ground.blit(pygame.transform.box_blur(shadows, 5), (0, 0))
     for x, y in cells("#T"):
-        _paint_wall(ground, x, y, chance)
+        _paint_wall(ground, x, y, rng)
     for x, y in cells("P"):
         _paint_pillar(ground, _box(x, y))
     for x, y in cells("c"):
-        _paint_crate(ground, _box(x, y), chance)
+        _paint_crate(ground, _box(x, y), rng)
     return ground
 
 
@@ -97,27 +81,27 @@ def _is_wall(x: int, y: int) -> bool:
     return not (0 <= x < WIDTH and 0 <= y < len(MAP)) or MAP[y][x] in "#T"
 
 
-def _paint_flagstones(ground: pygame.Surface, chance: random.Random) -> None:
+def _paint_flagstones(ground: pygame.Surface, rng: random.Random) -> None:
     ground.fill(dim(STONE, 0.72))
     for y in range(len(MAP)):
-        x = -chance.randrange(TILE)
+        x = -rng.randrange(TILE)
         while x < FIELD.width:
-            slab = pygame.Rect(x, y * TILE, chance.choice((32, 46, 46, 62)), TILE - 1)
-            color = dim(mix(STONE, (112, 106, 108), chance.random()), chance.uniform(0.88, 1))
+            slab = pygame.Rect(x, y * TILE, rng.choice((32, 46, 46, 62)), TILE - 1)
+            color = dim(mix(STONE, (112, 106, 108), rng.random()), rng.uniform(0.88, 1))
             pygame.draw.rect(ground, mix(color, WHITE, 0.07), slab, border_radius=3)
             pygame.draw.rect(
                 ground, color, (slab.x, slab.y + 2, slab.width, slab.height - 2), border_radius=3
             )
-            if chance.random() < 0.12:
-                crack = [(slab.centerx + chance.uniform(-7, 7), slab.y + step * 6) for step in range(4)]
+            if rng.random() < 0.12:
+                crack = [(slab.centerx + rng.uniform(-7, 7), slab.y + step * 6) for step in range(4)]
                 pygame.draw.aalines(ground, dim(color, 0.72), False, crack)
             x = slab.right + 1
     for _ in range(60):
-        patch = chance.uniform(0, FIELD.width), chance.uniform(0, FIELD.height)
-        color = chance.choice(((84, 112, 88), (84, 86, 102), (126, 126, 140)))
+        patch = rng.uniform(0, FIELD.width), rng.uniform(0, FIELD.height)
+        color = rng.choice(((84, 112, 88), (84, 86, 102), (126, 126, 140)))
         for _ in range(9):
-            speck = ahead(patch, chance.uniform(0, math.tau), chance.uniform(0, 14))
-            pygame.draw.aacircle(ground, color, speck, chance.uniform(0.8, 2))
+            speck = ahead(patch, rng.uniform(0, math.tau), rng.uniform(0, 14))
+            pygame.draw.aacircle(ground, color, speck, rng.uniform(0.8, 2))
 
 
 def _paint_sigils(ground: pygame.Surface) -> None:
@@ -131,7 +115,7 @@ def _paint_sigils(ground: pygame.Surface) -> None:
                 pygame.draw.aalines(ground, paint, True, square)
 
 
-def _paint_lava(ground: pygame.Surface, chance: random.Random) -> None:
+def _paint_lava(ground: pygame.Surface, rng: random.Random) -> None:
     """Blurring the tiles and cutting at a few levels gives a pool with rounded banks."""
     pool = pygame.Surface(FIELD.size, pygame.SRCALPHA)
     for x, y in cells("~"):
@@ -148,13 +132,13 @@ def _paint_lava(ground: pygame.Surface, chance: random.Random) -> None:
     for row, y in enumerate(range(0, FIELD.height, 18)):
         for x in range(row % 2 * 12, FIELD.width, 24):
             plate = [corner(x + dx, y + dy) for dx, dy in HEXAGON]
-            pygame.draw.polygon(crust, mix((44, 20, 26), (150, 44, 24), chance.random() ** 2), plate)
+            pygame.draw.polygon(crust, mix((44, 20, 26), (150, 44, 24), rng.random() ** 2), plate)
             pygame.draw.polygon(crust, (200, 62, 22), plate, 4)
             pygame.draw.aalines(crust, (255, 176, 60), True, plate)
     pygame.mask.from_surface(pool, 122).to_surface(ground, setsurface=crust, unsetcolor=None)
 
 
-def _paint_wall(ground: pygame.Surface, x: int, y: int, chance: random.Random) -> None:
+def _paint_wall(ground: pygame.Surface, x: int, y: int, rng: random.Random) -> None:
     top = _box(x, y)
     if not _is_wall(x, y + 1):
         top.height -= WALL_FACE
@@ -162,7 +146,7 @@ def _paint_wall(ground: pygame.Surface, x: int, y: int, chance: random.Random) -
         for row in range(3):
             for left in range(-8 * (row % 2), TILE, 16):
                 brick = pygame.Rect(top.x + left, top.bottom + row * 6, 15, 5).clip(_box(x, y))
-                pygame.draw.rect(ground, dim(BRICK, chance.uniform(0.85, 1) - row * 0.12), brick)
+                pygame.draw.rect(ground, dim(BRICK, rng.uniform(0.85, 1) - row * 0.12), brick)
     pygame.draw.rect(ground, (50, 48, 66), top)
     rim = (148, 144, 166)
     for is_open, edge in (
@@ -190,8 +174,8 @@ def _paint_pillar(ground: pygame.Surface, box: pygame.Rect) -> None:
     pygame.draw.ellipse(ground, dim(marble, 0.8), (box.x + 8, box.y - 5, 16, 9), 1)
 
 
-def _paint_crate(ground: pygame.Surface, box: pygame.Rect, chance: random.Random) -> None:
-    wood = dim((214, 156, 88), chance.uniform(0.85, 1))
+def _paint_crate(ground: pygame.Surface, box: pygame.Rect, rng: random.Random) -> None:
+    wood = dim((214, 156, 88), rng.uniform(0.85, 1))
     pygame.draw.rect(ground, INK, (box.x, box.y - 5, 32, 37), border_radius=2)
     lid, front = pygame.Rect(box.x + 1, box.y - 4, 30, 20), pygame.Rect(box.x + 1, box.y + 16, 30, 15)
     pygame.draw.rect(ground, dim(wood, 0.86), lid)

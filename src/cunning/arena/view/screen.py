@@ -6,8 +6,9 @@ import pygame
 
 from cunning.arena.session import Session
 from cunning.arena.view import hud, overlay
+from cunning.arena.view.colors import GREEN, INK, RED, WHITE, Color
 from cunning.arena.view.effects import Effects
-from cunning.arena.view.paint import FIELD, GREEN, INK, RED, SIZE, WHITE, Color, open_fonts
+from cunning.arena.view.paint import FIELD, SIZE, open_fonts
 from cunning.arena.view.panel import Panel
 from cunning.arena.view.scene import Scene
 
@@ -38,7 +39,7 @@ class Screen:
         self.notice, self.notice_left = (words, color), NOTICE_SECONDS
 
     def notices(self) -> list[tuple[str, Color]]:
-        """The messages on show. A fault stays until its asset is mended."""
+        """The messages on show. A fault stays until its asset is fixed."""
         faults = [(fault, RED) for fault in self.session.faults()]
         return [*faults, self.notice] if self.notice_left > 0 else faults
 
@@ -57,10 +58,6 @@ class Screen:
         hud.draw_top_bar(self.surface, game)
         self.panel.draw(self.surface, game)
         return self.surface
-
-    def save_picture(self, path: Path) -> None:
-        """Write the current frame to a file."""
-        save_frame(self.draw(), path)
 
 
 def save_frame(frame: pygame.Surface, path: Path) -> None:

@@ -7,7 +7,8 @@ import pygame
 from cunning.arena.actions import SWIPE_ARC
 from cunning.arena.geometry import Point, ahead, clamp
 from cunning.arena.things import KINDS, Npc
-from cunning.arena.view.paint import HAND_HEIGHT, RED, WHITE, mix, pixels
+from cunning.arena.view.colors import RED, WHITE, mix
+from cunning.arena.view.paint import HAND_HEIGHT, pixels
 from cunning.arena.world import World
 
 LONGEST = 40.0  # tiles; an edited asset may ask for any reach

@@ -8,9 +8,10 @@ import pygame
 
 from cunning.arena.geometry import Point
 from cunning.arena.saving import SaveFileError
+from cunning.arena.view.colors import RED
 from cunning.arena.view.effects import Effects
 from cunning.arena.view.loop import Loop
-from cunning.arena.view.paint import FIELD, HAND_HEIGHT, RED, TILE
+from cunning.arena.view.paint import FIELD, HAND_HEIGHT, TILE
 from cunning.arena.view.screen import Screen
 
 

@@ -21,20 +21,22 @@ class FileHistory:
         self._written: dict[str, str] = {}
 
     def note_writes(self, wrote: Mapping[str, str]) -> dict[str, str]:
-        """Return those that are news."""
-        news = {}
+        """Return those that were not known yet."""
+        new_files = {}
         for name, digest in wrote.items():
             before = self._written.get(name) or self.read.get(name)
             now = digest if before in (None, digest) else CHANGING
             if now != self._written.get(name):
-                news[name] = self._written[name] = now
-        return news
+                new_files[name] = self._written[name] = now
+        return new_files
 
     def note_reads(self, read: Iterable[tuple[str, str | None]]) -> dict[str, str | None]:
-        """Return those that are news."""
-        news = dict(sorted((each for each in read if each[0] not in self.read), key=lambda each: each[0]))
-        self.read |= news
-        return news
+        """Return those that were not known yet."""
+        new_files = dict(
+            sorted((each for each in read if each[0] not in self.read), key=lambda each: each[0])
+        )
+        self.read |= new_files
+        return new_files
 
     def changes(self, found: Iterable[tuple[str, str | None]]) -> list[str]:
         """Describe the files that differ from what earlier matches read, or are found in two versions."""

@@ -8,12 +8,12 @@ from xml.etree.ElementTree import Element
 
 from ...recording.questions.wording import counted
 from ..measures import Sample, outcomes, switch_rate, text_of
-from ..plan import Ticket
+from ..plan import MatchKey
 from ..playing import Result, crashes_in
-from .drawings import chip, intervals, stacks, switches, times
 from .markup import Content, document, tag
-from .plots import Plot, differences, levels
+from .plots import chip, differences, levels
 from .profiles import Profile, Unused
+from .tables import stacks, switches, times
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _MOST_SETTINGS_NAMED = 4
@@ -22,9 +22,9 @@ _MOST_SETTINGS_NAMED = 4
 def write_report(
     path: Path,
     description: Mapping[str, Any],
-    results: Mapping[Ticket, Result],
+    results: Mapping[MatchKey, Result],
     planned: int,
-    command_for: Callable[[Ticket], str],
+    command_for: Callable[[MatchKey], str],
 ) -> None:
     """`planned` is how many matches the whole batch has, and `command_for` says how to repeat one."""
     sample = Sample(description, results)
@@ -75,7 +75,7 @@ def _head(title: str) -> Element:
     )
 
 
-def _header(description: Mapping[str, Any], results: Mapping[Ticket, Result]) -> Element:
+def _header(description: Mapping[str, Any], results: Mapping[MatchKey, Result]) -> Element:
     facts: list[tuple[str, Content]] = [
         (name, ", ".join(map(text_of, values))) for name, values in description["grid"].items()
     ]
@@ -83,7 +83,7 @@ def _header(description: Mapping[str, Any], results: Mapping[Ticket, Result]) ->
         other = description["editions"].get("B", {}).get(name, asset)
         both = [chip("A"), f" {asset['file']} ", chip("B"), f" {other['file']}"]
         facts.append((name, asset["file"] if other == asset else both))
-    seeds = counted(len({ticket.seed for ticket in results}), "seed")
+    seeds = counted(len({key.seed for key in results}), "seed")
     return tag(
         "header",
         tag("h1", description["match"]),
@@ -92,16 +92,16 @@ def _header(description: Mapping[str, Any], results: Mapping[Ticket, Result]) ->
     )
 
 
-def _crashes(results: Mapping[Ticket, Result], command_for: Callable[[Ticket], str]) -> list[Element]:
+def _crashes(results: Mapping[MatchKey, Result], command_for: Callable[[MatchKey], str]) -> list[Element]:
     cards = []
-    for crash, tickets in crashes_in(results).items():
-        seeds = ", ".join(dict.fromkeys(str(ticket.seed) for ticket in tickets))
-        traceback = results[tickets[0]].traceback
+    for crash, keys in crashes_in(results).items():
+        seeds = ", ".join(dict.fromkeys(str(key.seed) for key in keys))
+        traceback = results[keys[0]].traceback
         card = tag(
             "div.card.crash",
             tag("h3", crash),
-            tag("p", f"{_matches(len(tickets))}, with seed {seeds}. To repeat the first:"),
-            tag("pre.command", command_for(tickets[0])),
+            tag("p", f"{_matches(len(keys))}, with seed {seeds}. To repeat the first:"),
+            tag("pre.command", command_for(keys[0])),
             tag("details", tag("summary", "Traceback"), tag("pre", traceback)) if traceback else None,
         )
         cards.append(card)
@@ -109,7 +109,7 @@ def _crashes(results: Mapping[Ticket, Result], command_for: Callable[[Ticket], s
     return [tag("h2", "Crashes"), note, *cards] if cards else []
 
 
-def _editions(plots: Sequence[Plot]) -> list[Element]:
+def _editions(plots: Sequence[Element]) -> list[Element]:
     note = tag(
         "p.dim",
         "B \N{MINUS SIGN} A on the same seeds, with 95% confidence intervals; ",
@@ -118,16 +118,16 @@ def _editions(plots: Sequence[Plot]) -> list[Element]:
         " marks an interval that leaves out zero. ",
         "Where nothing really differs, about one in twenty still does.",
     )
-    return [tag("h2", "B against A"), note, tag("div.cards", map(intervals, plots))] if plots else []
+    return [tag("h2", "B against A"), note, tag("div.cards", plots)] if plots else []
 
 
-def _outcomes(plots: Sequence[Plot]) -> list[Element]:
+def _outcomes(plots: Sequence[Element]) -> list[Element]:
     title = tag("h2", "Outcomes")
     if not plots:
         example = tag("code", '{"won": True, "seconds": 41.5}')
         return [title, tag("p.dim", "No match returned any. Return a dict, such as ", example, ".")]
     note = tag("p.dim", "The mean over the seeds, or the share of them, with its 95% confidence interval.")
-    return [title, note, tag("div.cards", map(intervals, plots))]
+    return [title, note, tag("div.cards", plots)]
 
 
 def _time(sample: Sample, profiles: Sequence[Profile]) -> list[Element]:
@@ -141,8 +141,8 @@ def _time(sample: Sample, profiles: Sequence[Profile]) -> list[Element]:
         tag(
             "div.card",
             tag("h3", f"{profile.name} ", tag("span.dim", counted(profile.brains, "brain"))),
-            stacks(profile, sample.has_two_editions),
-            times(profile, sample.has_two_editions),
+            stacks(profile),
+            times(profile),
         )
         for profile in profiles
     ]
@@ -157,8 +157,8 @@ def _switches(sample: Sample, profiles: Sequence[Profile]) -> list[Element]:
     cards = []
     for profile in profiles:
         title = tag("h3", f"{profile.name}: the commonest, a minute")
-        commonest = tag("div.card", title, switches(profile, sample.editions))
-        cards.append(tag("div.cards", intervals(profile.switch_plot()), commonest))
+        commonest = tag("div.card", title, switches(profile))
+        cards.append(tag("div.cards", levels(sample, switch_rate(profile.name)), commonest))
     return [tag("h2", "Switches"), note, *cards] if cards else []
 
 

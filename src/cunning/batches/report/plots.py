@@ -1,12 +1,16 @@
-"""Lays out interval plots. Places are percentages of a plot's width, which the style sheet draws."""
+"""Draws interval plots. Places are percentages of a plot's width, which the style sheet draws."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
+from xml.etree.ElementTree import Element
 
+from ...recording.questions.wording import counted
 from ..intervals import Estimate
 from ..measures import Measure, Sample
 from ..wording import amount, interval
+from .markup import tag
 
 _MOST_STEPS = 4
 _MOST_LETTERS_ON_AN_AXIS = 18
@@ -32,80 +36,68 @@ class Axis:
         return round(100 * min(1.0, max(0.0, share)), 2)
 
 
-@dataclass(frozen=True)
-class Mark:
-    """A dot with whiskers."""
-
-    at: float
-    start: float
-    end: float
-    value: str
-    interval: str
-    seeds: int
-
-
-@dataclass(frozen=True)
-class Row:
+class _Row(NamedTuple):
     setting: str
     edition: str
     style: str
-    mark: Mark | None
+    estimate: Estimate | None
 
 
-@dataclass(frozen=True)
-class Plot:
-    title: str
-    ticks: list[tuple[float, str]]
-    zero: float
-    rows: list[Row]
+def chip(edition: str, is_shown: bool = True) -> Element | None:
+    return tag(f"span.chip.{edition}", edition) if edition and is_shown else None
 
 
-def levels(sample: Sample, measure: Measure) -> Plot:
+def levels(sample: Sample, measure: Measure) -> Element:
     """A measure under each setting and edition."""
-    rows = [
-        (label if edition == sample.editions[0] else "", edition, sample.estimate(measure, setting, edition))
-        for setting, label in enumerate(sample.settings)
-        for edition in sample.editions
-    ]
-    axis = Axis.over([1.0] if measure.is_fraction else _ends([estimate for *_, estimate in rows]))
-    laid_out = [
-        Row(label, edition if sample.has_two_editions else "", edition, _mark(axis, measure, estimate))
-        for label, edition, estimate in rows
-    ]
-    return _plot(axis, measure, laid_out)
+    rows = []
+    for setting, label in enumerate(sample.settings):
+        for index, edition in enumerate(sample.editions):
+            shown = "" if index else label, edition if sample.has_two_editions else ""
+            rows.append(_Row(*shown, edition, sample.estimate(measure, setting, edition)))
+    return _plot(Axis.over([1.0] if measure.is_fraction else _ends(rows)), measure, rows, is_signed=False)
 
 
-def differences(sample: Sample, measure: Measure) -> Plot:
-    """B less A under each setting."""
-    estimates = [sample.difference(measure, setting) for setting in range(len(sample.settings))]
-    axis = Axis.over(_ends(estimates))
-    rows = [
-        Row(label, "", style_of(estimate), _mark(axis, measure, estimate, is_signed=True))
-        for label, estimate in zip(sample.settings, estimates, strict=True)
-    ]
-    return _plot(axis, measure, rows, is_signed=True)
+def differences(sample: Sample, measure: Measure) -> Element:
+    """B minus A under each setting."""
+    estimates = {index: sample.difference(measure, index) for index in range(len(sample.settings))}
+    rows = [_Row(sample.settings[index], "", style_of(each), each) for index, each in estimates.items()]
+    return _plot(Axis.over(_ends(rows)), measure, rows, is_signed=True)
 
 
 def style_of(difference: Estimate | None) -> str:
     return "clear" if difference and difference.excludes_zero else "unclear"
 
 
-def _ends(estimates: Sequence[Estimate | None]) -> list[float]:
-    ends = (end for each in estimates if each for end in (each.low, each.value, each.high))
-    return list(filter(math.isfinite, ends))
+def _ends(rows: Sequence[_Row]) -> list[float]:
+    return [end for row in rows if row.estimate for end in row.estimate[:3] if math.isfinite(end)]
 
 
-def _mark(axis: Axis, measure: Measure, estimate: Estimate | None, *, is_signed: bool = False) -> Mark | None:
-    if estimate is None:
-        return None
-    value, low, high, seeds = estimate
-    start, end = map(axis.place, (low, high) if estimate.is_bounded else (value, value))
-    texts = amount(measure, value, is_signed=is_signed), interval(measure, estimate, is_signed=is_signed)
-    return Mark(axis.place(value), start, end, *texts, seeds)
-
-
-def _plot(axis: Axis, measure: Measure, rows: list[Row], *, is_signed: bool = False) -> Plot:
+def _plot(axis: Axis, measure: Measure, rows: list[_Row], *, is_signed: bool) -> Element:
     ticks = [(axis.place(tick), amount(measure, tick, is_signed=is_signed)) for tick in axis.ticks]
     if sum(len(text) for _, text in ticks) > _MOST_LETTERS_ON_AN_AXIS:
         ticks = [(at, text if at in (0, 100) else "") for at, text in ticks]
-    return Plot(measure.title, ticks, axis.place(0.0), rows)
+    labels = tag(
+        "div.axis", (tag("span", text, style=f"left: {at}%") for at, text in ticks), aria_hidden="true"
+    )
+    drawn = (_row(axis, measure, row, index == 0, is_signed) for index, row in enumerate(rows))
+    return tag("figure.card", tag("figcaption", measure.title), tag("div.plot", drawn, labels))
+
+
+def _row(axis: Axis, measure: Measure, row: _Row, is_first: bool, is_signed: bool) -> Element:
+    """A dot with whiskers, and its numbers."""
+    marks, value, spread = [tag("i.zero", style=f"left: {axis.place(0.0)}%")], None, "no result"
+    if estimate := row.estimate:
+        at = axis.place(estimate.value)
+        start, end = map(axis.place, (estimate.low, estimate.high)) if estimate.is_bounded else (at, at)
+        marks.append(tag("i.whisker", style=f"left: {start}%; right: calc(100% - {end}%)"))
+        marks.append(tag("i.dot", style=f"left: {at}%", title=counted(estimate.size, "seed")))
+        value = amount(measure, estimate.value, is_signed=is_signed)
+        spread = interval(measure, estimate, is_signed=is_signed)
+    return tag(
+        f"div.row.{row.style}.{'next' if row.setting and row.edition and not is_first else ''}",
+        tag("span.label", row.setting),
+        tag("span", chip(row.edition)),
+        tag("span.track", marks, style=f"--steps: {len(axis.ticks) - 1}"),
+        tag("b.number", value),
+        tag("span.dim.small", spread),
+    )

@@ -28,7 +28,7 @@ def loading_options(command: Command) -> Command:
 
 
 def load_asset(path: Path, modules: Sequence[str], root: Path | None) -> Archetype:
-    """Load an asset. An action or function that the modules do not supply stands in by name."""
+    """Load an asset. An action or function that the modules do not supply gets a stub."""
     actions, functions = game_code(modules)
     try:
         return load_for_a_tool(path, actions, functions, root)

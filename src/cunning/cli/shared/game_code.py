@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from ...runtime.tooling import action_table, function_table
-from .terminal import RefusalError, printing_aside
+from .terminal import RefusalError, printing_to_stderr
 
 actions_option = click.option(
     "--actions",
@@ -29,7 +29,7 @@ def game_code(modules: Sequence[str]) -> tuple[dict[str, object], dict[str, Any]
     functions: dict[str, Any] = {}
     for name in modules:
         try:
-            with printing_aside():
+            with printing_to_stderr():
                 module = _imported(name)
             actions |= action_table(module)
             functions |= function_table(module)

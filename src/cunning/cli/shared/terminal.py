@@ -21,7 +21,7 @@ class RefusalError(click.ClickException):
 
 
 def say(line: str) -> None:
-    """Print a line as UTF-8. A game's names and log lines must not be able to steer the terminal."""
+    """Print a line as UTF-8. A game's names and log lines must not send escape codes to the terminal."""
     try:
         click.echo(printable(line).encode())
     except OSError as error:
@@ -32,6 +32,6 @@ def say(line: str) -> None:
         raise BrokenPipeError(errno.EPIPE, error.strerror) from None
 
 
-def printing_aside() -> contextlib.AbstractContextManager[object]:
+def printing_to_stderr() -> contextlib.AbstractContextManager[object]:
     """Send prints to stderr, where a game's own, or pygame's greeting, cannot spoil JSON or a diagram."""
     return contextlib.redirect_stdout(sys.stderr)

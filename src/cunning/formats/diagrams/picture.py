@@ -120,12 +120,12 @@ class Picture:
                 )
             if vertex.children and not vertex.definition.parallel:
                 start = self._box("start", [], box)
-                self._routes(start, vertex.initial, boxes)
+                self._transitions(start, vertex.initial, boxes)
                 if not vertex.initial or vertex.initial[-1].definition.when is not None:
                     self._arrow(start, boxes[vertex.children[0]], "")
             if vertex.given:
-                self._routes(self._box("note", ["any state"], box), vertex.given, boxes)
-            self._routes(box, vertex.own, boxes)
+                self._transitions(self._box("note", ["any state"], box), vertex.given, boxes)
+            self._transitions(box, vertex.own, boxes)
         return boxes[chart.root]
 
     def _state(self, vertex: Vertex, around: Box) -> Box:
@@ -144,13 +144,15 @@ class Picture:
         self._describe(state, box, around)
         return box
 
-    def _routes(self, source: Box, routes: list[ResolvedTransition], boxes: dict[Vertex, Box]) -> None:
-        for route in routes:
-            label = triggers(route.definition)
-            if route.returns:
+    def _transitions(
+        self, source: Box, transitions: list[ResolvedTransition], boxes: dict[Vertex, Box]
+    ) -> None:
+        for each in transitions:
+            label = triggers(each.definition)
+            if each.returns:
                 assert source.around is not None
                 self._arrow(source, self._box("note", [PREVIOUS], source.around), label)
-            elif not route.targets:
+            elif not each.targets:
                 self._head(source).lines += wrapped(label or "always")
-            for target in route.targets:
+            for target in each.targets:
                 self._arrow(source, boxes[target], label)

@@ -5,28 +5,21 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from ...expressions import Apply, Compare, Const, Invoke, Read, Term
+from ...expressions import Apply, Const, Term, text_of
 from ...model import CurveKey, If, Node, Rate, Sequence, Set, Transition, Within
 from ...model.calls import Call
 from ...model.definition import Checked, Definition, Identified, fields_of, word_of
-from ...model.outline import arguments_of, kind_of
+from ...model.outline import given_arguments, kind_of
 
 _TRIGGERS = ("on", "done", "after", "when")
 
 
 def given(definition: Any) -> dict[str, Any]:
     """Return the fields that differ from their defaults, by their keys in an asset."""
-    arguments = arguments_of(definition)
-    if isinstance(definition, Call):
-        return arguments if definition.name is None else {**arguments, "name": definition.name}
-    if isinstance(definition, Set):
-        return {**definition.values, **({"name": definition.name} if definition.name else {})}
-    fields = fields_of(type(definition))
-    return {
-        word: value
-        for word, value in arguments.items()
-        if fields[word].required or value != fields[word].default
-    }
+    if not isinstance(definition, Call | Set):
+        return given_arguments(definition)
+    arguments = definition.arguments if isinstance(definition, Call) else definition.values
+    return {**arguments, **({"name": definition.name} if definition.name else {})}
 
 
 def holds_parts(value: object) -> bool:
@@ -108,36 +101,9 @@ def _call(kind: str, definition: Any, arguments: Mapping[str, Any]) -> str:
 
 def _term(term: Term) -> str:
     """For a list or mapping, which keeps no text, and for an expression with the arguments of a `use`."""
-    if isinstance(term, Const):
-        return words(term.value)
-    if isinstance(term, Read):
-        return term.name
-    parts = [_term(operand) for operand in term.operands]
-    inner = [f"({part})" if _is_compound(t) else part for t, part in zip(term.operands, parts, strict=True)]
-    if isinstance(term, Invoke):
-        return f"{words(term.function)}({', '.join(parts)})"
-    if isinstance(term, Compare):
-        return inner[0] + "".join(f" {s} {part}" for s, part in zip(term.operators, inner[1:], strict=True))
-    match term.operation:
-        case "list" | "tuple":
-            return f"[{', '.join(parts)}]"
-        case "dict":
+    if isinstance(term, Apply) and term.operation in ("list", "tuple", "dict"):
+        parts = [_term(operand) for operand in term.operands]
+        if term.operation == "dict":
             return f"{{{', '.join(map(': '.join, zip(parts[::2], parts[1::2], strict=True)))}}}"
-        case "number":
-            return inner[0]
-        case "not" | "negate":
-            return f"{'not ' if term.operation == 'not' else '-'}{inner[0]}"
-        case "if":
-            return f"{inner[1]} if {inner[0]} else {inner[2]}"
-        case "[]":
-            return f"{inner[0]}[{parts[1]}]"
-        case ".":
-            return f"{inner[0]}.{parts[1][1:-1]}"
-    return (
-        f" {term.operation} ".join(inner) if _is_compound(term) else f"{term.operation}({', '.join(parts)})"
-    )
-
-
-def _is_compound(term: Term) -> bool:
-    infixes = ("+", "-", "*", "/", "//", "%", "**", "and", "or", "not", "if")
-    return isinstance(term, Compare) or (isinstance(term, Apply) and term.operation in infixes)
+        return f"[{', '.join(parts)}]"
+    return words(term.value) if isinstance(term, Const) else text_of(term, literal=words)

@@ -12,10 +12,9 @@ from typing import Any
 from ...expressions import did_you_mean
 from ...expressions.parser import ExpressionError
 from ...model.faults import Faults
-from ...model.located import LocatedMapping
+from ...model.located import LocatedMapping, Placed, mapping
 from .ecmascript import CONSTANTS, NAME, UNSUPPORTED_NAMES, names_in, translate
 from .elements import Element
-from .located import Placed, mapping
 from .values import Kind, Value, as_test, call, constant, joined
 
 SESSION = "_sessionid"

@@ -7,7 +7,7 @@ from xml.parsers import expat
 
 from ...expressions import did_you_mean
 from ...model.faults import DefinitionError, Faults, Place
-from ..yaml_slips import FENCE_ADVICE
+from ..yaml_typos import FENCE_ADVICE
 
 NAMESPACE = "http://www.w3.org/2005/07/scxml"
 DEEPEST_ELEMENT = 100
@@ -55,7 +55,7 @@ _ADVICE = {
     expat.errors.XML_ERROR_MISPLACED_XML_PI: "nothing may come before <?xml, not even a blank line",
     expat.errors.XML_ERROR_UNDEFINED_ENTITY: "XML has only &lt; &gt; &amp; &quot; and &apos;",
 }
-_SLIPS = (
+_TYPOS = (
     # What comes before the spot, what comes after it, and the advice.
     ("", "`", FENCE_ADVICE),
     ("", "[\u00a0\u3000]", "this is a no-break or wide space; use plain spaces"),
@@ -142,8 +142,8 @@ class _XmlReader:
             return f"{sentence}; {_ADVICE[cause]}"
         if cause == expat.errors.XML_ERROR_INVALID_TOKEN:
             before, after = data[:at].decode(errors="replace"), data[at:][:8].decode(errors="replace")
-            slips = (why for left, right, why in _SLIPS if re.search(left, before) and re.match(right, after))
-            return f"{sentence}; {next(slips)}"
+            typos = (why for left, right, why in _TYPOS if re.search(left, before) and re.match(right, after))
+            return f"{sentence}; {next(typos)}"
         if cause in (expat.errors.XML_ERROR_TAG_MISMATCH, expat.errors.XML_ERROR_NO_ELEMENTS):
             last = self.open[-1]
             return (

@@ -5,13 +5,12 @@ import re
 from typing import Any
 
 from ...expressions import did_you_mean
-from ...model.faults import Faults
-from ...model.located import LocatedList, LocatedMapping
+from ...model.faults import Faults, Place
+from ...model.located import LocatedList, LocatedMapping, Placed, items, mapping
 from ...model.machine import PREVIOUS
 from .datamodel import DataModel, draws
 from .elements import Element, read_elements
-from .located import Placed, filled, listed, mapping, one_or_list
-from .steps import StepReader
+from .steps import StepReader, filled
 
 REFIRE = 1_000_000
 """SCXML loops on an eventless transition for as long as it holds, so only a tick's step limit ends that."""
@@ -62,7 +61,7 @@ class _ChartReader:
             order="inner_first",
             refire=REFIRE,
             initial=self.initial(root, setting_up),
-            any=listed((self.last_resort(t), t.place) for t in root.all("transition")),
+            any=LocatedList((self.last_resort(t), t.place) for t in root.all("transition")),
             states=self.states(root),
         )
         node = mapping(place, {"machine": machine})
@@ -86,7 +85,7 @@ class _ChartReader:
             initial=self.initial(state, []),
             enter=self.steps.blocks(entering),
             exit=self.steps.blocks(leaving),
-            transitions=listed((self.transition(t, state), t.place) for t in state.all("transition")),
+            transitions=LocatedList((self.transition(t, state), t.place) for t in state.all("transition")),
             histories=self.histories(state),
             states=self.states(state),
         )
@@ -101,7 +100,7 @@ class _ChartReader:
         return filled(
             transition.place,
             to=self.targets(transition, "target", source),
-            on=one_or_list(list(patterns), transition.place),
+            on=_one_or_list(list(patterns), transition.place),
             when=transition.get("cond") and self.data.guard(transition),
             internal=transition.get("type") == "internal",
             do=self.steps.blocks([transition]),
@@ -117,10 +116,10 @@ class _ChartReader:
         return given
 
     def names(self, element: Element, attribute: str) -> list[str]:
-        """Spaces part the names in a list, so no name can hold one."""
+        """Spaces separate the names in a list, so no name can hold one."""
         text = element.get(attribute)
         if "," in text:
-            self.faults.add(element.place, f'spaces part the names in "{attribute}"; remove the commas')
+            self.faults.add(element.place, f'spaces separate the names in "{attribute}"; remove the commas')
         names = text.replace(",", " ").split()
         if attribute != "event" and names[1:] and text in self.by_id:
             self.faults.add(element.place, f'"{text}" is read as several states; an id cannot hold a space')
@@ -140,21 +139,21 @@ class _ChartReader:
                 self.faults.add(element.place, f'"{name}" is not inside "{self.paths[source][-1]}"')
             shared = sum(step == own for step, own in zip(path[:-1], self.paths[source], strict=False))
             paths.append("/".join(path[shared:]))
-        return one_or_list(paths, element.place)
+        return _one_or_list(paths, element.place)
 
     def initial(self, layer: Element, setting_up: list[Placed]) -> Any:
-        written, steps, place = layer.all("initial"), listed(setting_up), layer.place
+        written, steps, place = layer.all("initial"), LocatedList(setting_up), layer.place
         to = self.targets(layer, "initial", layer)
         if len(written) + bool(layer.get("initial")) > 1:
             self.faults.add(written[-1].place, "a state has one initial state, given once")
         if written and (transition := self.default(written[0], is_needed=True)):
             to, place = self.targets(transition, "target", layer), transition.place
             inside = self.steps.blocks([transition])
-            steps = listed([*setting_up, *zip(inside, inside.places, strict=True)])
+            steps = LocatedList([*setting_up, *items(inside, place)])
         if not steps and (isinstance(to, str) or not to):
             return to
         to = to or next((self.paths[first][-1] for first in layer.all(*_STATES)), "")
-        return listed([(filled(place, to=to, do=steps), place)])
+        return LocatedList([(filled(place, to=to, do=steps), place)])
 
     def histories(self, layer: Element) -> LocatedMapping:
         histories = LocatedMapping()
@@ -177,6 +176,10 @@ class _ChartReader:
                 sentence = f'the transition of <{owner.tag}> has a "target", and no "event" or "cond"'
                 self.faults.add(transition.place, sentence)
         return owner.children[0] if owner.children else None
+
+
+def _one_or_list(names: list[str], place: Place) -> str | LocatedList:
+    return names[0] if len(names) == 1 else LocatedList((name, place) for name in names)
 
 
 def _pattern(descriptor: str) -> str:

@@ -7,11 +7,10 @@ from decimal import Decimal
 from typing import Any
 
 from ...expressions import did_you_mean
-from ...model.faults import Faults
-from ...model.located import LocatedList
+from ...model.faults import Faults, Place
+from ...model.located import LocatedList, LocatedMapping, Placed, mapping
 from .datamodel import DataModel, draws, written
 from .elements import Element
-from .located import Placed, filled, listed, mapping
 
 _DELAY = re.compile(r"\+?([0-9]{1,15}(?:\.[0-9]*)?|\.[0-9]+)(e[-+]?[0-9]{1,2})?\s*(ms|s|m|h|d)")
 _SECONDS = {"ms": Decimal("0.001"), "s": 1, "m": 60, "h": 3600, "d": 86400}
@@ -20,12 +19,17 @@ _INTERNAL = "#_internal"
 MOST_EVENTS_OF_AN_ID = 20
 
 
+def filled(place: Place, **values: Any) -> LocatedMapping:
+    """Return a mapping of those values that are not empty."""
+    return mapping(place, {key: value for key, value in values.items() if value})
+
+
 class StepReader:
     def __init__(self, root: Element, data: DataModel, faults: Faults) -> None:
         self.data = data
         self.faults = faults
         self.cancellable: dict[str, dict[str, None]] = defaultdict(dict)
-        """The delayed events of each send id. One with no delay is past canceling."""
+        """The delayed events of each send id. An event with no delay cannot be canceled."""
         for send in root.descendants("send"):
             if send.get("id"):
                 events = self.cancellable[send.get("id")]
@@ -41,9 +45,9 @@ class StepReader:
         for block in blocks:
             inside = self.steps(block.children)
             if any(_may_fail(step) for step, _ in inside[:-1]):
-                inside = [(mapping(block.place, {"sequence": listed(inside)}), block.place)]
+                inside = [(mapping(block.place, {"sequence": LocatedList(inside)}), block.place)]
             steps += inside
-        return listed(steps)
+        return LocatedList(steps)
 
     def steps(self, elements: Iterable[Element]) -> list[Placed]:
         return [
@@ -67,13 +71,8 @@ class StepReader:
             case "assign":
                 if not (element.get("expr") or "".join(element.text).strip()):
                     self.faults.add(element.place, '<assign> needs "expr"')
-                yield (
-                    "set",
-                    mapping(
-                        element.place,
-                        {self.data.location(element) or "": written(self.data.value_in(element))},
-                    ),
-                )
+                key, value = self.data.location(element) or "", self.data.value_in(element)
+                yield "set", mapping(element.place, {key: written(value)})
 
     def fixed(self, element: Element, attribute: str) -> str:
         """Return an attribute, which may also be written as an expression that is only text."""
@@ -159,7 +158,7 @@ class StepReader:
 
 
 def _as_one(steps: list[Placed]) -> Any:
-    return steps[0][0] if len(steps) == 1 else listed(steps)
+    return steps[0][0] if len(steps) == 1 else LocatedList(steps)
 
 
 def _literally(text: str) -> str:

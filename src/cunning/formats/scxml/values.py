@@ -8,6 +8,7 @@ from enum import Flag, IntEnum, auto
 from ...expressions.conversions import text
 from ...expressions.functions import MOST_OPERANDS
 from ...expressions.parser import LONGEST_EXPRESSION, ExpressionError
+from ..yaml_text import whole_characters
 
 
 class Kind(Flag):
@@ -88,8 +89,7 @@ def constant(value: Scalar, none: Kind = Kind.NULL) -> Value:
     if value is None or isinstance(value, bool):
         source, kinds, level = str(value).lower(), none if value is None else Kind.BOOLEAN, Level.ATOM
     elif isinstance(value, str):
-        # An escape can spell half of a surrogate pair.
-        value = value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        value = whole_characters(value)
         source, kinds, level = repr(value), Kind.TEXT, Level.ATOM
     elif math.isfinite(value):
         source, kinds, level = repr(value), Kind.NUMBER, Level.SIGN

@@ -11,9 +11,9 @@ _TABS = "YAML does not allow tabs here; use spaces"
 FENCE_ADVICE = "remove the ``` lines around the text"
 _ODD_SPACE = "this line has a no-break or wide space; use plain spaces"
 _TIGHT_COLON = r"^[\s-]*\w+:[^\s:]", 'YAML needs a space after ":"'
-_SLIPS_ABOVE = ((":[\u00a0\u3000]", _ODD_SPACE), _TIGHT_COLON)
+_TYPOS_ABOVE = ((":[\u00a0\u3000]", _ODD_SPACE), _TIGHT_COLON)
 """These make a line into a value, which YAML notices only on the next."""
-_SLIPS = (
+_TYPOS = (
     (r"^\s*\t|:\t|-\t", _TABS),
     ("[\u00a0\u3000]", _ODD_SPACE),
     _TIGHT_COLON,
@@ -40,10 +40,10 @@ def explain(problem: Any, file: str) -> tuple[Place, str]:
     is_unfinished = begun is not None and re.search("simple key|flow|quoted scalar", what)
     for suspect in (mark, begun) if is_unfinished else (mark,):
         line = lines[suspect.line][:500] if suspect.line < len(lines) else ""
-        if advice := next((advice for pattern, advice in _SLIPS if re.search(pattern, line)), None):
+        if advice := next((advice for pattern, advice in _TYPOS if re.search(pattern, line)), None):
             return _place(file, suspect), f"this is not valid YAML ({what}); {advice}"
     above = lines[mark.line - 1][:500] if 0 < mark.line < len(lines) else ""
-    if advice := next((advice for pattern, advice in _SLIPS_ABOVE if re.search(pattern, above)), None):
+    if advice := next((advice for pattern, advice in _TYPOS_ABOVE if re.search(pattern, above)), None):
         return Place(file, mark.line, 1), f"this is not valid YAML ({what}); {advice}"
     advice = _TABS if "'\\t'" in what else "check indentation, colons and brackets"
     suspect = begun if is_unfinished and begun.line != mark.line else mark
@@ -53,7 +53,7 @@ def explain(problem: Any, file: str) -> tuple[Place, str]:
 def rejoined(events: Iterable[Any], file: str, faults: Faults) -> Iterator[Any]:
     """Report a value that `{...}` split at a comma, as in `{when: max(a, b) > 1}` or `{wait: 1,5}`.
 
-    It is passed on as it was meant, so that one slip is one fault.
+    It is passed on as it was meant, so that one typo is one fault.
     """
     in_flow_mapping: list[bool] = [False]
     scalars: list[Any] = []

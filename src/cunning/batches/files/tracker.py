@@ -16,7 +16,7 @@ _CLOCK_SLACK = 0.05
 Read = tuple[str, str | None]
 
 
-class Watcher:
+class FileTracker:
     def __init__(self, journal: Journal, names: FileNames, outputs: Iterable[Path]) -> None:
         self._journal, self._names = journal, names
         self._reads: dict[Path, set[Read]] = {}
