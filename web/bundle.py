@@ -1,4 +1,4 @@
-"""Builds the debugger's page if its sources have changed. With `check`, lints and type-checks them."""
+"""Generates the page's types, and builds it if it has changed. `check` lints and type-checks it."""
 
 import hashlib
 import os
@@ -23,7 +23,9 @@ def write_types() -> None:
     translate = runpy.run_path(str(WEB / "typescript.py"))["translate"]
     for file in SERVER.rglob("api.py"):
         text = translate(file.read_text(encoding="utf-8"), str(file))
-        (WEB / "src" / file.relative_to(SERVER)).with_name(GENERATED).write_text(text, encoding="utf-8")
+        target = (WEB / "src" / file.relative_to(SERVER)).with_name(GENERATED)
+        if not target.is_file() or target.read_text(encoding="utf-8") != text:
+            target.write_text(text, encoding="utf-8")
 
 
 def digest() -> str:

@@ -209,3 +209,22 @@ def test_watching_pausing_and_breakpoints_change_nothing_in_the_arena(step_game)
 def test_serving_something_else_is_a_clear_error():
     with pytest.raises(TypeError, match="directors and brains, not <Archetype Guard>"):
         cunning.debugger.serve(GUARD)
+
+
+@pytest.mark.parametrize("state", ["Flinch", "Duck"])
+def test_a_breakpoint_notices_a_state_that_is_only_passed_through_however_it_is_entered(step_game, state):
+    asset = """
+    cunning: 1
+    root:
+      machine:
+        states:
+          Idle: {transitions: [{to: Flinch/Duck/Low, on: Shot}]}
+          Flinch: {states: {Duck: {states: {Low: {}}}}, transitions: [{to: Idle}]}
+    """
+    brain = Brain(loads(asset), {}, "Ann")
+    game = step_game(brain, lambda: brain.tick(0.1))
+    game.command("add_breakpoint", kind="state", text=state, agent=1)
+    assert game.frames(2)["live"]["hit"] is None
+    brain.send("Shot")
+    assert game.frames(2)["live"]["hit"]["text"] == f"Ann entered {state}"
+    assert brain.active == ("Idle",)

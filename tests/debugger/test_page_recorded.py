@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect
 
-from cunning import RUNNING, Director, Recorder, loads
+from cunning import RUNNING, Brain, Director, Recorder, loads
 
 MARKUP = "<img src=x onerror=alert(1)>"
 SENTRY = """
@@ -175,3 +175,27 @@ def test_a_sentry_with_a_gap_in_its_record_shows_it_and_its_shout_is_found(night
     expect(panel(page, "Brain")).to_contain_text("1 line")
     page.get_by_role("button", name=f"Halt! {MARKUP}").click()
     expect_tick(page, 40)
+
+
+def test_the_events_show_exits_and_entries_and_each_transition_with_its_own_label(tmp_path, recorded_page):
+    asset = """
+    cunning: 1
+    root:
+      machine:
+        states:
+          Patrol: {transitions: [{to: Rest, after: 1}]}
+          Chase: {transitions: [{to: Rest, after: 7}]}
+          Rest: {}
+    """
+    brain = Brain(loads(asset), {})
+    with Recorder(tmp_path / "run.db") as recorder:
+        recorder.attach(brain)
+        brain.tick(0.5)
+        brain.tick(0.5)
+    page = recorded_page(tmp_path / "run.db")
+    expect(panel(page, "Timeline")).to_contain_text("Patrol")
+    page.keyboard.press("End")
+    page.get_by_role("tab", name="Events").click()
+    expect(page.get_by_role("list", name="Events").get_by_role("listitem")).to_have_text(
+        [re.compile("transition Patrol → Rest after 1"), "exit Patrol", "enter Rest"]
+    )

@@ -23,7 +23,8 @@ export function isRoutine({ kind }: Event): boolean {
 export function describe(event: Event, outline?: Outline): Description {
   const part = outline?.parts.get(event.node);
   const name = nameOf(event.node);
-  const transition = "transition" in event ? outline?.transitions.get(event.node)?.get(event.transition ?? "") : undefined;
+  const transition =
+    "transition" in event ? outline?.transitions.get(event.node)?.get(event.transition ?? "") : undefined;
   const arrow = transition
     ? `${name} → ${transition.targets.map(lastName).join(", ") || (transition.returns ? "back" : "stays")}`
     : name;
@@ -43,7 +44,11 @@ export function describe(event: Event, outline?: Outline): Description {
       };
     case "enter":
     case "exit":
-      return { tag: event.kind, tone: event.kind === "enter" ? "active" : "plain", title: part?.path ?? name };
+      return {
+        tag: event.kind,
+        tone: event.kind === "enter" ? "active" : "plain",
+        title: part?.path ?? name,
+      };
     case "guard":
       if (event.part === "due")
         return { tag: "poll", tone: "plain", title: `${name} is ${event.value ? "due" : "not due"}` };

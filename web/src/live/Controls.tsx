@@ -126,12 +126,13 @@ export function Controls({ game, agent, definition, selected }: Props) {
 }
 
 function Suggestions({ definition }: { definition: Definition }) {
-  const { choices, transitions } = outlineOf(definition);
+  const { choices, parts } = outlineOf(definition);
+  const transitions = [...parts.values()].flatMap((part) => [...part.transitions, ...part.any]);
   const pathsOf = (kind: Kind) => choices.filter((part) => part.kind === kind).map(({ path }) => path);
   const known = {
     state: pathsOf("state"),
     behavior: pathsOf("behavior"),
-    message: [...transitions.values()].flatMap(({ label }) => /^on (\w+)/.exec(label)?.[1] ?? []),
+    message: transitions.flatMap(({ label }) => /^on (\w+)/.exec(label)?.[1] ?? []),
   };
   return Object.entries(known).map(([kind, names]) => (
     <datalist key={kind} id={`known-${kind}`}>

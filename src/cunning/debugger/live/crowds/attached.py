@@ -6,7 +6,7 @@ from ....crowd import Crowd
 from ....crowd.program import Array
 from ...source import RefusalError
 from .shadow import Shadow
-from .stand_ins import StandInArchetype
+from .stubs import StubArchetype
 
 
 class AttachedCrowd:
@@ -18,7 +18,7 @@ class AttachedCrowd:
         self.shadows: dict[int, Shadow] = {}
         """Of the watched members, by index."""
         self._may_tick = may_tick
-        self._archetype = StandInArchetype.like(crowd.archetype)
+        self._archetype = StubArchetype.like(crowd.archetype)
 
     def name_of(self, index: int) -> str:
         return f"{self._archetype.name} {index}"

@@ -12,7 +12,7 @@ from ....crowd.program import Array
 from ....crowd.variables import Variables
 from ....runtime import FAILED, RUNNING, SUCCEEDED, Archetype, Brain, Status
 from ....runtime.tooling import load_into, runs_of, state_of
-from .stand_ins import StandInRun
+from .stubs import StubRun
 
 OUT_OF_SYNC = "this tick could not be traced exactly, so its guards and scores may not be the member's own"
 
@@ -105,7 +105,7 @@ class Shadow(Brain):
 
     def _agrees(self) -> bool:
         self.blackboard.update(self._written)
-        running = {run.plan.id for run in runs_of(self) if isinstance(run, StandInRun)}
+        running = {run.plan.id for run in runs_of(self) if isinstance(run, StubRun)}
         return (
             self.active == self.crowd.active(self.index)
             and running == self._running_actions()

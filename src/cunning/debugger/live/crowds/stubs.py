@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from .shadow import Shadow
 
 
-class StandInRun(ActionRun):
+class StubRun(ActionRun):
     """An action that ends as the game has said that the member's did."""
 
     __slots__ = ()
@@ -23,18 +23,18 @@ class StandInRun(ActionRun):
         return self.conclude(cast("Shadow", self.brain.owner).outcome_of(self.plan.id), RUNNING)
 
 
-class _StandInProgram(Program):
+class _StubProgram(Program):
     def plan(self, node: Any, *, is_step: bool = False) -> Plan:
         if not isinstance(node, Call):
             return super().plan(node, is_step=is_step)
-        plan = ActionPlan(node, self, StandInRun, is_step=is_step)
+        plan = ActionPlan(node, self, StubRun, is_step=is_step)
         # Like a crowd, it works out only the arguments that draw random numbers. Others may need objects.
         plan.expressions = {name: term for name, term in plan.expressions.items() if draws(term)}
         plan.plain_function = None
         return plan
 
 
-class StandInArchetype(Archetype):
+class StubArchetype(Archetype):
     """Its agents are dicts of inputs."""
 
     __slots__ = ()
@@ -51,7 +51,5 @@ class StandInArchetype(Archetype):
 
     def _program(self, agent: object, *, is_probed: bool = False) -> Program:
         if (True, is_probed) not in self._programs:
-            self._programs[True, is_probed] = _StandInProgram(
-                self._blueprint, by_key=True, is_probed=is_probed
-            )
+            self._programs[True, is_probed] = _StubProgram(self._blueprint, by_key=True, is_probed=is_probed)
         return self._programs[True, is_probed]
