@@ -71,7 +71,7 @@ def random_asset(seed):
 
 
 class Runs:
-    """Every tick that a brain can take, from every state of mind that it can get into."""
+    """Every tick that a brain can take, from every configuration that it can get into."""
 
     def __init__(self, asset):
         self.notes, self.seen, self.broken, self.restless = [], set(), set(), False
@@ -85,9 +85,9 @@ class Runs:
             brain = pending.pop()
             if all(map(brain.is_in, self.rules[1]["never"])):
                 self.broken.add("never")
-            mind = repr((brain.active, sorted((brain._state.memory or {}).items())))
-            if mind not in known:
-                known.add(mind)
+            config = repr((brain.active, sorted((brain._state.memory or {}).items())))
+            if config not in known:
+                known.add(config)
                 saved = brain.save()
                 pending += [self.tick(saved, world, m) for world in WORLDS for m in (None, *MESSAGES)]
         self.seen.update(self.notes)

@@ -9,7 +9,7 @@ import pytest
 from benchmarks.checking import large_machine
 from cunning import Archetype, Brain, DefinitionError, Machine, State, Transition, load, loads
 from cunning.analysis import check
-from cunning.checker.firing import Firer
+from cunning.checker.interpreter import Interpreter
 from cunning.formats.loading import load_file
 from test_docs import ROOT
 
@@ -201,7 +201,7 @@ CASES = {
         machine(REGIONS % ", when: not is_in('Aim')", "parallel: true, ", "{never: [Run, Aim]}"),
         [],
     ),
-    "regions of which only one looks": (
+    "regions of which only one checks the other": (
         machine(REGIONS % "", "parallel: true, ", "{never: [Run, Aim]}"),
         ["broken-rule L/Run"],
     ),
@@ -351,12 +351,14 @@ def test_the_benchmarks_machine_is_clean(parallel, verdict):
 
 
 def test_a_tangle_of_overlapping_guards_takes_few_questions(verdict, monkeypatch):
-    dice, questions, may_hold = Random(0), [], Firer.may_hold
-    monkeypatch.setattr(Firer, "may_hold", lambda *asked: questions.append(asked) or may_hold(*asked))
+    dice, questions, may_hold = Random(0), [], Interpreter.may_hold
+    monkeypatch.setattr(Interpreter, "may_hold", lambda *asked: questions.append(asked) or may_hold(*asked))
 
     def state(at):
-        ways = (f"{{to: S{dice.randrange(20)}, when: x > {dice.uniform(0, 10):.1f}}}" for _ in range(3))
-        return f"S{at}: {{transitions: [{{to: S{(at + 1) % 20}, after: 1}}, {', '.join(ways)}]}}"
+        transitions = (
+            f"{{to: S{dice.randrange(20)}, when: x > {dice.uniform(0, 10):.1f}}}" for _ in range(3)
+        )
+        return f"S{at}: {{transitions: [{{to: S{(at + 1) % 20}, after: 1}}, {', '.join(transitions)}]}}"
 
     assert "unreachable-state Lost" in verdict(machine(", ".join([*map(state, range(20)), "Lost: {}"])))
     assert len(questions) < 20 * 20

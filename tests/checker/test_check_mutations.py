@@ -14,7 +14,7 @@ ASSETS = Path(cunning.arena.__file__).parent / "assets"
 HIT = "      - {to: HitReaction, on: CriticalHit, priority: 50, force: true}\n"
 OWN_HIT = "{to: HitReaction, on: CriticalHit, priority: 50, force: true}"
 RULE = "name: a critical hit"
-NO_EDGE_FROM_IDLE = [
+NO_TRANSITION_FROM_IDLE = [
     (HIT, ""),
     (
         "          - {to: Idle, done: true}\n",
@@ -133,9 +133,9 @@ MUTATIONS = {
         ],
         [("unused-name", "stamina"), ("unused-name", "grudge"), ("unused-name", "Yawn")],
     ),
-    "no edge from Idle to HitReaction": (
+    "no transition from Idle to HitReaction": (
         "imp",
-        NO_EDGE_FROM_IDLE,
+        NO_TRANSITION_FROM_IDLE,
         [("message-gap", "      Idle:"), ("broken-rule", RULE)],
     ),
     "a stagger that a swipe holds back": (

@@ -63,7 +63,7 @@ def layer(own, inner):
         (machine("A: {states: {B: {final: true}}, transitions: [{on: '*'}]}"), "done.state"),
         (layer("[bite, {set: {count: 1}}]", "{condition: count}"), 'share "count"'),
         (layer("[bite, {wait: =count}]", "[{wait: 1}, {set: {count: 1}}]"), 'share "count"'),
-        (layer(f"[bite, {DAWDLE}]", f"[bite, {DAWDLE}]"), "share chance"),
+        (layer(f"[bite, {DAWDLE}]", f"[bite, {DAWDLE}]"), "share random numbers"),
         (f"{{reactive_sequence: [bite, {machine('A: {exit: [bite]}')}]}}", "after an action"),
         ("{reactive_sequence: [bite, {utility: {behaviors: {B: {do: bite, cooldown: =near}}}}]}", "cooldown"),
     ],

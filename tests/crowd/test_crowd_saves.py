@@ -173,3 +173,38 @@ def test_the_cache_drops_its_oldest_files_and_nothing_else(tmp_path, monkeypatch
         waits(seconds, tmp_path)
     assert len(list(tmp_path.iterdir())) == 3
     assert (tmp_path / "mine.crowd").exists()
+
+
+MANY_KINDS_OF_COLUMN = """
+inputs: {near: bool}
+root:
+  machine:
+    history: deep
+    every: {ticks: 2}
+    states:
+      Guard:
+        uninterruptible: near
+        do: {reactive_sequence: [look, [{wait: '=random(1, 2)'}, look]]}
+        transitions: [{to: Fight, on: Hit, latch: true}, {to: Fight, when: near}]
+      Fight:
+        transitions: [{to: $previous, after: '=random(1, 2)'}]
+        do:
+          utility:
+            every: {ticks: 3}
+            behaviors: {Bite: {do: bite, cooldown: 1, no_repeat: 1, uninterruptible: true}}
+"""
+STORED_COLUMNS = """
+    #root history: i8, #root latest: i8, #root previous: i8, Fight#do recent 0: i8,
+    Fight/Bite ready at: double, chance: i64, delay of root drawn -1 0: i1: double, life: i8,
+    now: double, parked 0: i8, phase: double, root began -1: double, root drawn -1 0: i1,
+    root held 0: i8, root latched -1 0: i1, root leaf: i8, root progress -1: i8, root.-1 child: i8,
+    root.-1 choice: i8, root.-1 owes a look: i1, root.-1 parked: i8, root.-1 running choice: i8,
+    root.-1.2 index: i8, root.-1.2.0 began: double, root.-1.2.0 seconds: double, running 0: i8,
+    started 0: i8, stopped 0: i8, variable near: i1,
+"""
+
+
+def test_columns_keep_the_names_and_types_that_saves_of_version_1_have():
+    crowd = Crowd(cunning.loads(MANY_KINDS_OF_COLUMN, actions=bulk_actions("look", "bite")))
+    header = json.loads(zipfile.ZipFile(io.BytesIO(crowd.save())).read("crowd.json"))
+    assert sorted(header["columns"]) == [name.strip() for name in STORED_COLUMNS.split(",")[:-1]]

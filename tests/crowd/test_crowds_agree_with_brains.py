@@ -161,7 +161,7 @@ def test_arithmetic_on_whole_numbers_is_pythons(lanes):
 
 def test_exp_in_vectors_is_pythons_bit_for_bit():
     archetype = Archetype("Exp", Set(y=Expr("exp(x)")), inputs={"x": float}, blackboard={"y": 0.0})
-    crowd, chance = Crowd(archetype, 300_000), np.random.default_rng(0)
-    crowd.inputs["x"] = chance.uniform(-1, 0.94, len(crowd)) * chance.choice([1e-9, 0.4, 10, 750], len(crowd))
+    crowd, rng = Crowd(archetype, 300_000), np.random.default_rng(0)
+    crowd.inputs["x"] = rng.uniform(-1, 0.94, len(crowd)) * rng.choice([1e-9, 0.4, 10, 750], len(crowd))
     crowd.tick(0.1)
     assert crowd.blackboard["y"].tolist() == list(map(math.exp, crowd.inputs["x"].tolist()))

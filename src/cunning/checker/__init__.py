@@ -8,14 +8,14 @@ except ModuleNotFoundError as error:
     raise missing_extra(error, "the checker", "check") from None
 
 from ..runtime import Archetype
+from .analysis import Analysis
+from .asset_rules import check_rules
 from .conditions import check_conditions
 from .cycles import check_cycles
 from .gaps import check_gaps
-from .inquiry import Inquiry
 from .names import check_names
 from .priorities import check_priorities
 from .report import CheckReport, Finding
-from .rules import check_rules
 from .scores import check_scores
 from .states import check_states
 
@@ -28,13 +28,13 @@ def check(archetype: Archetype) -> CheckReport:
         raise TypeError(
             f"check takes an Archetype, not {type(archetype).__name__}; for a file, pass load(path)"
         )
-    inquiry = Inquiry(archetype)
-    check_names(inquiry)
-    check_conditions(inquiry)
-    check_scores(inquiry)
-    for search in inquiry.searches.values():
+    analysis = Analysis(archetype)
+    check_names(analysis)
+    check_conditions(analysis)
+    check_scores(analysis)
+    for search in analysis.searches.values():
         search.run(to_the_end=False)
         for check_machine in (check_priorities, check_states, check_cycles, check_gaps):
-            check_machine(inquiry, search)
-    check_rules(inquiry)
-    return inquiry.report()
+            check_machine(analysis, search)
+    check_rules(analysis)
+    return analysis.report()

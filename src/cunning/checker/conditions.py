@@ -5,120 +5,106 @@ from typing import Any
 
 from ..expressions import Invoke, Read, Term, text_of, walk
 from ..model import Condition, If
-from ..model.chart import ResolvedTransition, Vertex
+from ..model.chart import ResolvedTransition
 from ..model.definition import term_of
-from ..rules.transitions import transitions_of
+from ..rules.done import finishers
+from .analysis import Analysis, name_of
 from .examples import example_of
-from .formulas import Truth, both, either, negated
-from .guards import Guards, leaves_in, with_ancestors
-from .inquiry import Inquiry, name_of
+from .formulas import Truth, either, negated
+from .guards import Guards, transitions_in, with_ancestors
 from .logic import UndecidedError
-from .situation import Situation
-from .terms import Scene
-from .unknowns import Pick
+from .situation import Situation, situations_of
+from .terms import Scope
+from .unknowns import Lookup
 
 _CODE = "impossible-guard"
 
 
-def check_conditions(inquiry: Inquiry) -> None:
-    for node in inquiry.survey.definitions:
+def check_conditions(analysis: Analysis) -> None:
+    for node in analysis.index.definitions:
         # A constant here is a switch: `condition: false`, or an argument of a `use`.
         if isinstance(node, Condition | If) and asks_anything(term := term_of(node.when)):
             subject = f'the condition "{text_of(term)}"'
-            if not _is_possible(inquiry, node, subject):
-                inquiry.find(_CODE, node, f"{subject} can never hold{_ranges(inquiry, term)}")
-    for search in inquiry.searches.values():
-        _check_machine(inquiry, search.guards)
+            if not _is_possible(analysis, node, subject):
+                analysis.add_finding(_CODE, node, f"{subject} can never hold{_ranges(analysis, term)}")
+    for search in analysis.searches.values():
+        _check_machine(analysis, search.guards)
 
 
-def edges_by_route(guards: Guards) -> dict[ResolvedTransition, list[ResolvedTransition]]:
-    """A transition under `any` is an edge of each state that it is given to."""
+def copies_by_original(guards: Guards) -> dict[ResolvedTransition, list[ResolvedTransition]]:
+    """A transition under `any` has a copy in each state that it is given to."""
     found: dict[ResolvedTransition, list[ResolvedTransition]] = {}
-    for state in guards.states:
-        for edge in transitions_of(state):
-            found.setdefault(edge.original, []).append(edge)
+    for transition in transitions_in(guards.states):
+        found.setdefault(transition.original, []).append(transition)
     return found
 
 
-def situations_of(guards: Guards, vertex: Vertex) -> Iterable[Situation]:
-    return (Situation(guards, with_ancestors(leaf)) for leaf in leaves_in(vertex))
-
-
-def _check_machine(inquiry: Inquiry, guards: Guards) -> None:
-    for route, edges in edges_by_route(guards).items():
-        edge, transition = edges[0], route.definition
-        names = guards.occasions_for(edge)
-        cases = (s.holds(e, name) for e in edges for s in situations_of(guards, e.source) for name in names)
-        if not _is_possible(inquiry, transition, name_of(edge), cases, edge=edge):
-            sentence = f"{name_of(edge)} can never fire: {_why_not(inquiry, guards, edges)}"
-            inquiry.causes[id(transition)] = inquiry.find(_CODE, transition, sentence, edge=edge)
+def _check_machine(analysis: Analysis, guards: Guards) -> None:
+    for original, copies in copies_by_original(guards).items():
+        first, written, names = copies[0], original.definition, guards.messages_or_poll(original)
+        cases = (s.holds(t, name) for t in copies for s in situations_of(guards, t.source) for name in names)
+        if not _is_possible(analysis, written, name_of(first), cases, first):
+            sentence = f"{name_of(first)} can never fire: {_why_not(analysis, guards, copies)}"
+            analysis.causes[id(written)] = analysis.add_finding(_CODE, written, sentence, transition=first)
     for layer in (guards.chart.root, *guards.states):
         earlier: list[Truth] = []
-        for route in layer.initial:
-            choice, situation = route.definition, Situation(guards, with_ancestors(layer))
-            holds = situation.truth_of(choice.when, layer)
-            subject = f"the initial choice of {', '.join(choice.to or ())}"
-            if not _is_possible(inquiry, choice, subject, [holds]):
-                why = f'"{text_of(term_of(choice.when))}" never holds{_ranges(inquiry, term_of(choice.when))}'
-                inquiry.causes[id(choice)] = inquiry.find(_CODE, choice, f"{subject} is never taken: {why}")
-            elif choice.when is not None and not inquiry.logic.may_hold(holds, negated(either(*earlier))):
+        for choice in (each.definition for each in layer.initial):
+            holds = Situation(guards, with_ancestors(layer)).truth_of(choice.when, layer)
+            subject, term = f"the initial choice of {', '.join(choice.to or ())}", term_of(choice.when)
+            if not _is_possible(analysis, choice, subject, [holds]):
+                sentence = f'{subject} is never taken: "{text_of(term)}" never holds{_ranges(analysis, term)}'
+                analysis.causes[id(choice)] = analysis.add_finding(_CODE, choice, sentence)
+            elif choice.when is not None and not analysis.logic.may_hold(holds, negated(either(*earlier))):
                 sentence = f"{subject} is never taken: whenever it holds, an earlier choice does"
-                inquiry.causes[id(choice)] = inquiry.find("shadowed-transition", choice, sentence)
+                analysis.causes[id(choice)] = analysis.add_finding("shadowed-transition", choice, sentence)
             earlier.append(holds)
 
 
 def _is_possible(
-    inquiry: Inquiry,
+    analysis: Analysis,
     about: Any,
     subject: str,
     cases: Iterable[Truth] = (True,),
-    edge: ResolvedTransition | None = None,
+    transition: ResolvedTransition | None = None,
 ) -> bool:
     """What cannot be decided is listed as unchecked, and taken to be possible."""
-    terms = inquiry.terms
+    terms = analysis.terms
 
-    def guard_alone(pick: Pick | None) -> Truth:
-        scene = Scene(target=inquiry.survey.lister_of(about), pick=pick)
-        return about.when is None or terms.value(term_of(about.when), scene).holds
+    def guard_alone(lookup: Lookup | None) -> Truth:
+        scope = Scope(target=analysis.index.for_each_owner(about), lookup=lookup)
+        return about.when is None or terms.value(term_of(about.when), scope).holds
 
     try:
-        if not any(map(inquiry.logic.can_hold, cases)) or not inquiry.logic.can_hold(
+        if not any(map(analysis.logic.can_hold, cases)) or not analysis.logic.can_hold(
             guard := guard_alone(None)
         ):
             return False
         if terms.estimates.are_in(guard) and example_of(terms, guard_alone) is None:
             return False
-        why = inquiry.unknowns.doubt_about(guard)
+        why = analysis.unknowns.doubt_about(guard)
     except UndecidedError as error:
         why = str(error)
     if why:
-        inquiry.leave_open(
-            _CODE, about, f"whether {subject} can hold, and what follows from that: {why}", edge=edge
-        )
+        sentence = f"whether {subject} can hold, and what follows from that: {why}"
+        analysis.add_unchecked(_CODE, about, sentence, transition=transition)
     return True
 
 
-def _why_not(inquiry: Inquiry, guards: Guards, edges: list[ResolvedTransition]) -> str:
-    edge = edges[0]
-    transition, state = edge.definition, edge.source.definition
-    if transition.done:
-        outcomes = (s.outcome(e.source) for e in edges for s in situations_of(guards, e.source))
-        by_word = {"succeeded": "succeeds", "failed": "fails"}
-        wanted = transition.done == "succeeded"
+def _why_not(analysis: Analysis, guards: Guards, copies: list[ResolvedTransition]) -> str:
+    written, source = copies[0].definition, copies[0].source
+    if written.done:
+        # `done` is the first of the triggers.
+        terms = [(guards.triggers(each)[0], each.source) for each in copies]
         ends = (
-            both(negated(o.is_none), transition.done is True or (o.is_true if wanted else negated(o.is_true)))
-            for o in outcomes
+            guards.terms.value(term, s.scope(v)).holds for term, v in terms for s in situations_of(guards, v)
         )
-        if not any(map(inquiry.logic.may_hold, ends)):
-            hint = (
-                "; it has no final state"
-                if state.states and not state.parallel and not any(s.final for s in state.states)
-                else ""
-            )
-            return f"{state.path} never {by_word.get(str(transition.done), 'ends')}{hint}"
-    if transition.when is None:
+        if not any(map(analysis.logic.may_hold, ends)):
+            verb = {"succeeded": "succeeds", "failed": "fails"}.get(str(written.done), "ends")
+            hint = "; it has no final state" if source.children and not finishers(source) else ""
+            return f"{source.definition.path} never {verb}{hint}"
+    if written.when is None:
         return "its triggers never hold together"
-    return f"its guard never holds there{_ranges(inquiry, term_of(transition.when))}"
+    return f"its guard never holds there{_ranges(analysis, term_of(written.when))}"
 
 
 def asks_anything(term: Term) -> bool:
@@ -126,8 +112,8 @@ def asks_anything(term: Term) -> bool:
     return any(isinstance(t, Read | Invoke) or getattr(t, "operation", "") in asking for t in walk(term))
 
 
-def _ranges(inquiry: Inquiry, term: Term) -> str:
-    blueprint, said = inquiry.survey.blueprint, []
+def _ranges(analysis: Analysis, term: Term) -> str:
+    blueprint, said = analysis.index.blueprint, []
     for name in dict.fromkeys(part.name for part in walk(term) if isinstance(part, Read)):
         declared = blueprint.inputs.get(name) or blueprint.blackboard.get(name)
         if declared is not None:

@@ -6,15 +6,16 @@ from typing import NamedTuple
 
 from ..model.chart import ResolvedTransition, Vertex
 from ..recording.questions.wording import listed
+from ..rules.history import Remembered
 from ..rules.transitions import domain_of, ranked, rate_of
 from ..scenarios import Expect, Story, Ticks
-from .firing import Chain, Config
+from .analysis import Analysis
 from .formulas import Truth, both, either, implies, negated
 from .guards import Guards, leaves_in, with_ancestors
-from .inquiry import Inquiry
+from .interpreter import Config, SymbolicTick
 from .logic import UndecidedError
-from .rehearsal import Rehearsal, Take
-from .search import Search, effort_for
+from .search import Search, budget_for
+from .simulation import Checkpoint, Simulation
 from .situation import Situation
 from .stepping import Stepper
 from .values import are_equal
@@ -24,174 +25,161 @@ _CODE = "flip-flop"
 _MOST_CYCLES = 30
 
 
-class _Hop(NamedTuple):
+class _Step(NamedTuple):
     leaf: Vertex
-    edge: ResolvedTransition
-    lands: Vertex
+    transition: ResolvedTransition
+    target: Vertex
     condition: Truth
 
 
-def check_cycles(inquiry: Inquiry, search: Search) -> None:
+def check_cycles(analysis: Analysis, search: Search) -> None:
     guards, machine = search.guards, search.guards.chart.machine
     try:
-        hops = [
-            hop
+        steps = [
+            step
             for leaf in leaves_in(guards.chart.root)
             if leaf in search.entries
-            for hop in _hops(guards, leaf)
+            for step in _steps_from(guards, leaf)
         ]
         for _ in range(_MOST_CYCLES):
-            hops = _on_cycles(hops)
-            cycle = _a_cycle(inquiry, hops)
+            steps = _on_cycles(steps)
+            cycle = _a_cycle(analysis, steps)
             if cycle is None:
                 return
-            _report(inquiry, search, cycle)
-            hops = [hop for hop in hops if hop.edge.original is not _blamed(cycle).original]
+            _report(analysis, search, cycle)
+            steps = [step for step in steps if step.transition.original is not _blamed(cycle).original]
         why = f"only the first {_MOST_CYCLES} were looked at"
     except UndecidedError as error:
         why = str(error)
-    inquiry.leave_open(_CODE, machine, f"whether its transitions can go round in a cycle: {why}")
+    analysis.add_unchecked(_CODE, machine, f"whether its transitions can go round in a cycle: {why}")
 
 
-def _hops(guards: Guards, leaf: Vertex) -> Iterator[_Hop]:
+def _steps_from(guards: Guards, leaf: Vertex) -> Iterator[_Step]:
     active = with_ancestors(leaf)
-    situation, stepper = Situation(guards, active, fresh=active), Stepper(guards, effort_for(guards))
+    situation, stepper = Situation(guards, active, just_entered=active), Stepper(guards, budget_for(guards))
     none_before: Truth = True
-    for edge in ranked(leaf):
-        takes = situation.takes(edge)
-        if takes is False or domain_of(edge) is None:
+    for transition in ranked(leaf):
+        takes = situation.takes(transition)
+        if takes is False or domain_of(transition) is None:
             continue
-        for config in _pasts(edge, active):
-            for chain in stepper.fire(
-                Chain(config, config, condition=both(none_before, takes), entered=active), [edge]
-            ):
-                for lands in (each for each in stepper.situation(chain).leaves if each in chain.entered):
-                    yield _Hop(leaf, edge, lands, both(chain.condition, _changes_nothing(guards, chain)))
+        for config in _configs_before(transition, active):
+            start = SymbolicTick(config, config, condition=both(none_before, takes), entered=active)
+            for tick in stepper.fire(start, [transition]):
+                condition = both(tick.condition, _changes_nothing(guards, tick))
+                targets = (each for each in stepper.situation(tick).leaves if each in tick.entered)
+                yield from (_Step(leaf, transition, target, condition) for target in targets)
         none_before = both(none_before, negated(takes))
 
 
-def _pasts(edge: ResolvedTransition, active: frozenset[Vertex]) -> list[Config]:
+def _configs_before(transition: ResolvedTransition, active: frozenset[Vertex]) -> list[Config]:
     """`$previous` may lead to any sibling."""
-    layer, source = edge.source.parent, edge.source
-    if not edge.returns or layer is None:
+    layer, source = transition.source.parent, transition.source
+    if not transition.returns or layer is None:
         return [Config(active)]
     siblings = (each for each in layer.children if each is not source)
-    return [Config(active, frozenset([((layer, False), (each, source))])) for each in siblings]
+    return [Config(active, Remembered(children=frozenset([(layer, (each, source))]))) for each in siblings]
 
 
-def _changes_nothing(guards: Guards, chain: Chain) -> Truth:
+def _changes_nothing(guards: Guards, tick: SymbolicTick) -> Truth:
     """Steps that change what the guards of a cycle read, such as a counter, make it a loop on purpose."""
     terms = guards.terms
 
     def matters(name: str) -> Truth:
         return guards.logic.flag(f"the cycle reads {name}")
 
-    read = (each.key for each in guards.unknowns.among(chain.condition) if each.key in guards.survey.written)
+    read = (each.key for each in guards.unknowns.among(tick.condition) if each.key in guards.index.written)
     kept = (
-        implies(matters(name), are_equal(new, terms.named(name).value)) for name, new in chain.written.items()
+        implies(matters(name), are_equal(new, terms.named(name).value)) for name, new in tick.written.items()
     )
     return both(*map(matters, read), *kept)
 
 
-def _on_cycles(hops: list[_Hop]) -> list[_Hop]:
+def _on_cycles(steps: list[_Step]) -> list[_Step]:
     while True:
-        sources, ends = {hop.leaf for hop in hops}, {hop.lands for hop in hops}
-        kept = [hop for hop in hops if hop.lands in sources and hop.leaf in ends]
-        if len(kept) == len(hops):
+        sources, ends = {step.leaf for step in steps}, {step.target for step in steps}
+        kept = [step for step in steps if step.target in sources and step.leaf in ends]
+        if len(kept) == len(steps):
             return kept
-        hops = kept
+        steps = kept
 
 
-def _a_cycle(inquiry: Inquiry, hops: list[_Hop]) -> list[_Hop] | None:
-    by_leaf: dict[Vertex, list[_Hop]] = {}
-    for hop in hops:
-        by_leaf.setdefault(hop.leaf, []).append(hop)
-    is_on = {leaf: inquiry.logic.flag(f"{leaf.definition.id} is on the cycle") for leaf in by_leaf}
+def _a_cycle(analysis: Analysis, steps: list[_Step]) -> list[_Step] | None:
+    by_leaf: dict[Vertex, list[_Step]] = {}
+    for step in steps:
+        by_leaf.setdefault(step.leaf, []).append(step)
+    is_on = {leaf: analysis.logic.flag(f"{leaf.definition.id} is on the cycle") for leaf in by_leaf}
     goes_on = (
-        implies(is_on[leaf], either(*(both(h.condition, is_on[h.lands]) for h in ways)))
-        for leaf, ways in by_leaf.items()
+        implies(is_on[leaf], either(*(both(step.condition, is_on[step.target]) for step in outgoing)))
+        for leaf, outgoing in by_leaf.items()
     )
-    solution = inquiry.logic.solve(both(either(*is_on.values()), *goes_on))
+    solution = analysis.logic.solve(both(either(*is_on.values()), *goes_on))
     if solution is None:
         return None
-    leaf, path = next(leaf for leaf in by_leaf if solution.of(is_on[leaf])), dict[Vertex, _Hop]()
+    leaf, path = next(leaf for leaf in by_leaf if solution.of(is_on[leaf])), dict[Vertex, _Step]()
     while leaf not in path:
-        path[leaf] = next(hop for hop in by_leaf[leaf] if solution.of(both(hop.condition, is_on[hop.lands])))
-        leaf = path[leaf].lands
+        path[leaf] = next(s for s in by_leaf[leaf] if solution.of(both(s.condition, is_on[s.target])))
+        leaf = path[leaf].target
     cycle = list(path.values())[list(path).index(leaf) :]
     start = min(range(len(cycle)), key=lambda at: cycle[at].leaf.first)
     return cycle[start:] + cycle[:start]
 
 
-def _blamed(cycle: list[_Hop]) -> ResolvedTransition:
+def _blamed(cycle: list[_Step]) -> ResolvedTransition:
     """The last transition is the one that closes the cycle."""
-    return cycle[-1].edge
+    return cycle[-1].transition
 
 
-def _report(inquiry: Inquiry, search: Search, cycle: list[_Hop]) -> None:
-    edges, blamed = [hop.edge for hop in cycle], _blamed(cycle)
-    if any(inquiry.is_ignored(_CODE, edge.definition) for edge in edges):
+def _report(analysis: Analysis, search: Search, cycle: list[_Step]) -> None:
+    transitions, blamed = [step.transition for step in cycle], _blamed(cycle)
+    if any(analysis.is_ignored(_CODE, each.definition) for each in transitions):
         return
-    paths = [edge.source.definition.path for edge in edges]
-    lines = [f" on line {line}" if (line := edge.definition._place.line) else "" for edge in edges]
-    guards = listed([f'"{edge.triggers_in_words}"{line}' for edge, line in zip(edges, lines, strict=True)])
-    claim = f"{' -> '.join([*paths, paths[0]])} goes round at every poll, since {guards} "
-    claim += "can hold at once" if edges[1:] else "still holds after it has fired"
-    condition = both(*(hop.condition for hop in cycle))
-    doubt = inquiry.unknowns.doubt_about(condition)
-    story = (
-        None
-        if doubt
-        else next(
-            filter(
-                None,
-                (_story(inquiry, search, cycle[at:] + cycle[:at], condition) for at in range(len(cycle))),
-            ),
-            None,
-        )
-    )
+    paths = [each.source.definition.path for each in transitions]
+    lines = [f" on line {line}" if (line := each.definition._place.line) else "" for each in transitions]
+    guards = [f'"{each.triggers_in_words}"{line}' for each, line in zip(transitions, lines, strict=True)]
+    claim = f"{' -> '.join([*paths, paths[0]])} goes round at every poll, since {listed(guards)} "
+    claim += "can hold at once" if transitions[1:] else "still holds after it has fired"
+    condition = both(*(step.condition for step in cycle))
+    doubt = analysis.unknowns.doubt_about(condition)
+    stories = (_story(analysis, search, cycle[at:] + cycle[:at], condition) for at in range(len(cycle)))
+    story = None if doubt else next(filter(None, stories), None)
     if story is None:
         why = doubt or "no steps were found that show it"
-        inquiry.leave_open(_CODE, blamed.definition, f"whether {claim}: {why}", edge=blamed)
+        analysis.add_unchecked(_CODE, blamed.definition, f"whether {claim}: {why}", transition=blamed)
     else:
-        inquiry.find(_CODE, blamed.definition, claim, story=story, edge=blamed)
+        analysis.add_finding(_CODE, blamed.definition, claim, story=story, transition=blamed)
 
 
-def _story(inquiry: Inquiry, search: Search, cycle: list[_Hop], condition: Truth) -> Story | None:
-    edges = [hop.edge for hop in cycle]
-    for way, _ in inquiry.ways_to(search, cycle[0].leaf):
-        chain = dataclasses.replace(way.given(condition), fired=(*way.fired, edges[0]))
-        rehearsal = (
-            inquiry.witnesses.perform(search, chain) if inquiry.logic.may_hold(chain.condition) else None
-        )
-        if rehearsal is None:
+def _story(analysis: Analysis, search: Search, cycle: list[_Step], condition: Truth) -> Story | None:
+    transitions = [step.transition for step in cycle]
+    for arrival, _ in analysis.ticks_in(search, cycle[0].leaf):
+        tick = dataclasses.replace(arrival.given(condition), fired=(*arrival.fired, transitions[0]))
+        simulation = analysis.logic.may_hold(tick.condition) and analysis.witnesses.replay(search, tick)
+        if not simulation:
             continue
-        before = rehearsal.take
-        if _goes_round(rehearsal, edges) and _goes_round(rehearsal, edges):
-            return _as_story(inquiry, rehearsal, before, edges)
+        before = simulation.checkpoint
+        if _repeats(simulation, transitions) and _repeats(simulation, transitions):
+            return _as_story(analysis, simulation, before, transitions)
     return None
 
 
-def _goes_round(rehearsal: Rehearsal, edges: list[ResolvedTransition]) -> bool:
-    mark = len(rehearsal.harness.events)
-    for _ in edges:
-        rehearsal.tick()
-        rehearsal.wait_for_polls(
-            (rate_of(edge) for edge in edges), lambda: have_fired(rehearsal, mark, edges)
-        )
-        if have_fired(rehearsal, mark, edges):
+def _repeats(simulation: Simulation, transitions: list[ResolvedTransition]) -> bool:
+    mark, rates = len(simulation.harness.events), list(map(rate_of, transitions))
+    for _ in transitions:
+        simulation.tick()
+        simulation.wait_for_polls(rates, lambda: have_fired(simulation, mark, transitions))
+        if have_fired(simulation, mark, transitions):
             return True
     return False
 
 
 def _as_story(
-    inquiry: Inquiry, rehearsal: Rehearsal, before: Take, edges: list[ResolvedTransition]
+    analysis: Analysis, simulation: Simulation, before: Checkpoint, transitions: list[ResolvedTransition]
 ) -> Story | None:
-    """The story expects that, once the values have been acted on, nothing moves any more."""
-    first = Expect(events=[f"enter {rehearsal.since(0, 'enter')[0].name}"])
-    count = sum(step.count for step in rehearsal.steps if isinstance(step, Ticks))
+    """The story expects that, once the values have been acted on, no state changes any more."""
+    first = Expect(events=[f"enter {simulation.since(0, 'enter')[0].name}"])
+    count = sum(step.count for step in simulation.steps if isinstance(step, Ticks))
     count -= sum(step.count for step in before.steps if isinstance(step, Ticks))
-    last = rehearsal.steps[-1]
-    exits = [f"exit {path}" for path in dict.fromkeys(edge.source.definition.path for edge in edges)]
+    last = simulation.steps[-1]
+    exits = [f"exit {path}" for path in dict.fromkeys(each.source.definition.path for each in transitions)]
     ending = first, Ticks(count, last.dt if isinstance(last, Ticks) else None), Expect(no_events=exits)
-    return inquiry.story(f"{edges[0].source.definition.path} does not flip-flop", before, *ending)
+    return analysis.story(f"{transitions[0].source.definition.path} does not flip-flop", before, *ending)

@@ -11,16 +11,16 @@ from .logic import Logic, Solution
 _SLACK = 1e-12
 
 
-class Rising(NamedTuple):
-    """A function that never falls, and the points at which it is first pinned down."""
+class Monotonic(NamedTuple):
+    """A function that never falls, and the points at which it is first bounded."""
 
     at: Callable[[float], float]
     points: tuple[float, ...]
 
 
-RISING = {
-    "exp": Rising(arithmetic.exp, (-40, -20, -10, -5, -2, -1, 0, 1, 2, 5, 10, 20, 40)),
-    "log": Rising(arithmetic.log, (1e-9, 1e-3, 0.1, 0.5, 1, 2, 10, 1e3, 1e9)),
+MONOTONIC = {
+    "exp": Monotonic(arithmetic.exp, (-40, -20, -10, -5, -2, -1, 0, 1, 2, 5, 10, 20, 40)),
+    "log": Monotonic(arithmetic.log, (1e-9, 1e-3, 0.1, 0.5, 1, 2, 10, 1e3, 1e9)),
 }
 
 
@@ -36,12 +36,12 @@ class Estimates:
         self._logic = logic
         self._by_name: dict[str, _Estimate] = {}
 
-    def rising(self, label: str, function: Rising, operand: Real, least: float | None = None) -> Real:
+    def monotonic(self, label: str, function: Monotonic, operand: Real, least: float | None = None) -> Real:
         name = f"{label}({operand.get_id()})"
         if name not in self._by_name:
             each = self._by_name[name] = _Estimate(operand, self._logic.real(name), function.at, rises=True)
             floor = least is None or at_most(least, each.result)
-            self._logic.declare(name, both(floor, *(_pinned(each, point) for point in function.points)))
+            self._logic.declare(name, both(floor, *(_bounds_at(each, point) for point in function.points)))
         return self._by_name[name].result
 
     def sine(self, operand: Real) -> Real:
@@ -49,7 +49,7 @@ class Estimates:
         if name not in self._by_name:
             each = self._by_name[name] = _Estimate(operand, self._logic.real(name), math.sin, rises=False)
             self._logic.declare(
-                name, both(at_most(-1, each.result), at_most(each.result, 1), _pinned(each, 0))
+                name, both(at_most(-1, each.result), at_most(each.result, 1), _bounds_at(each, 0))
             )
         return self._by_name[name].result
 
@@ -63,10 +63,10 @@ class Estimates:
                 point = solution.of(each.operand)
                 step = max(abs(point) * 0.03, 0.03)
                 near = (point, *(float(f"{point + step * side:.3g}") for side in (-4, -1, 1, 4)))
-                self._logic.know(name, both(*(_pinned(each, at) for at in near)))
+                self._logic.know(name, both(*(_bounds_at(each, at) for at in near)))
 
 
-def _pinned(each: _Estimate, point: float) -> Truth:
+def _bounds_at(each: _Estimate, point: float) -> Truth:
     value = each.at(point)
     if not math.isfinite(value):
         return True

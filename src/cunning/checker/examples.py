@@ -8,44 +8,44 @@ from ..expressions import Type
 from .formulas import Truth
 from .logic import UndecidedError
 from .terms import Terms
-from .unknowns import Pick, Plain, Unknown, resting
+from .unknowns import Lookup, Plain, Unknown, default_value
 
 _MOST_TIGHTENINGS = 12
 _LAST_SAMPLES = 100
 
 
 def example_of(
-    terms: Terms, claim: Callable[[Pick | None], Truth], wishes: Iterable[Truth] = ()
+    terms: Terms, claim: Callable[[Lookup | None], Truth], preferences: Iterable[Truth] = ()
 ) -> Plain | None:
-    """Return values that bear a claim out, or `None` if there are none."""
-    unknowns, formula, wishes = terms.unknowns, claim(None), list(wishes)
+    """Return values that make a claim true, or `None` if there are none."""
+    unknowns, formula, preferences = terms.unknowns, claim(None), list(preferences)
     for _ in range(_MOST_TIGHTENINGS):
-        solution = unknowns.logic.solve(formula, wishes)
+        solution = unknowns.logic.solve(formula, preferences)
         if solution is None:
             return None
         values = unknowns.read(solution, formula)
         if not terms.estimates.are_in(formula):
             return values
-        worked_out = claim(Sample(values).pick)
+        worked_out = claim(Sample(values).lookup)
         if unknowns.logic.can_hold(worked_out):
             return values
         terms.estimates.tighten(solution)
     for sample in (Sample(seed=seed) for seed in range(_LAST_SAMPLES)):
-        if claim(sample.pick) is True:
+        if claim(sample.lookup) is True:
             return sample.values
     raise UndecidedError("its curves come too close for the solver to tell")
 
 
 class Sample:
-    """The given values, and for the others their resting values or, with a seed, random ones."""
+    """The given values, and for the others their default values or, with a seed, random ones."""
 
     def __init__(self, values: Plain | None = None, seed: int | None = None) -> None:
         self.values = dict(values or {})
         self._random = None if seed is None else Random(seed)
 
-    def pick(self, unknown: Unknown) -> Any:
+    def lookup(self, unknown: Unknown) -> Any:
         if unknown not in self.values:
-            self.values[unknown] = _drawn(unknown, self._random) if self._random else resting(unknown)
+            self.values[unknown] = _drawn(unknown, self._random) if self._random else default_value(unknown)
         return self.values[unknown]
 
 
@@ -58,7 +58,7 @@ def _drawn(unknown: Unknown, random: Random) -> Any:
     if kind is Type.LIST:
         return random.choice([[], [{"name": "item 1"}]])
     if kind is Type.STR or (kind is Type.OBJECT and unknown.address == (unknown.key,)):
-        return resting(unknown)
+        return default_value(unknown)
     reach = random.choice([1, 10, 100])
     low = (
         min(0, (declared.max or 0) - reach * (declared.max is not None))
@@ -69,4 +69,4 @@ def _drawn(unknown: Unknown, random: Random) -> Any:
     number = random.choice(
         [low, high, round(random.uniform(low, min(high, low + 1e9)), 0 if kind is Type.INT else 2)]
     )
-    return resting(unknown) if declared._objection(number) else number
+    return default_value(unknown) if declared._objection(number) else number

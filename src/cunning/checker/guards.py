@@ -1,16 +1,17 @@
 """The formulas of one machine that are the same at every moment."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, cast
 
 from ..decisions.transitions import triggers
 from ..expressions import Read, Term, walk
-from ..model import Behavior, Machine, Repeat, Sequence, State, Utility, Wait
+from ..model import Machine, Repeat, Sequence, Utility, Wait
 from ..model.chart import Chart, ResolvedTransition, Vertex
 from ..model.definition import Checked
-from ..rules.transitions import matches, rate_of, transitions_of
+from ..rules.done import finishers
+from ..rules.transitions import rate_of, transitions_of
 from .formulas import Real, Truth, at_most, both
-from .survey import Survey, everything_in
+from .index import AssetIndex, can_lock
 from .terms import SECONDS, Terms
 
 
@@ -18,7 +19,7 @@ def endings(node: Any) -> set[bool]:
     """Return how a node may end: `True` for success."""
     if isinstance(node, Utility) and not node.once:
         return set()
-    if isinstance(node, Machine) and not node.parallel and not any(state.final for state in node.states):
+    if isinstance(node, Machine) and not finishers(cast(Any, node)._chart.root):
         return set()
     if isinstance(node, Repeat) and node.times is None:
         return endings(node.do) - {True}
@@ -30,8 +31,13 @@ def endings(node: Any) -> set[bool]:
     return {True, False}
 
 
-def hears(edge: ResolvedTransition, message: str) -> bool:
-    return any(matches(pattern, message) for pattern in edge.definition.on)
+def transitions_in(states: Iterable[Vertex]) -> list[ResolvedTransition]:
+    return [transition for state in states for transition in transitions_of(state)]
+
+
+def interrupting(state: Vertex) -> list[ResolvedTransition]:
+    """Return the transitions that may leave a state while its activity runs."""
+    return [each for each in transitions_of(state) if each.definition.to and not each.definition.done]
 
 
 def with_ancestors(vertex: Vertex) -> frozenset[Vertex]:
@@ -49,53 +55,48 @@ def leaves_in(vertex: Vertex) -> list[Vertex]:
 
 
 class Guards:
-    """The formulas of one machine that are the same at every moment."""
-
-    def __init__(self, chart: Chart, survey: Survey, terms: Terms) -> None:
-        self.chart, self.survey, self.terms = chart, survey, terms
+    def __init__(self, chart: Chart, index: AssetIndex, terms: Terms) -> None:
+        self.chart, self.index, self.terms = chart, index, terms
         self.unknowns = terms.unknowns
         self.logic = terms.unknowns.logic
         self.states = list(states_in(chart.root))[1:]
-        self.target = survey.lister_of(chart.machine)
-        self._patterns = {
-            on for state in self.states for e in transitions_of(state) for on in e.definition.on
-        }
-        self.layers_that_return = {s.parent for s in self.states if any(e.returns for e in transitions_of(s))}
-        self.has_locks = any(getattr(each, "uninterruptible", False) for each in everything_in(chart.machine))
+        self.target = index.for_each_owner(chart.machine)
+        self._patterns = {on for each in transitions_in(self.states) for on in each.definition.on}
+        self.has_locks = can_lock(chart.machine)
         self._triggers: dict[ResolvedTransition, list[Term]] = {}
         self._inner_locks: dict[Vertex, bool] = {}
         self._inputs: dict[ResolvedTransition, frozenset[str] | None] = {}
         self.holding: dict[tuple[ResolvedTransition, str | None, bool], Truth] = {}
-        """By edge, message and whether the source is fresh."""
+        """By transition, message and whether the source was just entered."""
 
-    def inputs_of(self, edge: ResolvedTransition) -> frozenset[str] | None:
+    def inputs_of(self, transition: ResolvedTransition) -> frozenset[str] | None:
         """Return the names that its triggers read, or `None` if they also ask about other states."""
-        if edge not in self._inputs:
-            parts = [part for term in self.triggers(edge) for part in walk(term)]
+        if transition not in self._inputs:
+            parts = [part for term in self.triggers(transition) for part in walk(term)]
             asks = any(getattr(part, "operation", "") == "is_in" for part in parts)
             names = frozenset(part.name for part in parts if isinstance(part, Read))
-            is_open = asks or "group" in names or (edge.definition.done and edge.source.children)
-            self._inputs[edge] = None if is_open else names
-        return self._inputs[edge]
+            is_open = asks or "group" in names or (transition.definition.done and transition.source.children)
+            self._inputs[transition] = None if is_open else names
+        return self._inputs[transition]
 
-    def triggers(self, edge: ResolvedTransition) -> list[Term]:
-        if edge not in self._triggers:
-            self._triggers[edge] = triggers(edge)
-        return self._triggers[edge]
+    def triggers(self, transition: ResolvedTransition) -> list[Term]:
+        if transition not in self._triggers:
+            self._triggers[transition] = triggers(transition)
+        return self._triggers[transition]
 
-    def messages_for(self, edge: ResolvedTransition) -> list[str]:
-        """Return a name for each of an edge's patterns that as few other patterns as possible match."""
+    def messages_for(self, transition: ResolvedTransition) -> list[str]:
+        """Return a name for each of its patterns that as few other patterns as possible match."""
         names = []
-        for pattern in edge.definition.on:
+        for pattern in transition.definition.on:
             name = "other" if pattern == "*" else pattern.removesuffix(".*")
             while name != pattern and name in self._patterns:
                 name += ".other"
             names.append(name)
         return names
 
-    def occasions_for(self, *edges: ResolvedTransition) -> list[str | None]:
-        """Return the messages that the edges are tried on or, if all are polled, just `None`."""
-        names: list[str | None] = [name for edge in edges for name in self.messages_for(edge)]
+    def messages_or_poll(self, *transitions: ResolvedTransition) -> list[str | None]:
+        """Return the messages that they are tried on or, if all are polled, just `None`."""
+        names: list[str | None] = [name for each in transitions for name in self.messages_for(each)]
         return names or [None]
 
     def elapsed(self, vertex: Vertex) -> Real:
@@ -116,16 +117,13 @@ class Guards:
         ends = endings(vertex.definition.do)
         return self.unknowns.flag(f"{vertex.definition.id} has failed") if len(ends) > 1 else False in ends
 
-    def is_latched(self, edge: ResolvedTransition) -> Truth:
-        return self.unknowns.flag(f"{edge.source.definition.id} has latched {edge.key}")
+    def is_latched(self, transition: ResolvedTransition) -> Truth:
+        return self.unknowns.flag(f"{transition.source.definition.id} has latched {transition.key}")
 
-    def is_due(self, edge: ResolvedTransition) -> Truth:
-        return rate_of(edge) is None or self.unknowns.flag(f"{rate_of(edge)} is due")
+    def is_due(self, transition: ResolvedTransition) -> Truth:
+        return rate_of(transition) is None or self.unknowns.flag(f"{rate_of(transition)} is due")
 
     def has_inner_lock(self, vertex: Vertex) -> Truth:
         if vertex not in self._inner_locks:
-            inside = everything_in(vertex.definition.do)
-            self._inner_locks[vertex] = any(
-                isinstance(e, State | Behavior) and e.uninterruptible for e in inside
-            )
+            self._inner_locks[vertex] = can_lock(vertex.definition.do)
         return self._inner_locks[vertex] and self.unknowns.flag(f"{vertex.definition.id} has a lock inside")

@@ -7,7 +7,7 @@ import z3  # type: ignore[import-untyped]
 
 from .formulas import Real, Truth, both, is_known
 
-MOST_EFFORT = 2_000_000
+RESOURCE_LIMIT = 2_000_000
 """For one question, in z3's own units, which are the same on every machine."""
 LONGEST_WAIT_MS = 5_000
 MOST_GIVE_UPS = 6
@@ -47,7 +47,7 @@ class Logic:
         self._context = z3.Context()
         self._solver = z3.SimpleSolver(self._context)
         # This one is for linear questions, and gives up on others. A timer would cost more than most answers.
-        self._solver.set(rlimit=MOST_EFFORT // 10, ctrl_c=False)
+        self._solver.set(rlimit=RESOURCE_LIMIT // 10, ctrl_c=False)
         self._solver.set("arith.solver", 2)
         self._solver.set("arith.nl", False)
         self._facts: dict[str, Truth] = {}
@@ -87,9 +87,9 @@ class Logic:
         except UndecidedError:
             return True
 
-    def solve(self, formula: Truth, wishes: Iterable[Truth] = ()) -> Solution | None:
-        """Return values for a formula that also grant wishes. Of those that clash, the latest is dropped."""
-        return self._solve(formula, [wish for wish in wishes if not is_known(wish)])
+    def solve(self, formula: Truth, preferences: Iterable[Truth] = ()) -> Solution | None:
+        """Solve a formula, meeting `preferences` if it can. Of two that clash, the later is dropped."""
+        return self._solve(formula, [each for each in preferences if not is_known(each)])
 
     def variables_in(self, formula: Any) -> frozenset[str]:
         if is_known(formula):
@@ -123,12 +123,12 @@ class Logic:
         return variable
 
     def _solve(
-        self, formula: Truth, wishes: Sequence[Truth] = (), *, needs_values: bool = True
+        self, formula: Truth, preferences: Sequence[Truth] = (), *, needs_values: bool = True
     ) -> Solution | None:
         if formula is False:
             return None
         names, facts = set[str](), []
-        pending = sorted(name for each in (formula, *wishes) for name in self.variables_in(each))
+        pending = sorted(name for each in (formula, *preferences) for name in self.variables_in(each))
         while pending:
             if (name := pending.pop()) not in names:
                 names.add(name)
@@ -139,11 +139,11 @@ class Logic:
         try:
             if not is_known(whole):
                 z3.Z3_solver_assert(self._context.ref(), solver.solver, whole.ast)
-            answer = self._granting(list(wishes))
+            answer = self._check_preferring(list(preferences))
             if answer == z3.unknown and self._give_ups < MOST_GIVE_UPS:
                 # A fresh solver has other methods, which are complete for polynomials.
                 solver = z3.Solver(ctx=self._context)
-                solver.set(rlimit=MOST_EFFORT, timeout=LONGEST_WAIT_MS, ctrl_c=False)
+                solver.set(rlimit=RESOURCE_LIMIT, timeout=LONGEST_WAIT_MS, ctrl_c=False)
                 solver.add(whole)
                 answer = solver.check()
             if answer == z3.unknown:
@@ -153,10 +153,11 @@ class Logic:
         finally:
             self._solver.pop()
 
-    def _granting(self, wishes: list[Truth]) -> Any:
-        while (answer := self._solver.check(*wishes)) == z3.unsat and wishes:
-            clashing = {wish.get_id() for wish in self._solver.unsat_core()}
-            if not clashing:
+    def _check_preferring(self, preferences: list[Truth]) -> Any:
+        while (answer := self._solver.check(*preferences)) == z3.unsat and preferences:
+            if not (core := {each.get_id() for each in self._solver.unsat_core()}):
                 break
-            wishes.pop(max((at for at, wish in enumerate(wishes) if wish.get_id() in clashing), default=-1))
+            preferences.pop(
+                max((at for at, each in enumerate(preferences) if each.get_id() in core), default=-1)
+            )
         return answer

@@ -6,20 +6,20 @@ from typing import Any
 from ..expressions import Invoke, Read, Source
 from ..model.calls import Call
 from ..runtime import Action
-from .inquiry import Inquiry
-from .survey import fields_in
+from .analysis import Analysis
+from .index import fields_in
 
 
-def check_names(inquiry: Inquiry) -> None:
-    survey, blueprint = inquiry.survey, inquiry.survey.blueprint
+def check_names(analysis: Analysis) -> None:
+    index, blueprint = analysis.index, analysis.index.blueprint
     declared = (Source.INPUT, Source.BLACKBOARD)
-    read = {part.name for part in survey.parts if isinstance(part, Read) and part.source in declared}
-    code = [each.callee.code for each in survey.definitions if isinstance(each, Call)]
-    code += [part.function for part in survey.parts if isinstance(part, Invoke)]
+    read = {part.name for part in index.parts if isinstance(part, Read) and part.source in declared}
+    code = [each.callee.code for each in index.definitions if isinstance(each, Call)]
+    code += [part.function for part in index.parts if isinstance(part, Invoke)]
     code += [blueprint.names.functions.get(name) for name in blueprint.inputs]
     in_code = {word for each in {id(each): each for each in code}.values() for word in _words_in(each)}
-    written = set(survey.written)
-    named = (node for node in survey.definitions if isinstance(node, Call) or hasattr(node, "into"))
+    written = set(index.written)
+    named = (node for node in index.definitions if isinstance(node, Call) or hasattr(node, "into"))
     written |= {value for node in named for value in fields_in(node) if isinstance(value, str)}
 
     unused = [
@@ -38,9 +38,9 @@ def check_names(inquiry: Inquiry) -> None:
             for name, place in blueprint.unused.items()
         ),
     ]
-    if not inquiry.is_ignored("unused-name", blueprint.root):
+    if not analysis.is_ignored("unused-name", blueprint.root):
         for about, place, sentence in unused:
-            inquiry.find("unused-name", about, sentence, place=place, node="")
+            analysis.add_finding("unused-name", about, sentence, place=place, node="")
 
 
 def _words_in(code: Any) -> set[str]:

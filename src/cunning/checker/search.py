@@ -1,4 +1,4 @@
-"""Finds the configurations that a machine can come to rest in, and a way to each."""
+"""Finds the configurations that a machine is stable in between ticks, and some ticks that lead to each."""
 
 import functools
 import itertools
@@ -7,20 +7,23 @@ from collections.abc import Iterator
 
 from ..model import Node, Raise
 from ..model.chart import Vertex
-from ..rules.transitions import transitions_of
-from .firing import Chain, Config
-from .guards import Guards, states_in, with_ancestors
+from ..rules.done import DONE_PREFIX
+from ..rules.history import Remembered, has_history, tracks_previous
+from ..rules.steps import Enter, Entrance, Initial, Resume, entries, resume, step
+from ..rules.transitions import Enabled, domain_of, most_firings, transitions_of
+from .guards import Guards, transitions_in
+from .index import everything_in
+from .interpreter import Config, SymbolicTick
 from .logic import UndecidedError
-from .situation import Situation
+from .situation import Situation, situations_of
 from .stepping import Option, Stepper
-from .survey import everything_in
 
-_WAYS_KEPT = 4
-_ONE_TURN = 40
-"""So many chains from a configuration are followed before others get their turn."""
+_TICKS_KEPT = 4
+_TICKS_PER_TURN = 40
+"""So many ticks from a configuration are followed before others get their turn."""
 
 
-def effort_for(guards: Guards) -> int:
+def budget_for(guards: Guards) -> int:
     """Return how many questions one search may ask."""
     return 12_000 + 60 * len(guards.states)
 
@@ -35,44 +38,44 @@ def raised_by_steps(guards: Guards) -> tuple[set[str], bool]:
         if not isinstance(each, Node)
         for word in ("enter", "exit", "do")
     )
-    plain = {id(step) for steps in lists if type(steps) is tuple for step in steps}
+    plain = {id(each) for steps in lists if type(steps) is tuple for each in steps}
     raises = [node for node in inside if isinstance(node, Raise)]
     others = {node.name for node in raises if id(node) not in plain}
     finals = [s for s in guards.states if s.definition.final and s.definition.do is not None and s.depth > 1]
-    done = {f"done.state.{s.definition.name}" for s in guards.states if not any(map(s.contains, finals))}
+    done = {DONE_PREFIX + s.definition.name for s in guards.states if not any(map(s.contains, finals))}
     return ({node.name for node in raises} | done) - others, bool(others)
 
 
 class Search:
-    """Whatever the real brain can do is among what this finds. The reverse is for a rehearsal to show."""
+    """Whatever the real brain can do is among what this finds. The reverse is for a simulation to show."""
 
-    def __init__(self, guards: Guards, *, is_wary: bool = False) -> None:
+    def __init__(self, guards: Guards, *, is_conservative: bool = False) -> None:
         self.guards = guards
-        self.stepper = Stepper(guards, effort_for(guards), is_wary=is_wary)
-        self.rests: dict[Config, list[Chain]] = {}
-        self.rests_by_state: dict[Vertex, list[Config]] = defaultdict(list)
-        self.entries: dict[Vertex, list[Chain]] = {}
+        self.stepper = Stepper(guards, budget_for(guards), is_conservative=is_conservative)
+        self.stable: dict[Config, list[SymbolicTick]] = {}
+        self.stable_by_state: dict[Vertex, list[Config]] = defaultdict(list)
+        self.entries: dict[Vertex, list[SymbolicTick]] = {}
         self.why_incomplete = ""
-        self._own_events = set() if is_wary else raised_by_steps(guards)[0]
-        self._novel: deque[Iterator[None]] = deque([self._follow(self._starts())])
-        self._later: deque[Iterator[None]] = deque()
+        self._own_events = set() if is_conservative else raised_by_steps(guards)[0]
+        self._new_jobs: deque[Iterator[None]] = deque([self._follow(self.stepper.starts())])
+        self._later_jobs: deque[Iterator[None]] = deque()
 
     def run(self, *, to_the_end: bool) -> "Search":
         """Go on until all is known or, unless `to_the_end`, until no new state can be entered."""
         try:
-            while self._novel or self._later:
-                if self._novel:
-                    self._finish(self._novel.popleft())
-                elif not self._has_them_all() and (to_the_end or self._may_enter_more()):
-                    job = self._later.popleft()
-                    if len(list(itertools.islice(job, _ONE_TURN))) == _ONE_TURN:
-                        self._later.append(job)
+            while self._new_jobs or self._later_jobs:
+                if self._new_jobs:
+                    self._finish(self._new_jobs.popleft())
+                elif not self._is_complete() and (to_the_end or self._may_enter_more()):
+                    job = self._later_jobs.popleft()
+                    if len(list(itertools.islice(job, _TICKS_PER_TURN))) == _TICKS_PER_TURN:
+                        self._later_jobs.append(job)
                 else:
                     break
         except UndecidedError as error:
             self.why_incomplete = str(error)
-            self._novel.clear()
-            self._later.clear()
+            self._new_jobs.clear()
+            self._later_jobs.clear()
         if self.stepper.has_cut_a_loop:
             self.why_incomplete = "a loop of transitions can run for too many rounds to follow"
         return self
@@ -85,121 +88,94 @@ class Search:
     def _may_enter_more(self) -> bool:
         return len(self.entries) <= len(self.guards.states) and not self.candidates <= self.entries.keys()
 
-    def _has_them_all(self) -> bool:
+    def _is_complete(self) -> bool:
         """With no regions and no memory, each leaf is one configuration."""
-        if len(self.rests_by_state) <= len(self.guards.states) or self.guards.layers_that_return:
-            return False
-        layers = (vertex.definition for vertex in (self.guards.chart.root, *self.guards.states))
-        return not any(layer.parallel or layer.history or layer.histories for layer in layers)
+        states = self.guards.states
+        return len(self.stable_by_state) > len(states) and not any(
+            layer.definition.parallel or has_history(layer) or tracks_previous(layer)
+            for layer in (self.guards.chart.root, *states)
+        )
 
     def _finish(self, job: Iterator[None]) -> None:
-        """There are only as many new states as states, so they use up none of the effort for combinations."""
-        effort = self.stepper.effort
+        """There are only as many new states as states, so they use none of the budget for combinations."""
+        budget = self.stepper.budget
         deque(job, maxlen=0)
-        if not self.stepper.is_wary:
-            self.stepper.effort = effort
+        if not self.stepper.is_conservative:
+            self.stepper.budget = budget
 
-    def _starts(self) -> Iterator[Chain]:
-        yield from self.stepper.starts()
-
-    def _ticks(self, config: Config) -> Iterator[Chain]:
-        guards = self.guards
-        yield Chain(config, config)
-        states = Situation(guards, config.active).in_order
-        for name in dict.fromkeys(
-            n for state in states for e in transitions_of(state) for n in guards.messages_for(e)
-        ):
+    def _ticks(self, config: Config) -> Iterator[SymbolicTick]:
+        yield SymbolicTick(config, config)
+        transitions = Situation(self.guards, *config).transitions
+        for name in dict.fromkeys(name for each in transitions for name in self.guards.messages_for(each)):
             if name not in self._own_events:
-                yield Chain(config, config, name)
+                yield SymbolicTick(config, config, name)
 
-    def _follow(self, beginnings: Iterator[Chain], focus: Vertex | None = None) -> Iterator[None]:
+    def _follow(self, beginnings: Iterator[SymbolicTick], focus: Vertex | None = None) -> Iterator[None]:
         """With a `focus`, only what soon finds new states is tried: other regions stay as they are."""
 
         def is_wanted(option: Option) -> bool:
-            assert option.edge is not None
-            return focus is None or (option.edge.source.contains(focus) and not option.is_rival)
+            assert option.transition is not None
+            return focus is None or (option.transition.source.contains(focus) and not option.is_rival)
 
         pending = deque([beginnings])
         while pending:
-            for chain in pending[0]:
-                self._note(chain)
-                has_moved = chain.fired or chain.origin is None
-                if chain.is_at_rest and has_moved and not (self.stepper.is_wary or _has_come_back(chain)):
-                    # From where it can rest, all else is found later, with every value free again.
+            for tick in pending[0]:
+                self._note(tick)
+                has_fired, stepper = tick.fired or tick.origin is None, self.stepper
+                if tick.is_stable and has_fired and not (stepper.is_conservative or _has_come_back(tick)):
+                    # All else is found later from this configuration, with every value free again.
                     break
                 # Guards that overlap can keep a tick going through known states for hundreds of transitions.
-                is_known = focus is not None and chain.fired and chain.config in self.rests
-                if not (chain.is_at_rest or is_known) and (has_moved or not chain.is_offered):
-                    pending.append(
-                        self.stepper.successors(chain, is_wanted if not focus or not chain.fired else bool)
-                    )
+                is_known = focus is not None and tick.fired and tick.config in self.stable
+                if not (tick.is_stable or is_known) and (has_fired or not tick.is_offered):
+                    pending.append(stepper.successors(tick, bool if focus and tick.fired else is_wanted))
                 yield
             pending.popleft()
 
-    def _note(self, chain: Chain) -> None:
-        for vertex in chain.entered:
-            ways = self.entries.setdefault(vertex, [])
-            if len(ways) < _WAYS_KEPT and not any(
-                way.origin == chain.origin and way.fired == chain.fired for way in ways
+    def _note(self, tick: SymbolicTick) -> None:
+        for vertex in tick.entered:
+            ticks = self.entries.setdefault(vertex, [])
+            if len(ticks) < _TICKS_KEPT and not any(
+                other.origin == tick.origin and other.fired == tick.fired for other in ticks
             ):
-                ways.append(chain)
-        if not chain.is_at_rest or chain.origin == chain.config:
+                ticks.append(tick)
+        if not tick.is_stable or tick.origin == tick.config:
             return
-        config = chain.config
-        if config not in self.rests:
+        config = tick.config
+        if config not in self.stable:
             leaves = Situation(self.guards, config.active).leaves
-            novel = [leaf for leaf in leaves if leaf not in self.rests_by_state]
-            self._novel += (self._follow(self._ticks(config), leaf) for leaf in novel)
-            self._later.append(self._follow(self._ticks(config)))
+            new_leaves = [leaf for leaf in leaves if leaf not in self.stable_by_state]
+            self._new_jobs += (self._follow(self._ticks(config), leaf) for leaf in new_leaves)
+            self._later_jobs.append(self._follow(self._ticks(config)))
             for vertex in config.active:
-                self.rests_by_state[vertex].append(config)
-        ways = self.rests.setdefault(config, [])
-        if len(ways) < _WAYS_KEPT:
-            ways.append(chain)
+                self.stable_by_state[vertex].append(config)
+        ticks = self.stable.setdefault(config, [])
+        if len(ticks) < _TICKS_KEPT:
+            ticks.append(tick)
 
 
-def _has_come_back(chain: Chain) -> bool:
-    """A polled transition that has fired is not tried again, which gives those behind it their chance."""
-    spent = {edge.original for edge in chain.fired if not edge.definition.on}
-    return any(edge.original in spent for state in chain.config.active for edge in transitions_of(state))
+def _has_come_back(tick: SymbolicTick) -> bool:
+    """A polled transition that has fired is not tried again in this tick, so a later one may fire."""
+    limited = {each.original for each in tick.fired if most_firings(each) is not None}
+    return any(each.original in limited for each in transitions_in(tick.config.active))
 
 
 def _roughly_reachable(guards: Guards) -> set[Vertex]:
     """Return the states that some transition with a possible guard leads to, whatever the priorities."""
-    found: set[Vertex] = set()
-    opened: set[Vertex] = set()
-    pending: list[tuple[Vertex, bool]] = [(guards.chart.root, True)]
-
-    def aim_at(targets: tuple[Vertex, ...]) -> None:
-        for target in targets:
-            if target.is_history and target.parent is not None:
-                aim_at(target.default)
-                pending.append((target.parent, not target.default))
-            else:
-                pending.append((target, True))
-
+    found, pending = {guards.chart.root}, list(entries(Entrance(guards.chart.root)))
     while pending:
-        vertex, by_default = pending.pop()
-        layer, parent = vertex.definition, vertex.parent
-        if vertex not in found:
-            found.add(vertex)
-            if parent is not None:
-                around = parent.definition
-                resumes = around.history or around.histories or parent in guards.layers_that_return
-                pending += [(parent, parent in guards.layers_that_return), (vertex, bool(resumes))]
-            pending += [(region, True) for region in vertex.children if layer.parallel]
-            leaves = [each for each in states_in(vertex) if not each.children]
-            for edge in transitions_of(vertex):
-                situations = (Situation(guards, with_ancestors(leaf)) for leaf in leaves)
-                names = guards.occasions_for(edge)
-                if any(
-                    guards.logic.may_hold(each.holds(edge, name)) for each in situations for name in names
-                ):
-                    aim_at(edge.targets)
-        if by_default and vertex not in opened:
-            opened.add(vertex)
-            for route in vertex.initial:
-                aim_at(route.targets)
-            if not vertex.initial or vertex.initial[-1].definition.when is not None:
-                aim_at(tuple(vertex.children[:1]))
+        match operation := pending.pop():
+            case Initial(choices):
+                pending += (each for choice in choices for each in entries(choice))
+            case Resume():
+                pending += entries(resume(operation, Remembered()))
+            case Enter(state, is_noted) if state not in found:
+                found.add(state)
+                # Resuming leads only to states already found, but may then enter their children anew.
+                if is_noted or (state.parent and has_history(state.parent)):
+                    pending += entries(Entrance(state))
+                situations = situations_of(guards, state)
+                for transition in transitions_of(state):
+                    if any(each.may_hold(transition) for each in situations):
+                        pending += step((), [Enabled(transition, domain_of(transition))]).entries
     return found

@@ -8,20 +8,24 @@ from typing import Any
 
 from ..model.chart import ResolvedTransition, Vertex
 from ..model.definition import term_of
-from ..rules.transitions import domain_of
-from .formulas import Truth, both, either, negated
-from .guards import Guards, hears, states_in
-from .terms import Scene
+from ..rules.done import Outcome, is_done_at_once, outcome_of
+from ..rules.history import Memory
+from ..rules.locks import held_back_inside, own_lock
+from ..rules.transitions import Enabled, domain_of, is_polled, is_tried_in_polls, listens_for
+from .formulas import Truth, both, either, negated, truth_if
+from .guards import Guards, leaves_in, states_in, transitions_in, with_ancestors
+from .terms import Scope
 from .values import NONE, Value, of_truth, value_if
 
 
 @dataclass(frozen=True, eq=False)
 class Situation:
-    """The `active` states, of which the `fresh` were entered this instant. Other regions may be left open."""
+    """A region that is missing from `active`, with its layer there, may be in any state."""
 
     guards: Guards
     active: frozenset[Vertex]
-    fresh: frozenset[Vertex] = frozenset()
+    memory: Memory | None = None
+    just_entered: frozenset[Vertex] = frozenset()
     written: Mapping[str, Value] = field(default_factory=dict)
 
     @cached_property
@@ -32,86 +36,91 @@ class Situation:
     def leaves(self) -> list[Vertex]:
         return [vertex for vertex in self.in_order if not vertex.children]
 
-    def scene(self, vertex: Vertex, message: str | None = None) -> Scene:
+    @cached_property
+    def transitions(self) -> list[ResolvedTransition]:
+        return transitions_in(self.in_order)
+
+    def scope(self, vertex: Vertex, message: str | None = None) -> Scope:
         guards = self.guards
-        elapsed = 0 if vertex in self.fresh else guards.elapsed(vertex)
-        owner, outcome = vertex.definition.id, functools.partial(self.outcome, vertex)
-        return Scene(owner, elapsed, outcome, message, guards.target, self.is_in, self.written)
+        elapsed = 0 if vertex in self.just_entered else guards.elapsed(vertex)
+        owner, outcome = vertex.definition.id, functools.partial(self._outcome_as_value, vertex)
+        return Scope(owner, elapsed, outcome, message, guards.target, self.is_in, self.written)
 
     def truth_of(self, guard: Any, vertex: Vertex, message: str | None = None) -> Truth:
-        return guard is None or self.guards.terms.value(term_of(guard), self.scene(vertex, message)).holds
+        return guard is None or self.guards.terms.value(term_of(guard), self.scope(vertex, message)).holds
 
-    def holds(self, edge: ResolvedTransition, message: str | None = None) -> Truth:
+    def holds(self, transition: ResolvedTransition, message: str | None = None) -> Truth:
         """Whether its `done`, `after` and `when` hold."""
-        guards, message = self.guards, message if edge.definition.on else None
-        names, key = guards.inputs_of(edge), (edge, message, edge.source in self.fresh)
+        guards, message = self.guards, None if is_polled(transition) else message
+        names = guards.inputs_of(transition)
         known = guards.holding if names is not None and names.isdisjoint(self.written) else {}
-        if key not in known:
-            scene = self.scene(edge.source, message)
-            known[key] = both(*(guards.terms.value(term, scene).holds for term in guards.triggers(edge)))
+        if (key := (transition, message, transition.source in self.just_entered)) not in known:
+            scope, terms = self.scope(transition.source, message), guards.triggers(transition)
+            known[key] = both(*(guards.terms.value(term, scope).holds for term in terms))
         return known[key]
 
-    def takes(self, edge: ResolvedTransition, message: str | None = None, *, is_urgent: bool = True) -> Truth:
+    def may_hold(self, transition: ResolvedTransition) -> bool:
+        messages = self.guards.messages_or_poll(transition)
+        return any(self.guards.logic.may_hold(self.holds(transition, each)) for each in messages)
+
+    def takes(
+        self, transition: ResolvedTransition, message: str | None = None, *, is_urgent: bool = True
+    ) -> Truth:
         """Whether it fires if none before it does: on a message or, with none, in a poll."""
-        transition = edge.definition
         if message is not None:
-            is_tried = hears(edge, message)
-        elif transition.on:
-            is_tried = transition.latch and edge.source not in self.fresh and self.guards.is_latched(edge)
-            message = self.guards.messages_for(edge)[0]
+            is_tried = listens_for(transition, message)
+        elif is_polled(transition):
+            is_tried = is_urgent or self.guards.is_due(transition)
         else:
-            is_tried = is_urgent or self.guards.is_due(edge)
-        return is_tried is not False and both(
-            is_tried, self.holds(edge, message), negated(self.is_held(edge))
+            may_be_latched = is_tried_in_polls(transition) and transition.source not in self.just_entered
+            is_tried = may_be_latched and self.guards.is_latched(transition)
+            message = self.guards.messages_for(transition)[0]
+        if is_tried is False:
+            return False
+        holds, locks = self.holds(transition, message), map(self.is_locked, self.protected_from(transition))
+        return both(is_tried, holds, negated(either(*locks)))
+
+    def protected_from(self, transition: ResolvedTransition) -> list[Vertex]:
+        """Return the active states whose lock would hold it back."""
+        layer = self.guards.has_locks and held_back_inside(
+            Enabled(transition, domain_of(transition, self.memory))
         )
-
-    def is_held(self, edge: ResolvedTransition) -> Truth:
-        is_free = edge.definition.force or not self.guards.has_locks
-        return not is_free and either(*map(self.is_locked, self.exits(edge)))
-
-    def exits(self, edge: ResolvedTransition) -> list[Vertex]:
-        domain = domain_of(edge)
-        return [each for each in self.in_order if domain and each is not domain and domain.contains(each)]
+        return [each for each in self.in_order if each is not layer and layer.contains(each)] if layer else []
 
     def is_locked(self, vertex: Vertex) -> Truth:
-        lock = vertex.definition.uninterruptible
-        if lock is True:
-            own = vertex in self.fresh or negated(self.guards.has_ended(vertex))
-        else:
-            own = lock is not False and self.truth_of(lock, vertex)
+        own = own_lock(
+            vertex.definition,
+            lambda: negated(self.own_outcome(vertex).is_done),
+            lambda lock: self.truth_of(lock, vertex),
+        )
         is_partly_known = vertex.definition.parallel and not self.active.issuperset(vertex.children)
         has_locks = is_partly_known and any(each.definition.uninterruptible for each in states_in(vertex))
         unseen = has_locks and self.guards.unknowns.flag(f"{vertex.definition.id} has a locked region")
-        return either(own, unseen, vertex not in self.fresh and self.guards.has_inner_lock(vertex))
+        return either(own, unseen, vertex not in self.just_entered and self.guards.has_inner_lock(vertex))
 
-    def outcome(self, vertex: Vertex) -> Value:
+    def own_outcome(self, vertex: Vertex) -> Outcome:
         guards, state = self.guards, vertex.definition
         if vertex not in self.active:
-            has_ended, has_failed = (
-                guards.unknowns.flag(f"{state.id} is {end}") for end in ("done", "failed")
+            is_unknown = vertex.parent is not None and vertex.parent.definition.parallel
+            return Outcome(
+                *(is_unknown and guards.unknowns.flag(f"{state.id} {end}") for end in Outcome._fields)
             )
-            return value_if(has_ended, of_truth(negated(has_failed)), NONE)
-        if not vertex.children:
-            inside = NONE if state.do else of_truth(True)
-        elif state.parallel:
-            regions = [self.outcome(child) for child in vertex.children]
-            is_open = either(*(region.is_none for region in regions))
-            inside = value_if(is_open, NONE, of_truth(both(*(region.is_true for region in regions))))
-        else:
-            finals = [child for child in vertex.children if child in self.active and child.definition.final]
-            inside = self.outcome(finals[0]) if finals else NONE
-        if state.do is None or vertex in self.fresh:
-            return inside
-        return value_if(guards.has_ended(vertex), of_truth(negated(guards.has_failed(vertex))), inside)
+        if state.do is None or vertex in self.just_entered:
+            return Outcome(is_done_at_once(vertex), True)
+        return Outcome(guards.has_ended(vertex), negated(guards.has_failed(vertex)))
+
+    def _outcome_as_value(self, vertex: Vertex) -> Value:
+        is_done, has_succeeded = outcome_of(vertex, self.own_outcome, truth_if)
+        return value_if(is_done, of_truth(has_succeeded), NONE)
 
     def is_in(self, name: str) -> Truth:
-        return either(*map(self._is_active, self.guards.survey.named(name)))
+        return either(*map(self._is_active, self.guards.index.named(name)))
 
     def _is_active(self, place: Any) -> Truth:
-        guards, machine = self.guards, self.guards.chart.machine
-        if any(each is place for each in guards.survey.around(machine)):
+        guards = self.guards
+        if guards.index.contains(place, guards.chart.machine):
             return True
-        holders = {id(each) for each in (place, *guards.survey.around(place))}
+        holders = {id(each) for each in (place, *guards.index.ancestors(place))}
         vertex = guards.chart.root
         while child := next((each for each in vertex.children if id(each.definition) in holders), None):
             if child not in self.active:
@@ -120,3 +129,8 @@ class Situation:
                 break
             vertex = child
         return vertex.definition is place or guards.unknowns.flag(f"{place.id} is active")
+
+
+def situations_of(guards: Guards, vertex: Vertex) -> list[Situation]:
+    """Return one for each leaf that can be active with a state."""
+    return [Situation(guards, with_ancestors(leaf)) for leaf in leaves_in(vertex)]

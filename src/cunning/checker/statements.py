@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ..decisions.form import Answer, Attempt, Body, ForEachTarget, Let, Note, Offer, Skip, When
 from ..expressions import Term
 from .formulas import Truth, both, either, negated
-from .terms import Scene, Terms
+from .terms import Scope, Terms
 from .values import Value, value_if
 
 
@@ -23,17 +23,17 @@ class Noted(NamedTuple):
     locals: Mapping[str, Value]
 
 
-class Follower:
-    """Follows one decision. A list of targets is stood for by one of them, about which nothing is known."""
+class Evaluator:
+    """Evaluates one decision. One unknown target stands for a whole list of them."""
 
-    def __init__(self, terms: Terms, scene: Scene) -> None:
+    def __init__(self, terms: Terms, scope: Scope) -> None:
         self._terms = terms
-        self._scene = scene
+        self._scope = scope
         self._locals: dict[str, Value] = {}
         self.offers: list[Offered] = []
         self.notes: list[Noted] = []
 
-    def follow(self, body: Body, condition: Truth = True) -> Truth:
+    def evaluate(self, body: Body, condition: Truth = True) -> Truth:
         """Return the condition under which the end of the statements is reached."""
         for statement in body:
             if condition is False:
@@ -45,14 +45,14 @@ class Follower:
                 case When():
                     condition = self._branch(statement, condition)
                 case Attempt():
-                    self._scene = dataclasses.replace(self._scene, owner=statement.owner)
-                    self.follow(statement.body, condition)
+                    self._scope = dataclasses.replace(self._scope, owner=statement.owner)
+                    self.evaluate(statement.body, condition)
                 case ForEachTarget():
                     targets, reached = self._value(statement.targets, condition)
-                    outer = self._scene
-                    self._scene = dataclasses.replace(outer, target=outer.owner)
-                    self.follow(statement.body, both(reached, targets.is_true))
-                    self._scene = outer
+                    outer = self._scope
+                    self._scope = dataclasses.replace(outer, target=outer.owner)
+                    self.evaluate(statement.body, both(reached, targets.is_true))
+                    self._scope = outer
                 case Offer():
                     score, reached = self._value(statement.score, condition)
                     self.offers.append(Offered(reached, score, statement.choice))
@@ -63,7 +63,7 @@ class Follower:
         return condition
 
     def _value(self, term: Term, condition: Truth) -> tuple[Value, Truth]:
-        value = self._terms.value(term, dataclasses.replace(self._scene, locals=self._locals))
+        value = self._terms.value(term, dataclasses.replace(self._scope, locals=self._locals))
         return value, both(condition, negated(value.raises))
 
     def _branch(self, statement: When, condition: Truth) -> Truth:
@@ -73,7 +73,7 @@ class Follower:
         for body, holds in ((statement.then, truth), (statement.otherwise, negated(truth))):
             self._locals = dict(before)
             entered = both(condition, holds)
-            sides.append((entered, self.follow(body, entered), self._locals))
+            sides.append((entered, self.evaluate(body, entered), self._locals))
         (_, then_ends, then), (_, other_ends, otherwise) = sides
         if then_ends is False or other_ends is False:
             self._locals = otherwise if then_ends is False else then

@@ -9,12 +9,12 @@ from ..expressions import Apply, Compare, Const, Invoke, Read, Source, Term, Typ
 from ..model.declarations import Variable
 from ..model.leaves import GROUP_PREFIX
 from ..scenarios.things import label_of
-from .calculating import calculate, is_arithmetic
+from .arithmetic import calculate, is_arithmetic
 from .estimates import Estimates
 from .formulas import Real, Truth, both, either, negated, real_if, truth_if
+from .index import AssetIndex
 from .operators import connected, plain_operation, raising
-from .survey import Survey
-from .unknowns import MESSAGE, Address, Holds, Pick, Unknown, Unknowns
+from .unknowns import MESSAGE, Address, Holds, Lookup, Unknown, Unknowns
 from .values import NONE, Value, are_equal, of_number, of_truth, ordered, value_if
 
 SECONDS = Variable(type="float", min=0)
@@ -24,7 +24,7 @@ _MESSAGE_FIELDS = {"name": Type.STR, "failed": Type.BOOL, "flags": Type.INT}
 
 
 @dataclass(frozen=True)
-class Scene:
+class Scope:
     """Where and when a term is worked out. What it leaves open is unknown."""
 
     owner: str = ""
@@ -38,16 +38,16 @@ class Scene:
     written: Mapping[str, Value] = field(default_factory=dict)
     """Blackboard entries that steps have just set."""
     locals: Mapping[str, Value] = field(default_factory=dict)
-    pick: Pick | None = None
+    lookup: Lookup | None = None
     """With this, nothing is unknown."""
 
 
 class Terms:
-    def __init__(self, survey: Survey, unknowns: Unknowns) -> None:
+    def __init__(self, index: AssetIndex, unknowns: Unknowns) -> None:
         self.unknowns = unknowns
         self.estimates = Estimates(unknowns.logic)
-        self._declared: dict[str, Variable] = {**survey.blueprint.inputs, **survey.blueprint.blackboard}
-        self._may_be_none = survey.names_that_may_be_none()
+        self._declared: dict[str, Variable] = {**index.blueprint.inputs, **index.blueprint.blackboard}
+        self._may_be_none = index.names_that_may_be_none()
         self._fixed: dict[int, tuple[Term, Value | None]] = {}
 
     def named(self, name: str) -> Unknown:
@@ -55,119 +55,119 @@ class Terms:
             return self.unknowns.get(name, Variable(), (name,))
         return self.unknowns.get(name, self._declared[name], (name,), may_be_none=name in self._may_be_none)
 
-    def value(self, term: Term, scene: Scene) -> Value:
-        if scene.pick or scene.written or isinstance(term, Const | Read):
-            return self._value(term, scene)
+    def value(self, term: Term, scope: Scope) -> Value:
+        if scope.lookup or scope.written or isinstance(term, Const | Read):
+            return self._value(term, scope)
         if id(term) not in self._fixed:
-            self._fixed[id(term)] = term, None if _depends_on_scene(term) else self._value(term, scene)
-        return self._fixed[id(term)][1] or self._value(term, scene)
+            self._fixed[id(term)] = term, None if _depends_on_scope(term) else self._value(term, scope)
+        return self._fixed[id(term)][1] or self._value(term, scope)
 
-    def _value(self, term: Term, scene: Scene) -> Value:
+    def _value(self, term: Term, scope: Scope) -> Value:
         if isinstance(term, Const):
             return self.unknowns.texts.value_of(term.value)
         if isinstance(term, Read):
-            return self._read(term, scene)
+            return self._read(term, scope)
         if isinstance(term, Invoke):
             what = f"the game's function {term.name or getattr(term.function, '__name__', '')}".strip()
             return self._call(
-                term, term.name, scene, Variable(type=_word(term.type)), f"it depends on {what}"
+                term, term.name, scope, Variable(type=_word(term.type)), f"it depends on {what}"
             )
         if isinstance(term, Compare):
-            return self._compare(term, scene)
-        return self._apply(term, scene)
+            return self._compare(term, scope)
+        return self._apply(term, scope)
 
-    def _of(self, unknown: Unknown, scene: Scene) -> Value:
-        return unknown.value if scene.pick is None else self.unknowns.texts.value_of(scene.pick(unknown))
+    def _of(self, unknown: Unknown, scope: Scope) -> Value:
+        return unknown.value if scope.lookup is None else self.unknowns.texts.value_of(scope.lookup(unknown))
 
-    def _free(self, key: str, scene: Scene, declared: Variable, doubt: str = "") -> Value:
-        return self._of(self.unknowns.get(key, declared, doubt=doubt), scene)
+    def _free(self, key: str, scope: Scope, declared: Variable, doubt: str = "") -> Value:
+        return self._of(self.unknowns.get(key, declared, doubt=doubt), scope)
 
-    def _key(self, term: Term, scene: Scene) -> str:
+    def _key(self, term: Term, scope: Scope) -> str:
         """Return the same text for two terms only if they are sure to have the same value."""
         key = text_of(term)
         for part in walk(term):
-            if isinstance(part, Invoke) and scene.target:
-                key += f" for {scene.target}"
+            if isinstance(part, Invoke) and scope.target:
+                key += f" for {scope.target}"
             elif isinstance(part, Apply) and part.operation in ("random", "is_in"):
-                key += f" {id(part)} in {scene.owner}"
+                key += f" {id(part)} in {scope.owner}"
             elif isinstance(part, Read) and part.source is Source.LOCAL:
                 key += f" {id(term)}"
             elif part == Read(Source.CONTEXT, "group"):
-                key += "".join(f" after {v.number}" for name, v in scene.written.items() if "." in name)
+                key += "".join(f" after {v.number}" for name, v in scope.written.items() if "." in name)
             elif isinstance(part, Read) and part.source is Source.CONTEXT:
-                by_name = {"target": scene.target, "message": scene.message}
-                key += f" for {by_name.get(part.name) or scene.owner}"
-            elif isinstance(part, Read) and part.name in scene.written:
-                key += f" after {scene.written[part.name].number}"
+                by_name = {"target": scope.target, "message": scope.message}
+                key += f" for {by_name.get(part.name) or scope.owner}"
+            elif isinstance(part, Read) and part.name in scope.written:
+                key += f" after {scope.written[part.name].number}"
         return key
 
-    def _unmodeled(self, term: Term, scene: Scene) -> Value:
+    def _unmodeled(self, term: Term, scope: Scope) -> Value:
         doubt = f"the solver has no formula for {text_of(term)}"
-        value = self._free(self._key(term, scene), scene, Variable(type=_word(term.type)), doubt)
+        value = self._free(self._key(term, scope), scope, Variable(type=_word(term.type)), doubt)
         return raising(
-            value, self._free(f"{self._key(term, scene)} raises", scene, Variable(type="bool")).truth
+            value, self._free(f"{self._key(term, scope)} raises", scope, Variable(type="bool")).truth
         )
 
-    def _read(self, term: Read, scene: Scene) -> Value:
+    def _read(self, term: Read, scope: Scope) -> Value:
         if term.source is Source.LOCAL:
-            return scene.locals[term.name]
+            return scope.locals[term.name]
         if term.source is not Source.CONTEXT:
-            return scene.written.get(term.name) or self._of(self.named(term.name), scene)
-        if term.name == "elapsed" and scene.elapsed is not None:
-            return of_number(scene.elapsed)
+            return scope.written.get(term.name) or self._of(self.named(term.name), scope)
+        if term.name == "elapsed" and scope.elapsed is not None:
+            return of_number(scope.elapsed)
         if term.name in ("elapsed", "now", "dt"):
-            return self._free(f"{term.name} of {scene.owner * (term.name == 'elapsed')}", scene, SECONDS)
-        if term.name == "group" or (term.name == "message" and scene.message):
+            return self._free(f"{term.name} of {scope.owner * (term.name == 'elapsed')}", scope, SECONDS)
+        if term.name == "group" or (term.name == "message" and scope.message):
             return Value(1)
-        address = self._address(term, scene)
-        return self._of(self.unknowns.get(self._key(term, scene), Variable(), address), scene)
+        address = self._address(term, scope)
+        return self._of(self.unknowns.get(self._key(term, scope), Variable(), address), scope)
 
-    def _address(self, term: Term, scene: Scene) -> Address | None:
+    def _address(self, term: Term, scope: Scope) -> Address | None:
         if isinstance(term, Read) and term.source is Source.CONTEXT:
-            return (MESSAGE + scene.message,) if term.name == "message" and scene.message else None
+            return (MESSAGE + scope.message,) if term.name == "message" and scope.message else None
         if isinstance(term, Read):
-            return None if term.source is Source.LOCAL or term.name in scene.written else (term.name,)
+            return None if term.source is Source.LOCAL or term.name in scope.written else (term.name,)
         if isinstance(term, Apply) and term.operation in (".", "[]"):
             owner, key = term.operands
             if isinstance(key, Const) and owner == Read(Source.CONTEXT, "group"):
                 return (f"{GROUP_PREFIX}{key.value}",)
-            if isinstance(key, Const) and (address := self._address(owner, scene)):
+            if isinstance(key, Const) and (address := self._address(owner, scope)):
                 return (*address, key.value)
         return None
 
-    def _apply(self, term: Apply, scene: Scene) -> Value:
+    def _apply(self, term: Apply, scope: Scope) -> Value:
         operation, first = term.operation, term.operands[0] if term.operands else Const(None)
         if operation == "watch":
-            return self.value(first, scene)
+            return self.value(first, scope)
         if operation.startswith("fact:"):
-            return self._fact(Fact(operation.removeprefix("fact:")), first, scene)
+            return self._fact(Fact(operation.removeprefix("fact:")), first, scope)
         if operation in _QUESTIONS:
             declared = SECONDS if operation in _LENGTHS else Variable(type="bool")
-            return self._call(term, operation, scene, declared)
-        if operation == "is_in" and scene.is_in and isinstance(first, Const):
-            return of_truth(scene.is_in(str(first.value)))
+            return self._call(term, operation, scope, declared)
+        if operation == "is_in" and scope.is_in and isinstance(first, Const):
+            return of_truth(scope.is_in(str(first.value)))
         if operation == "random":
-            low, high = (self.value(operand, scene) for operand in term.operands)
-            share = self._free(self._key(term, scene), scene, Variable(type="float", min=0, max=1))
+            low, high = (self.value(operand, scope) for operand in term.operands)
+            share = self._free(self._key(term, scope), scope, Variable(type="float", min=0, max=1))
             span = calculate("-", [high, low], self.estimates) or NONE
             drawn = calculate("*", [span, share], self.estimates) or NONE
             return calculate("+", [low, drawn], self.estimates) or NONE
         if operation == "is_in":
-            return self._free(self._key(term, scene), scene, Variable(type=_word(term.type)))
-        operands = [self.value(operand, scene) for operand in term.operands]
+            return self._free(self._key(term, scope), scope, Variable(type=_word(term.type)))
+        operands = [self.value(operand, scope) for operand in term.operands]
         if operation in (".", "[]"):
-            return self._member(term, operands, scene)
+            return self._member(term, operands, scope)
         if is_arithmetic(operation):
-            return calculate(operation, operands, self.estimates) or self._unmodeled(term, scene)
+            return calculate(operation, operands, self.estimates) or self._unmodeled(term, scope)
         if operation in ("to_number", "type_of"):
-            return self._conversion(term, operands[0], scene)
-        return plain_operation(operation, operands) or self._unmodeled(term, scene)
+            return self._conversion(term, operands[0], scope)
+        return plain_operation(operation, operands) or self._unmodeled(term, scope)
 
-    def _conversion(self, term: Apply, operand: Value, scene: Scene) -> Value:
-        key, texts = self._key(term, scene), self.unknowns.texts
-        is_odd = self._free(f"{key} is odd", scene, Variable(type="bool")).truth
+    def _conversion(self, term: Apply, operand: Value, scope: Scope) -> Value:
+        key, texts = self._key(term, scope), self.unknowns.texts
+        is_odd = self._free(f"{key} is odd", scope, Variable(type="bool")).truth
         if term.operation == "to_number":
-            read = self._free(key, scene, Variable(type="float")).number
+            read = self._free(key, scope, Variable(type="float")).number
             is_nan = negated(either(operand.is_number, both(operand.is_text, negated(is_odd))))
             return of_number(
                 real_if(operand.is_text, read, operand.number), is_nan=is_nan, raises=operand.raises
@@ -184,56 +184,56 @@ class Terms:
             value = value_if(is_it, texts.value_of(word), value)
         return raising(value, operand.raises)
 
-    def _fact(self, which: Fact, operand: Term, scene: Scene) -> Value:
-        if which in (Fact.OUTCOME, Fact.LAYER_OUTCOME) and scene.outcome is not None:
-            return scene.outcome()
+    def _fact(self, which: Fact, operand: Term, scope: Scope) -> Value:
+        if which in (Fact.OUTCOME, Fact.LAYER_OUTCOME) and scope.outcome is not None:
+            return scope.outcome()
         about = operand.value if isinstance(operand, Const) else None
         if which is Fact.DRAWN_DELAY:
-            return self._free(f"delay of {id(about)}", scene, SECONDS)
+            return self._free(f"delay of {id(about)}", scope, SECONDS)
         assert which is Fact.MAY_CHOOSE
-        return self._free(f"may choose {scene.target or scene.owner}", scene, Variable(type="bool"))
+        return self._free(f"may choose {scope.target or scope.owner}", scope, Variable(type="bool"))
 
-    def _member(self, term: Apply, operands: Sequence[Value], scene: Scene) -> Value:
+    def _member(self, term: Apply, operands: Sequence[Value], scope: Scope) -> Value:
         (owner, key), written = operands, term.operands[1]
         is_field = term.operands[0] == Read(Source.CONTEXT, "message") and isinstance(written, Const)
         word = getattr(written, "value", None)
         if term.operands[0] == Read(Source.CONTEXT, "group") and isinstance(word, str):
-            return self._read(Read(Source.BLACKBOARD, GROUP_PREFIX + word), scene)
-        if is_field and scene.message and word == "name":
-            return self.unknowns.texts.value_of(scene.message)
+            return self._read(Read(Source.BLACKBOARD, GROUP_PREFIX + word), scope)
+        if is_field and scope.message and word == "name":
+            return self.unknowns.texts.value_of(scope.message)
         if owner.items and type(word) is int and -len(owner.items) <= word < len(owner.items):
             return raising(owner.items[word], owner.raises)
         declared = Variable(type=_MESSAGE_FIELDS.get(str(word), Type.OBJECT).value if is_field else None)
-        unknown = self.unknowns.get(self._key(term, scene), declared, self._address(term, scene))
-        return raising(self._of(unknown, scene), either(owner.raises, key.raises, owner.is_none))
+        unknown = self.unknowns.get(self._key(term, scope), declared, self._address(term, scope))
+        return raising(self._of(unknown, scope), either(owner.raises, key.raises, owner.is_none))
 
     def _call(
-        self, term: Apply | Invoke, name: str, scene: Scene, declared: Variable, doubt: str = ""
+        self, term: Apply | Invoke, name: str, scope: Scope, declared: Variable, doubt: str = ""
     ) -> Value:
         labels = [_label(operand) for operand in term.operands]
         call = f"{name}({', '.join(map(str, labels))})" if labels and None not in labels else name
-        unknown = self.unknowns.get(self._key(term, scene), declared, (call,) if name else None, doubt=doubt)
-        operands = [self.value(operand, scene) for operand in term.operands]
-        value = self._of(unknown, scene)
+        unknown = self.unknowns.get(self._key(term, scope), declared, (call,) if name else None, doubt=doubt)
+        operands = [self.value(operand, scope) for operand in term.operands]
+        value = self._of(unknown, scope)
         if isinstance(term, Apply) and name != "is_free":
             nothing = NONE if name in _LENGTHS else of_truth(False)
             value = value_if(either(*(each.is_none for each in operands)), nothing, value)
         return raising(value, either(*(each.raises for each in operands)))
 
-    def _compare(self, term: Compare, scene: Scene) -> Value:
+    def _compare(self, term: Compare, scope: Scope) -> Value:
         links = [
-            self._comparison(Compare((symbol,), term.operands[at : at + 2]), scene)
+            self._comparison(Compare((symbol,), term.operands[at : at + 2]), scope)
             for at, symbol in enumerate(term.operators)
         ]
         return connected(links, is_and=True)
 
-    def _comparison(self, term: Compare, scene: Scene) -> Value:
-        symbol, (left, right) = term.operators[0], (self.value(each, scene) for each in term.operands)
+    def _comparison(self, term: Compare, scope: Scope) -> Value:
+        symbol, (left, right) = term.operators[0], (self.value(each, scope) for each in term.operands)
         raises = either(left.raises, right.raises)
 
         def open_question(symbol: str, address: Address | None = None) -> Truth:
-            key = self._key(Compare((symbol,), term.operands), scene)
-            return self._of(self.unknowns.get(key, Variable(type="bool"), address), scene).is_true
+            key = self._key(Compare((symbol,), term.operands), scope)
+            return self._of(self.unknowns.get(key, Variable(type="bool"), address), scope).is_true
 
         def equals(other: Value) -> Truth:
             are_things = both(left.is_thing, other.is_thing)
@@ -248,7 +248,7 @@ class Terms:
         elif symbol in ("in", "not in") and isinstance(term.operands[1], Apply | Const) and right.items:
             truth = either(*map(equals, right.items))
         elif symbol in ("in", "not in"):
-            item, address = term.operands[0], self._address(term.operands[1], scene)
+            item, address = term.operands[0], self._address(term.operands[1], scope)
             address = (*address, Holds(item.value)) if address and isinstance(item, Const) else None
             truth = both(either(right.is_true, right.is_text), open_question("in", address))
             raises = either(raises, right.is_numeric, right.is_none)
@@ -260,7 +260,7 @@ class Terms:
         return of_truth(negated(truth) if symbol in ("!=", "is not", "not in") else truth, raises)
 
 
-def _depends_on_scene(term: Term) -> bool:
+def _depends_on_scope(term: Term) -> bool:
     return any(
         isinstance(part, Invoke)
         or (isinstance(part, Read) and part.source in (Source.CONTEXT, Source.LOCAL))

@@ -1,4 +1,4 @@
-"""What the game decides, as variables within their declared ranges, and the way back to plain values."""
+"""What the game decides, as variables within their declared ranges, and their plain values in a solution."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -40,7 +40,7 @@ class Unknown:
 
 
 Plain: TypeAlias = Mapping[Unknown, Any]
-Pick: TypeAlias = Callable[[Unknown], Any]
+Lookup: TypeAlias = Callable[[Unknown], Any]
 """Gives each unknown a plain value."""
 
 
@@ -145,7 +145,7 @@ def _is_scalar(value: object) -> bool:
     return isinstance(value, str | int | float | None)
 
 
-def resting(unknown: Unknown) -> Any:
+def default_value(unknown: Unknown) -> Any:
     """Return the value that an unknown has in a story until something else is needed."""
     declared, kind = unknown.declared, unknown.declared._known_type
     if hasattr(declared, "default"):

@@ -9,8 +9,9 @@ from ..model.calls import Call
 from ..model.definition import Checked, Definition
 from ..model.faults import Faults
 from ..model.outline import children_of, kind_of
-from ..rules.transitions import matches
-from .interference import contested_by
+from ..rules.done import done_events
+from ..rules.transitions import listens_for
+from .interference import shared_by
 from .llvm.values import FLOAT
 from .lowering.kernel import NODES, Kernel
 from .lowering.leaves import assigned
@@ -82,13 +83,13 @@ class _Checker:
     def uncovered_settings(self, part: Any) -> Iterator[tuple[str, str]]:
         if isinstance(part, model.Machine | model.State) and part.parallel:
             yield "parallel", "run parallel states"
-        if isinstance(part, model.State) and part.do and (contested := contested_by(part)):
-            what = f'share {" or ".join(contested)} between what follows an action in a layer\'s "do"'
+        if isinstance(part, model.State) and part.do and (shared := shared_by(part)):
+            what = f'share {" or ".join(shared)} between what follows an action in a layer\'s "do"'
             yield "do", f'{what} and the "do" of a state inside; move one of them to "enter" or a transition'
         if isinstance(part, model.Machine):
             if part.refire > MOST_REFIRES:
                 yield "refire", f"refire more than {MOST_REFIRES} times"
-            if _hears_done_events(part):
+            if _listens_for_done_events(part):
                 yield "states", 'raise "done.state" events; use "done" on the layer\'s transition instead'
         if isinstance(part, model.Behavior):
             if part.for_each is not None:
@@ -112,14 +113,8 @@ class _Checker:
             self.check_parking(child)
 
 
-def _hears_done_events(machine: Any) -> bool:
-    vertices = machine._chart.vertices
-    events = [f"done.state.{v.parent.definition.name}" for v in vertices if v.depth > 1 and _is_final(v)]
-    names = [
-        name for vertex in vertices for route in (*vertex.own, *vertex.given) for name in route.definition.on
-    ]
-    return any(matches(name, event) for name in names for event in events)
-
-
-def _is_final(vertex: Any) -> bool:
-    return not vertex.is_history and bool(vertex.definition.final)
+def _listens_for_done_events(machine: Any) -> bool:
+    states = [each for each in machine._chart.vertices[1:] if not each.is_history]
+    events = [name for state in states if state.definition.final for name in done_events(state, ())]
+    transitions = [each for layer in machine._chart.vertices for each in (*layer.own, *layer.given)]
+    return any(listens_for(transition, name) for transition in transitions for name in events)

@@ -115,8 +115,8 @@ class Crowd:
             self._check_codes()
             events = None
             if population.inbox:
-                heard = [(self._number_of(name), members) for name, members in population.inbox]
-                events = self._program.events([pair for pair in heard if pair[0] >= 0])
+                messages = [(self._number_of(name), members) for name, members in population.inbox]
+                events = self._program.events([pair for pair in messages if pair[0] >= 0])
             population.inbox, population.dt = [], dt
             population.ticks += 1
             population.now += dt
@@ -141,7 +141,7 @@ class Crowd:
         return self._having(action, self._unit.started)
 
     def stopped(self, action: str) -> Array:
-        """Return a mask of for whom an action has ended, in any way, since the latest tick began."""
+        """Return a mask of whose action has ended, in any way, since the latest tick began."""
         return self._having(action, self._unit.stopped, self._unit.parked)
 
     def finish(self, action: str, members: Any = None, failed: Any = False) -> None:

@@ -15,10 +15,10 @@ from ..model.outline import descendants
 from .lowering.terms import draws
 from .parts import field_values, parts_of
 
-_CHANCE = "chance"
+_RANDOM = "random numbers"
 
 
-def contested_by(layer: Any) -> list[str]:
+def shared_by(layer: Any) -> list[str]:
     """Name what the layer's `do` uses after an action and an inner one uses too, if either changes it."""
     if not _has_action(layer.do):
         return []
@@ -55,7 +55,7 @@ def _after_start(node: Any, is_passed: Callable[[Any], bool]) -> Iterator[Any]:
 
 
 def _effects(definitions: Iterable[Any]) -> tuple[set[str], set[str]]:
-    """Return what they read and what they change: names in quotes, and chance."""
+    """Return what they read and what they change: names in quotes, and random numbers."""
     used, changed = set[str](), set[str]()
     for definition in definitions:
         values = [value for part in parts_of(definition) for _, value in field_values(part)]
@@ -64,5 +64,5 @@ def _effects(definitions: Iterable[Any]) -> tuple[set[str], set[str]]:
         if isinstance(definition, model.Set):
             changed.update(f'"{key}"' for key in definition.values)
         if any(map(draws, terms)) or getattr(definition, "pick", "best") != "best":
-            changed.add(_CHANCE)
+            changed.add(_RANDOM)
     return used, changed

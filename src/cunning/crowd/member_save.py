@@ -5,7 +5,7 @@ from typing import Any
 
 from ..model.chart import Vertex
 from ..model.definition import Checked
-from ..rules.history import child_toward
+from ..rules.history import child_toward, tracks_previous
 from ..rules.transitions import transitions_of
 from ..runtime import RUNNING as STILL_RUNNING
 from ..runtime import Brain, Message
@@ -13,7 +13,6 @@ from ..runtime.tooling import Packer, Signature, state_of
 from .llvm.storage import Column, Flags
 from .llvm.values import FLOAT
 from .lowering.kernel import LIVE
-from .lowering.layers import tracks_previous
 from .lowering.leaves import Action, Timer
 from .lowering.machine import Machine
 from .lowering.node import Node
@@ -43,17 +42,17 @@ class MemberColumns:
 
     def rng_state(self) -> int | None:
         """Return the state of its generator, if it ever draws."""
-        state = self.peek(self._unit.chance, None)
+        state = self.peek(self._unit.rng, None)
         return None if state is None else state % 2**64
 
     def as_save_of(self, brain: Brain) -> Record:
         """`brain` has the crowd's definitions, and gives the save its name and blackboard."""
-        population, root, chance = self._population, self._kernel.root, self.rng_state()
+        population, root, rng = self._population, self._kernel.root, self.rng_state()
         ticks = population.ticks + int(self.peek(self._unit.phase, self._index)) - self._index
         is_live = self.peek(self._kernel.life) == LIVE
         return brain.save() | {
             "seed": str(population.seeds[self._index]),
-            "random": None if chance is None else str(chance),
+            "random": None if rng is None else str(rng),
             "offset": self._index,
             "now": self._now,
             "dt": population.dt,
@@ -86,7 +85,7 @@ class MemberColumns:
             if isinstance(node, Sequence):
                 number = self.peek(node.index) + 1
             else:
-                number = sum(node.lasting) if node.is_obvious else self.peek(node.child)
+                number = sum(node.lasting) if node.is_child_fixed else self.peek(node.child)
             running = node.children[number - 1 : number] if number else []
             state = {"index": max(0, number - 1), "kinds": [p.kind for p in plan.children], "carries_on": 0}
         return _record(plan, began, state, [self._child(child, plan) for child in running])
@@ -97,9 +96,10 @@ class MemberColumns:
     def _machine(self, machine: Machine, plan: Any) -> Record:
         leaf = machine.states[self.peek(machine.leaf) - 1]
         held = [
-            list(edge.as_written._address)
-            for edge, number in machine.holdable.items()
-            if (edge.source is leaf or edge.source.contains(leaf)) and self.has(machine.held, number)
+            list(transition.as_written._address)
+            for transition, number in machine.holdable.items()
+            if (transition.source is leaf or transition.source.contains(leaf))
+            and self.has(machine.held, number)
         ]
         state = {"is_unsettled": False, "carries_on": 0, "held": held, "raised": []}
         inside = self._state(machine, child_toward(machine.root, leaf), leaf, plan)
@@ -117,12 +117,12 @@ class MemberColumns:
         if vertex is not leaf:
             children.append(self._state(machine, child_toward(vertex, leaf), leaf, plan))
         state["latched"], state["delays"] = {}, {}
-        for edge in transitions_of(vertex):
-            if edge in machine.latches and self.peek(machine.latches[edge]):
-                state["latched"][edge.key] = Message(edge.definition.on[0])
-            if edge in machine.drawn and self.peek(machine.drawn[edge]):
-                delay = machine.code.column(f"delay of {machine.drawn[edge].name}", FLOAT)
-                state["delays"][f"{edge.key}: {edge.triggers_in_words}"] = self.peek(delay)
+        for transition in transitions_of(vertex):
+            if transition in machine.latches and self.peek(machine.latches[transition]):
+                state["latched"][transition.key] = Message(transition.definition.on[0])
+            if transition in machine.drawn and self.peek(machine.drawn[transition]):
+                delay = machine.code.column(f"delay of {machine.drawn[transition].name}", FLOAT)
+                state["delays"][f"{transition.key}: {transition.triggers_in_words}"] = self.peek(delay)
         return _record(plan, self._time(machine.began(vertex)), state, children)
 
     def _utility(self, utility: Utility, plan: Any) -> Record:
@@ -132,8 +132,8 @@ class MemberColumns:
             inside = [self._child(utility.children[number - 1], behavior)] if is_running else []
             chosen = {"chosen_target": None, "has_ended": not is_running}
             choices.append(_record(behavior, self._time(utility.chosen_terms.began), chosen, inside))
-        owes_a_look = bool(self.peek(utility.owes_a_look))
-        state = {"chooses_in": 0, "owes_a_look": owes_a_look, "had_choice": bool(number)}
+        rescore_pending = bool(self.peek(utility.rescore_pending))
+        state = {"chooses_in": 0, "owes_a_look": rescore_pending, "had_choice": bool(number)}
         return _record(plan, self._time(utility.terms.began), state, choices)
 
     def _memories(self, node: Node) -> Iterator[tuple[str, str, object]]:

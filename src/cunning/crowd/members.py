@@ -42,7 +42,7 @@ def whole_number(value: Any, noun: str) -> int:
 
 
 def derive_seeds(seed: int, first: int, count: int) -> Array:
-    """`runtime.chance.derive_seed` for many numbers in a row."""
+    """`runtime.rng.derive_seed` for many numbers in a row."""
     state: Array = np.arange(first + 1, first + count + 1, dtype=np.uint64)
     state *= np.uint64(GOLDEN_GAMMA)
     state += np.uint64(seed % 2**64)

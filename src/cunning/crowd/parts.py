@@ -20,7 +20,7 @@ def parts_of(definition: Any) -> Iterator[Any]:
 def field_values(definition: Any) -> Iterator[tuple[str, Any]]:
     """Yield the name of each field with its value, or with each of its values."""
     if isinstance(definition, Call):
-        # Of an action's arguments, only the chance that they use up concerns a crowd.
+        # Of an action's arguments, only those that draw random numbers concern a crowd.
         yield from (
             (k, v) for k, v in definition.arguments.items() if isinstance(v, Checked) and draws(v.term)
         )

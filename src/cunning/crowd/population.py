@@ -54,7 +54,7 @@ class Population:
         self.added += count
         begin_with: dict[Column, Array | int] = {
             self.program.kernel.life: IDLE,
-            unit.chance: seeds.view(np.int64),
+            unit.rng: seeds.view(np.int64),
             unit.phase: members - self.ticks,
         }
         for column, array in self.arrays.items():

@@ -34,12 +34,12 @@ def dtype_of(column: Column) -> np.dtype[Any]:
 
 def lanes_for(blueprint: Blueprint) -> int:
     """Return how many members to take at once, by the count of nodes and transitions."""
-    edges = sum(
+    transitions = sum(
         len(transitions_of(vertex)) for chart in blueprint.charts.values() for vertex in chart.vertices
     )
     scores = sum(len(getattr(each, "considerations", ())) for each in blueprint.by_id.values())
     # Every member works out the scores either way, so what vectors gain on them pays for more parts.
-    if len(blueprint.by_id) + edges > min(BREAK_EVEN_PARTS + scores, MOST_PARTS_IN_VECTORS):
+    if len(blueprint.by_id) + transitions > min(BREAK_EVEN_PARTS + scores, MOST_PARTS_IN_VECTORS):
         return 1
     # Lifecycles are mostly bytes, and fill one register. Scores are floats, and get four.
     return native.vector_bytes() // 2 if scores else native.vector_bytes()
@@ -58,10 +58,10 @@ class Program:
         self._library = native.Library(text, cache)
         self.tick, self.finish = map(self._library.function, ("tick", "finish"))
 
-    def events(self, happenings: list[tuple[int, Array]]) -> Array:
+    def events(self, events: list[tuple[int, Array]]) -> Array:
         """Lay out pairs of a number and its sorted members as `Shared.EVENTS` has them."""
         lanes, parts = self.unit.code.lanes, []
-        for number, members in happenings:
+        for number, members in events:
             if len(members):
                 lane = members & lanes - 1
                 firsts = members - lane

@@ -1,7 +1,7 @@
 """What a layer remembers: the states that it was left in, and the child that came before."""
 
 from collections.abc import Iterable, Sequence
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 from ..model.chart import Vertex
 
@@ -14,6 +14,21 @@ class Memory(Protocol):
 
     def previous(self, layer: Vertex) -> Vertex | None:
         """Return the child that was active before the latest one."""
+
+
+class Remembered(NamedTuple):
+    """A `Memory` that is plain data. By default nothing is remembered."""
+
+    leaves: frozenset[tuple[Vertex, tuple[Vertex, ...]]] = frozenset()
+    """Each layer with the leaves that it was left in."""
+    children: frozenset[tuple[Vertex, tuple[Vertex | None, Vertex | None]]] = frozenset()
+    """Each layer with its previous child and its latest."""
+
+    def left_in(self, layer: Vertex) -> Sequence[Vertex]:
+        return dict(self.leaves).get(layer, ())
+
+    def previous(self, layer: Vertex) -> Vertex | None:
+        return dict(self.children).get(layer, (None,))[0]
 
 
 def has_history(layer: Vertex) -> bool:

@@ -15,6 +15,7 @@ SCORE_TOLERANCE = 1e-9
 """Keeps rounding from deciding whether 0.7 is within 0.1 of 0.8."""
 
 Choose = Callable[[Any, Any, Any], Any]
+_Choice = TypeVar("_Choice")
 _Offer = TypeVar("_Offer", bound=Sequence[Any])
 """A candidate, whose first item is its score."""
 
@@ -41,9 +42,13 @@ def is_cooling(now: Any, ready_at: Any) -> Any:
     return now < ready_at - TOLERANCE
 
 
+def too_recent(behavior: Behavior, recent: Sequence[_Choice]) -> Sequence[_Choice]:
+    """Return the choices that `no_repeat` rules out. `recent` ends with the latest."""
+    return recent[-behavior.no_repeat :] if behavior.no_repeat else ()
+
+
 def is_repeat(behavior: Behavior, choice: object, recent: Sequence[object]) -> bool:
-    """Tell whether a choice is among the last `no_repeat` of the `recent` ones, which end with the latest."""
-    return bool(behavior.no_repeat) and choice in set(recent[-behavior.no_repeat :])
+    return choice in set(too_recent(behavior, recent))
 
 
 def veto(now: float, ready_at: float, failures: Failures, *, is_at_work: bool, repeats: bool) -> Veto | None:
@@ -59,6 +64,16 @@ def veto(now: float, ready_at: float, failures: Failures, *, is_at_work: bool, r
     if backs_off and is_at_work:
         return Veto("back_off", None, failures.in_a_row)
     return Veto("no_repeat") if repeats else None
+
+
+def can_be_outscored(pick: object) -> bool:
+    """Under `weighted`, a running choice stays for as long as it is eligible."""
+    return pick != "weighted"
+
+
+def beats_earlier(score: Any, earlier: Any) -> Any:
+    """Under `best`, a tie goes to the first written."""
+    return score > earlier
 
 
 def margin_of(margin: Any, within: Any, choose: Choose = _choose) -> Any:
@@ -80,7 +95,7 @@ def challengers(
     """
     if held is None:
         return list(offers)
-    bar = math.inf if pick == "weighted" else score_to_beat(held, margin)
+    bar = score_to_beat(held, margin) if can_be_outscored(pick) else math.inf
     return [offer for offer in offers if offer[0] > bar] or None
 
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
 from ..model.chart import ResolvedTransition, Vertex
+from .done import is_done_at_once
 from .history import Memory, child_toward, has_history, remembered_states, resolve_histories, tracks_previous
 from .transitions import Enabled, looks_back
 
@@ -170,10 +171,9 @@ def entries(entrance: Entrance) -> Iterator[Operation]:
 
 def enter(entrance: Entrance) -> Iterator[Operation]:
     """Enter the entrance's layer itself, and then its children."""
-    state, layer = entrance.layer.definition, entrance.layer.parent
-    yield Enter(
-        entrance.layer, layer is not None and tracks_previous(layer), state.final and state.do is None
-    )
+    state, layer = entrance.layer, entrance.layer.parent
+    is_done = state.definition.final and is_done_at_once(state)
+    yield Enter(state, layer is not None and tracks_previous(layer), is_done)
     yield from entries(entrance)
 
 

@@ -80,6 +80,7 @@ class Code:
         return name
 
     def column(self, name: str, type: str, *, is_scratch: bool = False) -> Column:
+        """Saves know a column by its name and type, so those can never change."""
         key = f"{name}: {type}{' scratch' if is_scratch else ''}"
         if key not in self.columns:
             self.columns[key] = Column(self, key, type, is_scratch=is_scratch)

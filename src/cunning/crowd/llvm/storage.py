@@ -20,7 +20,7 @@ class Variable:
         self.address = code.allocate(type)
         self.depth = len(code.function.conditions)
         self.assigned: Value | None = None
-        """What it holds, for as long as that does not depend on the way taken."""
+        """What it holds, for as long as that does not depend on a branch."""
         self.set(initial)
 
     def get(self) -> Value:

@@ -14,15 +14,15 @@ from .terms import Terms
 from .unit import Report
 
 
-def write_decision(decision: Decision, terms: Terms, take: Callable[[Any, Value], object]) -> None:
-    """`take(choice, score)` writes what becomes of an offer, and `take(None, value)` of the answer."""
-    _StatementWriter(terms, take, None).write(decision.body)
+def write_decision(decision: Decision, terms: Terms, emit: Callable[[Any, Value], object]) -> None:
+    """`emit(choice, score)` writes what becomes of an offer, and `emit(None, value)` of the answer."""
+    _StatementWriter(terms, emit, None).write(decision.body)
 
 
 @dataclass
 class _StatementWriter:
     terms: Terms
-    take: Callable[[Any, Value], object]
+    emit: Callable[[Any, Value], object]
     attempt: Block | None
 
     def write(self, body: Body) -> None:
@@ -32,9 +32,9 @@ class _StatementWriter:
                 case Attempt():
                     with code.block() as attempt:
                         names = dict.fromkeys(_assigned(statement.body))
-                        own = {name: Variable(code, BOOL if name == "firing" else FLOAT) for name in names}
+                        own = {name: Variable(code, BOOL if name == "enabled" else FLOAT) for name in names}
                         inner = dataclasses.replace(terms, locals=own)
-                        _StatementWriter(inner, self.take, attempt).write(statement.body)
+                        _StatementWriter(inner, self.emit, attempt).write(statement.body)
                 case Let(name, value):
                     variable = terms.locals[name]
                     variable.set(terms.truth(value) if variable.type == BOOL else terms.number(value))
@@ -48,9 +48,9 @@ class _StatementWriter:
                     assert self.attempt is not None
                     self.attempt.leave()
                 case Offer(score, choice):
-                    self.take(choice, terms.number(score))
+                    self.emit(choice, terms.number(score))
                 case Answer(value):
-                    self.take(None, terms.truth(value))
+                    self.emit(None, terms.truth(value))
                 case Note(owner=owner, values={"name": Const(name)}, is_warning=True):
                     sentence = f"the consideration {name} is invalid, so the behavior is skipped"
                     terms.unit.report(Report(owner, sentence, None))

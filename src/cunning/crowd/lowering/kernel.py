@@ -84,19 +84,19 @@ class Kernel:
     def deliver(self, message: Value) -> None:
         for column in self.unit.cleared_each_message:
             column.set(0)
-        self.take(Event(True, message))
+        self.on_event(Event(True, message))
 
     def update(self) -> None:
         with self.code.when(self.life.get().equals(LIVE)):
             self.note(self.root.update())
 
     def finish(self, status: Value) -> None:
-        self.take(Event(False, status.to(STATUS)))
+        self.on_event(Event(False, status.to(STATUS)))
 
-    def take(self, event: Event) -> None:
-        if self.root.heeds(event):
+    def on_event(self, event: Event) -> None:
+        if self.root.handles(event):
             with self.code.when(self.life.get().equals(LIVE)):
-                self.note(self.root.take(event))
+                self.note(self.root.on_event(event))
 
     def entry_points(self, begin: str, deliver: str, update: str, finish: str) -> str:
         code = self.code
@@ -107,7 +107,7 @@ class Kernel:
             for column in code.kept_columns()
             if column.is_scratch
         )
-        everyone = code.constant(BOOL, True)
+        all_lanes = code.constant(BOOL, True)
         opening = f"""entry:
 %scratch = alloca [{scratch_size} x i8], align 64
 %size.at = getelementptr i64, ptr %table, i64 {Shared.SIZE:d}
@@ -124,7 +124,7 @@ test:
 br i1 %more, label %begin, label %done
 begin:
 {clearing}
-call fastcc void {begin}({SHARED_PARAMETERS}, {everyone})
+call fastcc void {begin}({SHARED_PARAMETERS}, {all_lanes})
 br label %listen
 listen:
 %event = phi ptr [%waiting, %begin], [%later, %deliver]
@@ -135,7 +135,7 @@ deliver:
 {self.pass_event(deliver)}
 br label %listen
 update:
-call fastcc void {update}({SHARED_PARAMETERS}, {everyone})
+call fastcc void {update}({SHARED_PARAMETERS}, {all_lanes})
 %next = add i64 %first, {code.lanes}
 br label %test
 done:

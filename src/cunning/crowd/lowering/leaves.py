@@ -27,12 +27,12 @@ class Action(Node):
         for make_way in self.site.before_action:
             make_way()
         for argument in self.definition.arguments.values():
-            # The value is of no use here, but a brain would have used up chance on it.
+            # The value is of no use here, but a brain would have drawn random numbers for it.
             if isinstance(argument, Checked) and draws(argument.term):
                 self.terms.write(argument.term)
         self.unit.started.add(self.actions[0])
 
-    def take(self, event: Event) -> Value:
+    def on_event(self, event: Event) -> Value:
         ends = self.unit.is_finishing(self.actions[0])
         with self.code.when(ends):
             self.stop()
@@ -122,8 +122,8 @@ class Timeout(Timer):
             self.child.stop()
         return block.result
 
-    def take(self, event: Event) -> Value:
-        return self.child.take(event)
+    def on_event(self, event: Event) -> Value:
+        return self.child.on_event(event)
 
     def paths(self, peek: Peek) -> list[str]:
         return self.child.paths(peek)

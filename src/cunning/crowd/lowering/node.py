@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, TypeAlias, TypeVar, cast
 
 from ...model.definition import term_of
+from ...rules.locks import own_lock
 from ...rules.transitions import matches
 from ..llvm.storage import Column
 from ..llvm.values import BOOL, Value, type_with
@@ -26,6 +27,10 @@ def subroutine(method: Method) -> Method:
         return cast(Value, self.code.call((method, self), functools.partial(method, self), *arguments))
 
     return cast(Method, call)
+
+
+def own_lock_of(place: Any, is_unfinished: Value, terms: Terms) -> Value | bool:
+    return own_lock(place, lambda: is_unfinished, lambda lock: terms.truth(term_of(lock)))
 
 
 @dataclass(frozen=True)
@@ -51,7 +56,7 @@ class Site:
 
 @dataclass(frozen=True)
 class Event:
-    """What can end a node between its updates: a message, or the game's word that an action has ended."""
+    """What can end a node between its updates: a message, or a call of `Crowd.finish`."""
 
     is_message: bool
     value: Value
@@ -117,11 +122,11 @@ class Node:
             block.leave(self.update())
         return block.result
 
-    def heeds(self, event: Event) -> bool:
+    def handles(self, event: Event) -> bool:
         return self.listens if event.is_message else bool(self.actions)
 
-    def take(self, event: Event) -> Value:
-        """Called only for an event that it `heeds`."""
+    def on_event(self, event: Event) -> Value:
+        """Called only for an event that it `handles`."""
         raise NotImplementedError
 
     def stop(self) -> None:

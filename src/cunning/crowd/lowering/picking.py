@@ -1,4 +1,4 @@
-"""The rules for picking one of several scored candidates."""
+"""What `rules.picking.draw` does, without branching on any one score."""
 
 import functools
 import math
@@ -7,8 +7,7 @@ from dataclasses import dataclass
 
 from ...model.definition import term_of
 from ...model.utility import Within
-from ...rules.picking import SCORE_TOLERANCE
-from ..llvm import maths
+from ...rules.picking import beats_earlier, least_in_range
 from ..llvm.storage import Variable
 from ..llvm.values import Value
 from .terms import Terms
@@ -29,13 +28,14 @@ class Picker:
     def best(self) -> tuple[Value, Value]:
         chosen, best = self.terms.unit.code.constant(self.type, 1), self.scores[1]
         for number, score in list(self.scores.items())[1:]:
-            chosen, best = (score > best).select(number, chosen), maths.most(best, score)
+            wins = beats_earlier(score, best)
+            chosen, best = wins.select(number, chosen), wins.select(score, best)
         return chosen, best
 
     def within(self, reach: Value) -> Value:
         first, best = self.best()
         chosen = Variable(first.code, self.type, first)
-        least = best - maths.most(reach.alike(0.0), reach) - SCORE_TOLERANCE
+        least = least_in_range(best, reach, Value.select)
         near = [(score > 0.0) & ~(score < least) for score in self.scores.values()]
         with first.code.when(self.count(near) > 1):
             chosen.set(self.draw_among(near))

@@ -27,7 +27,7 @@ class Reactive(Node):
         self.lasts = bool(self.lasting)
         self.child = self.index_slot("child", len(self.children))
         self.type = self.child.type
-        self.is_obvious = site.is_always_updated and len(self.lasting) < 2
+        self.is_child_fixed = site.is_always_updated and len(self.lasting) < 2
         """Whether only one child can be running whenever it is, which then needs no column."""
 
     def before_action(self, number: int) -> tuple[Callable[[], None], ...]:
@@ -37,7 +37,7 @@ class Reactive(Node):
         return enumerate(self.children, 1)
 
     def current(self) -> Value:
-        return self.code.constant(self.type, sum(self.lasting)) if self.is_obvious else self.child.get()
+        return self.code.constant(self.type, sum(self.lasting)) if self.is_child_fixed else self.child.get()
 
     def start(self) -> Value:
         self.child.set(0)
@@ -59,7 +59,7 @@ class Reactive(Node):
     def walk(self, first: Value, running: Value, *, is_update: bool) -> Value:
         """Run the children from `first` on. One that does not let it go on takes over from `running`."""
         code = self.code
-        child: Variable | Column = Variable(code, self.type) if self.is_obvious else self.child
+        child: Variable | Column = Variable(code, self.type) if self.is_child_fixed else self.child
         child.set(running)
         with code.block(STATUS, self.goes_on) as block:
             for number, node in self.numbered():
@@ -101,10 +101,10 @@ class Reactive(Node):
         for child in self.code.numbered(running, [(n, self.children[n - 1]) for n in self.lasting]):
             child.stop()
 
-    def take(self, event: Event) -> Value:
+    def on_event(self, event: Event) -> Value:
         status = Variable(self.code, STATUS, RUNNING)
-        for child in self.running_child(lambda child: child.heeds(event)):
-            status.set(child.take(event))
+        for child in self.running_child(lambda child: child.handles(event)):
+            status.set(child.on_event(event))
         with self.code.when(status.get().equals(self.goes_on)):
             status.set(self.go_on(event))
         return status.get()
@@ -121,7 +121,7 @@ class Reactive(Node):
         return self.code.numbered(self.current(), wanted)
 
     def paths(self, peek: Peek) -> list[str]:
-        number = sum(self.lasting) if self.is_obvious else peek(self.child)
+        number = sum(self.lasting) if self.is_child_fixed else peek(self.child)
         return self.children[number - 1].paths(peek) if number else []
 
     def later_is_locked(self, number: int, running: Value) -> Value:
@@ -140,7 +140,7 @@ class ReactiveSelector(Reactive):
         return (*self.site.before_action, functools.partial(self.make_way, number))
 
     def make_way(self, number: int) -> None:
-        if self.is_obvious:
+        if self.is_child_fixed:
             # The action is in the one child that lasts, so no other can be running.
             return
         running = self.child.get()
@@ -164,21 +164,21 @@ class ReactiveSequence(Reactive):
     def __init__(self, definition: Any, site: Site) -> None:
         super().__init__(definition, site)
         self.condition_count = leading_condition_count(definition)
-        self.carries_on = self.scratch("carries on", self.type)
+        self.resume_at = self.scratch("carries on", self.type)
         """Where a message left off: the next update does not repeat the actions before it."""
         self.parked = self.slot("parked", self.type)
         self.parks = [number for number in self.lasting[:-1] if self.children[number - 1].actions]
 
     def start(self) -> Value:
-        self.carries_on.set(0)
+        self.resume_at.set(0)
         return super().start()
 
     def run(self, is_new: Value) -> Value:
         self.parked.set(0)
         with self.code.when(is_new):
-            self.carries_on.set(0)
+            self.resume_at.set(0)
         status = super().run(is_new)
-        self.carries_on.set(0)
+        self.resume_at.set(0)
         return status
 
     def first_to_try(self, running: Value) -> Value:
@@ -186,7 +186,7 @@ class ReactiveSequence(Reactive):
 
     def is_tried(self, number: int, running: Value, *, is_update: bool) -> Value:
         if is_update and self.listens and number > self.condition_count:
-            return self.carries_on.get() <= number
+            return self.resume_at.get() <= number
         return self.flag(True)
 
     def take_over(self, number: int, running: Value, status: Value) -> None:
@@ -205,6 +205,6 @@ class ReactiveSequence(Reactive):
                 self.unit.parked.move(child.actions, self.unit.running)
         status = self.walk_on(self.current() + 1, running)
         if event.is_message:
-            with self.code.when(self.carries_on.get().equals(0)):
-                self.carries_on.set(self.current())
+            with self.code.when(self.resume_at.get().equals(0)):
+                self.resume_at.set(self.current())
         return status

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from ...rules.done import Outcome
 from ..llvm.values import BOOL, FLOAT, WORD, Value
-from .unit import FAILED, SUCCEEDED
 
 
 class NotCoveredError(Exception):
@@ -29,18 +29,6 @@ class Text:
         if option in self.options:
             return self.index.equals(self.options.index(option))
         return self.index.code.constant(BOOL, False)
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """How a state has ended, as a status."""
-
-    status: Value
-
-    def equals(self, ending: bool | None) -> Value:
-        if ending is None:
-            return ~self.status.is_between(SUCCEEDED, FAILED)
-        return self.status.equals(SUCCEEDED if ending else FAILED)
 
 
 Result: TypeAlias = Value | Text | Outcome | None

@@ -42,10 +42,10 @@ class Sequence(Node):
                         block.leave(status.get())
         return block.result
 
-    def take(self, event: Event) -> Value:
+    def on_event(self, event: Event) -> Value:
         status = Variable(self.code, STATUS, RUNNING)
-        for child in self.running_child(lambda child: child.heeds(event)):
-            status.set(child.take(event))
+        for child in self.running_child(lambda child: child.handles(event)):
+            status.set(child.on_event(event))
         with self.code.when(status.get().equals(self.goes_on)):
             self.index.set(self.index.get() + 1)
             status.set(self.proceed(self.flag(True), self.flag(True)))

@@ -4,16 +4,17 @@ import functools
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from ...decisions.form import Fact
 from ...decisions.timing import share_of
 from ...expressions import Apply, Compare, Const, Invoke, Read, Source, Term, Type, walk
+from ...rules.done import Outcome
 from ..llvm import maths
 from ..llvm.exponential import exp
 from ..llvm.storage import Column, Variable
 from ..llvm.values import BOOL, FLOAT, LONG, WORD, Value
-from .results import NotCoveredError, Outcome, Result, Text, as_value, choose
+from .results import NotCoveredError, Result, Text, as_value, choose
 from .unit import Shared, Unit
 
 Facts: TypeAlias = Mapping[Fact, Callable[[Any], Result]]
@@ -56,7 +57,7 @@ _IN_WORDS = {".": "an attribute", "[]": "indexing", "tuple": "a list", "list": "
 
 
 def draws(term: Term) -> bool:
-    """Tell whether working a term out may use up chance."""
+    """Tell whether working a term out may draw a random number."""
     drawing = ("random", f"fact:{Fact.DRAWN_DELAY.value}")
     return any(isinstance(each, Apply) and each.operation in drawing for each in walk(term))
 
@@ -225,7 +226,10 @@ class Terms:
     def _compare(self, left: Result, symbol: str, right: Result) -> Value:
         code = self.unit.code
         if isinstance(left, Outcome):
-            return left.equals(bool(right.constant) if isinstance(right, Value) else None)
+            is_done, has_succeeded = cast(tuple[Value, Value], left)
+            if not isinstance(right, Value):
+                return ~is_done
+            return is_done & (has_succeeded if right.constant else ~has_succeeded)
         if symbol not in _ORDERS and type(left) is not type(right):
             return code.constant(BOOL, False)
         if symbol not in _ORDERS and left is None:

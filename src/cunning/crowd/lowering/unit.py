@@ -65,7 +65,8 @@ class Unit:
         self.now = code.column("now", FLOAT)
         self.phase = code.column("phase", FLOAT)
         """Added to the crowd's tick number, this gives the member's own plus its offset."""
-        self.chance = code.column("chance", LONG)
+        self.rng = code.column("chance", LONG)
+        """The state of each member's generator. Saves know its column by that other name."""
         definitions: list[Any] = list(blueprint.by_id.values())
         self.calls = [each for each in definitions if isinstance(each, Call)]
         self.action_numbers = {call.id: number for number, call in enumerate(self.calls)}
@@ -73,7 +74,7 @@ class Unit:
             Flags(code, name, len(self.calls)) for name in ("running", "started", "stopped", "parked")
         )
         self.has_locks = any(getattr(each, "uninterruptible", False) for each in definitions)
-        self.patterns = sorted({name for each in definitions for name in _names_heard(each)})
+        self.patterns = sorted({name for each in definitions for name in _patterns_in(each)})
         """A message is known by the index of the narrowest of these that it matches."""
         self.reports: dict[Report, int] = {}
         self.cleared_each_tick: list[Column] = [*self.started.words, *self.stopped.words, *self.parked.words]
@@ -112,9 +113,9 @@ class Unit:
         )
 
     def _draw(self) -> Value:
-        """SplitMix64, as in `runtime/chance.py`."""
-        state = self.chance.get() + GOLDEN_GAMMA
-        self.chance.set(state)
+        """SplitMix64, as in `runtime/rng.py`."""
+        state = self.rng.get() + GOLDEN_GAMMA
+        self.rng.set(state)
         state = (state ^ state >> 30) * 0xBF58476D1CE4E5B9
         state = (state ^ state >> 27) * 0x94D049BB133111EB
         return state ^ state >> 31
@@ -128,6 +129,6 @@ class Unit:
         return ((drawn >> 32) * wide + ((drawn & 0xFFFFFFFF) * wide >> 32) >> 32).to(count.type)
 
 
-def _names_heard(definition: Any) -> list[str]:
+def _patterns_in(definition: Any) -> list[str]:
     transitions = [*getattr(definition, "transitions", ()), *getattr(definition, "any", ())]
     return [*getattr(definition, "reconsider_on", ()), *(name for each in transitions for name in each.on)]

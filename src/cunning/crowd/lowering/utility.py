@@ -12,13 +12,13 @@ from ...decisions.scoring import score_behaviors
 from ...decisions.timing import is_due
 from ...model.definition import Checked, Rate, term_of
 from ...model.utility import Within
-from ...rules.picking import SCORE_TOLERANCE
-from ...rules.timers import TOLERANCE
+from ...rules.locks import breaks_locks
+from ...rules.picking import can_be_outscored, is_cooling, margin_of, score_to_beat, too_recent
 from ..llvm import maths
 from ..llvm.storage import Column, Variable
 from ..llvm.values import BOOL, FLOAT, Value
 from .decisions import write_decision
-from .node import Event, Node, Peek, Site, subroutine
+from .node import Event, Node, Peek, Site, own_lock_of, subroutine
 from .picking import Picker
 from .terms import Terms
 from .unit import FAILED, RUNNING, STATUS
@@ -40,7 +40,8 @@ class Utility(Node):
         self.choice.is_read = True
         self.running = self.slot("running choice", self.type)
         """The choice, until its `do` ends."""
-        self.owes_a_look = self.slot("owes a look", BOOL)
+        self.rescore_pending = self.slot("owes a look", BOOL)
+        """Whether a lock has held back a scoring pass. Saves know its column by that other name."""
         self.has_decided, self.has_concluded, self.is_new = map(self.scratch, ("decided", "concluded", "new"))
         self.unit.cleared_each_message.append(self.is_new)
         longest = max(each.no_repeat for each in definition.behaviors)
@@ -52,7 +53,7 @@ class Utility(Node):
 
     def start(self) -> Value:
         self.began_now(self.terms.began)
-        for column in (self.choice, self.running, self.owes_a_look, self.has_concluded):
+        for column in (self.choice, self.running, self.rescore_pending, self.has_concluded):
             column.set(0)
         self.is_new.set(True)
         return self.decide()
@@ -60,18 +61,21 @@ class Utility(Node):
     def update(self) -> Value:
         code, every = self.code, self.definition.every
         with code.block(STATUS, RUNNING) as block:
-            is_running, looks = self.running.get().differs(0), Variable(code, BOOL, ~self.has_concluded.get())
+            is_running, rescores = (
+                self.running.get().differs(0),
+                Variable(code, BOOL, ~self.has_concluded.get()),
+            )
             with code.when(is_running):
                 due = self.terms.truth(is_due(every)) if isinstance(every, Rate) else self.flag(every is None)
-                looks.set(due | self.owes_a_look.get() if self.can_lock else due)
-            with code.when(looks.get() & ~self.has_decided.get()):
+                rescores.set(due | self.rescore_pending.get() if self.can_lock else due)
+            with code.when(rescores.get() & ~self.has_decided.get()):
                 status = self.decide()
                 with code.when(status.differs(RUNNING)):
                     block.leave(status)
             block.leave(self.pass_on(lambda child: child.update(), lambda _: True))
         return block.result
 
-    def take(self, event: Event) -> Value:
+    def on_event(self, event: Event) -> Value:
         code, names = self.code, self.definition.reconsider_on
         with code.block(STATUS, RUNNING) as block:
             if event.is_message and names:
@@ -81,9 +85,9 @@ class Utility(Node):
                     status = self.decide()
                     with code.when(status.differs(RUNNING) | has_changed.get()):
                         block.leave(status)
-                    # Later messages of this tick may change the facts, so the update may still look again.
+                    # Later messages of this tick may change the facts, so the update may still score again.
                     self.has_decided.set(False)
-            block.leave(self.pass_on(lambda child: child.take(event), lambda child: child.heeds(event)))
+            block.leave(self.pass_on(lambda child: child.on_event(event), lambda child: child.handles(event)))
         return block.result
 
     def pass_on(self, ask: Callable[[Node], Value], is_wanted: Callable[[Node], bool]) -> Value:
@@ -113,8 +117,8 @@ class Utility(Node):
     def may_choose(self, number: int) -> Value:
         behavior, may = self.behaviors[number], self.flag(True)
         if behavior.cooldown:
-            may = ~(self.unit.now.get() < self.ready_at(number).get() - TOLERANCE)
-        for recent in self.recent[: behavior.no_repeat]:
+            may = ~is_cooling(self.unit.now.get(), self.ready_at(number).get())
+        for recent in too_recent(behavior, self.recent[::-1]):
             may &= recent.get().differs(number)
         return may | self.running.get().equals(number)
 
@@ -122,11 +126,11 @@ class Utility(Node):
     def decide(self) -> Value:
         """Choose, or with a behavior running, reconsider. A score of 0 stands for no candidate."""
         code, running = self.code, self.running.get()
-        can_force = any(each.force for each in self.behaviors.values())
+        forcing = {number for number, each in self.behaviors.items() if breaks_locks(each)}
         with code.block(STATUS, RUNNING) as block:
             is_locked = self.is_locked()
-            self.owes_a_look.set(is_locked)
-            if not can_force:
+            self.rescore_pending.set(is_locked)
+            if not forcing:
                 with code.when(is_locked):
                     block.leave()
             self.has_decided.set(True)
@@ -136,7 +140,7 @@ class Utility(Node):
                 held = running.equals(number).select(score, held)
             bar = self.bar(held)
             for number, score in scores.items():
-                is_allowed = self.flag(True) if self.behaviors[number].force or not can_force else ~is_locked
+                is_allowed = self.flag(True) if number in forcing or not forcing else ~is_locked
                 scores[number] = ((score > bar) & is_allowed).select(score, 0.0)
             has_any = functools.reduce(operator.or_, (score > 0.0 for score in scores.values()))
             with code.when(has_any | ~((held > 0.0) | is_locked)):
@@ -164,7 +168,7 @@ class Utility(Node):
     def bar(self, held: Value) -> Value:
         """Return the score to beat, given that of the running choice."""
         definition = self.definition
-        if definition.pick == "weighted":
+        if not can_be_outscored(definition.pick):
             return (held > 0.0).select(math.inf, 0.0)
         if definition.pick == "best" and not definition.margin:
             return held
@@ -172,15 +176,15 @@ class Utility(Node):
         with self.code.when(held > 0.0):
             margin = self.terms.number(term_of(definition.margin))
             if isinstance(definition.pick, Within):
-                margin = maths.most(margin, self.terms.number(term_of(definition.pick.within)))
-            bar.set((margin > 0.0).select(held + margin + SCORE_TOLERANCE, held))
+                margin = margin_of(margin, self.terms.number(term_of(definition.pick.within)), Value.select)
+            bar.set(score_to_beat(held, margin, Value.select))
         return bar.get()
 
     def switch(self, scores: dict[int, Value], has_any: Value) -> Value:
         code = self.code
         self.scratch("changed").derive(lambda: has_any | self.choice.get().differs(0))
         self.stop()
-        for column in (self.choice, self.running, self.owes_a_look):
+        for column in (self.choice, self.running, self.rescore_pending):
             column.set(0)
         with code.block(STATUS, FAILED if self.definition.once else RUNNING) as block, code.when(has_any):
             choice = Picker(self.terms, scores, self.type).pick(self.definition.pick)
@@ -198,11 +202,9 @@ class Utility(Node):
 
     def holds_a_lock(self) -> Value:
         is_locked = Variable(self.code, BOOL, super().holds_a_lock())
-        locks = [
-            (n, term_of(each.uninterruptible)) for n, each in self.behaviors.items() if each.uninterruptible
-        ]
-        for lock in self.code.numbered(self.running.get(), locks):
-            is_locked.set(is_locked.get() | self.chosen_terms.truth(lock))
+        locking = [(number, each) for number, each in self.behaviors.items() if each.uninterruptible]
+        for behavior in self.code.numbered(self.running.get(), locking):
+            is_locked.set(is_locked.get() | own_lock_of(behavior, self.flag(True), self.chosen_terms))
         return is_locked.get()
 
     def running_child(self, is_wanted: Callable[[Node], bool]) -> Iterator[Node]:

@@ -1,4 +1,4 @@
-"""What a rule asks of the real brain."""
+"""Whether a simulation has violated one of the asset's rules, and reporting that."""
 
 from typing import Any
 
@@ -7,9 +7,9 @@ from ..model.calls import Call
 from ..model.declarations import Rule
 from ..recording.questions.wording import listed
 from ..scenarios import Expect
-from .inquiry import Inquiry
-from .rehearsal import Rehearsal
-from .survey import everything_in
+from .analysis import Analysis
+from .index import everything_in
+from .simulation import Simulation
 
 
 def title_of(rule: Rule) -> str:
@@ -22,32 +22,32 @@ def has_work(place: Any) -> bool:
     return any(isinstance(node, Call) or getattr(node, "_waits", False) for node in everything_in(activities))
 
 
-def breach(inquiry: Inquiry, rule: Rule, rehearsal: Rehearsal, mark: int) -> str | None:
+def violation(analysis: Analysis, rule: Rule, simulation: Simulation, mark: int) -> str | None:
     """Say what is wrong with where the events since `mark` have led, if anything is."""
-    brain = rehearsal.harness.brain
+    brain = simulation.harness.brain
     if rule.never and all(map(brain.is_in, rule.never)):
         return f"{listed(rule.never)} {'are active together' if rule.never[1:] else 'is active'}"
     if rule.reaches is None or brain.is_in(rule.reaches):
         return None
     where = listed(brain.active or ["no state"])
-    entered = {event.node for event in rehearsal.since(mark, "enter")}
-    passed = [place for place in inquiry.survey.named(rule.reaches) if place.id in entered]
+    entered = {event.node for event in simulation.since(mark, "enter")}
+    passed = [place for place in analysis.index.named(rule.reaches) if place.id in entered]
     if not passed:
-        moved = "ends up" if rehearsal.since(mark, "enter") else "stays"
+        moved = "ends up" if simulation.since(mark, "enter") else "stays"
         return f"it {moved} in {where} instead of reaching {rule.reaches}"
     working = {getattr(each, "id", None) for place in passed for each in everything_in(place)}
-    if any(event.node in working for event in rehearsal.since(mark, "start")) or not all(
+    if any(event.node in working for event in simulation.since(mark, "start")) or not all(
         map(has_work, passed)
     ):
         return None
     return f"it passes through {rule.reaches} to {where} before its activity can start"
 
 
-def report_breach(
-    inquiry: Inquiry, rule: Rule, rehearsal: Rehearsal, start: Any, what: str, why: str = ""
+def report_violation(
+    analysis: Analysis, rule: Rule, simulation: Simulation, start: Any, what: str, why: str = ""
 ) -> bool:
-    """Tell whether a new brain bore the breach out."""
-    is_combination = rule.never and all(map(rehearsal.harness.brain.is_in, rule.never))
+    """Report a violation if a new brain repeats it, and tell whether one did."""
+    is_combination = rule.never and all(map(simulation.harness.brain.is_in, rule.never))
     expected = Expect(not_in=rule.never[-1:]) if is_combination else Expect(in_=[str(rule.reaches)])
     occasion = (
         f"when {rule.on} arrives in {start.path}, "
@@ -56,8 +56,8 @@ def report_breach(
         if is_combination
         else f"from {start.path}, "
     )
-    story = inquiry.story(f"{rule.name or 'the rule holds'}, from {start.path}", rehearsal, expected)
+    story = analysis.story(f"{rule.name or 'the rule holds'}, from {start.path}", simulation, expected)
     if story is not None:
         sentence = f"{title_of(rule)} is broken: {occasion}{what}{f'; {why}' if why else ''}"
-        inquiry.find("broken-rule", rule, sentence, story=story, node=start.id)
+        analysis.add_finding("broken-rule", rule, sentence, story=story, node=start.id)
     return story is not None

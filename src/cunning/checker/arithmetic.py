@@ -8,12 +8,12 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..expressions import BUILT_IN_FUNCTIONS, arithmetic
-from .estimates import RISING, Estimates, Rising
+from .estimates import MONOTONIC, Estimates, Monotonic
 from .formulas import Real, Truth, alike, at_most, both, either, floor, is_known, negated, real_if, same
 from .values import Value, of_number, ordered
 
 _HIGHEST_POWER_MULTIPLIED_OUT = 4
-_AS_THE_GAME_DOES: dict[str, Callable[..., Any]] = {
+_RUNTIME_FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{name: each.run for name, each in BUILT_IN_FUNCTIONS.items() if each.takes.is_number},
     "+": operator.add,
     "-": operator.sub,
@@ -30,7 +30,7 @@ _AS_THE_GAME_DOES: dict[str, Callable[..., Any]] = {
 
 
 def is_arithmetic(operation: str) -> bool:
-    return operation in _AS_THE_GAME_DOES and operation != "random"
+    return operation in _RUNTIME_FUNCTIONS and operation != "random"
 
 
 def calculate(operation: str, operands: Sequence[Value], estimates: Estimates) -> Value | None:
@@ -42,7 +42,7 @@ def calculate(operation: str, operands: Sequence[Value], estimates: Estimates) -
     if all(is_known(each.number) and is_known(each.is_nan) for each in operands):
         plain = [math.nan if each.is_nan else each.number for each in operands]
         try:
-            return of_number(_AS_THE_GAME_DOES[operation](*plain), raises=raises)
+            return of_number(_RUNTIME_FUNCTIONS[operation](*plain), raises=raises)
         except (ArithmeticError, ValueError):
             return of_number(0, raises=True)
     result = _formula(operation, numbers, estimates)
@@ -58,9 +58,9 @@ def _formula(operation: str, numbers: list[Real], estimates: Estimates) -> Value
     first, last = numbers[0], numbers[-1]
     match operation:
         case "+" | "-" | "*":
-            return of_number(_AS_THE_GAME_DOES[operation](*alike(first, last)))
+            return of_number(_RUNTIME_FUNCTIONS[operation](*alike(first, last)))
         case "number" | "negate":
-            return of_number(_AS_THE_GAME_DOES[operation](first))
+            return of_number(_RUNTIME_FUNCTIONS[operation](first))
         case "quotient":
             return of_number(operator.truediv(*alike(first, last)))
         case "/" | "//" | "%":
@@ -87,9 +87,9 @@ def _formula(operation: str, numbers: list[Real], estimates: Estimates) -> Value
             left, right = alike(first, last)
             return of_number(left - right * _truncated(left / right))
         case "exp" | "bounded_exp":
-            return of_number(estimates.rising("exp", RISING["exp"], first, least=0))
+            return of_number(estimates.monotonic("exp", MONOTONIC["exp"], first, least=0))
         case "log":
-            result = real_if(same(first, 0), -math.inf, estimates.rising("log", RISING["log"], first))
+            result = real_if(same(first, 0), -math.inf, estimates.monotonic("log", MONOTONIC["log"], first))
             return of_number(result, is_nan=_is_negative(first))
         case "sin" | "cos":
             return of_number(estimates.sine(first if operation == "sin" else first + math.pi / 2))
@@ -120,8 +120,12 @@ def _power(base: Real, exponent: float, estimates: Estimates) -> Value | None:
         return None
     if exponent in range(_HIGHEST_POWER_MULTIPLIED_OUT + 1):
         return of_number(functools.reduce(operator.mul, [base] * int(exponent)))
-    rising = Rising(lambda at: arithmetic.power(max(at, 0), exponent), (0, 0.1, 0.25, 0.5, 0.75, 1, 4, 100))
-    size = estimates.rising(f"power {exponent}", rising, real_if(at_most(0, base), base, -base), least=0)
+    monotonic = Monotonic(
+        lambda at: arithmetic.power(max(at, 0), exponent), (0, 0.1, 0.25, 0.5, 0.75, 1, 4, 100)
+    )
+    size = estimates.monotonic(
+        f"power {exponent}", monotonic, real_if(at_most(0, base), base, -base), least=0
+    )
     if exponent % 1:
         return of_number(size, is_nan=_is_negative(base))
     return of_number(real_if(_is_negative(base), -size, size) if exponent % 2 else size)

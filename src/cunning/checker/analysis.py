@@ -8,41 +8,41 @@ from ..model.chart import ResolvedTransition, Vertex
 from ..model.faults import Place
 from ..runtime import Archetype
 from ..scenarios import Step, Story, run_story
-from .contest import Contest
-from .firing import Chain
 from .guards import Guards
+from .index import AssetIndex
+from .interpreter import SymbolicTick
 from .logic import Logic
-from .rehearsal import Rehearsal, Take
 from .report import CheckReport, Finding
 from .search import Search
+from .simulation import Checkpoint, Simulation
 from .situation import Situation
-from .survey import Survey
 from .terms import Terms
 from .unknowns import Unknowns
+from .utility import UtilityModel
 from .witnesses import Witnesses
 
 _MOST_TRIES = 4
 
 
-class Inquiry:
+class Analysis:
     def __init__(self, archetype: Archetype) -> None:
         self.archetype = archetype
-        self.survey = survey = Survey(archetype._blueprint)
+        self.index = index = AssetIndex(archetype._blueprint)
         self.logic = Logic()
         self.unknowns = Unknowns(self.logic)
-        self.terms = terms = Terms(survey, self.unknowns)
-        charts = survey.blueprint.charts
-        self.searches = {id: Search(Guards(chart, survey, terms)) for id, chart in charts.items()}
-        utilities = (each for each in survey.definitions if isinstance(each, Utility))
-        self.contests = {utility.id: Contest(utility, survey, terms) for utility in utilities}
-        self.witnesses = Witnesses(archetype, survey, terms, self.searches, self.contests)
+        self.terms = terms = Terms(index, self.unknowns)
+        charts = index.blueprint.charts
+        self.searches = {id: Search(Guards(chart, index, terms)) for id, chart in charts.items()}
+        utilities = (each for each in index.definitions if isinstance(each, Utility))
+        self.selectors = {utility.id: UtilityModel(utility, index, terms) for utility in utilities}
+        self.witnesses = Witnesses(archetype, index, terms, self.searches, self.selectors)
         self.causes: dict[int, Finding | None] = {}
         """By the identity of a transition that never fires, the finding about it; `None` if it is ignored."""
         self.never_entered: set[str] = set()
         self._findings: dict[str, Finding] = {}
         self._unchecked: dict[str, Finding] = {}
 
-    def find(
+    def add_finding(
         self,
         code: str,
         about: Any,
@@ -58,14 +58,14 @@ class Inquiry:
         finding = self._finding(code, about, message, cause=cause, story=story, **where)
         return self._findings.setdefault(str(finding), finding)
 
-    def leave_open(self, code: str, about: Any, message: str, **where: Any) -> None:
+    def add_unchecked(self, code: str, about: Any, message: str, **where: Any) -> None:
         if not self.is_ignored(code, about):
             question = self._finding(code, about, message, **where)
             self._unchecked.setdefault(str(question), question)
 
     def is_ignored(self, code: str, about: Any) -> bool:
         return any(
-            code in (getattr(each, "ignore", None) or ()) for each in (about, *self.survey.around(about))
+            code in (getattr(each, "ignore", None) or ()) for each in (about, *self.index.ancestors(about))
         )
 
     def _finding(
@@ -75,17 +75,16 @@ class Inquiry:
         message: str,
         *,
         place: Place | None = None,
-        edge: ResolvedTransition | None = None,
+        transition: ResolvedTransition | None = None,
         node: str | None = None,
         story: Story | None = None,
         cause: Finding | None = None,
     ) -> Finding:
-        holders = (about, *self.survey.around(about))
+        holders = (about, *self.index.ancestors(about))
         if node is None:
-            node = (
-                edge.source.definition.id if edge else next((e.id for e in holders if hasattr(e, "id")), "")
-            )
-        key = edge.key if edge else None
+            owners = (transition.source.definition,) if transition else holders
+            node = next((each.id for each in owners if hasattr(each, "id")), "")
+        key = transition.key if transition else None
         file, line, column = place or about._place
         return Finding(code, file, line, column, message, node, key, cause=cause, _story=story)
 
@@ -98,28 +97,28 @@ class Inquiry:
         return CheckReport(in_order(self._findings), in_order(self._unchecked))
 
     def story(
-        self, name: str, rehearsal: Rehearsal | Take, *ending: Step, passes: bool = False
+        self, name: str, simulation: Simulation | Checkpoint, *ending: Step, passes: bool = False
     ) -> Story | None:
-        """Return a rehearsal as a story, if a new brain gets through its steps and then does as foreseen."""
-        story = Story(name, (*rehearsal.steps, *ending), rehearsal.given)
+        """Return a simulation as a story, if a new brain gets through its steps and then does as foreseen."""
+        story = Story(name, (*simulation.steps, *ending), simulation.given)
         outcome = run_story(self.archetype, story, explain=False)
         return story if outcome.passed == passes else None
 
-    def ways_to(self, search: Search, vertex: Vertex) -> Iterator[tuple[Chain, Situation]]:
+    def ticks_in(self, search: Search, vertex: Vertex) -> Iterator[tuple[SymbolicTick, Situation]]:
         """Yield ticks in which a state is active: those that begin in it, then those that enter it."""
-        for config in search.rests_by_state.get(vertex, [])[:_MOST_TRIES]:
-            yield Chain(config, config), Situation(search.guards, config.active)
-        for way in search.entries.get(vertex, ()):
-            if vertex in way.config.active:
-                yield way, search.stepper.situation(way)
+        for config in search.stable_by_state.get(vertex, [])[:_MOST_TRIES]:
+            yield SymbolicTick(config, config), Situation(search.guards, *config)
+        for tick in search.entries.get(vertex, ()):
+            if vertex in tick.config.active:
+                yield tick, search.stepper.situation(tick)
 
 
-def name_of(edge: ResolvedTransition) -> str:
+def name_of(transition: ResolvedTransition) -> str:
     """Return a transition as a sentence names it."""
-    is_given = edge.source.parent is not None and edge.original in edge.source.parent.given
-    source = "any state" if is_given else edge.source.definition.path
-    ends = f"from {source} to {edge.targets_in_words}" if edge.definition.to else f"of {source}"
-    return f"the transition {ends} ({edge.triggers_in_words})"
+    is_given = transition.source.parent is not None and transition.original in transition.source.parent.given
+    source = "any state" if is_given else transition.source.definition.path
+    ends = f"from {source} to {transition.targets_in_words}" if transition.definition.to else f"of {source}"
+    return f"the transition {ends} ({transition.triggers_in_words})"
 
 
 def line_of(definition: Any, seen_from: Any) -> str:

@@ -1,4 +1,4 @@
-"""A story in the making: a real brain on a harness, and the steps that it has been through."""
+"""A real brain on a harness, and the steps that it has been through, which can become a story."""
 
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
@@ -9,42 +9,42 @@ from ..runtime import Archetype
 from ..runtime.tooling import runs_of, walk
 from ..scenarios import Event, Finish, Harness, Send, Set, Step, Ticks
 from ..scenarios.harness import DEFAULT_DT
-from .unknowns import MESSAGE, Plain, Unknown, assembled, resting
+from .unknowns import MESSAGE, Plain, Unknown, assembled, default_value
 
-_MOST_NUDGES = 40
+_MOST_FINISHES = 40
 _A_LONG_TIME = 60.0
 _MOST_TICKS_TO_A_POLL = 1000
 
 
-class Take(NamedTuple):
-    """All that it takes to get to one moment again."""
+class Checkpoint(NamedTuple):
+    """What is needed to replay a simulation up to one moment."""
 
     given: dict[str, Any]
     steps: tuple[Step, ...]
     values: Plain
 
 
-class Rehearsal:
-    def __init__(self, archetype: Archetype, take: Take) -> None:
-        self.harness = Harness(archetype, take.given)
+class Simulation:
+    def __init__(self, archetype: Archetype, checkpoint: Checkpoint) -> None:
+        self.harness = Harness(archetype, checkpoint.given)
         self.harness.start()
-        self.given, self.values = take.given, dict(take.values)
+        self.given, self.values = checkpoint.given, dict(checkpoint.values)
         self.steps: list[Step] = []
-        for step in take.steps:
+        for step in checkpoint.steps:
             self.play(step)
 
     @classmethod
-    def beginning_with(cls, archetype: Archetype, values: Plain) -> "Rehearsal":
+    def beginning_with(cls, archetype: Archetype, values: Plain) -> "Simulation":
         defaults = {name: entry.default for name, entry in archetype.blackboard.items()}
         tree = {name: value for name, value in assembled(values).items() if not name.startswith(MESSAGE)}
         given = {
             name: value for name, value in tree.items() if name not in defaults or value != defaults[name]
         }
-        return cls(archetype, Take(given, (), values))
+        return cls(archetype, Checkpoint(given, (), values))
 
     @property
-    def take(self) -> Take:
-        return Take(self.given, tuple(self.steps), dict(self.values))
+    def checkpoint(self) -> Checkpoint:
+        return Checkpoint(self.given, tuple(self.steps), dict(self.values))
 
     def runs(self) -> dict[str, Any]:
         """Return what is running, by id, outermost first."""
@@ -53,7 +53,7 @@ class Rehearsal:
     def current(self, unknown: Unknown) -> Any:
         if unknown.address == (unknown.key,) and unknown.key in self.harness.archetype.blackboard:
             return self.harness.brain.blackboard[unknown.key]
-        return self.values.get(unknown, resting(unknown))
+        return self.values.get(unknown, default_value(unknown))
 
     def play(self, step: Step) -> None:
         match step:
@@ -108,9 +108,9 @@ class Rehearsal:
                 if not is_over():
                     self.tick(max(_fixed(rate.seconds or 0, _A_LONG_TIME), DEFAULT_DT))
 
-    def nudge(self, inside: Any, is_over: Callable[[], bool], fails: Callable[[Any], bool]) -> bool:
+    def finish_inside(self, inside: Any, is_over: Callable[[], bool], fails: Callable[[Any], bool]) -> bool:
         """End whatever runs inside a node, one after another. `fails` tells which should fail."""
-        for _ in range(_MOST_NUDGES):
+        for _ in range(_MOST_FINISHES):
             runs = self.runs()
             if is_over() or inside.id not in runs:
                 break

@@ -31,7 +31,11 @@ def everything_in(value: Any) -> Iterator[Any]:
             yield from everything_in(tuple(fields_in(item)))
 
 
-class Survey:
+def can_lock(value: Any) -> bool:
+    return any(isinstance(each, State | Behavior) and each.uninterruptible for each in everything_in(value))
+
+
+class AssetIndex:
     def __init__(self, blueprint: Blueprint) -> None:
         self.blueprint = blueprint
         declarations = (*blueprint.inputs.values(), *blueprint.blackboard.values())
@@ -48,14 +52,18 @@ class Survey:
         self.written = {key for node in self.definitions if isinstance(node, Set) for key in node.values}
         self.parts = [part for term in self.terms for part in walk(term)]
 
-    def around(self, definition: Any) -> Iterator[Any]:
+    def ancestors(self, definition: Any) -> Iterator[Any]:
         """Yield the definitions that hold this one, innermost first."""
         while (definition := self._parents.get(id(definition))) is not None:
             yield definition
 
-    def lister_of(self, definition: Any) -> str:
+    def contains(self, outer: Any, inner: Any) -> bool:
+        """Tell whether a definition holds another, at any depth."""
+        return any(each is outer for each in self.ancestors(inner))
+
+    def for_each_owner(self, definition: Any) -> str:
         """Return the id of the behavior whose `for_each` gives a definition its target, if one does."""
-        return next((each.id for each in self.around(definition) if getattr(each, "for_each", None)), "")
+        return next((each.id for each in self.ancestors(definition) if getattr(each, "for_each", None)), "")
 
     def named(self, name: str) -> list[Any]:
         """Return the states and behaviors that `is_in` or a rule means by a name."""

@@ -1,0 +1,192 @@
+"""`broken-rule`, for a rule about the states of one machine."""
+
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+from ..model import State, Utility
+from ..model.chart import ResolvedTransition, Vertex
+from ..model.declarations import Rule
+from ..rules.transitions import is_polled, listens_for, rate_of
+from .analysis import Analysis, line_of, name_of
+from .formulas import negated
+from .interpreter import Config, SymbolicTick
+from .logic import UndecidedError
+from .probing import probe_rule
+from .search import Search, budget_for, raised_by_steps
+from .situation import Situation
+from .stepping import Stepper
+from .violations import has_work, report_violation, title_of, violation
+
+_MOST_TRIES = 6
+"""For one rule and one state that it starts from."""
+
+
+def check_rules(analysis: Analysis) -> None:
+    for rule in analysis.index.blueprint.rules:
+        if analysis.is_ignored("broken-rule", rule) or (
+            rule.reaches is None and _exclude_each_other(analysis, rule)
+        ):
+            continue
+        try:
+            if rule.reaches is None and not rule.never:
+                doubt = 'it promises nothing; give it "reaches" or "never"'
+            elif (search := _search_for(analysis, rule)) is None:
+                doubt = probe_rule(analysis, rule)
+            else:
+                doubt = _RuleCheck(analysis, rule, search.run(to_the_end=True)).run()
+        except UndecidedError as error:
+            doubt = str(error)
+        if doubt:
+            analysis.add_unchecked("broken-rule", rule, f"whether {title_of(rule)} always holds: {doubt}")
+
+
+def _exclude_each_other(analysis: Analysis, rule: Rule) -> bool:
+    def are_alternatives(one: Any, other: Any) -> bool:
+        lines = ([*reversed(list(analysis.index.ancestors(place))), place] for place in (one, other))
+        holder = None
+        for left, right in zip(*lines, strict=False):
+            if left is not right:
+                are_states = isinstance(left, State) and isinstance(right, State)
+                return isinstance(holder, Utility) or (are_states and not getattr(holder, "parallel", False))
+            holder = left
+        return False
+
+    pairs = itertools.combinations(map(analysis.index.named, rule.never), 2)
+    return any(all(itertools.starmap(are_alternatives, itertools.product(*pair))) for pair in pairs)
+
+
+def _search_for(analysis: Analysis, rule: Rule) -> Search | None:
+    """Return the one machine that has all that the rule is about, if there is one."""
+    index = analysis.index
+    targets = [place for name in (rule.reaches, *rule.never) if name for place in index.named(name)]
+    starts = [place for name in rule.from_ for place in index.named(name)]
+    for search in analysis.searches.values():
+        own = {id(state.definition) for state in search.guards.states}
+        related = own | set(map(id, index.ancestors(search.guards.chart.machine)))
+        if all(id(each) in own for each in targets) and all(id(each) in related for each in starts):
+            return search
+    return None
+
+
+class _RuleCheck:
+    def __init__(self, analysis: Analysis, rule: Rule, search: Search) -> None:
+        self.analysis, self.rule, self.search, self.guards = analysis, rule, search, search.guards
+        self.stepper = Stepper(self.guards, budget_for(self.guards))
+        self.targets = self._vertices(rule.reaches) if rule.reaches else []
+        self.forbidden = [self._vertices(name) for name in rule.never]
+        self.doubt = ""
+
+    def _vertices(self, name: str) -> list[Vertex]:
+        named = set(map(id, self.analysis.index.named(name)))
+        return [state for state in self.guards.states if id(state.definition) in named]
+
+    def run(self) -> str:
+        """Report each violation, and return what remains in doubt."""
+        is_broken = False
+        for configs in self._starting_points().values():
+            candidates = (tick for config in configs for tick in self._candidates(config))
+            is_broken |= any(map(self._is_shown, itertools.islice(candidates, _MOST_TRIES)))
+            if is_broken and self.rule.reaches is None:
+                break
+        if is_broken:
+            return ""
+        if raised_by_steps(self.guards)[1]:
+            self.doubt = self.doubt or "the machine raises events at moments that depend on its actions"
+        if self.stepper.has_cut_a_loop:
+            self.doubt = self.doubt or "a loop of transitions can run for too many rounds to follow"
+        is_nested = self.guards.chart.machine is not self.analysis.index.blueprint.root
+        return (
+            self.doubt
+            or self.search.why_incomplete
+            or (probe_rule(self.analysis, self.rule, self.search) if is_nested else "")
+        )
+
+    def _starting_points(self) -> dict[Vertex, list[Config]]:
+        """Group the configurations by the outermost state that the rule starts from."""
+        index, rule, found = self.analysis.index, self.rule, dict[Vertex, list[Config]]()
+        for config in self.search.stable:
+            states = Situation(self.guards, config.active).in_order[1:]
+            start = next((state for state in states if index.lies_under(state.definition, rule.from_)), None)
+            is_exempt = (
+                not rule.from_
+                and rule.reaches
+                and (states[0].definition.final or not config.active.isdisjoint(self.targets))
+            )
+            if start is not None and not is_exempt:
+                found.setdefault(start, []).append(config)
+        return found
+
+    def _candidates(self, config: Config) -> Iterator[SymbolicTick]:
+        """Yield the ticks that may break the rule, with the fewest transitions first."""
+        rule, situation = self.rule, Situation(self.guards, config.active)
+        when = situation.truth_of(rule.when, situation.leaves[0], rule.on)
+        if rule.reaches is None and rule.on is None and not self._is_forbidden(config):
+            return
+        pending = [iter([SymbolicTick(config, config, rule.on, when, is_settling=rule.on is None)])]
+        while pending:
+            tick = next(pending[-1], None)
+            if tick is None:
+                pending.pop()
+            elif not tick.is_stable:
+                pending.append(self.stepper.successors(tick))
+            elif self._is_forbidden(tick.config) or not self._arrives(tick):
+                yield tick
+
+    def _is_forbidden(self, config: Config) -> bool:
+        return bool(self.forbidden) and not any(map(config.active.isdisjoint, self.forbidden))
+
+    def _arrives(self, tick: SymbolicTick) -> bool:
+        passed = (target for target in self.targets if target in tick.entered)
+        stays = not tick.config.active.isdisjoint(self.targets)
+        return not self.targets or stays or any(not has_work(target.definition) for target in passed)
+
+    def _is_shown(self, tick: SymbolicTick) -> bool:
+        assert tick.origin is not None
+        analysis, rule = self.analysis, self.rule
+        situation = Situation(self.guards, *tick.origin)
+        incoming = [
+            each
+            for each in situation.transitions
+            if any(to.contains(goal) or goal.contains(to) for to in each.targets for goal in self.targets)
+        ]
+        deciding = [
+            situation.holds(t, rule.on) for t in (*tick.fired, *incoming) if t.source in situation.active
+        ]
+        when = situation.truth_of(rule.when, situation.leaves[0], rule.on)
+        if doubt := next(filter(None, map(analysis.unknowns.doubt_about, [when, *deciding])), ""):
+            self.doubt = doubt
+            return False
+        self.doubt = self.doubt or "it may fail, but no steps were found that show it"
+        simulation = analysis.witnesses.replay(self.search, tick)
+        if simulation is None:
+            return False
+        mark = analysis.witnesses.mark
+        if rule.on is None and (rule.when is not None or rule.reaches):
+            rates = map(rate_of, situation.transitions)
+            simulation.wait_for_polls(rates, lambda: not violation(analysis, rule, simulation, mark))
+        what = violation(analysis, rule, simulation, mark)
+        start = next(
+            (leaf for leaf in situation.leaves if analysis.index.lies_under(leaf.definition, rule.from_)),
+            situation.leaves[0],
+        )
+        why = self._reason(tick, situation, incoming) if self.targets else ""
+        return what is not None and report_violation(analysis, rule, simulation, start.definition, what, why)
+
+    def _reason(self, tick: SymbolicTick, situation: Situation, incoming: list[ResolvedTransition]) -> str:
+        rule, logic = self.rule, self.analysis.logic
+        if tick.fired:
+            transition = tick.fired[-1] if tick.entered & set(self.targets) else tick.fired[0]
+            return f"{name_of(transition)}{line_of(transition.definition, rule)} fires"
+        incoming = [each for each in incoming if (listens_for(each, rule.on) if rule.on else is_polled(each))]
+        if not incoming:
+            return f"no transition leads there{f' on {rule.on}' if rule.on else ''}"
+        name = name_of(incoming[0]) + line_of(incoming[0].definition, rule)
+        if logic.may_hold(tick.condition, negated(situation.holds(incoming[0], rule.on))):
+            return f"{name} does not hold"
+        locks = (
+            v.definition.path
+            for v in situation.protected_from(incoming[0])
+            if logic.may_hold(tick.condition, situation.is_locked(v))
+        )
+        return f'the lock of {next(locks, "a state")} holds back {name}, which lacks "force: true"'
