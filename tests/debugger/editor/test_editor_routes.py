@@ -145,7 +145,6 @@ def test_a_new_file_is_created_by_its_first_save_and_knows_the_games_actions(sta
     (tmp_path / "game.py").write_text("import cunning\n@cunning.action\ndef bark(ctx, times: int = 1): ...\n")
     client, path = start("my npcs/犬.yaml", "--actions", "game.py"), tmp_path / "my npcs" / "犬.yaml"
     assert client.url.endswith("&edit")
-    assert client.editor("session")["has_actions"]
     assert client.editor("schema", file=first_file(client))["schema"]["x-form"]["actions"] == ["bark"]
     assert not path.exists()
     change(client, first_file(client), ["root"], "bark")

@@ -46,7 +46,6 @@ class Editor:
             ],
             "live": self._reload is not None,
             "recording": self.source.title if self.source else None,
-            "has_actions": any(file.actions or not file.stand_ins for file, _ in found.values()),
         }
 
     def read(self, body: Body) -> api.Stored:

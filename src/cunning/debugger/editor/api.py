@@ -22,7 +22,6 @@ class EditorSession(TypedDict):
     files: list[AssetFile]  # One under `cunning edit`. In a live game, those of its archetypes, if any.
     live: bool
     recording: str | None  # Its title. If there is one, the debugger's own routes answer too.
-    has_actions: bool  # Whether the game's actions are known. If not, any word stands for an action.
 
 
 class Stored(TypedDict):
