@@ -23,13 +23,8 @@ class DelayRun(OneChildRun[Plan]):
     __slots__ = ("due_at",)
     saved = (Saved("due_at", "due_at", int | float),)
 
-    def start(self) -> Status:
-        try:
-            self.due_at = self.brain.now + seconds_of(self.plan, "pause", self.scope)
-        except Exception as error:
-            self.report(error, self.plan.id)
-            return FAILED
-        return RUNNING
+    def prepare(self) -> None:
+        self.due_at = self.brain.now + seconds_of(self.plan, "pause", self.scope)
 
     def proceed(self, *, updates: bool) -> Status:
         return RUNNING if self.brain.now < self.due_at else super().proceed(updates=updates)

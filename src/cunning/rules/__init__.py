@@ -5,6 +5,7 @@
 | State machines: which transition fires, rates, conflicts between regions | `transitions` |
 | What firing does, and `initial` | `steps` |
 | History and `$previous` | `history` |
+| When a timer is due | `timers` |
 | Done, and raised `done.state` events | `done` |
 | Locks | `locks` |
 | Utility: choosing, cooldowns and `no_repeat` | `picking` |

@@ -53,8 +53,20 @@ class Run(Generic[PlanType]):
     def set_up(self) -> None:
         """Give its slots their first values, whether it is about to start or to be restored."""
 
-    def start(self) -> Status:
+    def prepare(self) -> None:
+        """Evaluate its settings, as it starts. An exception here is reported, and fails the node."""
+
+    def proceed(self, *, updates: bool) -> Status:
+        """Go on from there: start whichever child is next."""
         return RUNNING
+
+    def start(self) -> Status:
+        try:
+            self.prepare()
+        except Exception as error:
+            self.report(error, self.plan.id)
+            return FAILED
+        return self.proceed(updates=False)
 
     def update(self) -> Status:
         return RUNNING

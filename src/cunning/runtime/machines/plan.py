@@ -9,7 +9,7 @@ from typing import Any, Final, TypeVar
 
 from ...decisions.transitions import poll, triggers, triggers_hold
 from ...model.chart import Chart, ResolvedTransition, Vertex
-from ...rules.done import finishers
+from ...rules.done import finishers, is_done_at_once
 from ...rules.steps import Entrance
 from ...rules.transitions import (
     Enabled,
@@ -96,7 +96,7 @@ class StatePlan(LayerPlan):
         self.plain_activity = self.activity.plain_function if self.activity and is_root else None
         """A root machine, which is updated once a pass, calls this itself."""
         self.has_outer_activity = any(getattr(layer.definition, "do", None) for layer in vertex.ancestors())
-        self.outcome_at_entry = True if not vertex.children and self.activity is None else None
+        self.outcome_at_entry = True if is_done_at_once(vertex) else None
         self.enter = program.plans(state.enter, is_step=True)
         self.exit = program.plans(state.exit, is_step=True)
         self.transitions: dict[ResolvedTransition, TransitionPlan] = _Table(

@@ -37,15 +37,10 @@ class ClaimRun(OneChildRun[Plan]):
         self.is_robbed = False
         self.victim: ClaimRun | None = None
 
-    def start(self) -> Status:
-        try:
-            self.token = self.plan.get("token", self.scope)
-            self.key = key_of(self.token)
-            self.priority = number(self.plan.get("priority", self.scope))
-        except Exception as error:
-            self.report(error, self.plan.id)
-            return FAILED
-        return self.proceed(updates=False)
+    def prepare(self) -> None:
+        self.token = self.plan.get("token", self.scope)
+        self.key = key_of(self.token)
+        self.priority = number(self.plan.get("priority", self.scope))
 
     def proceed(self, *, updates: bool) -> Status:
         if self.is_robbed:

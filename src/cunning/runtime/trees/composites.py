@@ -19,14 +19,10 @@ class OneChildRun(Run[PlanType]):
         self.child: Run[Any] | None = None
 
     def proceed(self, *, updates: bool) -> Status:
-        """Start whichever child is next."""
         return self.launch(self.plan.children[0], updates=updates)
 
     def child_ended(self, status: Status) -> Status:
         return status
-
-    def start(self) -> Status:
-        return self.proceed(updates=False)
 
     def update(self) -> Status:
         if self.child is None:
@@ -103,9 +99,8 @@ class SequenceRun(IndexedRun[Plan]):
     __slots__ = ()
     goes_on: ClassVar[Status] = SUCCEEDED
 
-    def start(self) -> Status:
+    def prepare(self) -> None:
         self.index = 0
-        return self.proceed(updates=False)
 
     def proceed(self, *, updates: bool) -> Status:
         plans = self.plan.children
@@ -144,17 +139,12 @@ class ParallelRun(Run[Plan]):
     def set_up(self) -> None:
         self.lanes = [None] * len(self.plan.children)
 
-    def start(self) -> Status:
+    def prepare(self) -> None:
         self.resume_at = 0
-        try:
-            self.needed = (
-                None
-                if getattr(self.plan.definition, "count", None) is None
-                else number(self.plan.get("count", self.scope))
-            )
-        except Exception as error:
-            self.report(error, self.plan.id)
-            return FAILED
+        has_count = getattr(self.plan.definition, "count", None) is not None
+        self.needed = number(self.plan.get("count", self.scope)) if has_count else None
+
+    def proceed(self, *, updates: bool) -> Status:
         for index in range(len(self.lanes)):
             if (status := self.start_lane(index)) is not RUNNING:
                 return status

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from ...expressions.arithmetic import number
 from ...model.definition import Checked
-from ...rules.picking import draw
+from ...rules.picking import draw, is_cooling
 from ...rules.timers import TOLERANCE
 from ..core.plan import Plan
 from ..core.run import Run, Saved, Scope, run_step
@@ -31,16 +31,10 @@ class RepeatRun(OneChildRun[Plan]):
     )
     goes_on: ClassVar[Status] = SUCCEEDED
 
-    def start(self) -> Status:
+    def prepare(self) -> None:
         self.next_round_in = self.rounds = 0
-        try:
-            self.times = (
-                None if self.plan.definition.times is None else number(self.plan.get("times", self.scope))
-            )
-        except Exception as error:
-            self.report(error, self.plan.id)
-            return FAILED
-        return self.goes_on if self.is_spent() else self.proceed(updates=False)
+        is_endless = self.plan.definition.times is None
+        self.times = None if is_endless else number(self.plan.get("times", self.scope))
 
     def turn_marks(self) -> object:
         return self.times and self.times - self.rounds
@@ -49,6 +43,8 @@ class RepeatRun(OneChildRun[Plan]):
         return self.times is not None and not self.rounds < self.times
 
     def proceed(self, *, updates: bool) -> Status:
+        if not updates and self.is_spent():
+            return self.goes_on
         return RUNNING if self.brain.passes < self.next_round_in else super().proceed(updates=updates)
 
     def child_ended(self, status: Status) -> Status:
@@ -73,13 +69,8 @@ class TimedRun(OneChildRun[Plan]):
     __slots__ = ("seconds",)
     saved = (Saved("seconds", "seconds", int | float),)
 
-    def start(self) -> Status:
-        try:
-            self.seconds = seconds_of(self.plan, "seconds", self.scope)
-        except Exception as error:
-            self.report(error, self.plan.id)
-            return FAILED
-        return self.proceed(updates=False)
+    def prepare(self) -> None:
+        self.seconds = seconds_of(self.plan, "seconds", self.scope)
 
     def restore(self, state: dict[str, Any], children: list[Run[Any]]) -> None:
         super().restore(state, children)
@@ -100,19 +91,18 @@ class TimeoutRun(TimedRun):
 class CooldownRun(TimedRun):
     __slots__ = ()
 
+    @property
+    def key(self) -> str:
+        return self.plan.program.cooldown_key(self.plan)
+
     def proceed(self, *, updates: bool) -> Status:
-        if (
-            self.brain.now
-            >= self.brain.recall("ready_at", self.plan.program.cooldown_key(self.plan), 0.0) - TOLERANCE
-        ):
+        if not is_cooling(self.brain.now, self.brain.recall("ready_at", self.key, 0.0)):
             return super().proceed(updates=updates)
         # A root starts before its tick's time is added, so only an update may find the cooldown unfinished.
         return FAILED if updates else RUNNING
 
     def child_ended(self, status: Status) -> Status:
-        self.brain.remember(
-            "ready_at", self.plan.program.cooldown_key(self.plan), self.brain.now + self.seconds
-        )
+        self.brain.remember("ready_at", self.key, self.brain.now + self.seconds)
         return status
 
     def stop(self, reason: StopReason) -> None:

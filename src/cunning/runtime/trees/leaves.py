@@ -47,13 +47,8 @@ class WaitRun(Run[LeafPlan]):
     plan_type = LeafPlan
     saved = (Saved("seconds", "seconds", int | float),)
 
-    def start(self) -> Status:
-        try:
-            self.seconds = seconds_of(self.plan, "seconds", self.scope)
-        except Exception as error:
-            self.report(error, self.plan.id)
-            return FAILED
-        return RUNNING
+    def prepare(self) -> None:
+        self.seconds = seconds_of(self.plan, "seconds", self.scope)
 
     def update(self) -> Status:
         return SUCCEEDED if self.brain.now - self.began >= self.seconds - TOLERANCE else RUNNING
@@ -67,13 +62,8 @@ class WaitForRun(Run[LeafPlan]):
     def set_up(self) -> None:
         self.since = self.brain.deliveries
 
-    def start(self) -> Status:
-        try:
-            self.request = self.plan.get("request", self.scope)
-        except Exception as error:
-            self.report(error, self.plan.id)
-            return FAILED
-        return RUNNING
+    def prepare(self) -> None:
+        self.request = self.plan.get("request", self.scope)
 
     def on_message(self, message: Message) -> Status:
         definition = self.plan.definition
@@ -92,20 +82,12 @@ class WaitForRun(Run[LeafPlan]):
 
 
 class InstantRun(Run[Any]):
-    """A node that does all its work in its start."""
+    """A node that does all its work in `prepare`."""
 
     __slots__ = ()
     plan_type = LeafPlan
 
-    def act(self) -> None:
-        raise NotImplementedError
-
-    def start(self) -> Status:
-        try:
-            self.act()
-        except Exception as error:
-            self.report(error, self.plan.id)
-            return FAILED
+    def proceed(self, *, updates: bool) -> Status:
         self.brain.progress = HAD_EFFECT
         return SUCCEEDED
 
@@ -127,7 +109,7 @@ class SetRun(InstantRun):
     __slots__ = ()
     plan_type = SetPlan
 
-    def act(self) -> None:
+    def prepare(self) -> None:
         for key, get in self.plan.getters.items():
             store(self.scope, key, bounded(get(self.scope)))
 
@@ -135,7 +117,7 @@ class SetRun(InstantRun):
 class SendRun(InstantRun):
     __slots__ = ()
 
-    def act(self) -> None:
+    def prepare(self) -> None:
         owner = self.brain.owner
         receivers = [owner] if self.plan.definition.to is None else owner._receivers(self.get("to"))
         fields = self.message_fields()
@@ -146,7 +128,7 @@ class SendRun(InstantRun):
 class BroadcastRun(InstantRun):
     __slots__ = ()
 
-    def act(self) -> None:
+    def prepare(self) -> None:
         member, fields = self.brain.membership("broadcast"), self.message_fields()
         for receiver in member.audience(self.get("group"), self.get("radius")):
             receiver.send(self.plan.definition.name, **fields)
@@ -155,14 +137,14 @@ class BroadcastRun(InstantRun):
 class CancelRun(InstantRun):
     __slots__ = ()
 
-    def act(self) -> None:
+    def prepare(self) -> None:
         self.brain.owner.cancel(self.plan.definition.name, request=self.get("request"))
 
 
 class RaiseRun(InstantRun):
     __slots__ = ()
 
-    def act(self) -> None:
+    def prepare(self) -> None:
         self.scope.raise_event(
             Message(self.plan.definition.name, bounded(self.get("data")), self.brain.agent)
         )
@@ -171,6 +153,6 @@ class RaiseRun(InstantRun):
 class LogRun(InstantRun):
     __slots__ = ()
 
-    def act(self) -> None:
+    def prepare(self) -> None:
         definition = self.plan.definition
         self.scope.context.log(self.get("text"), level=self.get("level"), category=definition.category)

@@ -32,6 +32,7 @@ class ReactiveRun(IndexedRun[PlanType]):
         self.trial: Run[Any] | None = None
 
     def start(self) -> Status:
+        """It tries its children only in its updates."""
         return RUNNING
 
     def children(self) -> Sequence[Run[Any]]:

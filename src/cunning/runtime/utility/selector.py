@@ -17,7 +17,7 @@ from ...model.definition import Rate
 from ...model.utility import Utility, Within
 from ...rules.back_off import NO_FAILURES, Failures
 from ...rules.locks import breaks_locks
-from ...rules.picking import challengers, draw, in_range, is_repeat, margin_of, veto
+from ...rules.picking import can_be_outscored, challengers, draw, in_range, is_repeat, margin_of, veto
 from ...rules.transitions import matches
 from ..core.messages import Message
 from ..core.plan import Plan, Program
@@ -218,11 +218,11 @@ class UtilityRun(TargetScope[UtilityPlan]):
 
     def challengers(self, running: BehaviorRun | None, offers: list[Offer]) -> list[Offer] | None:
         """Return the offers to pick a new choice among, or `None` if the running one stays."""
-        plan, is_locked = self.plan, self.rescore_pending
+        plan, pick, is_locked = self.plan, self.plan.definition.pick, self.rescore_pending
         try:
             held = running and next((offer for offer in offers if running.is_choice(*offer[1:])), None)
-            margin = self.margin() if held and plan.has_margin and plan.definition.pick != "weighted" else 0
-            rivals = challengers(offers, held[0] if held else None, plan.definition.pick, margin)
+            margin = self.margin() if held and plan.has_margin and can_be_outscored(pick) else 0
+            rivals = challengers(offers, held[0] if held else None, pick, margin)
         except Exception as error:
             self.report(error, plan.id)
             return None
