@@ -24,6 +24,7 @@ from fixtures.cast import Npc, Work, count_frames, hooks, note
 
 FOLDER = Path(__file__).with_name("fixtures")
 RECORDING = FOLDER / "recording_1.db"
+SECOND_RECORDING = FOLDER / "recording_2.db"
 DIGESTS = {
     "arena_1.json": "3afbdb3db1ce",
     "asset_1.yaml": "37ab4e076c4e",
@@ -35,6 +36,7 @@ DIGESTS = {
     "director_1.json": "ec7dd4c5d191",
     "raider.yaml": "7b09cdcc7a20",
     "recording_1.db": "45c2a5a5b784",
+    "recording_2.db": "5d190df2845a",
     "scenario_1.yaml": "ea11a7b6014c",
     "scenario_1_asset.yaml": "572306bf268c",
     "senses_1.json": "a27619b8b1fb",
@@ -266,6 +268,51 @@ def test_the_first_recordings_log_has_every_kind_of_entry_that_was_recorded():
         *("input", "blackboard", "active", "reload", "guard", "transition", "held", "message", "token"),
         *("consideration", "score", "choice", "start", "stop", "log", "draw", "error"),
     }
+
+
+def entries_and_exits(file, agent, tick):
+    with Recording.open(file) as recording:
+        events = recording.frame(recording.agent(agent).id, tick).events
+    return [f"{each['kind']} {each['node']}" for each in events if each["kind"] in ("enter", "exit")]
+
+
+def test_the_first_recording_is_given_its_entries_and_exits():
+    assert [entries_and_exits(RECORDING, "Ann", tick) for tick in (1, 2, 4, 8)] == [
+        ["enter Roam"],
+        [],
+        ["exit Roam", "enter Fight", "enter Fight/Shoot"],
+        ["exit Fight/Shoot", "enter Fight/Strike"],
+    ]
+
+
+def test_the_second_recording_has_its_frames_entries_and_exits():
+    with Recording.open(SECOND_RECORDING) as recording:
+        frame = recording.frame(recording.agent("Ann").id, 4)
+        assert (frame.active, frame.position, frame.now) == (["Fight/Strike"], [4, 0.1], 1)
+        assert (frame.inputs, frame.blackboard) == ({"distance": 1}, {"fights": 1})
+        assert [shape["shape"] for shape in recording.scenery()] == ["box"]
+    assert [entries_and_exits(SECOND_RECORDING, "Ann", tick) for tick in (1, 3, 4, 5)] == [
+        ["enter Patrol", "enter Patrol/Walk"],
+        ["exit Patrol/Watch", "exit Patrol", "enter Fight", "enter Fight/Shoot"],
+        ["exit Fight/Shoot", "enter Fight/Strike"],
+        ["exit Fight/Strike", "exit Fight", "enter Patrol", "enter Patrol/Watch"],
+    ]
+
+
+def test_the_second_recording_has_its_drawings():
+    with Recording.open(SECOND_RECORDING) as recording:
+        drawn = [each for each in recording.frame(1, 1).events if each["kind"] == "draw"]
+    assert [(each["shape"], each["where"], each["style"]) for each in drawn] == [
+        ("line", [[1, 0.1], [-2.5, "Infinity"]], {"color": "red"}),
+        ("path", [[[1, 0.1], [2, 3], [4, 5]]], {}),
+        ("circle", [[1, 0.1], 3], {"label": "ré"}),
+    ]
+
+
+def test_the_second_recording_answers_questions():
+    assert why(SECOND_RECORDING, "Ann", 4).lines[0].startswith("Fight: entered at tick 3 from Patrol")
+    assert "it wins at distance < 2" in str(why_not(SECOND_RECORDING, "Ann", 3, "Strike"))
+    assert [(each.code, each.first_tick) for each in findings(SECOND_RECORDING)] == [("unheard", 6)]
 
 
 def test_the_first_scenario_passes():

@@ -39,8 +39,8 @@ def on_and_off(recorder, brain, index, seed):
 
 
 @pytest.mark.parametrize("reloads", [False, True])
-@pytest.mark.parametrize("way", [from_the_start, on_and_off])
-def test_a_random_brain_lives_the_same_life_when_recorded(way, reloads):
+@pytest.mark.parametrize("schedule", [from_the_start, on_and_off])
+def test_a_random_brain_lives_the_same_life_when_recorded(schedule, reloads):
     for seed in SEEDS:
         archetype = random_archetype(seed, depth=2 + seed % 2, **WILD)
         edition = random_archetype(seed + seed % 3, depth=2 + seed % 2, **WILD) if reloads else None
@@ -52,7 +52,7 @@ def test_a_random_brain_lives_the_same_life_when_recorded(way, reloads):
         with Recorder(keep=60) as recorder:
 
             def record(brain, index, seed=seed):
-                way(recorder, brain, index, seed)
+                schedule(recorder, brain, index, seed)
                 reload(brain, index)
 
             assert life(archetype, seed, record) == life(archetype, seed, reload), f"seed {seed}"

@@ -65,10 +65,8 @@ def test_nor_does_rewording_every_guard_and_score_which_replays_them_all(arena, 
 
 
 def test_the_arena_recording_has_random_picks(arena):
-    looks = [
-        made.decision.look for made in arena["Soldier"] + arena["Warden"] if hasattr(made.decision, "look")
-    ]
-    assert any(look.choice and look.choice["in_range"] > 1 for look in looks)
+    passes = [getattr(each.decision, "scoring", None) for each in arena["Soldier"] + arena["Warden"]]
+    assert any(each and each.choice and each.choice["in_range"] > 1 for each in passes)
 
 
 def guard(dice):
@@ -135,13 +133,13 @@ def play(archetype, script, recorder, name):
 
 
 def decided(frame):
-    moves = [e.get("targets") or e["node"] for e in frame.events if e["kind"] in ("transition", "choice")]
-    return moves, frame.active
+    changes = [e.get("targets") or e["node"] for e in frame.events if e["kind"] in ("transition", "choice")]
+    return changes, frame.active
 
 
 @pytest.mark.parametrize("make", [random_machine, random_selector])
 @pytest.mark.parametrize("seed", range(5, 12))
-def test_the_first_difference_is_where_a_brain_with_the_edit_first_goes_another_way(make, seed, tmp_path):
+def test_the_first_difference_is_where_a_brain_with_the_edit_first_decides_otherwise(make, seed, tmp_path):
     dice = random.Random(seed)
     text = json.dumps({"cunning": 1, "inputs": {"a": "float", "b": "float"}, "root": make(dice)})
     script = [

@@ -63,8 +63,8 @@ def utility(chance):
 
 
 def machine(chance):
-    ways = [{"to": name, "when": guard(chance), **some(chance, priority=(1, 2))} for name in NAMES]
-    states = {"Start": {"transitions": ways}}
+    transitions = [{"to": name, "when": guard(chance), **some(chance, priority=(1, 2))} for name in NAMES]
+    states = {"Start": {"transitions": transitions}}
     states |= {name: {"transitions": [{"to": "Start", "on": "Again"}]} for name in NAMES}
     return {"machine": {"states": states, **some(chance, every=({"ticks": 2},))}}
 

@@ -107,11 +107,11 @@ def test_an_uninterruptible_behavior_is_not_reconsidered(story):
     assert npc.why_not("Shoot").lines[0] == "Shoot: not reconsidered, because Strike was uninterruptible"
 
 
-def test_between_looks_the_next_one_is_named_and_the_last_one_explained(story):
+def test_between_scoring_passes_the_next_one_is_named_and_the_last_one_explained(story):
     npc = story(soldier("every: {ticks: 5}"), *[FIGHT] * 6, CLOSE, *[{}] * 6)
     first, second, *_ = npc.why_not("Strike", 7).lines
     assert first == "Strike: not reconsidered on this tick; next at 10"
-    assert second.startswith("  at the last look, at tick 5: Strike lost 0.31 to 0.62")
+    assert second.startswith("  when last scored, at tick 5: Strike lost 0.31 to 0.62")
     assert [npc.replayed(tick).active for tick in (9, 10)] == [("Shoot",), ("Strike",)]
 
 

@@ -123,7 +123,7 @@ def test_an_unfinished_activity_keeps_a_done_transition_waiting(story):
     ]
 
 
-def test_a_state_with_no_way_in_from_here_says_where_there_is_one(story):
+def test_a_state_with_no_transition_from_here_says_where_there_is_one(story):
     assert story(IMP, SWIPING, {}).why_not("Nap").lines == [
         "Nap: no transition leads to it from Combat/Swipe; it is reached from Idle"
     ]

@@ -4,11 +4,9 @@ import contextlib
 import os
 import sqlite3
 import threading
-import time
 from pathlib import Path
 
 from . import files, schema
-from .chunks import Track
 from .schema import RecordingError
 from .store import Store
 
@@ -52,11 +50,6 @@ class FileStore(Store):
         while not self._closing.wait(SECONDS_BETWEEN_BATCHES):
             if self.waiting or self.rows:
                 self.write_batch()
-
-    def _pack(self, track: Track) -> None:
-        super()._pack(track)
-        # A long batch would otherwise keep the game's thread waiting for Python's lock.
-        time.sleep(0)
 
     def _after_batch(self) -> None:
         # A copy of the file without its -wal file would lack whatever is not checkpointed.

@@ -1,11 +1,13 @@
 """What a recording holds, and how the changes that a step records add up to a whole frame."""
 
+import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
+Event: TypeAlias = dict[str, Any]
 Step: TypeAlias = dict[str, Any]
-"""One tick or control call of one brain: its `tick`, its `events`, and whatever else of a frame changed."""
+"""One tick or control call of one brain, with the fields of a frame. A stored one has those that changed."""
 
 
 class Agent(NamedTuple):
@@ -36,7 +38,7 @@ class Frame:
     """Inputs from a function or a property, and that no decision read in this tick, so may be stale."""
     blackboard: dict[str, Any]
     position: list[float] | None
-    events: list[dict[str, Any]]
+    events: list[Event]
 
 
 def add_step(state: Step, step: Step) -> None:
@@ -49,15 +51,13 @@ def add_step(state: Step, step: Step) -> None:
     state["blackboard"] = blackboard | step["blackboard"] if "blackboard" in step else blackboard
 
 
-def frames_of(steps: Iterable[Step]) -> Iterator[Frame]:
-    """Add steps up. Those of one tick, such as the passes of a turn, make one frame."""
+def frames_of(steps: Iterable[Step], first: int) -> Iterator[Frame]:
+    """Add steps up, and yield the frames from a tick on. The steps of one tick make one frame."""
     state: Step = {}
-    events: list[dict[str, Any]] = []
-    for step in steps:
-        if state and step["tick"] != state["tick"]:
+    for tick, group in itertools.groupby(steps, lambda step: step["tick"]):
+        events: list[Event] = []
+        for step in group:
+            add_step(state, step)
+            events += step["events"] if tick >= first else ()
+        if tick >= first:
             yield Frame(**{**state, "events": events})
-            events = []
-        add_step(state, step)
-        events += step["events"]
-    if state:
-        yield Frame(**{**state, "events": events})

@@ -3,16 +3,19 @@
 import types
 import weakref
 from collections.abc import Callable, Mapping
+from operator import is_
 from typing import Any
 
 from ..runtime import Archetype, Brain
 from ..runtime.tooling import Program, Run, state_of
 from .chunks import Track
-from .frames import Step
+from .frames import Event, Step
+from .rows import drawing, header
 from .values import Copier
 
 _HEARD_BY = ("heard", "transition", "latched")
 _WITH_READS = ("consideration", "invalid", "veto", "score", "scored", "error")
+_MARKED = ("message", "log", "error")
 _ABSENT = object()
 
 
@@ -22,25 +25,25 @@ class BrainObserver:
         brain: Brain,
         track: Track,
         copier: Copier,
-        deliver: "Callable[[BrainObserver, Step], None]",
+        deliver: "Callable[[BrainObserver, Step, list[Any], list[Event]], None]",
         definition_of: Callable[[Archetype], int],
     ) -> None:
         self._brain = weakref.ref(brain)
         self.track = track
-        self.needs_whole = True
-        """Whether the next step must stand by itself, as the first does, or one after a gap."""
         self._copier = copier
         self._copy = copier.copy
         self._deliver = deliver
         self._definition_of = definition_of
-        self._events: list[dict[str, Any]] = []
+        self._events: list[Any] = []
+        self._marked: list[Event] = []
         self._reads: dict[str, Any] = {}
         self._inputs: dict[str, Any] = {}
         self._program: Program | None = None
         self._plain: list[str] = []
         self._computed: set[str] = set()
         self._unread: set[str] = set()
-        self._messages: list[dict[str, Any]] = []
+        self._messages: list[tuple[str, list[str]]] = []
+        """The messages that are being delivered, each with its `heard_by`."""
         self._archetype: Archetype | None = None
         self._last: Step = {}
         self._pass = -1
@@ -73,97 +76,78 @@ class BrainObserver:
             except Exception:
                 self._unread.add(name)
                 continue
-            if value is not _ABSENT:
+            if value is not _ABSENT and value is not self._inputs.get(name, _ABSENT):
                 self._inputs[name] = self._copy(value)
 
     def read(self, text: str, value: object, is_input: bool) -> None:
-        self._reads[text] = copied = self._copy(value)
+        self._reads[text] = copied = value if type(value) is bool else self._copy(value)
         if is_input:
             self._inputs[text] = copied
             self._unread.discard(text)
 
     def saw(self, about: Mapping[str, str], holds: bool) -> None:
-        if about["part"] == "due":
-            self._events.append({"kind": "guard", **about, "value": holds})
+        part, reads = about["part"], self._reads
+        words = ("guard", about["node"], part, about.get("transition"), holds)
+        if reads and part != "due":
+            self._events += header(*words, *reads), *reads.values()
         else:
-            self._events.append({"kind": "guard", **about, "value": holds, "reads": self._reads})
-        self._reads = {}
+            self._events.append(header(*words))
+        reads.clear()
 
     def note(self, kind: str, owner: str, values: Mapping[str, Any]) -> None:
         if kind == "draw":
-            where = self._copier.places(values["where"], self.brain.navigator)
-            style = self._copier.style(values["style"])
-            self._events.append(
-                {"kind": kind, "node": owner, "shape": values["shape"], "where": where, "style": style}
-            )
+            self._events += drawing(owner, values, self._copier, self.brain.navigator)
             return
         self._may_have_moved = True
-        if kind == "began":
-            return
         if kind in _HEARD_BY:
-            heard = next((m for m in reversed(self._messages) if m["name"] == values["message"]), None)
-            if heard is not None:
-                heard["heard_by"].append(owner)
-            if kind == "heard":
-                return
-        copy = self._copy
-        event: dict[str, Any] = {"kind": kind, "node": owner}
+            hearers = (heard_by for name, heard_by in reversed(self._messages) if name == values["message"])
+            next(hearers, []).append(owner)
+        if kind in ("began", "heard"):
+            return
+        copy, fields = self._copy, {}
         for key, value in values.items():
             if key == "edge":
-                event["transition"] = value.key
+                fields["transition"] = value.key
                 if kind == "transition":
-                    event["targets"] = list(value.as_written.targets) or [value.targets_in_words]
+                    fields["targets"] = list(value.as_written.targets) or [value.targets_in_words]
             else:
-                event[key] = copy(value)
+                fields[key] = copy(value)
         if kind in _WITH_READS:
-            event["reads"], self._reads = self._reads, {}
+            fields["reads"], self._reads = self._reads, {}
         elif kind == "message":
-            event["heard_by"] = []
+            fields["heard_by"] = []
             # An event may be raised while a message is still on its way to other listeners.
-            self._messages = [*self._messages[:1], event] if values.get("raised") else [event]
-        self._events.append(event)
+            self._messages[1 if values.get("raised") else 0 :] = [(fields["name"], fields["heard_by"])]
+        self._events += header(kind, owner, *fields), *fields.values()
+        if kind in _MARKED:
+            self._marked.append({"kind": kind, "node": owner, **fields})
 
     def step_ended(self) -> None:
-        brain, last = state_of(self.brain), self._last
-        is_reloaded = brain.archetype is not self._archetype and not self.needs_whole
-        if is_reloaded and brain.passes == self._pass and brain.root is not None:
-            # A reload between ticks goes with the next, or the last would be explained by the wrong edition.
-            return
-        self._pass = brain.passes
-        step: Step = {"now": brain.now, "brain_tick": brain.tick_number, "events": self._events}
-        blackboard = self._copier.entries(brain.blackboard.items())
-        has_lost_a_name = (
-            brain.archetype is not self._archetype or not last["blackboard"].keys() <= blackboard.keys()
-        )
-        if self.needs_whole or has_lost_a_name:
-            last.clear()
-            step["whole"] = self._may_have_moved = True
-        fields = {
-            "dt": brain.dt,
-            "offset": brain.offset,
-            "unread": sorted(self._unread),
-            "position": self._copier.position(brain.agent, brain.navigator),
-        }
-        if self._may_have_moved:
-            fields["definition"] = self._definition()
-            fields["running"] = _running(brain.root)
-            if fields["running"] != last.get("running"):
-                fields["active"] = list(brain.active())
-        for key, value in fields.items():
-            if last.get(key, _ABSENT) != value:
-                step[key] = last[key] = value
-        for key, values in (("inputs", self._inputs), ("blackboard", blackboard)):
-            if values != last.get(key):
-                step[key], last[key] = _changes(last.get(key, {}), values), values.copy()
-        self._events, self._messages = [], []
-        self.needs_whole = self._may_have_moved = False
-        self._deliver(self, step)
-
-    def _definition(self) -> int:
-        if self._archetype is not self.brain.archetype:
-            self._archetype = self.brain.archetype
-            self._inputs = {name: v for name, v in self._inputs.items() if name in self._archetype.inputs}
-        return self._definition_of(self._archetype)
+        brain = state_of(self.brain)
+        if brain.archetype is not self._archetype:
+            if brain.passes == self._pass and brain.root is not None:
+                # A reload between ticks goes with the next, or the wrong edition would explain the last.
+                return
+            self._archetype, self._may_have_moved = brain.archetype, True
+            self._inputs = {name: v for name, v in self._inputs.items() if name in brain.archetype.inputs}
+            self._last = {
+                "definition": self._definition_of(brain.archetype),
+                "running": None,
+                "blackboard": {},
+            }
+        step = self._last = self._last.copy()
+        if self._may_have_moved and (running := _running(brain.root)) != step["running"]:
+            step["running"], step["active"] = running, brain.active()
+        step["now"], step["dt"] = brain.now, brain.dt
+        step["brain_tick"], step["offset"] = brain.tick_number, brain.offset
+        step["inputs"], step["unread"] = self._inputs.copy(), sorted(self._unread)
+        if not _is_identical(brain.blackboard, step["blackboard"]):
+            step["blackboard"] = self._copier.entries(brain.blackboard.items())
+        step["position"] = self._copier.position(brain.agent, brain.navigator)
+        events, marked = self._events, self._marked
+        self._events, self._marked, self._messages = [], [], []
+        self._pass, self._may_have_moved = brain.passes, False
+        self._deliver(self, step, events, marked)
 
 
 def _plain_inputs(program: Program, agent: object) -> list[str]:
@@ -181,13 +165,16 @@ def _plain_inputs(program: Program, agent: object) -> list[str]:
     return list(filter(is_plain, program.blueprint.inputs))
 
 
+def _is_identical(values: Mapping[Any, Any], copies: Mapping[str, Any]) -> bool:
+    """A value that cannot change is its own copy."""
+    return len(values) == len(copies) and all(
+        map(is_, [*values, *values.values()], [*copies, *copies.values()])
+    )
+
+
 def _running(root: Run[Any] | None) -> dict[str, float]:
     running, runs = {}, [] if root is None else [root]
     for run in runs:
         running[run.plan.id] = run.began
         runs += run.children()
     return running
-
-
-def _changes(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in new.items() if old.get(name, _ABSENT) != value}

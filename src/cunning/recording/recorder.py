@@ -8,7 +8,7 @@ import os
 import weakref
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from ..formats.loading import BUILT_IN_NODES
 from ..model.writer import describe
@@ -27,8 +27,9 @@ from ..runtime.tooling import (
 from . import schema, store
 from .chunks import Track
 from .errors import ErrorHistory
-from .frames import Step
+from .frames import Event, Step
 from .observer import BrainObserver
+from .rows import events_in
 from .schema import RecordingError
 from .values import Copier
 
@@ -253,26 +254,25 @@ class Recorder:
             self._store.rows.append(("definitions", row))
         return self._definitions[archetype]
 
-    def _take(self, observer: BrainObserver, step: Step) -> None:
+    def _take(self, observer: BrainObserver, step: Step, events: list[Any], marked: list[Event]) -> None:
         step["tick"], brain = self._tick, observer.brain
         if self._store.has_failed:
             self.detach(brain)
             return
-        if len(self._store.waiting) >= store.MOST_WAITING:
-            observer.needs_whole = True
+        if self._store.waiting >= store.MOST_WAITING:
             self._gap = (self._tick if self._gap is None else self._gap[0], self._tick)
         else:
             self._end_gap()
-            self._store.add_step(observer.track, step)
+            self._store.add_step(observer.track, step, events, marked)
         for listener in self._listeners:
-            listener(brain, step)
+            listener(brain, {**step, "events": list(events_in(events))})
         if state_of(brain).is_stopped:
             self._release(brain)
         if self._keep is not None:
             # A brain that is ticked less often gets several frames' time at once.
             self._frame_dt = min(self._frame_dt or state_of(brain).dt, state_of(brain).dt or self._frame_dt)
             if self._path is not None and self._errors.has_a_new_one(
-                observer.track.archetype, step, self._seconds, self._keep
+                observer.track.archetype, marked, self._seconds, self._keep
             ):
                 self._dump_for_an_error(self._path, self._keep)
 

@@ -5,8 +5,9 @@ import itertools
 import json
 import os
 import sqlite3
+import struct
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
@@ -14,8 +15,9 @@ from ..expressions import did_you_mean
 from ..formats.loading import BUILT_IN_NODES
 from ..model.writer import rebuild
 from ..runtime import Archetype
-from . import schema
+from . import chunks, migration
 from .frames import Agent, Frame, Step, frames_of
+from .outline import Outline
 from .run_file import RunFile
 from .schema import RecordingError
 
@@ -32,7 +34,8 @@ class Recording:
         self._query = rows
         self._name = name
         self.file = file
-        self._archetypes: dict[int, Archetype] = {}
+        self._outlines: dict[int, Outline] = {}
+        self._format = self._rows("PRAGMA user_version")[0][0]
 
     @classmethod
     def open(cls, path: str | os.PathLike[str]) -> Self:
@@ -90,31 +93,35 @@ class Recording:
 
     def archetype(self, definition: int) -> Archetype:
         """Return the archetype that a frame's `definition` names. The game's code is known by name alone."""
-        if definition not in self._archetypes:
+        return self.outline(definition).archetype
+
+    def outline(self, definition: int) -> Outline:
+        if definition not in self._outlines:
             with self._reading():
                 ((text,),) = self._rows("SELECT description FROM definitions WHERE id = ?", definition)
-                self._archetypes[definition] = Archetype._of(rebuild(json.loads(text), BUILT_IN_NODES))
-        return self._archetypes[definition]
+                self._outlines[definition] = Outline(Archetype._of(rebuild(json.loads(text), BUILT_IN_NODES)))
+        return self._outlines[definition]
 
     def frame(self, agent: int, tick: int) -> Frame | None:
         """Return an agent's latest frame at or before a tick."""
-        tick = _clamped(tick)
         query = (
             "SELECT steps FROM chunks WHERE agent = ? AND first_tick <= ? ORDER BY first_tick DESC LIMIT 1"
         )
         with self._reading():
-            for (chunk,) in self._rows(query, agent, tick):
-                latest = max(step["tick"] for step in schema.unpack(chunk) if step["tick"] <= tick)
-                return next(self.frames(agent, latest, latest), None)
-        return None
+            rows = self._rows(query, agent, _clamped(tick))
+            if not (steps := list(itertools.takewhile(lambda step: step["tick"] <= tick, self._steps(rows)))):
+                return None
+            latest = steps[-1]["tick"]
+            may_span_chunks = latest == steps[0]["tick"]
+            return next(
+                self.frames(agent, latest, latest) if may_span_chunks else frames_of(steps, latest), None
+            )
 
     def frames(self, agent: int, first: int = 0, last: int = _LATEST) -> Iterator[Frame]:
         """Yield an agent's frames from one tick to another, both included."""
         with self._reading():
-            steps = itertools.takewhile(
-                lambda step: step["tick"] <= last, self._steps(agent, _clamped(first))
-            )
-            yield from (frame for frame in frames_of(steps) if frame.tick >= first)
+            steps = self._steps(self._chunks(agent, _clamped(first)))
+            yield from frames_of(itertools.takewhile(lambda step: step["tick"] <= last, steps), first)
 
     def marks(self, agent: int, first: int = 0, last: int = _LATEST) -> list[tuple[int, str, Any]]:
         """Return the tick, kind and value of each change of `active`, message, log line and error."""
@@ -124,17 +131,23 @@ class Recording:
             rows = self._rows(query, agent, _clamped(first), _clamped(last))
             return [(tick, kind, json.loads(value)) for tick, kind, value in rows]
 
-    def _steps(self, agent: int, tick: int) -> Iterator[Step]:
+    def _steps(self, rows: Iterable[Sequence[Any]]) -> Iterator[Step]:
+        if self._format == 1:
+            return migration.upgraded(
+                (step for row in rows for step in chunks.decompress(row[-1])), self.outline
+            )
+        return (step for row in rows for step in chunks.unpack(row[-1]))
+
+    def _chunks(self, agent: int, tick: int) -> Iterator[Sequence[Any]]:
         """Begin with the last chunk that starts before the tick, since a tick's steps may span two."""
-        before = "SELECT max(first_tick) FROM chunks WHERE agent = ? AND first_tick < ?"
-        position = (self._rows(before, agent, tick)[0][0] or 0, 0)
-        query = """SELECT first_tick, rowid, steps FROM chunks
-                   WHERE agent = ? AND (first_tick, rowid) > (?, ?) ORDER BY first_tick, rowid LIMIT ?"""
-        count = 2
-        while rows := self._rows(query, agent, *position, count):
-            for *_, chunk in rows:
-                yield from schema.unpack(chunk)
-            position, count = rows[-1][:2], _CHUNKS_AT_ONCE
+        query = "SELECT first_tick, rowid, steps FROM chunks WHERE agent = ?1 AND {} ORDER BY 1, 2 LIMIT ?"
+        start = "(SELECT ifnull(max(first_tick), 0) FROM chunks WHERE agent = ?1 AND first_tick < ?)"
+        rows = self._rows(query.format(f"first_tick >= {start}"), agent, tick, 2)
+        while rows:
+            yield from rows
+            rows = self._rows(
+                query.format("(first_tick, rowid) > (?, ?)"), agent, *rows[-1][:2], _CHUNKS_AT_ONCE
+            )
 
     def _rows(self, query: str, *values: object) -> list[Any]:
         with self._reading():
@@ -149,11 +162,12 @@ class Recording:
         except (
             sqlite3.Error,
             zlib.error,
+            struct.error,
+            RuntimeError,
             ValueError,
             TypeError,
             LookupError,
             AttributeError,
-            RecursionError,
         ) as error:
             raise RecordingError(f"{self._name} is damaged: {error}") from error
 

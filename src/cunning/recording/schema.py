@@ -3,16 +3,13 @@
 import json
 import os
 import time
-import zlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     import sqlite3
 
-RECORDING_FORMAT = 1
+RECORDING_FORMAT = 2
 APPLICATION_ID = int.from_bytes(b"cunn")
-LARGEST_CHUNK = 200_000_000
-"""In bytes once unpacked: far above any real chunk, and below what would exhaust memory."""
 
 _TABLES = """
 CREATE TABLE definitions (id INTEGER PRIMARY KEY, name TEXT, description TEXT);
@@ -54,14 +51,3 @@ def format_of(connection: "sqlite3.Connection") -> int | None:
     if connection.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
         return None
     return int(connection.execute("PRAGMA user_version").fetchone()[0])
-
-
-def pack(steps: list[tuple[dict[str, Any], str]]) -> bytes:
-    """Each step comes with its events, which are JSON already."""
-    texts = [f'{to_json(step)[:-1]},"events":{events}}}' for step, events in steps]
-    return zlib.compress(f"[{','.join(texts)}]".encode(), 1)
-
-
-def unpack(chunk: bytes) -> list[dict[str, Any]]:
-    steps: list[dict[str, Any]] = json.loads(zlib.decompressobj().decompress(chunk, LARGEST_CHUNK))
-    return steps

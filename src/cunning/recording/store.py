@@ -6,14 +6,14 @@ Nothing here starts a thread, or imports `sqlite3` before it is needed: in a bro
 import collections
 import functools
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..runtime.tooling import logger
 from . import schema
-from .chunks import Chunk, EncodedStep, Track, encode
-from .frames import Step
+from .chunks import STEPS_IN_A_CHUNK, Chunk, PackedChunk, Track
+from .frames import Event, Step
 
 if TYPE_CHECKING:
     import sqlite3
@@ -42,24 +42,35 @@ _FORGET_THE_PAST = (
 
 
 class Store:
-    """The game's thread appends to `waiting` and `rows`, and never waits. All else is used under `lock`."""
+    """The game's thread calls `add_step` and appends to `rows`, and never waits for a write.
+
+    All else is used under `lock`.
+    """
 
     connection: "sqlite3.Connection"
 
     def __init__(self, name: str) -> None:
         self.name = name
         self.lock = threading.RLock()
-        self.waiting: collections.deque[tuple[Track, EncodedStep]] = collections.deque()
+        self.waiting = 0
+        """How many steps have been added since the writer last took them."""
         self.rows: collections.deque[tuple[str, tuple[Any, ...]]] = collections.deque()
         """Rows of the other tables, which are few."""
         self.keep_from = 0
         self.has_failed = False
-        self._unpacked: dict[Track, list[EncodedStep]] = {}
-        self._unwritten: collections.deque[Chunk] = collections.deque()
+        self._adding = threading.RLock()
+        self._open: dict[Track, Chunk] = {}
+        self._closed: collections.deque[Chunk] = collections.deque()
+        self._unwritten: collections.deque[PackedChunk] = collections.deque()
 
-    def add_step(self, track: Track, step: Step) -> None:
-        """Queue a step, on the game's thread."""
-        self.waiting.append((track, encode(step)))
+    def add_step(self, track: Track, step: Step, events: list[Any], marked: list[Event]) -> None:
+        with self._adding:
+            chunk = self._open.get(track) or Chunk(track, step["tick"])
+            chunk.add(step, events, marked)
+            self._open[track] = chunk
+            self.waiting += 1
+            if len(chunk.steps) >= STEPS_IN_A_CHUNK:
+                self._closed.append(self._open.pop(track))
 
     def write_batch(self) -> None:
         """Bring the database up to date."""
@@ -68,9 +79,7 @@ class Store:
                 return
             connection = self.connection
             try:
-                self._sort_waiting()
-                for track in list(self._unpacked):
-                    self._pack(track)
+                self._pack_chunks(lambda _: True)
                 with connection:
                     # Taken after the steps, the rows hold every definition that those name.
                     for _ in range(len(self.rows)):
@@ -83,7 +92,7 @@ class Store:
             except Exception as error:
                 # Whatever the cause, a full disk most likely, the game must not be the one to suffer.
                 self.has_failed = True
-                self.waiting.clear()
+                self._closed.clear()
                 self._unwritten.clear()
                 logger.warning("the recording %s has stopped, and the game goes on: %s", self.name, error)
 
@@ -101,17 +110,19 @@ class Store:
     def close(self) -> None:
         """Finish the file, if there is one."""
 
-    def _sort_waiting(self) -> None:
-        for _ in range(len(self.waiting)):
-            track, step = self.waiting.popleft()
-            self._unpacked.setdefault(track, []).append(step)
+    def _pack_chunks(self, is_due: Callable[[Chunk], bool]) -> None:
+        """Pack the chunks that are full, and those of the others that are due."""
+        with self._adding:
+            self._closed += [
+                self._open.pop(chunk.track) for chunk in list(self._open.values()) if is_due(chunk)
+            ]
+            self.waiting = 0
+        for _ in range(len(self._closed)):
+            # Removed last, so that Ctrl-C during the packing loses nothing.
+            self._unwritten.append(self._closed[0].pack())
+            self._closed.popleft()
 
-    def _pack(self, track: Track) -> None:
-        # Removed last, so that Ctrl-C during the packing loses nothing.
-        self._unwritten += track.pack(self._unpacked[track])
-        del self._unpacked[track]
-
-    def _insert(self, chunk: Chunk) -> None:
+    def _insert(self, chunk: PackedChunk) -> None:
         track, ticks, connection = chunk.track, (chunk.first_tick, chunk.last_tick), self.connection
         connection.execute(_ADD_OR_EXTEND_AGENT, (track.id, track.name, track.archetype, *ticks))
         connection.execute("INSERT INTO chunks VALUES (?, ?, ?, ?)", (track.id, *ticks, chunk.steps))
@@ -136,26 +147,23 @@ class MemoryStore(Store):
         schema.create(connection)
         return connection
 
-    def add_step(self, track: Track, step: Step) -> None:
+    def add_step(self, track: Track, step: Step, events: list[Any], marked: list[Event]) -> None:
         if step["tick"] != self._tick and self.lock.acquire(blocking=False):
             try:
                 self._tick = step["tick"]
-                self._pack_some()
+                self._pack_chunks(self._is_due)
+                while self._unwritten and self._unwritten[0].last_tick < self.keep_from:
+                    self._unwritten.popleft()
             finally:
                 self.lock.release()
-        super().add_step(track, step)
+        super().add_step(track, step, events, marked)
 
-    def _pack_some(self) -> None:
+    def _is_due(self, chunk: Chunk) -> bool:
         """Agents take turns by their ids, so that no one frame pays for them all."""
-        self._sort_waiting()
-        for track, steps in list(self._unpacked.items()):
-            first = steps[0].fields["tick"]
-            if self._tick >= first + _TICKS_BETWEEN_PACKINGS - (first + track.id) % _TICKS_BETWEEN_PACKINGS:
-                self._pack(track)
-        while self._unwritten and self._unwritten[0].last_tick < self.keep_from:
-            self._unwritten.popleft()
+        first, period = chunk.first_tick, _TICKS_BETWEEN_PACKINGS
+        return self._tick >= first + period - (first + chunk.track.id) % period
 
-    def _insert(self, chunk: Chunk) -> None:
+    def _insert(self, chunk: PackedChunk) -> None:
         if chunk.active_before is not None:
             tick, kind, value = chunk.active_before
             mark = {"agent": chunk.track.id, "tick": tick, "kind": kind, "value": value}

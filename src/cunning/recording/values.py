@@ -33,7 +33,7 @@ class Copier:
     def copy(self, value: Any, depth: int = DEEPEST) -> Any:
         kind = type(value)
         if kind is float:
-            return value if value - value == 0 else _INFINITIES.get(value, "NaN")
+            return value if value - value == 0 else finite_or_text(value)
         if kind is bool or value is None:
             return value
         if kind is int:
@@ -135,6 +135,10 @@ class Copier:
             if type(value) is not str or not value.isascii():
                 style[key] = self.copy(value)
         return style
+
+
+def finite_or_text(number: float) -> float | str:
+    return number if math.isfinite(number) else _INFINITIES.get(number, "NaN")
 
 
 def _is_plain_point(value: tuple[Any, ...]) -> bool:

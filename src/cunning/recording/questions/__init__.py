@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ..recording import Recording
 from .answers import Change, Explanation, Finding, said
 from .choices import explain_absence, explain_choice, find
-from .moment import Moment, Outline
+from .moment import Moment
 from .survey import find_all
 
 __all__ = ["Change", "Explanation", "Finding", "findings", "why", "why_not"]
@@ -17,27 +17,27 @@ Source = Recording | str | os.PathLike[str]
 
 def why(recording: Source, agent: str | int, tick: int) -> Explanation:
     """Explain what an agent was doing on a tick. An agent or a tick that is not there is a `LookupError`."""
-    with _opened(recording) as opened:
+    with opened_recording(recording) as opened:
         moment, preface = _moment(opened, agent, tick)
         return preface + explain_choice(moment)
 
 
 def why_not(recording: Source, agent: str | int, tick: int, name: str) -> Explanation:
     """Explain why a state, behavior, action or named node was not chosen, and what would change that."""
-    with _opened(recording) as opened:
+    with opened_recording(recording) as opened:
         moment, answer = _moment(opened, agent, tick)
-        namesakes = (explain_absence(moment, wanted) for wanted in find(moment, name))
-        return sum({str(each): each for each in namesakes}.values(), answer)
+        answers = (explain_absence(moment, wanted) for wanted in find(moment, name))
+        return sum({str(each): each for each in answers}.values(), answer)
 
 
 def findings(recording: Source, agent: str | int | None = None) -> list[Finding]:
     """List the flip-flopping, starvation and unheard messages of one agent or of all, earliest first."""
-    with _opened(recording) as opened:
+    with opened_recording(recording) as opened:
         return find_all(opened, opened.agents() if agent is None else [opened.agent(agent)])
 
 
 @contextlib.contextmanager
-def _opened(recording: Source) -> Iterator[Recording]:
+def opened_recording(recording: Source) -> Iterator[Recording]:
     if isinstance(recording, Recording):
         yield recording
     else:
@@ -51,12 +51,11 @@ def _moment(recording: Recording, name: str | int, tick: int) -> tuple[Moment, E
     if frame is None or not agent.first_tick <= tick <= recording.last_tick:
         span = f"from tick {agent.first_tick} to {agent.last_tick}"
         raise LookupError(f"{agent.name} was recorded {span}, which leaves out tick {tick}")
-    moment = Moment(recording, agent, frame, Outline(recording.archetype(frame.definition)))
+    moment = Moment(recording, agent, frame)
+    if frame.tick == tick and moment.previous and moment.previous.definition != frame.definition:
+        return moment, said("It was reloaded on this tick; this goes by the new edition.")
     if frame.tick == tick:
-        is_edited = moment.previous is not None and moment.previous.definition != frame.definition
-        return moment, said(
-            "It was reloaded on this tick; this goes by the new edition."
-        ) if is_edited else said()
+        return moment, said()
     reason = f"{agent.name} did not think on tick {tick}, or was not being recorded"
     if any(first <= tick <= last for first, last in recording.gaps()):
         reason = f"Tick {tick} is unknown: the recorder fell behind and dropped it"

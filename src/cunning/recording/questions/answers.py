@@ -50,6 +50,6 @@ def said(*lines: str) -> Explanation:
     return Explanation(list(lines))
 
 
-def led_by(start: str, rest: Explanation) -> Explanation:
+def prefixed(start: str, rest: Explanation) -> Explanation:
     """Begin the first line with more words."""
     return Explanation([start + rest.lines[0], *rest.lines[1:]], rest.changes)

@@ -6,8 +6,8 @@ from ... import model
 from ...decisions.branches import gate
 from ...model.definition import term_of
 from ...model.outline import children_of, descendants
-from .answers import Explanation, led_by, said
-from .guards import reads_of, stated, turned, value_of
+from .answers import Explanation, prefixed, said
+from .guards import explain_guard, guard_text, reads_of, value_of
 from .moment import Moment
 from .wording import name_of, shown
 
@@ -20,7 +20,7 @@ def why_not_reached(moment: Moment, parent: Any, child: Any) -> Explanation:
     siblings = [node for _, node in children_of(parent) if node is not child]
     running = next((node for node in siblings if node.id in moment.running), None)
     if isinstance(parent, model.If) and (guards := moment.events("guard", node=parent.id)):
-        return turned(moment, term_of(parent.when), guards[-1]["reads"], to=not guards[-1]["value"])
+        return explain_guard(moment, term_of(parent.when), guards[-1]["reads"], to=not guards[-1]["value"])
     if isinstance(parent, model.Random):
         drawn = running or next((node for node in siblings if moment.events_inside(node)), None)
         return said(f"chance drew {name_of(drawn)}" if drawn else "no child was drawn")
@@ -51,7 +51,7 @@ def _passed_over(moment: Moment, selector: Any, child: Any, running: Any) -> Exp
     first, term = f"{name_of(running)} comes first, and is running", gate(running)
     reads = reads_of(moment.events_inside(running))
     if term is not None and isinstance(running, model.ReactiveSequence) and value_of(term, reads):
-        return led_by(f"{first}: ", turned(moment, term, reads, to=False))
+        return prefixed(f"{first}: ", explain_guard(moment, term, reads, to=False))
     return said(first)
 
 
@@ -78,10 +78,10 @@ def comes_before(parent: Any, first: Any, second: Any) -> bool:
 
 def has_failed(moment: Moment, node: Any) -> bool:
     endings = moment.events("end", "stop", node=node.id)
-    return (bool(endings) and endings[-1]["status"] == "FAILED") or _is_shut(moment, node)
+    return (bool(endings) and endings[-1]["status"] == "FAILED") or _has_false_gate(moment, node)
 
 
-def _is_shut(moment: Moment, node: Any) -> bool:
+def _has_false_gate(moment: Moment, node: Any) -> bool:
     """A reactive parent tests a branch's leading conditions without starting the branch."""
     term = gate(node)
     guards = [event for event in moment.events_inside(node) if event.get("part") == "condition"]
@@ -89,8 +89,8 @@ def _is_shut(moment: Moment, node: Any) -> bool:
 
 
 def why_it_failed(moment: Moment, node: Any) -> Explanation:
-    if (term := gate(node)) is not None and _is_shut(moment, node):
-        return turned(moment, term, reads_of(moment.events_inside(node)))
+    if (term := gate(node)) is not None and _has_false_gate(moment, node):
+        return explain_guard(moment, term, reads_of(moment.events_inside(node)))
     if errors := moment.events("error", node=node.id):
         return said(f"{name_of(node)} raised {errors[-1]['type']}: {errors[-1]['text']}")
     if isinstance(node, model.Invert):
@@ -109,10 +109,12 @@ def why_it_failed(moment: Moment, node: Any) -> Explanation:
     return said(f"{name_of(node)} failed")
 
 
-def why_it_is_open(moment: Moment, branch: Any) -> str:
+def why_it_was_taken(moment: Moment, branch: Any) -> str:
     """Say `, because ...` for a branch whose conditions were tested on this tick."""
     term, reads = gate(branch), reads_of(moment.events_inside(branch))
-    return f", because {stated(term, reads, value=True)}" if term and reads and value_of(term, reads) else ""
+    return (
+        f", because {guard_text(term, reads, value=True)}" if term and reads and value_of(term, reads) else ""
+    )
 
 
 def _token(claim: Any) -> str:

@@ -1,4 +1,4 @@
-"""Follows the nesting of a definition to the decisions that made a choice, or stood in the way of one."""
+"""Follows the nesting of a definition to the decisions that made a choice, or prevented one."""
 
 import itertools
 from typing import Any
@@ -8,13 +8,13 @@ from ...expressions import did_you_mean
 from ...model.calls import Call
 from ...model.outline import children_of
 from . import branches
-from .answers import Explanation, led_by, said
+from .answers import Explanation, prefixed, said
 from .behaviors import why_behavior, why_not_behavior
 from .moment import Moment
 from .states import cause_of, why_not_state, why_state
 from .wording import listed, name_of
 
-_MOST_NAMESAKES = 4
+_MOST_MATCHES = 4
 
 
 def explain_choice(moment: Moment) -> Explanation:
@@ -39,7 +39,7 @@ def explain_choice(moment: Moment) -> Explanation:
         lines += _why_branch(moment, root)
     elif root.id not in moment.running and branches.has_failed(moment, root):
         lines.append(f"The tree failed: {branches.why_it_failed(moment, root).lines[0]}")
-    return Explanation([*lines, *_happenings(moment)] or ["Nothing was running"])
+    return Explanation([*lines, *_event_lines(moment)] or ["Nothing was running"])
 
 
 def _why_branch(moment: Moment, selector: Any) -> list[str]:
@@ -49,30 +49,26 @@ def _why_branch(moment: Moment, selector: Any) -> list[str]:
         lines = [f"Every branch of {name_of(selector)} failed"]
     else:
         entry = moment.entry(taken.id) or moment
-        when = "on this tick" if entry.tick == moment.tick else f"at tick {entry.tick}"
-        reason = branches.why_it_is_open(entry, taken)
-        lines = [f"{selector.path or 'The tree'}: took {name_of(taken)} {when}{reason}"]
+        reason = branches.why_it_was_taken(entry, taken)
+        lines = [f"{selector.path or 'The tree'}: took {name_of(taken)} {moment.when(entry)}{reason}"]
     for node in itertools.takewhile(lambda node: node is not taken, selector.do):
         lines.append(f"  {explain_absence(moment, node).lines[0]}")
     return lines
 
 
-def _happenings(moment: Moment) -> list[str]:
+def _event_lines(moment: Moment) -> list[str]:
     nodes, lines = moment.outline.nodes, []
     for event in moment.events("message", "transition", "held", "stop", "error", "control"):
-        edge = moment.outline.edge(event)
+        transition = moment.outline.transition(event)
+        arrow = transition and f"{event['node']} -> {transition.targets_in_words}"
         if event["kind"] == "message":
             hearers = [name_of(nodes[id]) for id in dict.fromkeys(event["heard_by"]) if id in nodes]
             heard = f"was heard by {listed(hearers)}" if event["heard_by"] else "went unheard"
             lines.append(f"{event['name']} arrived and {heard}")
-        elif (
-            event["kind"] == "transition" and edge and not any(t in moment.running for t in event["targets"])
-        ):
-            lines.append(f"{event['node']} -> {edge.targets_in_words} fired{cause_of(moment, event)}")
-        elif event["kind"] == "held" and edge:
-            lines.append(
-                f"{event['node']} -> {edge.targets_in_words} was held: {event['by']} was uninterruptible"
-            )
+        elif event["kind"] == "transition" and arrow and moment.running.keys().isdisjoint(event["targets"]):
+            lines.append(f"{arrow} fired{cause_of(moment, event)}")
+        elif event["kind"] == "held" and arrow:
+            lines.append(f"{arrow} was held: {event['by']} was uninterruptible")
         elif event["kind"] == "stop" and event["status"] in ("SUCCEEDED", "FAILED"):
             lines.append(f"{event['action']} {event['status'].lower()}")
         elif event["kind"] == "error":
@@ -104,7 +100,7 @@ def find(moment: Moment, name: str) -> list[Any]:
         return sum(place.id not in moment.running for place in places)
 
     nearest = min(map(distance, found))
-    return [node for node in found if distance(node) == nearest][:_MOST_NAMESAKES]
+    return [node for node in found if distance(node) == nearest][:_MOST_MATCHES]
 
 
 def _names(node: Any) -> list[str]:
@@ -117,7 +113,7 @@ def _names(node: Any) -> list[str]:
 def explain_absence(moment: Moment, wanted: Any) -> Explanation:
     name = name_of(wanted)
     if wanted.id in moment.running:
-        return led_by(f"{name} is active. ", _presence(moment, wanted))
+        return prefixed(f"{name} is active. ", _presence(moment, wanted))
     asked, start = moment, f"{name}: "
     for parent, child in itertools.pairwise(moment.outline.lineage(wanted.id)):
         if child.id in moment.running:
@@ -130,13 +126,13 @@ def explain_absence(moment: Moment, wanted: Any) -> Explanation:
                 said(f"{name} is inside {child.path}, which is not active") if child is not wanted else said()
             )
             then = "" if moment is asked else f"At tick {moment.tick}: "
-            return around + led_by(then, explain(moment, child))
+            return around + prefixed(then, explain(moment, child))
         if not moment.events_inside(child):
             earlier = _last_try(moment, parent, child)
             if earlier is None:
-                return led_by(start, branches.why_not_reached(moment, parent, child))
+                return prefixed(start, branches.why_not_reached(moment, parent, child))
             moment, start = earlier, f"{name}: when last tried, at tick {earlier.tick}, "
-    return led_by(start, _outcome(moment, wanted))
+    return prefixed(start, _outcome(moment, wanted))
 
 
 def _ran_inside(moment: Moment, place: Any, wanted: Any) -> bool:
@@ -172,5 +168,5 @@ def _presence(moment: Moment, node: Any) -> Explanation:
     if isinstance(node, model.State):
         return said(f"It was {why_state(moment, node)}")
     if isinstance(node, model.Behavior):
-        return led_by("It was ", said(*why_behavior(moment, node)))
+        return prefixed("It was ", said(*why_behavior(moment, node)))
     return said(f"It began at tick {(moment.entry(node.id) or moment).tick}")

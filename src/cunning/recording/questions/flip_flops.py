@@ -1,4 +1,4 @@
-"""Finds a layer or a selector that keeps changing its mind between two choices."""
+"""Finds a layer or a selector that keeps switching between two choices."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -23,8 +23,8 @@ _CURES = {
 @dataclass
 class _Streak:
     pair: tuple[Any, Any]
-    first_tick: int
-    last_tick: int
+    ticks: tuple[int, int]
+    """The first and the last."""
     switches: int = 1
 
 
@@ -62,9 +62,9 @@ class FlipFlops:
         if _ran_its_course(moment, chooser, pair[0]):
             return
         if streak is None or not is_brief or {n.id for n in streak.pair} != {n.id for n in pair}:
-            streak = _Streak(pair, moment.tick, moment.tick)
+            streak = _Streak(pair, (moment.tick, moment.tick))
         else:
-            streak.switches, streak.last_tick = streak.switches + 1, moment.tick
+            streak.switches, streak.ticks = streak.switches + 1, (streak.ticks[0], moment.tick)
         self._streaks[chooser.id] = streak
         if streak.switches == FEWEST_SWITCHES:
             self._all.append((chooser, streak))
@@ -75,11 +75,7 @@ class FlipFlops:
             first, second = (node.path if node.id == node.path else name_of(node) for node in streak.pair)
             cure = _CURES.get(type(chooser), "a gap between the two guards, or `after`, would steady it")
             text = f"switched between {first} and {second} {streak.switches:,} times in a row; {cure}"
-            found.append(
-                Finding(
-                    "flip-flop", agent.name, agent.id, streak.first_tick, streak.last_tick, chooser.id, text
-                )
-            )
+            found.append(Finding("flip-flop", agent.name, agent.id, *streak.ticks, chooser.id, text))
         return found
 
 
@@ -96,6 +92,10 @@ def _ran_its_course(moment: Moment, chooser: Any, old: Any) -> bool:
     if isinstance(chooser, model.ReactiveSelector):
         stops = (event for event in moment.events_inside(old) if event["kind"] == "stop")
         return any(event["status"] == "SUCCEEDED" for event in stops)
-    edges = [moment.outline.edge(event) for event in moment.events("transition")]
-    own = [edge.definition for edge in edges if edge and moment.is_inside(edge.source.definition.id, old)]
-    return any(transition.done or transition.after is not None for transition in own)
+    fired = (
+        moment.cause("exit", moment.outline.vertices[old.id]) if old.id in moment.outline.vertices else None
+    )
+    transition = moment.outline.transition(fired) if fired else None
+    return transition is not None and bool(
+        transition.definition.done or transition.definition.after is not None
+    )

@@ -1,60 +1,30 @@
-"""One agent on one tick, with its definition and the way to the ticks around."""
+"""One agent on one tick, with its definition and access to the ticks around it."""
 
+import itertools
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
-from ...model.chart import ResolvedTransition, Vertex
-from ...model.outline import children_of
-from ...rules.transitions import transitions_of
-from ...runtime import Archetype
-from ..frames import Agent, Frame
+from ...model import Behavior, State
+from ...model.chart import Vertex
+from ..frames import Agent, Event, Frame
 from ..recording import Recording
-
-Event: TypeAlias = dict[str, Any]
 
 FARTHEST_SEARCH = 20_000
 """In ticks. What is older than this is unknown, so that a question has a quick answer."""
 
 
-class Outline:
-    """The relations in one definition."""
-
-    def __init__(self, archetype: Archetype) -> None:
-        self.archetype = archetype
-        self.blueprint = self.archetype._blueprint
-        self.nodes: dict[str, Any] = dict(self.blueprint.by_id)
-        self.parents = {child.id: node for node in self.nodes.values() for _, child in children_of(node)}
-        charts = self.blueprint.charts.values()
-        self.charts = {vertex.definition.id: chart for chart in charts for vertex in chart.vertices}
-        self.vertices: dict[str, Vertex] = {v.definition.id: v for chart in charts for v in chart.vertices}
-
-    def lineage(self, id: str) -> list[Any]:
-        """Return the definitions from the root down to one. Nodes that a generator yielded have none."""
-        line = [self.nodes[id]] if id in self.nodes else []
-        while line and line[0].id in self.parents:
-            line.insert(0, self.parents[line[0].id])
-        return line
-
-    def edge(self, event: Event) -> ResolvedTransition | None:
-        vertex = self.vertices.get(event["node"])
-        edges = transitions_of(vertex) if vertex else ()
-        return next((edge for edge in edges if edge.key == event.get("transition")), None)
-
-
 class Moment:
-    def __init__(self, recording: Recording, agent: Agent, frame: Frame, outline: Outline) -> None:
+    def __init__(self, recording: Recording, agent: Agent, frame: Frame) -> None:
         self.recording = recording
         self.agent = agent
         self.frame = frame
-        self.outline = outline
+        self.outline = recording.outline(frame.definition)
         self.tick = frame.tick
         self.running = frame.running
 
     def at(self, frame: Frame) -> "Moment":
-        is_same = frame.definition == self.frame.definition
-        outline = self.outline if is_same else Outline(self.recording.archetype(frame.definition))
-        return Moment(self.recording, self.agent, frame, outline)
+        return Moment(self.recording, self.agent, frame)
 
     @cached_property
     def previous(self) -> Frame | None:
@@ -69,21 +39,52 @@ class Moment:
         inputs = {name: value for name, value in frame.inputs.items() if name not in frame.unread}
         return {**entries, **inputs}
 
+    def when(self, other: "Moment") -> str:
+        return "on this tick" if other.tick == self.tick else f"at tick {other.tick}"
+
     def events(self, *kinds: str, node: str | None = None) -> list[Event]:
         return [e for e in self.frame.events if e["kind"] in kinds and node in (None, e["node"])]
 
     def events_inside(self, node: Any) -> list[Event]:
         """Return the events of a definition and all that it contains."""
-        return [e for e in self.frame.events if e["kind"] != "message" and self.is_inside(e["node"], node)]
+        events = (event for event in self.frame.events if event["kind"] not in ("message", "exit"))
+        return [event for event in events if self.outline.is_inside(event["node"], node)]
 
-    def is_inside(self, id: str, node: Any) -> bool:
-        return any(around.id == node.id for around in self.outline.lineage(id))
+    @cached_property
+    def active_at_start(self) -> list[str]:
+        """The states and behaviors that were active as the tick began."""
+        first = {event["node"]: event["kind"] for event in reversed(self.events("enter", "exit"))}
+        places = (id for id in self.running if isinstance(self.outline.nodes.get(id), State | Behavior))
+        return [id for id in dict.fromkeys([*places, *first]) if first.get(id) != "enter"]
+
+    def cause(self, kind: str, state: Vertex) -> Event | None:
+        """Return the `transition`, if any, that made a state's last `enter` or `exit` of this tick."""
+        layers, found, step, has_entered = list(state.ancestors()), None, None, False
+        own = {each.definition.id for each in (state, *layers)}
+        for event in self.events("transition", "exit", "enter", "control"):
+            is_own = event["node"] in own
+            if self.outline.domain(event) in layers:
+                step, has_entered = event, False
+            elif event["kind"] == "control" or (has_entered and is_own and event["kind"] == "exit"):
+                # A step has no exit after an entry.
+                step = None
+            elif event["kind"] == "enter" and is_own:
+                has_entered = True
+            if (event["kind"], event["node"]) == (kind, state.definition.id):
+                found = step
+        return found
+
+    def initial_guards(self) -> Iterator[list[Event]]:
+        """Yield the guards that were tested for each choice among a layer's `initial` states."""
+        events = self.events("guard", "transition", "enter")
+        groups = itertools.groupby(events, lambda event: event.get("part") == "initial" and event["node"])
+        return (list(group) for layer, group in groups if layer in self.outline.vertices)
 
     def entry(self, id: str) -> "Moment | None":
         """Return the moment when a running node began, which is the first recorded if it began earlier."""
         began, low, high = self.running.get(id), self.agent.first_tick, self.tick
-        if began is None:
-            return None
+        if began is None or self.events("enter", node=id):
+            return None if began is None else self
         found, stride = self.frame, 1
         while low < high:
             # Gallop back, then halve: most stays are short, and a recording may be long.
@@ -93,7 +94,11 @@ class Moment:
                 found, high, stride = frame, frame.tick, stride * 2
             else:
                 low = middle + 1
+        # While the clock stands still, it may have been entered again with the same start.
         entry = self.at(found)
+        for later in itertools.takewhile(lambda frame: frame.now == found.now, entry.later()):
+            if later.tick < self.tick and self.at(later).events("enter", node=id):
+                entry = self.at(later)
         # A reload may have given the id to another kind of thing.
         return entry if type(entry.outline.nodes.get(id)) is type(self.outline.nodes.get(id)) else self
 
@@ -109,21 +114,6 @@ class Moment:
                     return moment
             last, stride = last - stride - 1, min(stride * 2, 1024)
         return None
-
-    def ran_within(self, node: Any, seconds: float) -> bool:
-        """Tell whether a node may have run in the last so many seconds, as far as the recording knows."""
-        last, earliest = self.tick, self.frame
-        while last >= max(self.agent.first_tick, self.tick - FARTHEST_SEARCH):
-            for earliest in reversed(list(self.recording.frames(self.agent.id, last - 127, last))):
-                chosen = (event["node"] for event in earliest.events if event["kind"] == "choice")
-                if node.id in earliest.running or node.id in chosen:
-                    return True
-                if earliest.now < self.frame.now - seconds:
-                    return any(
-                        end >= earliest.tick and start <= self.tick for start, end in self.recording.gaps()
-                    )
-            last -= 128
-        return earliest.brain_tick > 1
 
     def later(self) -> Iterator[Frame]:
         return self.recording.frames(self.agent.id, self.tick + 1, self.tick + FARTHEST_SEARCH)

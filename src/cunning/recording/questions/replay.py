@@ -8,8 +8,9 @@ from ...decisions import form
 from ...decisions.python import compile_decision
 from ...decisions.python_terms import Inputs, recorded_as
 from ...expressions import Apply, Compare, Const, Invoke, Read, Source, Term, Type, walk
+from ...model.fingerprint import fingerprint
+from ..frames import Event
 from ..values import NOT_FINITE
-from .moment import Event
 
 _NO_INPUTS = Inputs({}, frozenset(), by_key=False)
 _CLOCK_FACTS = (f"fact:{form.Fact.TICK.value}", f"fact:{form.Fact.SHARE.value}")
@@ -19,7 +20,7 @@ class NotRecorded(BaseException):
     """A replay needs a value that the recording lacks. No `Exception`, which a decision would catch."""
 
 
-class Supposing(NamedTuple):
+class Override(NamedTuple):
     """One read that has another value."""
 
     name: str
@@ -31,20 +32,20 @@ class Supposing(NamedTuple):
 class ReplayScope:
     """Stands in for the run that a decision is made for."""
 
-    def __init__(self, reads: Mapping[str, Any], supposing: Supposing | None = None) -> None:
+    def __init__(self, reads: Mapping[str, Any], override: Override | None = None) -> None:
         self.reads = reads
-        self.supposing = supposing
+        self.override = override
         self.context = self
         self.target: Any = None
         self.considerations: list[Event] = []
 
     def differs(self, names: Iterable[str]) -> bool:
-        change = self.supposing
+        change = self.override
         return change is not None and change.name in names and change.target in (None, self.target)
 
     def value_of(self, name: str, inside: Iterable[str]) -> Any:
-        if self.supposing is not None and self.differs([name]):
-            return self.supposing.value
+        if self.override is not None and self.differs([name]):
+            return self.override.value
         if name not in self.reads or self.differs(inside):
             raise NotRecorded(name)
         return restored(self.reads[name])
@@ -148,6 +149,15 @@ def _plain(_: ReplayScope, value: Any) -> Any:
     if isinstance(value, list | dict) or (isinstance(value, str) and value.startswith("<")):
         raise NotRecorded("the game's object")
     return value
+
+
+def digest(value: Any) -> str:
+    """Part of a definition has the same digest in every edition that leaves it unchanged."""
+    return fingerprint(tuple(value.items()) if isinstance(value, dict) else value)  # type: ignore[arg-type]
+
+
+def same(first: object, second: object) -> bool:
+    return digest(first) == digest(second)
 
 
 def is_about_a_target(term: Term) -> bool:

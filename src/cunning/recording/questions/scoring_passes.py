@@ -1,20 +1,26 @@
-"""One look of a utility selector at its behaviors, and how it comes out with one value changed."""
+"""One scoring pass of a utility selector, and how it comes out with one value changed."""
 
+import bisect
 import dataclasses
-from collections.abc import Callable, Sequence
+import functools
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any
 
 from ...decisions.scoring import score_behaviors, score_target
-from ...expressions import Term
 from ...model.definition import term_of
+from ..frames import Event
+from ..outline import Outline
+from .choice_history import ChoiceHistory, Past
 from .guards import reads_of
-from .moment import Event, Moment, Outline
+from .moment import FARTHEST_SEARCH, Moment
 from .picker import Scored, in_range
-from .replay import NotRecorded, Replay, ReplayScope, Supposing, is_about_a_target, restored
+from .replay import NotRecorded, Override, Replay, ReplayScope, is_about_a_target, restored, same
 
-_RESTING = ("its cooldown", "no_repeat", "back_off")
+_UNAVAILABLE = ("its cooldown", "no_repeat", "back_off")
 _VERDICTS = ("veto", "invalid", "score")
+_LEAST_HISTORY = 1_000
+"""In ticks."""
 
 
 @dataclasses.dataclass(eq=False)
@@ -39,33 +45,44 @@ class Option:
         return [event for event in self.events if event["kind"] == "consideration"]
 
     @property
-    def is_resting(self) -> bool:
-        return self.verdict["kind"] == "veto" and self.verdict["by"] in _RESTING
+    def is_unavailable(self) -> bool:
+        return self.verdict["kind"] == "veto" and self.verdict["by"] in _UNAVAILABLE
 
     @property
     def failed_its_guard(self) -> bool:
-        return self.verdict["kind"] == "veto" and not self.is_resting and not self.considerations
+        return self.verdict["kind"] == "veto" and not self.is_unavailable and not self.considerations
+
+
+class SelectorReplays:
+    """A selector in one edition, ready to be replayed."""
+
+    def __init__(self, outline: Outline, id: str) -> None:
+        self.utility = utility = outline.nodes[id]
+        self.behaviors, self.settings = behavior_replays(outline, utility), setting_replays(utility)
+        self.terms = {name: term for replay in self.behaviors.values() for name, term in replay.reads.items()}
+        self.target_reads = {name for name, term in self.terms.items() if is_about_a_target(term)}
+
+
+selector_replays = functools.lru_cache(maxsize=64)(SelectorReplays)
 
 
 class ScoringPass:
-    """The last look of a tick or, with `choosing`, the last that chose that behavior."""
-
-    def __init__(self, moment: Moment, utility: Any, choosing: str | None = None) -> None:
+    def __init__(self, moment: Moment, utility: Any, until: int | None = None) -> None:
+        """Take the selector's last pass of a tick, up to and including the event whose index is `until`."""
         self.moment = moment
         self.utility = utility
-        behaviors = {behavior.id: behavior for behavior in utility.behaviors}
-        events = [e for e in moment.frame.events if e["node"] in behaviors or e["node"] == utility.id]
-        if choosing is not None:
-            chosen = max(i for i, e in enumerate(events) if e["kind"] == "choice" and e["node"] == choosing)
-            events = events[: chosen + 1]
-        *earlier, end = [index for index, event in enumerate(events) if event["kind"] == "scored"]
-        during = events[earlier[-1] + 1 if earlier else 0 : end]
-        self.scored = events[end]
-        self.choice = next((event for event in events[end:] if event["kind"] == "choice"), None)
+        behaviors, events = {behavior.id: behavior for behavior in utility.behaviors}, moment.frame.events
+        own = [(at, e) for at, e in enumerate(events) if e["node"] in behaviors or e["node"] == utility.id]
+        ends = [-1, *(at for at, event in own if event["kind"] == "scored"), len(events)]
+        number = bisect.bisect_right(ends, len(events) - 1 if until is None else until) - 1
+        during = [event for at, event in own if ends[number - 1] < at < ends[number]]
+        after = [event for at, event in own if ends[number] < at < ends[number + 1]]
+        self._index, self.scored = ends[number], events[ends[number]]
+        self.held = (self.scored["running"], self.scored["running_target"])
+        """The behavior and target that were running."""
+        self.choice = next((event for event in after if event["kind"] == "choice"), None)
         self.lock = next((e for e in reversed(during) if e["kind"] == "held" and self.scored["locked"]), None)
-        self.margin = next((event for event in events[end:] if event["kind"] == "margin"), {})
-        self.backing_off = self.scored.get("backing_off", ())
-        """The behaviors that had a target which kept failing."""
+        self.margin = next((event for event in after if event["kind"] == "margin"), {})
         self.options: list[Option] = []
         for event in during:
             if event["kind"] in ("consideration", *_VERDICTS) and event["node"] in behaviors:
@@ -81,42 +98,51 @@ class ScoringPass:
 
     @property
     def running(self) -> Option | None:
-        return self.option(self.scored["running"], self.scored["running_target"])
+        return self.option(*self.held)
 
     @property
     def winner(self) -> Option | None:
-        """What runs after this look."""
+        """What runs after this pass."""
         if self.choice is not None:
             return self.option(self.choice["node"], self.choice["target"])
         return self.running
 
-    @cached_property
-    def replays(self) -> dict[str, Replay]:
-        return behavior_replays(self.moment.outline, self.utility)
+    @property
+    def replays(self) -> SelectorReplays:
+        return selector_replays(self.moment.outline, self.utility.id)
 
     @cached_property
-    def terms(self) -> dict[str, Term]:
-        return {name: term for replay in self.replays.values() for name, term in replay.reads.items()}
+    def past(self) -> Past:
+        """Look far enough back for the longest cooldown."""
+        moment, history = self.moment, ChoiceHistory()
+        seconds = max(
+            b.cooldown if isinstance(b.cooldown, int | float) else 0 for b in self.utility.behaviors
+        )
+        ticks = int(min(FARTHEST_SEARCH, _LEAST_HISTORY + 2 * seconds / (moment.frame.dt or 1e-9)))
+        for frame in moment.recording.frames(moment.agent.id, moment.tick - ticks, moment.tick):
+            pasts = dict(history.see(moment.at(frame)))
+        return pasts[self._index]
 
     @cached_property
-    def _common_reads(self) -> dict[str, Any]:
+    def common_reads(self) -> dict[str, Any]:
         reads = reads_of([*(event for option in self.options for event in option.events), self.scored])
-        common = {name for name in reads if name in self.terms and not is_about_a_target(self.terms[name])}
-        return {**self.moment.steady_values, **{name: reads[name] for name in common}}
+        shared = {name: value for name, value in reads.items() if name not in self.replays.target_reads}
+        return self.moment.steady_values | shared
 
     @cached_property
-    def _reads(self) -> dict[Option, dict[str, Any]]:
-        return {option: {**self._common_reads, **reads_of(option.events)} for option in self.options}
+    def _scopes(self) -> dict[Option, "ScoringScope"]:
+        scopes = {option: ScoringScope(self, option.behavior, option.target) for option in self.options}
+        return {option: scope for option, scope in scopes.items() if scope.is_reproduced()}
 
-    def total_of(self, option: Option, change: Supposing) -> float:
-        replay = self.replays[option.behavior.id]
+    def total_of(self, option: Option, change: Override) -> float:
+        replay = self.replays.behaviors[option.behavior.id]
         if change.name not in replay.reads or change.target not in (None, option.target):
             return option.total
-        if option not in self._reproduced:
+        if option not in self._scopes:
             raise NotRecorded(f"the score of {option.behavior.name}")
-        return self._replayed(option, change)
+        return self._scopes[option].total(replay, change)
 
-    def _at_most(self, option: Option, change: Supposing, wanted: Any) -> float:
+    def _at_most(self, option: Option, change: Override, wanted: Any) -> float:
         """A rival whose score is unknown is taken at its best, which is its weight."""
         try:
             return self.total_of(option, change)
@@ -126,76 +152,34 @@ class ScoringPass:
                 raise
             return weight
 
-    def last_filter(self, option: Option) -> Callable[[Supposing], bool]:
+    def last_filter(self, option: Option) -> Callable[[Override], bool]:
         """Return whether the filter that vetoed an option passes with a change."""
         count = len(option.considerations)
         alone = option.behavior.considerations[count - 1 : count]
         replay = Replay(score_target("", alone, "product", self.moment.outline.blueprint.inputs))
+        scope = ScoringScope(self, option.behavior, option.target)
+        scope.considerations = option.considerations[-1:]
+        return lambda change: bool(scope.offers(replay, change))
 
-        def passes(change: Supposing) -> bool:
-            scope = _Scoring(self, option, self._reads[option], change)
-            scope.considerations = option.considerations[-1:]
-            return bool(replay.run(scope))
+    def in_range(
+        self,
+        selector: SelectorReplays,
+        scores: Iterable[Scored],
+        known: dict[str, Any],
+        change: Override | None = None,
+    ) -> list[Scored] | None:
+        """Return those among which a new choice would have been drawn, or `None` if the running one stays."""
 
-        return passes
+        def setting(name: str) -> float:
+            reads = known | self.common_reads | reads_of([self.margin, self.choice or {}])
+            return float(selector.settings[name].run(ReplayScope(reads, change)) or 0)
 
-    @cached_property
-    def _reproduced(self) -> set[Option]:
-        """A function that gave two answers in one score, for instance, cannot be replayed."""
+        is_locked = self.scored["locked"] and self.held[0] in selector.behaviors
+        return in_range(selector.utility, scores, setting, self.held, is_locked=is_locked)
 
-        def is_reproduced(option: Option) -> bool:
-            try:
-                return self._replayed(option, None) == option.total
-            except NotRecorded:
-                return False
-
-        return set(filter(is_reproduced, self.options))
-
-    def _replayed(self, option: Option, change: Supposing | None) -> float:
-        offers = self.replays[option.behavior.id].run(_Scoring(self, option, self._reads[option], change))
-        return float(offers[0][0]) if offers else 0.0
-
-    def was_rested(self, option: Option) -> bool:
-        """Tell whether `cooldown`, `no_repeat` and `back_off` allowed an option."""
-        if not option.failed_its_guard or option is self.running:
-            return not option.is_resting
-        if option.behavior.id in self.backing_off:
-            raise NotRecorded(f"the back-off of {option.behavior.name}")
-        if option.behavior.id not in self._perhaps_resting:
-            return True
-        raise NotRecorded(f"the cooldown of {option.behavior.name}")
-
-    @cached_property
-    def _perhaps_resting(self) -> set[str]:
-        moment, resting = self.moment, set()
-        for behavior in self.utility.behaviors:
-            seconds = behavior.cooldown
-            if (
-                behavior.no_repeat
-                or not isinstance(seconds, int | float)
-                or moment.ran_within(behavior, seconds)
-            ):
-                resting.add(behavior.id)
-        return resting
-
-    @cached_property
-    def _settings(self) -> dict[str, Replay]:
-        return setting_replays(self.utility)
-
-    def setting(self, name: str, change: Supposing | None = None) -> float:
-        reads = {**self._common_reads, **reads_of([self.margin])}
-        return float(self._settings[name].run(ReplayScope(reads, change)) or 0)
-
-    def in_range(self, change: Supposing, wanted: Any) -> Sequence[str]:
-        """Return the behaviors among which a new choice would have been drawn."""
-        drawn = in_range(
-            self.utility,
-            [Scored(self._at_most(o, change, wanted), o.behavior.id, o.target) for o in self.options],
-            lambda name: self.setting(name, change),
-            (self.scored["running"], self.scored["running_target"]),
-            is_locked=self.lock is not None,
-        )
-        return [each.behavior for each in drawn or ()]
+    def drawn_with(self, change: Override, wanted: Any) -> set[str]:
+        scores = [Scored(self._at_most(o, change, wanted), o.behavior.id, o.target) for o in self.options]
+        return {each.behavior for each in self.in_range(self.replays, scores, {}, change) or ()}
 
 
 def behavior_replays(outline: Outline, utility: Any) -> dict[str, Replay]:
@@ -211,15 +195,52 @@ def setting_replays(utility: Any) -> dict[str, Replay]:
     return {"margin": Replay.of(term_of(utility.margin)), "within": Replay.of(term_of(within))}
 
 
-class _Scoring(ReplayScope):
-    def __init__(
-        self, look: ScoringPass, option: Option, reads: dict[str, Any], change: Supposing | None
-    ) -> None:
-        super().__init__(reads, change)
-        self.look = look
-        self.option = option
-        self.target = option.target
-        self.considerations = option.considerations
+class ScoringScope(ReplayScope):
+    """Scores a behavior again for one target. The behavior may be of another edition than the pass."""
+
+    def __init__(self, scoring: ScoringPass, behavior: Any, target: Any) -> None:
+        self.scoring, self.behavior = scoring, behavior
+        self.option = option = scoring.option(behavior.id, target)
+        alike = [other for other in scoring.options if other.target == target] + ([option] if option else [])
+        super().__init__(scoring.common_reads | reads_of(event for each in alike for event in each.events))
+        self.target = target
+        self.considerations = [_recorded_like(each, option) for each in behavior.considerations]
+
+    def offers(self, replay: Replay, change: Override | None) -> Any:
+        self.override = change
+        return replay.run(self)
+
+    def total(self, replay: Replay, change: Override | None = None) -> float:
+        return float(offers[0][0]) if (offers := self.offers(replay, change)) else 0.0
+
+    def is_reproduced(self) -> bool:
+        """A function that gave two answers in one score, for instance, cannot be replayed."""
+        try:
+            total = self.total(self.scoring.replays.behaviors[self.behavior.id])
+        except NotRecorded:
+            return False
+        return self.option is not None and total == self.option.total
 
     def may_choose(self, *_: object) -> bool:
-        return self.look.was_rested(self.option)
+        scoring, behavior, option = self.scoring, self.behavior, self.option
+        if (behavior.id, self.target) == scoring.held:
+            return True
+        if option and not option.failed_its_guard:
+            limits = [(each.cooldown, each.no_repeat) for each in (option.behavior, behavior)]
+            if option.behavior is behavior or same(*limits):
+                return not option.is_unavailable
+        if behavior.id in scoring.scored.get("backing_off", ()):
+            raise NotRecorded(f"the back-off of {behavior.name}")
+        is_limited = behavior.cooldown or behavior.no_repeat
+        return not is_limited or scoring.past.allows(behavior, self.target, scoring.moment.frame.now)
+
+
+def _recorded_like(consideration: Any, option: Option | None) -> Event:
+    """Return what is known of a consideration's Python functions: where they were called, what they gave."""
+    if option is not None and (callable(consideration.curve) or consideration.normalize):
+        for recorded, event in zip(option.behavior.considerations, option.considerations, strict=False):
+            has_its_curve = not callable(consideration.curve) or same(recorded.curve, consideration.curve)
+            sources = [(c.value, c.min, c.max, c.normalize) for c in (recorded, consideration)]
+            if has_its_curve and same(*sources):
+                return event
+    return {}

@@ -9,7 +9,7 @@ from ...expressions import Invoke, Read, Source, Term, Type
 from ...model.declarations import Variable
 from .answers import Change
 from .moment import Moment
-from .replay import NotRecorded, Supposing, restored
+from .replay import NotRecorded, Override, restored
 from .wording import listed, shown
 
 _STEPS = 200
@@ -28,11 +28,11 @@ class Search:
     """`outcome` replays the decision, and tells whether it came out as wanted."""
 
     def __init__(
-        self, moment: Moment, outcome: Callable[[Supposing], object], landmarks: Iterable[Any], effect: str
+        self, moment: Moment, outcome: Callable[[Override], object], hints: Iterable[Any], effect: str
     ) -> None:
         self.moment = moment
         self.outcome = outcome
-        self.landmarks = [mark for mark in landmarks if isinstance(mark, int | float | str)]
+        self.hints = [mark for mark in hints if isinstance(mark, int | float | str)]
         self.effect = effect
         self.unknown: dict[str, None] = {}
         """What a replay needed and the recording lacks."""
@@ -40,7 +40,7 @@ class Search:
     def change(self, name: str, term: Term, recorded: Any, target: Any = None) -> Change | None:
         def works(value: Any) -> bool:
             try:
-                return bool(self.outcome(Supposing(name, value, target)))
+                return bool(self.outcome(Override(name, value, target)))
             except NotRecorded as missing:
                 self.unknown[str(missing)] = None
                 return False
@@ -53,9 +53,9 @@ class Search:
             found = _among(name, [option for option in (True, False) if option is not value], works)
         elif isinstance(value, int | float) or (value is None and term.type.is_number):
             line = _NumberLine(works, declared, is_whole=term.type is Type.INT)
-            found = line.nearest(name, (value or 0) if _is_finite(value) else 0, self.landmarks)
+            found = line.nearest(name, (value or 0) if _is_finite(value) else 0, self.hints)
         elif isinstance(value, str) and not value.startswith("<"):
-            found = _among(name, dict.fromkeys(m for m in self.landmarks if isinstance(m, str)), works)
+            found = _among(name, dict.fromkeys(m for m in self.hints if isinstance(m, str)), works)
         return found and Change(name, *found, self.effect, self.moment.tick, target)
 
     def _declaration(self, term: Term) -> Variable:
@@ -67,16 +67,16 @@ class Search:
         return {**blueprint.inputs, **blueprint.blackboard}.get(term.name, Variable())
 
 
-def offered(changes: Sequence[Change], reads: Mapping[str, Term]) -> str:
+def changes_text(changes: Sequence[Change], reads: Mapping[str, Term]) -> str:
     """Say `it wins at distance < 1.4, or with sees_player = true`."""
-    ways = ", or ".join(f"{'with' if ' = ' in c.text else 'at'} {c.text}" for c in changes)
+    options = ", or ".join(f"{'with' if ' = ' in c.text else 'at'} {c.text}" for c in changes)
     changed = {change.name for change in changes if isinstance(reads.get(change.name), Read)}
     functions = [name for name, term in reads.items() if isinstance(term, Invoke)] if changed else []
     caveat = f" (if {listed(functions)} gave the same; a Python function's inside is unknown)"
-    return f"it {changes[0].effect} {ways}{caveat if functions else ''}"
+    return f"it {changes[0].effect} {options}{caveat if functions else ''}"
 
 
-def the_few(changes: Iterable[Change | None]) -> list[Change]:
+def first_few(changes: Iterable[Change | None]) -> list[Change]:
     return list(itertools.islice(filter(None, changes), _MOST_NAMED))
 
 
@@ -95,9 +95,9 @@ class _NumberLine:
         self.highest = math.inf if declared.max is None else declared.max
         self.is_whole = is_whole
 
-    def nearest(self, name: str, value: float, landmarks: Iterable[Any]) -> tuple[str, Any] | None:
-        """Describe the stretch of values that work which is nearest to the recorded one."""
-        points = self._points(value, [mark for mark in landmarks if _is_finite(mark)])
+    def nearest(self, name: str, value: float, hints: Iterable[Any]) -> tuple[str, Any] | None:
+        """Describe the interval of values that work which is nearest to the recorded one."""
+        points = self._points(value, [mark for mark in hints if _is_finite(mark)])
         good = [self.works(point) for point in points]
         if not any(good):
             return None
@@ -107,8 +107,8 @@ class _NumberLine:
         while last + 1 < len(good) and good[last + 1]:
             last += 1
         inside = points[first : last + 1]
-        low = self._edge(inside[0], points[first - 1]) if first else None
-        high = self._edge(inside[-1], points[last + 1]) if last + 1 < len(good) else None
+        low = self._boundary(inside[0], points[first - 1]) if first else None
+        high = self._boundary(inside[-1], points[last + 1]) if last + 1 < len(good) else None
         width = (inside[-1] if high is None else high) - (inside[0] if low is None else low)
         lower = None if low is None else self._rounded(low, 1, width)
         upper = None if high is None else self._rounded(high, -1, width)
@@ -118,10 +118,10 @@ class _NumberLine:
             example = min(within, key=lambda point: abs(point - value))
         if example is None:
             example = inside[0] if lower is None or upper is None else (lower.value + upper.value) / 2
-        return _stretch(name, lower, upper, example), example
+        return _interval(name, lower, upper, example), example
 
-    def _points(self, value: float, landmarks: list[float]) -> list[float]:
-        marks = [value, 0, *list(dict.fromkeys(landmarks))[:_MOST_CONSTANTS]]
+    def _points(self, value: float, hints: list[float]) -> list[float]:
+        marks = [value, 0, *list(dict.fromkeys(hints))[:_MOST_CONSTANTS]]
         low, high = min(self.lowest, value), max(self.highest, value)
         points = {low, high, *marks, *(round(value) + step for step in range(-12, 13))}
         points.update((a + b) / 2 for a, b in itertools.pairwise(sorted(marks)))
@@ -133,7 +133,7 @@ class _NumberLine:
         kept = {round(point) if self.is_whole else float(point) for point in finite}
         return sorted(point for point in kept if low <= point <= high)
 
-    def _edge(self, good: float, bad: float) -> float:
+    def _boundary(self, good: float, bad: float) -> float:
         for _ in range(80):
             middle = (good + bad) // 2 if self.is_whole else (good + bad) / 2
             if middle in (good, bad):
@@ -141,21 +141,21 @@ class _NumberLine:
             good, bad = (middle, bad) if self.works(middle) else (good, middle)
         return good
 
-    def _rounded(self, edge: float, inward: int, width: float) -> _Bound:
+    def _rounded(self, boundary: float, inward: int, width: float) -> _Bound:
         """Round toward the values that work, so that all that are named do."""
         if self.is_whole:
-            return _Bound(edge, is_included=True)
-        slack = _ROUNDING if abs(edge) > 0.01 else 1e-12
-        for near in (round(edge, 3) + 0.0, round(edge, 8) + 0.0):
+            return _Bound(boundary, is_included=True)
+        slack = _ROUNDING if abs(boundary) > 0.01 else 1e-12
+        for near in (round(boundary, 3) + 0.0, round(boundary, 8) + 0.0):
             is_short = len(f"{near:.8f}".strip("-0.")) <= 6
-            if is_short and abs(near - edge) <= slack and (width > 10 * slack or self.works(near)):
+            if is_short and abs(near - boundary) <= slack and (width > 10 * slack or self.works(near)):
                 return _Bound(near, self.works(near))
-        scale = min(abs(edge), width * 10) or abs(edge) or 1
+        scale = min(abs(boundary), width * 10) or abs(boundary) or 1
         digits = 2 - math.floor(math.log10(scale))
-        rounded = round(edge, digits)
-        if (rounded - edge) * inward < 0:
+        rounded = round(boundary, digits)
+        if (rounded - boundary) * inward < 0:
             rounded = round(rounded + inward * 10.0**-digits, digits)
-        return _Bound(rounded, is_included=False) if width else _Bound(edge, is_included=True)
+        return _Bound(rounded, is_included=False) if width else _Bound(boundary, is_included=True)
 
 
 def _is_between(lower: _Bound | None, point: float, upper: _Bound | None) -> bool:
@@ -163,7 +163,7 @@ def _is_between(lower: _Bound | None, point: float, upper: _Bound | None) -> boo
     return is_above and (upper is None or point < upper.value - _ROUNDING or upper == (point, True))
 
 
-def _stretch(name: str, lower: _Bound | None, upper: _Bound | None, example: float) -> str:
+def _interval(name: str, lower: _Bound | None, upper: _Bound | None, example: float) -> str:
     def below(bound: _Bound) -> str:
         return "<=" if bound.is_included else "<"
 

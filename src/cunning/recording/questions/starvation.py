@@ -5,9 +5,9 @@ from typing import Any
 
 from ... import model
 from ...model.outline import is_on_path
-from ..frames import Agent
+from ..frames import Agent, Event
 from .answers import Finding
-from .moment import Event, Moment
+from .moment import Moment
 from .replay import restored
 from .wording import scores
 
@@ -45,22 +45,21 @@ class Starvation:
             elif kind == "choice":
                 self._chosen.add(node)
             elif kind == "scored" and isinstance(moment.outline.nodes.get(node), model.Utility):
-                self._see_look(moment, moment.outline.nodes[node])
-            elif kind == "held" and (edge := moment.outline.edge(event)):
-                held.add(key := ("lock", node, edge.key))
-                self._wait(
-                    moment, key, f"{node} -> {edge.targets_in_words} was held by the lock of {event['by']}"
-                )
+                self._see_scoring_pass(moment, moment.outline.nodes[node])
+            elif kind == "held" and (transition := moment.outline.transition(event)):
+                held.add(key := ("lock", node, transition.key))
+                text = f"{node} -> {transition.targets_in_words} was held by the lock of {event['by']}"
+                self._wait(moment, key, text)
             elif kind in ("token", "end"):
                 self._see_claim(moment, event)
         for id in moment.running:
             claim = moment.outline.nodes.get(id)
             if isinstance(claim, model.Claim) and getattr(claim.do, "id", None) not in moment.running:
-                self._wait(moment, ("token", id, ""), _wanting(claim))
+                self._wait(moment, ("token", id, ""), _token_text(claim))
         for key in [key for key in self._waits if _is_over(moment, key, held)]:
             del self._waits[key]
 
-    def _see_look(self, moment: Moment, utility: Any) -> None:
+    def _see_scoring_pass(self, moment: Moment, utility: Any) -> None:
         for behavior in utility.behaviors:
             key, total = ("score", behavior.id, utility.id), self._eligible.pop(behavior.id, 0)
             if total:
@@ -74,7 +73,7 @@ class Starvation:
         if event["kind"] == "token":
             self._waits.pop(key, None)
         elif isinstance(claim, model.Claim) and not moment.events("token", node=claim.id):
-            self._wait(moment, key, _wanting(claim))
+            self._wait(moment, key, _token_text(claim))
 
     def _wait(self, moment: Moment, key: tuple[str, str, str], text: str) -> _Wait:
         wait = self._waits.setdefault(key, _Wait(text, moment.tick, moment.frame.now))
@@ -113,5 +112,5 @@ def _is_over(moment: Moment, key: tuple[str, str, str], held: set[tuple[str, str
     return bool(places) and places[0].id not in moment.running
 
 
-def _wanting(claim: Any) -> str:
+def _token_text(claim: Any) -> str:
     return f"{claim.path or 'the tree'} could not get the token {getattr(claim.token, 'source', claim.token)}"

@@ -5,32 +5,33 @@ from typing import Any
 from ...decisions.transitions import triggers
 from ...model.chart import ResolvedTransition, Vertex
 from ...model.definition import term_of
-from ...rules.transitions import matches, ranked, rate_of, transitions_of
-from .answers import Explanation, led_by, said
-from .guards import next_due, stated, turned
-from .moment import Event, Moment
+from ...rules.transitions import listens_for, ranked, rate_of, transitions_of
+from ..frames import Event
+from .answers import Explanation, prefixed, said
+from .guards import explain_guard, guard_text, next_due
+from .moment import Moment
 from .wording import listed, name_of, shown
 
-_OF_AN_EDGE = ("guard", "held", "transition")
+_ABOUT_A_TRANSITION = ("guard", "held", "transition")
 
 
 def why_state(moment: Moment, state: Any) -> str:
     """Say how a state that is active came to be."""
-    entry = moment if _entering(moment, state.id) else moment.entry(state.id) or moment
-    vertex, event = entry.outline.vertices[state.id], _entering(entry, state.id)
-    when = "on this tick" if entry.tick == moment.tick else f"at tick {entry.tick}"
-    edge = entry.outline.edge(event) if event else None
-    if event and edge:
-        return f"entered {when} from {_source(edge)}{cause_of(entry, event)}"
-    if entry.previous is None and entry.frame.brain_tick > 1:
-        return f"already active when its recording begins, at tick {entry.tick}; why is unknown"
+    entry = moment.entry(state.id) or moment
+    if not entry.events("enter", node=state.id):
+        begins = "begins" if entry.previous is None else "resumes"
+        return f"already active when its recording {begins}, at tick {entry.tick}; why is unknown"
+    vertex, when = entry.outline.vertices[state.id], moment.when(entry)
+    fired = entry.cause("enter", vertex)
+    if fired and (transition := entry.outline.transition(fired)) and _leads_to(transition, vertex):
+        return f"entered {when} from {_source(transition)}{cause_of(entry, fired)}"
     assert vertex.parent is not None
     layer = vertex.parent.definition
     if layer.parallel:
         return f"entered {when}, as a region of {name_of(layer)}"
-    for route, guard in _initial_guards(entry, vertex.parent):
-        if guard["value"]:
-            reason = stated(term_of(route.definition.when), guard["reads"], value=True)
+    for choice, guard in _initial_guards(entry, vertex.parent):
+        if guard["value"] and _leads_to(choice, vertex):
+            reason = guard_text(term_of(choice.definition.when), guard["reads"], value=True)
             return f"entered {when}, as the initial state, because {reason}"
     is_remembered = layer.history or layer.histories
     return f"entered {when}, as the {'initial or remembered' if is_remembered else 'initial'} state"
@@ -38,21 +39,21 @@ def why_state(moment: Moment, state: Any) -> str:
 
 def cause_of(moment: Moment, fired: Event) -> str:
     """Say `, because ...` for a transition that fired."""
-    edge, events = moment.outline.edge(fired), moment.frame.events
-    if edge is None:
+    transition, events = moment.outline.transition(fired), moment.frame.events
+    if transition is None:
         return ""
     before = events[: next(index for index, event in enumerate(events) if event is fired)]
-    reads = {e["part"]: e.get("reads", {}) for e in before if e["kind"] == "guard" and _is_of(e, edge)}
-    transition, causes = edge.definition, []
+    reads = {e["part"]: e.get("reads", {}) for e in before if e["kind"] == "guard" and _is_of(e, transition)}
+    written, causes = transition.definition, []
     if name := fired["message"]:
-        is_new = not transition.latch or _arrivals(moment, edge)
+        is_new = not written.latch or _arrivals(moment, transition)
         causes.append(f"{name} arrived" if is_new else f"{name} was latched")
-    if transition.done:
-        causes.append(f"{_source(edge)} {'was done' if transition.done is True else transition.done}")
-    if transition.after is not None:
+    if written.done:
+        causes.append(f"{_source(transition)} {'was done' if written.done is True else written.done}")
+    if written.after is not None:
         causes.append(f"{shown(reads.get('after', {}).get('elapsed'))} s had passed")
-    if transition.when is not None:
-        causes.append(stated(term_of(transition.when), reads.get("when", {}), value=True))
+    if written.when is not None:
+        causes.append(guard_text(term_of(written.when), reads.get("when", {}), value=True))
     return f", because {listed(causes)}" if causes else ", by a transition that always holds"
 
 
@@ -60,118 +61,117 @@ def why_not_state(moment: Moment, state: Any) -> Explanation:
     """Explain a state whose layer is active, or was on this tick."""
     outline, name = moment.outline, name_of(state)
     vertex = outline.vertices[state.id]
-    chart = outline.charts[state.id]
-    fired = [(event, edge) for event in moment.events("transition") if (edge := outline.edge(event))]
-    was_active = {*moment.running, *(moment.previous.running if moment.previous else ())}
-    was_active.update(event["node"] for event in moment.events(*_OF_AN_EDGE))
-    if state.id in was_active or _entering(moment, state.id):
-        for event, edge in reversed(fired):
-            if edge.definition.to and (vertex.contains(edge.source) or edge.source.contains(vertex)):
-                return said(f"{name}: left on this tick for {edge.targets_in_words}{cause_of(moment, event)}")
-
-    ways = [edge for source in chart.vertices for edge in transitions_of(source) if _leads_to(edge, vertex)]
+    states = outline.blueprint.charts[vertex.machine.id].vertices
+    if (fired := moment.cause("exit", vertex)) and (left_by := outline.transition(fired)):
+        return said(f"{name}: left on this tick for {left_by.targets_in_words}{cause_of(moment, fired)}")
+    leading = (each for source in states for each in transitions_of(source) if _leads_to(each, vertex))
+    incoming = [each for each in leading if not vertex.contains(each.source)]
+    was_active = {*moment.running, *moment.active_at_start}
+    was_active.update(event["node"] for event in moment.events(*_ABOUT_A_TRANSITION))
     answer = Explanation()
-    for edge in ways:
-        if edge.source.definition.id in was_active:
-            answer += led_by(f"{name}: ", _why_not_edge(moment, edge))
+    for transition in incoming:
+        if transition.source.definition.id in was_active:
+            answer += prefixed(f"{name}: ", _why_not_transition(moment, transition))
     initial = _why_not_initial(moment, vertex)
-    if not answer.lines and (ways or not initial.lines):
-        active = moment.running if chart.machine.id in moment.running else was_active
-        leaves = [v.definition.path for v in chart.vertices if not v.children and v.definition.id in active]
+    if not answer.lines and (incoming or not initial.lines):
+        active = moment.running if vertex.machine.id in moment.running else was_active
+        leaves = [v.definition.path for v in states if not v.children and v.definition.id in active]
         here = listed(leaves or ["here"])
-        sources = listed(dict.fromkeys(edge.source.definition.path for edge in ways))
-        elsewhere = f"it is reached from {sources}" if ways else "nor from any other state"
+        sources = listed(dict.fromkeys(transition.source.definition.path for transition in incoming))
+        elsewhere = f"it is reached from {sources}" if incoming else "nor from any other state"
         answer = said(f"{name}: no transition leads to it from {here}; {elsewhere}")
     return answer + initial
 
 
-def _why_not_edge(moment: Moment, edge: ResolvedTransition) -> Explanation:
-    events = [e for e in moment.events(*_OF_AN_EDGE) if _is_of(e, edge)]
+def _why_not_transition(moment: Moment, transition: ResolvedTransition) -> Explanation:
+    events = [e for e in moment.events(*_ABOUT_A_TRANSITION) if _is_of(e, transition)]
     # A machine that settles polls out of turn, and may be not due later in the same tick.
     events = [event for event in events if event.get("part") != "due"] or events
-    transition, source = edge.definition, _source(edge)
-    arrived = _arrivals(moment, edge)
-    latched = "; it is latched until it can fire" if transition.latch else ""
+    written, source = transition.definition, _source(transition)
+    arrived = _arrivals(moment, transition)
+    latched = "; it is latched until it can fire" if written.latch else ""
     if not events:
-        if transition.on and not arrived:
-            return said(f"from {source} it waits for {listed(transition.on, 'or')}, {_absence(moment, edge)}")
+        if written.on and not arrived:
+            return said(
+                f"from {source} it waits for {listed(written.on, 'or')}, {_absence(moment, transition)}"
+            )
         news = f"{arrived[-1]['name']} arrived, but" if arrived else f"from {source},"
-        return said(f"{news} {_what_went_first(moment, edge)}")
+        return said(f"{news} {_what_went_first(moment, transition)}")
     last = events[-1]
     news = f"from {source}, "
-    if transition.on:
+    if written.on:
         news = f"{arrived[-1]['name']} arrived, but " if arrived else "its message is latched, but "
     if last["kind"] == "held":
         lock = (
             name_of(moment.outline.nodes[last["by"]]) if last["by"] in moment.outline.nodes else "something"
         )
-        if not transition.on:
+        if not written.on:
             return said(f"its transition from {source} held, but {lock} was uninterruptible")
         return said(f"{news}{lock} was uninterruptible{latched if arrived else ''}")
     if last["kind"] == "transition":
         return said(f"its transition from {source} fired, and the machine went on elsewhere in the same tick")
     if last["value"]:
-        return said(f"its transition from {source} held, but {_what_went_first(moment, edge)}")
+        return said(f"its transition from {source} held, but {_what_went_first(moment, transition)}")
     if last["part"] == "due":
-        return _not_polled(moment, edge)
+        return _not_polled(moment, transition)
     if last["part"] == "done":
-        wanted = {True: "finished", "succeeded": "succeeded", "failed": "failed"}[transition.done or True]
-        return said(f"{news if transition.on else ''}{source} had not {wanted}")
-    if last["part"] == "after" and transition.after is not None:
-        timer = turned(moment, triggers(edge)[1 if transition.done else 0], last["reads"])
+        wanted = {True: "finished", "succeeded": "succeeded", "failed": "failed"}[written.done or True]
+        return said(f"{news if written.on else ''}{source} had not {wanted}")
+    if last["part"] == "after" and written.after is not None:
+        timer = explain_guard(moment, triggers(transition)[1 if written.done else 0], last["reads"])
         due = next((change.text for change in timer.changes if change.name == "elapsed"), None)
         so_far = f"{source} had been active for only {shown(last['reads'].get('elapsed'))} s"
-        return said(
-            f"{news if transition.on else ''}{so_far}" + (f"; its timer holds at {due}" if due else "")
-        )
-    guard = turned(moment, term_of(transition.when), last["reads"], rivals=_rivals(moment, edge))
+        return said(f"{news if written.on else ''}{so_far}" + (f"; its timer holds at {due}" if due else ""))
+    guard = explain_guard(moment, term_of(written.when), last["reads"], rivals=_rivals(moment, transition))
     guard.lines[0] += latched if arrived else ""
-    return led_by(news, guard)
+    return prefixed(news, guard)
 
 
-def _not_polled(moment: Moment, edge: ResolvedTransition) -> Explanation:
+def _not_polled(moment: Moment, transition: ResolvedTransition) -> Explanation:
     def was_polled(earlier: Moment) -> bool:
-        return any(_is_of(event, edge) and event["part"] != "due" for event in earlier.events("guard"))
+        return any(_is_of(event, transition) and event["part"] != "due" for event in earlier.events("guard"))
 
-    rate = rate_of(edge)
+    rate = rate_of(transition)
     assert rate is not None
     answer = said(f"not polled on this tick; {next_due(moment, rate)}")
-    if polled := moment.last_with(was_polled, edge.source.definition.id):
-        answer += led_by(f"  when last polled, at tick {polled.tick}: ", _why_not_edge(polled, edge))
+    if polled := moment.last_with(was_polled, transition.source.definition.id):
+        earlier = _why_not_transition(polled, transition)
+        answer += prefixed(f"  when last polled, at tick {polled.tick}: ", earlier)
     return answer
 
 
-def _what_went_first(moment: Moment, edge: ResolvedTransition) -> str:
+def _what_went_first(moment: Moment, transition: ResolvedTransition) -> str:
+    source = transition.source
     for event in moment.events("transition"):
-        other = moment.outline.edge(event)
-        if other is edge:
+        other = moment.outline.transition(event)
+        if other is transition:
             return "it had already fired in this tick"
-        if other is not None and (other.source.contains(edge.source) or edge.source.contains(other.source)):
-            route = f"{_source(other)} -> {other.targets_in_words}"
-            return f"it was outranked by {route}, which fired{cause_of(moment, event)[1:]}"
-    if raised := moment.events("error", node=edge.source.definition.id):
+        if other and (other.source.contains(source) or source.contains(other.source)):
+            arrow = f"{_source(other)} -> {other.targets_in_words}"
+            return f"it was outranked by {arrow}, which fired{cause_of(moment, event)[1:]}"
+    if raised := moment.events("error", node=source.definition.id):
         return f"a guard raised {raised[-1]['type']}: {raised[-1]['text']}"
-    began = moment.previous is None or edge.source.definition.id not in moment.previous.running
-    return f"{_source(edge)} was not yet active" if began else "the machine did not decide on this tick"
+    began = moment.events("enter", node=source.definition.id)
+    return f"{_source(transition)} was not yet active" if began else "the machine did not decide on this tick"
 
 
-def _absence(moment: Moment, edge: ResolvedTransition) -> str:
+def _absence(moment: Moment, transition: ResolvedTransition) -> str:
     for tick, kind, event in reversed(moment.recording.marks(moment.agent.id, 0, moment.tick)):
-        if kind == "message" and any(matches(on, event["name"]) for on in edge.definition.on):
+        if kind == "message" and listens_for(transition, event["name"]):
             unheard = "" if event["heard_by"] else " and went unheard"
             return f"which did not arrive on this tick; it last came at tick {tick}{unheard}"
     return "which has not arrived"
 
 
-def _rivals(moment: Moment, edge: ResolvedTransition) -> list[tuple[Any, Any]]:
-    """Return the guards that were tried ahead of an edge's, which a change must leave false."""
+def _rivals(moment: Moment, transition: ResolvedTransition) -> list[tuple[Any, Any]]:
+    """Return the guards that were tried ahead of a transition's, which a change must leave false."""
     rivals = {}
     for event in moment.events("guard"):
-        other = moment.outline.edge(event)
-        if other is None or other is edge or event["part"] != "when" or event["value"]:
+        other = moment.outline.transition(event)
+        if other is None or other is transition or event["part"] != "when" or event["value"]:
             continue
-        order = ranked(max(edge.source, other.source, key=lambda vertex: vertex.depth))
-        if other in order and edge in order and order.index(other) < order.index(edge):
+        order = ranked(max(transition.source, other.source, key=lambda vertex: vertex.depth))
+        if other in order and transition in order and order.index(other) < order.index(transition):
             rivals[other] = (term_of(other.definition.when), event["reads"])
     return list(rivals.values())
 
@@ -179,64 +179,43 @@ def _rivals(moment: Moment, edge: ResolvedTransition) -> list[tuple[Any, Any]]:
 def _why_not_initial(moment: Moment, vertex: Vertex) -> Explanation:
     layer = vertex.parent
     assert layer is not None
-    if not any(vertex.contains(target) for route in layer.initial for target in route.targets):
+    if not any(_leads_to(choice, vertex) for choice in layer.initial):
         return Explanation()
     entry = moment.entry(layer.definition.id) or moment
     if entry.outline is not moment.outline:
         return Explanation()
     start = f"{name_of(vertex.definition)}: when {name_of(layer.definition)} began, at tick {entry.tick}, "
     ahead: list[tuple[Any, Any]] = []
-    for route, guard in _initial_guards(entry, layer):
-        is_mine, when = any(map(vertex.contains, route.targets)), term_of(route.definition.when)
+    for choice, guard in _initial_guards(entry, layer):
+        is_mine, when = _leads_to(choice, vertex), term_of(choice.definition.when)
         if is_mine and not guard["value"]:
-            return led_by(start, turned(entry, when, guard["reads"], rivals=ahead))
+            return prefixed(start, explain_guard(entry, when, guard["reads"], rivals=ahead))
         if guard["value"] and not is_mine:
-            first = f"{name_of(route.targets[0].definition)} came first: "
-            return led_by(start + first, turned(entry, when, guard["reads"], to=False, rivals=ahead))
+            first = f"{name_of(choice.targets[0].definition)} came first: "
+            return prefixed(start + first, explain_guard(entry, when, guard["reads"], to=False, rivals=ahead))
         ahead.append((when, guard["reads"]))
     return Explanation()
 
 
-def _initial_guards(moment: Moment, layer: Vertex) -> list[tuple[Any, Event]]:
-    """Pair the guarded choices of `initial` with their events, for the layer's last entry of the tick."""
-    routes = [route for route in layer.initial if route.definition.when]
-    tried: list[Event] = []
-    for event in moment.events("guard", node=layer.definition.id):
-        if event["part"] == "initial":
-            is_new_entry = len(tried) == len(routes) or (tried and tried[-1]["value"])
-            tried = [event] if is_new_entry else [*tried, event]
-    return list(zip(routes, tried, strict=False))
+def _initial_guards(moment: Moment, layer: Vertex) -> list[tuple[ResolvedTransition, Event]]:
+    """Pair the choices of `initial` with their guards, for the layer's last entry of the tick."""
+    *_, guards = [], *(each for each in moment.initial_guards() if each[0]["node"] == layer.definition.id)
+    return [(choice, guard) for choice in layer.initial for guard in guards if _is_of(guard, choice)]
 
 
-def _entering(moment: Moment, state: str) -> Event | None:
-    vertex = moment.outline.vertices.get(state)
-    for event in reversed(moment.events("transition")):
-        edge = moment.outline.edge(event)
-        if vertex and edge and (_leads_to(edge, vertex) or vertex in edge.targets):
-            return event
-    return None
+def _leads_to(transition: ResolvedTransition, state: Vertex) -> bool:
+    if transition.returns:
+        return transition.source.parent is state.parent
+    return any(map(state.contains, transition.targets))
 
 
-def _leads_to(edge: ResolvedTransition, vertex: Vertex) -> bool:
-    if vertex.contains(edge.source):
-        return False
-    if edge.returns:
-        return edge.source.parent is vertex.parent
-    return _chart_root(edge.source) is _chart_root(vertex) and any(map(vertex.contains, edge.targets))
+def _arrivals(moment: Moment, transition: ResolvedTransition) -> list[Event]:
+    return [event for event in moment.events("message") if listens_for(transition, event["name"])]
 
 
-def _chart_root(vertex: Vertex) -> Vertex:
-    return [vertex, *vertex.ancestors()][-1]
+def _is_of(event: Event, transition: ResolvedTransition) -> bool:
+    return (event["node"], event.get("transition")) == (transition.source.definition.id, transition.key)
 
 
-def _arrivals(moment: Moment, edge: ResolvedTransition) -> list[Event]:
-    names = edge.definition.on
-    return [event for event in moment.events("message") if any(matches(on, event["name"]) for on in names)]
-
-
-def _is_of(event: Event, edge: ResolvedTransition) -> bool:
-    return bool(event["node"] == edge.source.definition.id and event.get("transition") == edge.key)
-
-
-def _source(edge: ResolvedTransition) -> str:
-    return name_of(edge.source.definition)
+def _source(transition: ResolvedTransition) -> str:
+    return name_of(transition.source.definition)

@@ -6,19 +6,12 @@ from ..frames import Agent
 from ..recording import Recording
 from .answers import Finding
 from .flip_flops import FlipFlops
-from .moment import Moment, Outline
+from .moment import Moment
 from .starvation import Starvation
 from .unheard import Unheard
 
 
 def find_all(recording: Recording, agents: Iterable[Agent]) -> list[Finding]:
-    outlines: dict[int, Outline] = {}
-
-    def outline(definition: int) -> Outline:
-        if definition not in outlines:
-            outlines[definition] = Outline(recording.archetype(definition))
-        return outlines[definition]
-
     # What is usual for the others tells a mistake from a design.
     heard: set[str] = set()
     visited: dict[str, set[str]] = {}
@@ -28,16 +21,15 @@ def find_all(recording: Recording, agents: Iterable[Agent]) -> list[Finding]:
                 heard.add(value["name"])
             elif kind == "active":
                 visited.setdefault(agent.archetype, set()).update(value)
-        if last := recording.frame(agent.id, agent.last_tick):
-            outline(last.definition)
 
+    last_frames = (recording.frame(agent.id, agent.last_tick) for agent in recording.agents())
+    outlines = list(map(recording.outline, dict.fromkeys(frame.definition for frame in last_frames if frame)))
     found: list[Finding] = []
-    cast = list(outlines.values())
     for agent in agents:
-        watchers = (FlipFlops(), Starvation(visited.get(agent.archetype, set())), Unheard(heard, cast))
+        detectors = (FlipFlops(), Starvation(visited.get(agent.archetype, set())), Unheard(heard, outlines))
         for frame in recording.frames(agent.id):
-            moment = Moment(recording, agent, frame, outline(frame.definition))
-            for watcher in watchers:
-                watcher.see(moment)
-        found += [finding for watcher in watchers for finding in watcher.findings(agent)]
+            moment = Moment(recording, agent, frame)
+            for detector in detectors:
+                detector.see(moment)
+        found += [finding for detector in detectors for finding in detector.findings(agent)]
     return sorted(found, key=lambda finding: (finding.first_tick, finding.agent_id))

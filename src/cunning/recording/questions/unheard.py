@@ -5,18 +5,19 @@ from typing import Any
 
 from ... import model
 from ...expressions import did_you_mean
-from ...rules.transitions import matches, transitions_of
-from ..frames import Agent
+from ...rules.transitions import listens_for, matches, transitions_of
+from ..frames import Agent, Event
+from ..outline import Outline
 from .answers import Finding
-from .moment import Event, Moment, Outline
+from .moment import Moment
 from .wording import listed
 
 
 class Unheard:
-    def __init__(self, heard: set[str], cast: Sequence[Outline]) -> None:
+    def __init__(self, heard: set[str], outlines: Sequence[Outline]) -> None:
         self._heard = heard
         """The names that some agent heard at some time."""
-        self._cast = cast
+        self._outlines = outlines
         self._ticks: dict[tuple[str, str], list[int]] = {}
 
     def see(self, moment: Moment) -> None:
@@ -33,12 +34,12 @@ class Unheard:
             return None
         listeners = [node for pattern, node in _listeners(outline) if matches(pattern, name)]
         if not listeners:
-            # A game tells every kind of character the same news, and each minds what concerns it.
-            known = [pattern for other in self._cast for pattern, _ in _listeners(other)]
+            # A game tells every kind of character the same news, and each listens for only some.
+            known = [pattern for other in self._outlines for pattern, _ in _listeners(other)]
             if name in self._heard or any(matches(pattern, name) for pattern in known):
                 return None
             return f"nothing listened for it{did_you_mean(name, known)}"
-        if (event["sender"] is not None and name in self._heard) or _is_past_caring(moment, name):
+        if (event["sender"] is not None and name in self._heard) or _is_redundant(moment, name):
             return None
         places = dict.fromkeys(node.path or "the root" for node in listeners)
         return f"it is heard only in {listed(list(places)[:5])}, when that is waiting for it"
@@ -47,24 +48,15 @@ class Unheard:
         found = []
         for (name, reason), ticks in self._ticks.items():
             times = f" {len(ticks):,} times" if ticks[1:] else ""
-            found.append(
-                Finding(
-                    "unheard",
-                    agent.name,
-                    agent.id,
-                    ticks[0],
-                    ticks[-1],
-                    "",
-                    f"{name} went unheard{times}: {reason}",
-                )
-            )
+            text = f"{name} went unheard{times}: {reason}"
+            found.append(Finding("unheard", agent.name, agent.id, ticks[0], ticks[-1], "", text))
         return found
 
 
 def _listeners(outline: Outline) -> Iterator[tuple[str, Any]]:
     """Yield each message pattern in a definition, with what waits for it."""
     for vertex in outline.vertices.values():
-        yield from ((on, vertex.definition) for edge in transitions_of(vertex) for on in edge.definition.on)
+        yield from ((on, vertex.definition) for each in transitions_of(vertex) for on in each.definition.on)
     for node in outline.nodes.values():
         if isinstance(node, model.WaitFor):
             yield node.name, node
@@ -74,18 +66,16 @@ def _listeners(outline: Outline) -> Iterator[tuple[str, Any]]:
 
 def _was_turned_down(moment: Moment, name: str) -> bool:
     """A guard that says no has heard the message."""
-    edges = (moment.outline.edge(event) for event in moment.events("guard"))
-    return any(matches(on, name) for edge in edges if edge for on in edge.definition.on)
+    tested = filter(None, map(moment.outline.transition, moment.events("guard")))
+    return any(listens_for(transition, name) for transition in tested)
 
 
-def _is_past_caring(moment: Moment, name: str) -> bool:
+def _is_redundant(moment: Moment, name: str) -> bool:
     """Tell whether it is in a final state, or where the message would have led."""
-    running = {*moment.running, *(moment.previous.running if moment.previous else ())}
-    for id, vertex in moment.outline.vertices.items():
-        if id in running and getattr(vertex.definition, "final", False):
-            return True
-        for edge in transitions_of(vertex):
-            leads_here = any(target.definition.id in running for target in edge.targets)
-            if leads_here and any(matches(on, name) for on in edge.definition.on):
-                return True
-    return False
+    active, vertices = {*moment.running, *moment.active_at_start}, moment.outline.vertices
+    listening = (
+        each for state in vertices.values() for each in transitions_of(state) if listens_for(each, name)
+    )
+    return any(getattr(moment.outline.nodes.get(id), "final", False) for id in active) or any(
+        target.definition.id in active for each in listening for target in each.targets
+    )

@@ -10,16 +10,14 @@ from ...model import leaves, tree
 from ...model.calls import Call
 from ...model.definition import term_of
 from ...model.outline import descendants
-from ...recording.frames import Frame
+from ...recording.frames import Event, Frame
 from ...runtime import Archetype
 from ..story import Finish, Send
 from ..stubbing import StubOptions, with_stubs
 from ..stubs import Moment, call_key
 from .objects import Objects
 
-Event = dict[str, Any]
-
-_TELLING = ("transition", "start", "stop", "message", "choice", "token", "latched")
+_NOTABLE = ("transition", "start", "stop", "message", "enter", "token", "latched")
 _UNKNOWN = object()
 
 
@@ -31,17 +29,21 @@ class Facts:
         self._before = before
         everything = archetype._blueprint.by_id
         calls = [node for node in everything.values() if isinstance(node, Call)]
-        # A stand-in runs none of the children that the game's action ran.
+        # A stub runs none of the children that the game's action ran.
         hidden = {inner.id for call in calls for inner in descendants(call) if inner is not call}
         self.nodes: dict[str, Any] = {id: node for id, node in everything.items() if id not in hidden}
         edition = with_stubs(archetype, StubOptions())
         self._calls = {recorded_as(term): term for term in edition.calls}
-        self._told = Objects(frames, (recorded_as(term) or "" for term in edition.attributes)).told
+        self._story_value = Objects(
+            frames, (recorded_as(term) or "" for term in edition.attributes)
+        ).story_value
         sends = (node for node in self.nodes.values() if isinstance(node, leaves.Send))
         self._own_messages = {node.name for node in sends if node.to is None}
         self._chosen: list[dict[str, Any]] = []
         for index in range(len(frames)):
-            latest = {event["node"]: self._told(event["target"]) for event in self.events(index, "choice")}
+            latest = {
+                event["node"]: self._story_value(event["target"]) for event in self.events(index, "choice")
+            }
             self._chosen.append((self._chosen[-1] if index else {}) | latest)
 
     def running(self, index: int) -> set[str]:
@@ -57,40 +59,42 @@ class Facts:
 
     def is_eventful(self, index: int) -> bool:
         frame, before = self.frames[index], self.frames[max(0, index - 1)]
-        return frame.running != before.running or bool(self.events(index, *_TELLING))
+        return frame.running != before.running or bool(self.events(index, *_NOTABLE))
 
     def may_draw(self, index: int) -> bool:
-        """Tell whether chance had a say."""
+        """Tell whether a random draw may have been made."""
         ids = [*self._begun(index), *(event["node"] for event in self.events(index, "end"))]
-        is_lottery = any(event["in_range"] > 1 for event in self.events(index, "choice"))
-        return is_lottery or any(isinstance(self.nodes[id], tree.Random) for id in ids)
+        is_drawn = any(event["in_range"] > 1 for event in self.events(index, "choice"))
+        return is_drawn or any(isinstance(self.nodes[id], tree.Random) for id in ids)
 
     def values(self, index: int) -> dict[str, Any]:
         """Return the inputs, and what functions gave."""
         frame = self.frames[index]
-        found = {name: self._told(value, index) for name, value in frame.inputs.items()}
+        found = {name: self._story_value(value, index) for name, value in frame.inputs.items()}
         for event in frame.events:
             for text, value in event.get("reads", {}).items():
                 if text in self._calls:
-                    found[self._key(self._calls[text], event, frame)] = self._told(value, index)
+                    found[self._key(self._calls[text], event, frame)] = self._story_value(value, index)
                 elif text.startswith(leaves.GROUP_PREFIX) and text.count(".") == 1:
-                    found[text] = self._told(value, index)
+                    found[text] = self._story_value(value, index)
         return found | dict(self._tokens(index)) | dict(self._random_times(index))
 
     def blackboard(self, index: int, as_read_in: int) -> dict[str, Any]:
         entries = (self._before if index < 0 else self.frames[index]).blackboard
         return {
-            key: self._told(entries[key], as_read_in) for key in self.archetype.blackboard if key in entries
+            key: self._story_value(entries[key], as_read_in)
+            for key in self.archetype.blackboard
+            if key in entries
         }
 
-    def doubtful_ends(self, index: int) -> list[str]:
+    def ambiguous_ends(self, index: int) -> list[str]:
         """Return the actions that may have ended as they started or on a message, or else in an update."""
-        doubtful = {event["node"] for event in self.events(index, "start")}
-        doubtful.update(id for event in self.events(index, "message") for id in event["heard_by"])
+        ambiguous = {event["node"] for event in self.events(index, "start")}
+        ambiguous.update(id for event in self.events(index, "message") for id in event["heard_by"])
         ended = (event["node"] for event in self.events(index, "stop") if event["status"] != "INTERRUPTED")
-        return list(dict.fromkeys(id for id in ended if id in doubtful))
+        return list(dict.fromkeys(id for id in ended if id in ambiguous))
 
-    def happenings(self, index: int, unusual: Collection[str]) -> list[Finish | Send]:
+    def ends_and_messages(self, index: int, unusual: Collection[str]) -> list[Finish | Send]:
         """Return the ends of actions, and then the messages.
 
         An action ends on the message that it has just heard, or else in its update. One that is `unusual`
@@ -123,7 +127,7 @@ class Facts:
     def _send(self, event: Event, index: int) -> Send:
         if all(isinstance(self.nodes.get(id), Call | None) for id in event["heard_by"]) and event["heard_by"]:
             return Send(event["name"])
-        data, sender = (self._told(event[key], index) for key in ("data", "sender"))
+        data, sender = (self._story_value(event[key], index) for key in ("data", "sender"))
         return Send(event["name"], data, sender, event["failed"])
 
     def _concerns_the_asset(self, message: Event) -> bool:
@@ -149,9 +153,9 @@ class Facts:
         arguments = [
             term.value
             if isinstance(term, Const)
-            else self._told(event.get("target", _UNKNOWN))
+            else self._story_value(event.get("target", _UNKNOWN))
             if isinstance(term, Read) and term.name == "target"
-            else self._told(known.get(recorded_as(term), _UNKNOWN))
+            else self._story_value(known.get(recorded_as(term), _UNKNOWN))
             for term in call.operands
         ]
         name = call.name if isinstance(call, Invoke) else call.operation

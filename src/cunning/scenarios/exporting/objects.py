@@ -28,35 +28,35 @@ class Objects:
             if self._wanted:
                 self._learn(frame)
 
-    def told(self, value: Any, index: int | None = None) -> Any:
+    def story_value(self, value: Any, index: int | None = None) -> Any:
         """Return a value as a story has it: an object is a mapping with a `name`, and its attributes then."""
         if isinstance(value, list):
-            return [self.told(item, index) for item in value]
+            return [self.story_value(item, index) for item in value]
         if isinstance(value, dict):
-            return {key: self.told(item, index) for key, item in value.items()}
+            return {key: self.story_value(item, index) for key, item in value.items()}
         if not isinstance(value, str) or not (label := _LABEL.fullmatch(value)):
             return restored(value)
         thing: dict[str, Any] = {"name": label[1]}
         for chain, item in sorted(({} if index is None else self._known[index].get(value, {})).items()):
-            *way, last = chain.split(".")
+            *path, last = chain.split(".")
             inside = thing
-            for step in way:
+            for step in path:
                 if not isinstance(inside.get(step), dict):
                     inside[step] = {}
                 inside = inside[step]
             if chain != "name" or item != UNRECORDED:
-                inside[last] = self.told(item)
+                inside[last] = self.story_value(item)
         return thing
 
     def _learn(self, frame: Frame) -> None:
         roots = {**frame.blackboard, **frame.inputs}
-        self._meet(roots, {})
+        self._note_attributes(roots, {})
         for event in frame.events:
             if event["kind"] == "message":
                 roots |= {"message.data": event["data"], "message.sender": event["sender"]}
-            self._meet({**roots, "target": event.get("target")}, event.get("reads", {}))
+            self._note_attributes({**roots, "target": event.get("target")}, event.get("reads", {}))
 
-    def _meet(self, roots: dict[str, Any], reads: dict[str, Any]) -> None:
+    def _note_attributes(self, roots: dict[str, Any], reads: dict[str, Any]) -> None:
         known = self._known[-1]
         for root, chains in self._wanted.items():
             if isinstance(label := roots.get(root), str):

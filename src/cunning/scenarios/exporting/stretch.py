@@ -1,17 +1,17 @@
 """Chooses the frames to export, and the point from which a story can reproduce them."""
 
-import contextlib
 import itertools
 from collections.abc import Iterator
 from pathlib import Path
 
 from ...formats.loading import FilePath
 from ...recording.frames import Frame
+from ...recording.questions import opened_recording
 from ...recording.recording import Recording
 from ..story import Scenario, Story
 from ..writer import write_scenario
+from .building import MismatchError, StoryBuilder
 from .facts import Facts
-from .retelling import StrayError, Teller
 
 LONGEST_STRETCH = 10_000
 """In ticks. As many more may lead up to it."""
@@ -30,10 +30,7 @@ def export_scenario(
     `asset` is the path to write in it, as seen from the scenario's folder. An agent that is not there is a
     `LookupError`, and a stretch that cannot be reproduced is a `ValueError` that names the tick.
     """
-    with contextlib.ExitStack() as stack:
-        opened = (
-            recording if isinstance(recording, Recording) else stack.enter_context(Recording.open(recording))
-        )
+    with opened_recording(recording) as opened:
         who = opened.agent(agent)
         first = who.first_tick if first_tick is None else max(first_tick, who.first_tick)
         last = who.last_tick if last_tick is None else min(last_tick, who.last_tick)
@@ -44,13 +41,13 @@ def export_scenario(
         if not stretch:
             span = f"it was recorded from tick {who.first_tick} to {who.last_tick}"
             raise ValueError(f"{who.name} did not think in that stretch; {span}")
-        told = [*lead_in, *stretch]
-        before = opened.frame(who.id, told[0].tick - 1)
+        used = [*lead_in, *stretch]
+        before = opened.frame(who.id, used[0].tick - 1)
         if before is None or before.running or before.brain_tick:
-            before = told[0]
-        facts = Facts(opened.archetype(told[0].definition), told, before)
+            before = used[0]
+        facts = Facts(opened.archetype(used[0].definition), used, before)
     name = f"{who.name}, ticks {stretch[0].tick} to {stretch[-1].tick}"
-    story = _story(Teller(facts, name, len(lead_in)))
+    story = _story(StoryBuilder(facts, name, len(lead_in)))
     path = None if asset is None else Path(asset).as_posix()
     return write_scenario(Scenario(path, [story]), ["Exported from a recording.", *notes])
 
@@ -88,25 +85,24 @@ def _break_between(before: Frame | None, frame: Frame) -> str | None:
     return None
 
 
-def _story(teller: Teller) -> Story:
-    starts = list(dict.fromkeys(_starts(teller.facts, teller.first)))
-    strays: list[StrayError] = []
+def _story(builder: StoryBuilder) -> Story:
+    starts = list(dict.fromkeys(_starts(builder.facts, builder.first)))
+    mismatches: list[MismatchError] = []
     for start, is_dense in (*((start, False) for start in starts), (starts[-1], True)):
         try:
-            return teller.story(start, is_dense=is_dense)
-        except StrayError as stray:
-            strays.append(stray)
-    farthest = max(strays, key=lambda stray: stray.index)
-    tick = teller.facts.frames[farthest.index].tick
-    advice = "export a stretch that ends before it" if farthest.index > teller.first else "begin elsewhere"
+            return builder.story(start, is_dense=is_dense)
+        except MismatchError as mismatch:
+            mismatches.append(mismatch)
+    farthest = max(mismatches, key=lambda mismatch: mismatch.index)
+    tick = builder.facts.frames[farthest.index].tick
+    advice = "export a stretch that ends before it" if farthest.index > builder.first else "begin elsewhere"
     raise ValueError(f"a story cannot reproduce tick {tick}: {farthest}; {advice}")
 
 
 def _starts(facts: Facts, first: int) -> Iterator[int]:
     """Yield ever earlier frames to begin after. A timer is right only from its state's entry."""
-    frames = facts.frames
-    entries = [i for i in range(first - 1, 0, -1) if frames[i].active != frames[i - 1].active]
+    entries = [i for i in range(first - 1, 0, -1) if facts.events(i, "enter")]
     if first:
         yield first - 1
     yield from (entries[2**power - 1] for power in range(len(entries).bit_length()))
-    yield -1 if frames[0].brain_tick == 1 else 0
+    yield -1 if facts.frames[0].brain_tick == 1 else 0

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ....model import Utility
-from ....recording.questions.moment import Outline
+from ....recording.outline import Outline
 from ....recording.questions.picker import Scored, in_range
 from ....recording.questions.replay import NotRecorded, ReplayScope
 from ....recording.questions.scoring_passes import behavior_replays, setting_replays

@@ -5,7 +5,7 @@ from typing import cast
 
 from ....recording import RecordingError
 from ....recording.frames import Agent
-from ....recording.questions.what_if import CAVEAT, Made, agents_of, decisions_of, judge
+from ....recording.questions.what_if import CAVEAT, RecordedDecision, agents_of, decisions_of, judge
 from ....recording.recording import Recording
 from ...api import Session
 from ...source import RefusalError, Source
@@ -23,7 +23,7 @@ class WhatIf:
         self._question: object = None
         self._agents: list[Agent] = []
         self._ticks = (0, 0)
-        self._decisions: list[Made] = []
+        self._decisions: list[RecordedDecision] = []
 
     def answer(self, body: Body) -> WhatIfResult | None:
         """A running game is read again only for a new `reading`, since that takes time from it."""

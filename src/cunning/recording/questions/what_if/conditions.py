@@ -7,14 +7,16 @@ from ....model import Node
 from ....model.chart import ResolvedTransition
 from ....model.definition import term_of
 from ....model.outline import children_of, kind_of
+from ...frames import Event
+from ...outline import Outline
 from ..guards import reads_of
-from ..moment import Event, Moment, Outline
-from ..replay import Replay, ReplayScope
-from .editions import Difference, Editions, Unknown, digest, same
+from ..moment import Moment
+from ..replay import Replay, ReplayScope, digest, same
+from .editions import Difference, Editions, Unknown
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
-class Testing:
+class ConditionTest:
     node: str
     moment: Moment
     guard: Event
@@ -23,10 +25,8 @@ class Testing:
         replay = editions.once(_edited_condition, self.node)
         if isinstance(replay, Unknown):
             raise Unknown(*replay.args)
-        if (
-            replay is None
-            or bool(replay.run(_scope(editions, self.moment, [self.guard]))) == self.guard["value"]
-        ):
+        reads = editions.known_at(self.moment) | self.guard["reads"] if replay else {}
+        if replay is None or bool(replay.run(ReplayScope(reads))) == self.guard["value"]:
             return None
         return Difference("true", "false") if self.guard["value"] else Difference("false", "true")
 
@@ -49,27 +49,27 @@ def _branch(outline: Outline, id: str) -> list[Any]:
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
-class Entering:
+class InitialChoice:
     node: str
     moment: Moment
     guards: list[Event]
 
     def judge(self, editions: Editions) -> Difference | None:
-        choices = editions.once(_edited_initial, self.node)
-        if choices is None:
+        replays = editions.once(_edited_initial, self.node)
+        if replays is None:
             return None
-        routes = {route.key: route for route in editions.recorded.vertices[self.node].initial}
-        tested = {digest(routes[e["transition"]].definition.when): e["value"] for e in self.guards}
-        scope = _scope(editions, self.moment, self.guards)
+        choices = {choice.key: choice for choice in editions.recorded.vertices[self.node].initial}
+        tested = {digest(choices[e["transition"]].definition.when): e["value"] for e in self.guards}
+        scope = ReplayScope(editions.known_at(self.moment) | reads_of(self.guards))
 
         def entered(outline: Outline) -> str:
             layer = outline.vertices[self.node]
-            for route in layer.initial:
-                when = digest(route.definition.when)
-                if not route.definition.when or (
-                    tested[when] if when in tested else choices[route].run(scope)
+            for choice in layer.initial:
+                when = digest(choice.definition.when)
+                if not choice.definition.when or (
+                    tested[when] if when in tested else replays[choice].run(scope)
                 ):
-                    return ", ".join(target.definition.path for target in route.targets)
+                    return ", ".join(target.definition.path for target in choice.targets)
             return str(layer.children[0].definition.path) if layer.children else self.node
 
         before, after = entered(editions.recorded), entered(editions.edited)
@@ -79,10 +79,5 @@ class Entering:
 def _edited_initial(editions: Editions, id: str) -> dict[ResolvedTransition, Replay] | None:
     if same(editions.recorded.nodes[id].initial, editions.counterpart(id).initial):
         return None
-    routes = (*editions.recorded.vertices[id].initial, *editions.edited.vertices[id].initial)
-    return {route: Replay.of(term_of(route.definition.when)) for route in routes}
-
-
-def _scope(editions: Editions, moment: Moment, guards: list[Event]) -> ReplayScope:
-    clock = {"now": moment.frame.now, "dt": moment.frame.dt}
-    return ReplayScope({**editions.new_entries, **moment.steady_values, **clock, **reads_of(guards)})
+    choices = (*editions.recorded.vertices[id].initial, *editions.edited.vertices[id].initial)
+    return {choice: Replay.of(term_of(choice.definition.when)) for choice in choices}

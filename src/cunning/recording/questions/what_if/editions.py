@@ -8,15 +8,16 @@ from ....model import Behavior, Condition, Machine, Node, State, Utility
 from ....model.calls import Call
 from ....model.definition import Identified
 from ....model.field_reader import UNNAMED
-from ....model.fingerprint import fingerprint
 from ....model.outline import arguments_of, children_of, kind_of
 from ....model.writer import describe, rebuild
 from ....runtime import Archetype
-from ..moment import Outline
-from ..replay import NotRecorded
+from ...outline import Outline
+from ..guards import clock
+from ..moment import Moment
+from ..replay import NotRecorded, same
 from ..wording import name_of
 
-_Made = TypeVar("_Made")
+_Result = TypeVar("_Result")
 
 _LAYER = {"any", "every", "initial", "transitions", "uninterruptible", "order"}
 _JUDGED: dict[type, set[str]] = {
@@ -54,18 +55,27 @@ class Editions:
         self.edited = edited
         self._kept: dict[Hashable, Any] = {}
         old, new = recorded.blueprint, edited.blueprint
-        self.new_entries = {
+        self._new_entries = {
             name: entry.default
             for name, entry in new.blackboard.items()
             if name not in old.blackboard and name not in old.inputs
         }
 
-    def once(self, make: Callable[..., _Made], *arguments: Hashable) -> _Made:
+    def once(self, make: Callable[..., _Result], *arguments: Hashable) -> _Result:
         """Return `make(self, *arguments)`, which is made only the first time."""
         key = (make, arguments)
         if key not in self._kept:
             self._kept[key] = make(self, *arguments)
-        return cast(_Made, self._kept[key])
+        return cast(_Result, self._kept[key])
+
+    def known_at(self, moment: Moment) -> dict[str, Any]:
+        """Return what any decision could have read on a tick. A new blackboard entry has its default."""
+        frame = moment.frame
+        return (
+            self._new_entries
+            | moment.steady_values
+            | clock(frame.offset, frame.brain_tick, frame.now, frame.dt)
+        )
 
     def counterpart(self, id: str) -> Any:
         recorded, edited = self.recorded.nodes[id], self.edited.nodes.get(id)
@@ -107,18 +117,6 @@ class Editions:
 def without_the_game(archetype: Archetype) -> Archetype:
     """Return an archetype as a recording would hold it, with the game's code known by name alone."""
     return Archetype._of(rebuild(describe(archetype._blueprint, BUILT_IN_NODES), BUILT_IN_NODES))
-
-
-def digest(value: Any) -> str:
-    return fingerprint(value)
-
-
-def same(first: object, second: object) -> bool:
-    return digest(_comparable(first)) == digest(_comparable(second))
-
-
-def _comparable(value: object) -> object:
-    return tuple(value.items()) if isinstance(value, dict) else value
 
 
 def _steps(definition: Any) -> list[str]:

@@ -7,11 +7,11 @@ from typing import Any
 from ....expressions import did_you_mean
 from ....runtime import Archetype
 from ...frames import Agent
+from ...outline import Outline
 from ...recording import Recording
-from ..moment import Outline
 from ..replay import NotRecorded
+from .decisions import RecordedDecision
 from .editions import Editions, Unknown
-from .story import Made
 
 CAVEAT = (
     "Each decision is judged alone, on what was recorded at that moment. "
@@ -86,7 +86,7 @@ def agents_of(recording: Recording, name: str) -> list[Agent]:
     return [agent for agent in agents if agent.archetype == name or not names[1:]]
 
 
-def judge(decisions: Iterable[Made], edited: Archetype) -> Report:
+def judge(decisions: Iterable[RecordedDecision], edited: Archetype) -> Report:
     """`edited` is as `without_the_game` gives it."""
     new = Outline(edited)
     pairs: dict[Outline, Editions] = {}

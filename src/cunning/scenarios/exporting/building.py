@@ -1,4 +1,4 @@
-"""Writes a story while playing it, and mends it wherever the brain strays from the recording.
+"""Writes a story while playing it, and corrects it wherever the brain departs from the recording.
 
 A recording holds neither the seed nor the inside of the game's actions, so some steps are found by trial.
 """
@@ -25,7 +25,7 @@ _DECIMALS = 3
 
 
 class Guess(NamedTuple):
-    """How one tick is told."""
+    """How one tick is written."""
 
     is_exact: bool = False
     """Whether numbers keep all their digits."""
@@ -36,7 +36,7 @@ class Guess(NamedTuple):
     seed: int | None = None
 
 
-class StrayError(Exception):
+class MismatchError(Exception):
     """The harness's brain did not do what the recorded one did in the frame `index`."""
 
     def __init__(self, index: int, sentence: str) -> None:
@@ -44,8 +44,8 @@ class StrayError(Exception):
         self.index = index
 
 
-class Teller:
-    """Tells the frames from `first` on, with expectations. Earlier ones only lead up to them."""
+class StoryBuilder:
+    """Writes the frames from `first` on, with expectations. Earlier ones only lead up to them."""
 
     def __init__(self, facts: Facts, name: str, first: int) -> None:
         self.facts, self.name, self.first = facts, name, first
@@ -53,39 +53,39 @@ class Teller:
         self.ticks_tried = 0
 
     def story(self, start: int, *, is_dense: bool = False) -> Story:
-        """Begin where the frame `start` ended or, for -1, at the brain's birth; or raise a `StrayError`."""
+        """Begin where the frame `start` ended or, for -1, at the first tick; or raise a `MismatchError`."""
         frames = range(len(self.facts.frames)) if is_dense else ()
         guesses = dict.fromkeys(frames, Guess(is_exact=True))
         untried: dict[int, Iterator[Guess]] = {}
         while True:
             try:
-                return _Telling(self, guesses).story(start)
-            except StrayError as stray:
-                guess = next(untried.setdefault(stray.index, self._guesses(stray.index, start)), None)
+                return _Attempt(self, guesses).story(start)
+            except MismatchError as mismatch:
+                guess = next(untried.setdefault(mismatch.index, self._guesses(mismatch.index, start)), None)
                 if self.ticks_tried > MOST_TICKS_TRIED:
-                    raise StrayError(stray.index, f"the limit of {MOST_TICKS_TRIED:,} trial ticks") from None
+                    raise MismatchError(
+                        mismatch.index, f"the limit of {MOST_TICKS_TRIED:,} trial ticks"
+                    ) from None
                 if guess is None:
                     raise
-                guesses[stray.index] = guess
+                guesses[mismatch.index] = guess
 
     def _guesses(self, index: int, start: int) -> Iterator[Guess]:
         seeds = range(1, _SEEDS_TRIED) if self.facts.may_draw(index) or index == start else ()
         yield Guess()
         yield from (Guess(seed=seed) for seed in seeds)
-        doubtful = self.facts.doubtful_ends(index)
-        some = (ids for count in range(len(doubtful)) for ids in itertools.combinations(doubtful, count))
-        endings = [*itertools.islice(some, _ENDINGS_TRIED), tuple(doubtful)]
+        ambiguous = self.facts.ambiguous_ends(index)
+        some = (ids for count in range(len(ambiguous)) for ids in itertools.combinations(ambiguous, count))
+        endings = [*itertools.islice(some, _ENDINGS_TRIED), tuple(ambiguous)]
         for seed, writes_early, unusual in itertools.product((None, *seeds[:6]), (False, True), endings):
             yield Guess(True, writes_early, unusual, seed)
 
 
-class _Telling:
-    """One attempt."""
-
-    def __init__(self, teller: Teller, guesses: dict[int, Guess]) -> None:
-        self.teller, self.facts, self.guesses = teller, teller.facts, guesses
+class _Attempt:
+    def __init__(self, builder: StoryBuilder, guesses: dict[int, Guess]) -> None:
+        self.builder, self.facts, self.guesses = builder, builder.facts, guesses
         self.steps: list[Step] = []
-        self.told: dict[str, Any] = {}
+        self.given: dict[str, Any] = {}
 
     def story(self, start: int) -> Story:
         index = max(start, 0)
@@ -93,23 +93,25 @@ class _Telling:
             story = self._begin(start)
             for index in range(max(start, 0) + 1, len(self.facts.frames)):
                 if index in self.guesses or self.facts.is_eventful(index):
-                    self._tell(index, self.guesses.get(index, Guess()))
+                    self._set_up_tick(index, self.guesses.get(index, Guess()))
                 self._tick(index)
         except MissedError as missed:
-            raise StrayError(index, missed.miss.sentence) from None
+            raise MismatchError(index, missed.miss.sentence) from None
         return dataclasses.replace(story, steps=self.steps)
 
     def _begin(self, start: int) -> Story:
         facts, index = self.facts, max(start, 0)
         frame, guess = facts.frames[index], self.guesses.get(index, Guess())
         defaults = {key: entry.default for key, entry in facts.archetype.blackboard.items()}
-        given = self._news(facts.values(index), guess) | self._entries(start, index, defaults, guess)
+        given = self._new_values(facts.values(index), guess) | self._entries(start, index, defaults, guess)
         story = Story(
-            self.teller.name, (), given, seed=guess.seed or 0, dt=self.teller.dt, offset=frame.offset
+            self.builder.name, (), given, seed=guess.seed or 0, dt=self.builder.dt, offset=frame.offset
         )
         if start < 0:
             # The actions that end as the brain starts must come first.
-            steps = sorted(facts.happenings(0, guess.unusual), key=lambda step: not isinstance(step, Finish))
+            steps = sorted(
+                facts.ends_and_messages(0, guess.unusual), key=lambda step: not isinstance(step, Finish)
+            )
             story = dataclasses.replace(story, steps=steps)
         else:
             states = [id for id in frame.running if isinstance(facts.nodes.get(id), State)]
@@ -125,24 +127,24 @@ class _Telling:
             self._compare(start)
         return story
 
-    def _tell(self, index: int, guess: Guess) -> None:
+    def _set_up_tick(self, index: int, guess: Guess) -> None:
         held = self.player.harness.brain.blackboard
         entries = self._entries(index if guess.writes_early else index - 1, index, held, guess)
-        if values := self._news(self.facts.values(index), guess) | entries:
+        if values := self._new_values(self.facts.values(index), guess) | entries:
             self._play(Set(values))
         if guess.seed is not None:
             self._play(Reseed(guess.seed))
-        for step in self.facts.happenings(index, guess.unusual):
+        for step in self.facts.ends_and_messages(index, guess.unusual):
             self._play(step)
 
-    def _news(self, values: dict[str, Any], guess: Guess) -> dict[str, Any]:
+    def _new_values(self, values: dict[str, Any], guess: Guess) -> dict[str, Any]:
         allowed = self._allowed(values, guess)
-        news = {name: value for name, value in allowed.items() if not _is_in(self.told, name, value)}
-        self.told |= news
-        return news
+        new = {name: value for name, value in allowed.items() if not _is_in(self.given, name, value)}
+        self.given |= new
+        return new
 
     def _entries(self, index: int, read_in: int, held: dict[str, Any], guess: Guess) -> dict[str, Any]:
-        """Return the entries that the game has changed, which stand-ins do not."""
+        """Return the entries that the game has changed, which stubs do not."""
         recorded = self.facts.blackboard(index, read_in)
         differing = {key: value for key, value in recorded.items() if not _is_in(held, key, _plain(value))}
         return {k: v for k, v in self._allowed(differing, guess).items() if not _is_in(held, k, v)}
@@ -169,13 +171,13 @@ class _Telling:
             self.steps.append(step)
 
     def _tick(self, index: int) -> None:
-        facts, teller, frame = self.facts, self.teller, self.facts.frames[index]
-        teller.ticks_tried += 1
-        self._play(Ticks(1, None if frame.dt == teller.dt else frame.dt))
+        facts, builder, frame = self.facts, self.builder, self.facts.frames[index]
+        builder.ticks_tried += 1
+        self._play(Ticks(1, None if frame.dt == builder.dt else frame.dt))
         self._compare(index)
-        if index < teller.first:
+        if index < builder.first:
             return
-        is_an_end = index in (teller.first, len(facts.frames) - 1)
+        is_an_end = index in (builder.first, len(facts.frames) - 1)
         has_moved = is_an_end or frame.active != facts.frames[index - 1].active
         if has_moved or facts.events(index, "start"):
             calls = (facts.nodes.get(id) for id in frame.running)
@@ -189,14 +191,12 @@ class _Telling:
         if found != wanted:
             missing = sorted(wanted - found, key=len)
             sentence = f"{missing[0]} does not run" if missing else f"{min(found - wanted, key=len)} runs"
-            raise StrayError(index, f"with stand-ins, {sentence}")
+            raise MismatchError(index, f"with stubs, {sentence}")
         for id, target in self.facts.targets(index).items():
             if label_of(_rounded(harness._log.chosen_targets.get(id))) != label_of(_rounded(target)):
-                raise StrayError(index, f"with stand-ins, {id} has another target than {label_of(target)}")
-        if harness._director.endings_ahead:
-            raise StrayError(
-                index, f"with stand-ins, {harness._director.endings_ahead[0].action} does not start"
-            )
+                raise MismatchError(index, f"with stubs, {id} has another target than {label_of(target)}")
+        if ahead := harness._director.endings_ahead:
+            raise MismatchError(index, f"with stubs, {ahead[0].action} does not start")
 
 
 def _is_in(values: dict[str, Any], name: str, value: Any) -> bool:
