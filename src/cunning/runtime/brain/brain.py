@@ -111,7 +111,8 @@ class Brain:
                 if state.tick is None and status is RUNNING:
                     state.mode = 0
                     return status
-                state.note_status(status)
+                if status is not state.status:
+                    state.note_status(status)
                 status = state.wrap_up()
         except BaseException as error:
             try:

@@ -149,23 +149,25 @@ class UtilityRun(TargetScope[UtilityPlan]):
             if offers and not plan.has_margin:
                 total, behavior, target = offers[-1]
                 is_clear = len(offers) == 1 or offers[-2][0] != total
-        if is_clear:
-            if running is not None and behavior is running.plan and running.stays_for(target):
-                return self.keep(running, only_decides)
-        elif (rivals := self.challengers(running, offers)) is None:
-            return self.keep(running, only_decides)
-        if choice is not None:
-            choice.stop(REPLANNING)
-        if brain.hold or not (is_clear or rivals):
-            self.choice = None
-            return FAILED if plan.definition.once and not offers else RUNNING
         if not is_clear:
+            if (rivals := self.challengers(running, offers)) is None:
+                return self.keep(running, only_decides)
+            self.stop(REPLANNING)
+            if brain.hold or not rivals:
+                return FAILED if plan.definition.once and not offers else RUNNING
+            choice, (_, behavior, target) = None, self.pick(rivals, len(offers))
+        elif running is not None and behavior is running.plan and running.stays_for(target):
+            return self.keep(running, only_decides)
+        elif choice is not None:
+            choice.stop(REPLANNING)
+        if brain.hold:
             self.choice = None
-            _, behavior, target = self.pick(rivals or [], len(offers))
+            return RUNNING
         if plan.counts_choices:
             self.count_choice(behavior, target)
         # The run of the last choice is used again, which takes half the time of making one.
-        self.choice = choice = choice or behavior.new_run(self)
+        if choice is None:
+            self.choice = choice = behavior.new_run(self)
         choice.plan = behavior
         choice.began = brain.now
         choice.chosen_target = target
@@ -175,9 +177,19 @@ class UtilityRun(TargetScope[UtilityPlan]):
             choice.note_change("enter")
         action = behavior.do
         child = choice.child = action.new_run(choice)
-        # Nobody is watching, and so a plain function has nothing to do at its start.
-        is_ready = is_clear and action.plain_function and brain.yielding is None
-        status = child.update() if is_ready and not only_decides else child.begin(updates=not only_decides)
+        function = action.plain_function
+        if only_decides or not is_clear or function is None or brain.yielding is not None:
+            status = child.begin(updates=not only_decides)
+        else:
+            # As `FunctionRun.begin` would when nobody watches, to save three calls at each switch.
+            child.updated_in = passes
+            try:
+                if (result := function(child.context)) is RUNNING:
+                    return RUNNING
+            except BaseException as error:
+                status = child.fail(error)
+            else:
+                status = child.take_result(result)
         return RUNNING if status is RUNNING else self.conclude(choice, status)
 
     def keep(self, running: Any, only_decides: bool) -> Status:
