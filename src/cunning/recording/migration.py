@@ -36,7 +36,7 @@ class _Inference:
         self.outline, self.running = outline, after["running"]
         # Attaching again gives a step with no events, whatever happened meanwhile.
         is_next = before and after["brain_tick"] - before["brain_tick"] in (0, 1)
-        self.is_continuous = bool(is_next and (after["events"] or after["brain_tick"] == 1))
+        self.is_continuous = bool(is_next and (after["events"] or not before["brain_tick"]))
         older = {id: began for id, began in self.running.items() if began < after["now"]}
         self.active: dict[str, float | None] = dict(before["running"]) if self.is_continuous else older
         """What is known to be running, with its start if that was before this step."""
