@@ -4,10 +4,10 @@ import dataclasses
 import itertools
 from collections.abc import Iterator
 
-from ..model.chart import ResolvedTransition
+from ..model.chart import ResolvedTransition, Vertex
 from ..recording.questions.wording import listed
 from ..rules.steps import initial_choices
-from ..rules.transitions import domain_of, is_polled, ranked, transitions_of
+from ..rules.transitions import domain_of, is_polled, looks_back, ranked, transitions_of
 from ..scenarios import Expect
 from .analysis import Analysis, line_of, name_of
 from .conditions import copies_by_original
@@ -88,9 +88,20 @@ def _preempts(higher: ResolvedTransition, transition: ResolvedTransition) -> boo
         targets = tuple(
             target for each in initial_choices(domain) for target in (each.choice or each).targets
         )
-    if not any(target.contains(source) or source.contains(target) for target in targets):
+    if not any(_may_enter(target, source) for target in targets):
         return True
+    is_inside = source.contains(higher.source) and (higher.source is not source or higher.definition.internal)
+    if is_inside and looks_back(higher):
+        # What a history remembers may lie in the state too, which is then never left.
+        return False
     return written.after is not None or bool(written.done and source.definition.do)
+
+
+def _may_enter(target: Vertex, state: Vertex) -> bool:
+    """A named history may resume any state of its layer, and a region is entered with all its siblings."""
+    goal = target.parent if target.is_history and target.parent else target
+    around = next(each for each in (goal, *goal.ancestors()) if each.contains(state))
+    return around in (goal, state) or around.definition.parallel
 
 
 def _can_be_latched(situation: Situation, takes: Truth, higher: dict[ResolvedTransition, Truth]) -> bool:

@@ -1,6 +1,5 @@
 """`unreachable-state` and `dead-end`."""
 
-from ..model import Behavior, Parallel, Race, ReactiveSelector, ReactiveSequence, Timeout
 from ..model.chart import Vertex
 from ..rules.transitions import domain_of, ranked, transitions_of
 from .analysis import Analysis, line_of
@@ -9,7 +8,6 @@ from .search import Search
 from .situation import Situation
 
 _MOST_TRIES = 4
-_INTERRUPTERS = (Behavior, Parallel, Race, ReactiveSelector, ReactiveSequence, Timeout)
 
 
 def check_states(analysis: Analysis, search: Search) -> None:
@@ -90,10 +88,11 @@ def _is_a_dead_end(analysis: Analysis, guards: Guards, state: Vertex) -> bool:
     has_alternatives = any(layer.children[1:] and not layer.definition.parallel for layer in layers)
     if state.children or state.definition.final or not has_alternatives or _can_be_left(guards, state):
         return False
-    holders = analysis.index.ancestors(guards.chart.machine)
+    if any(getattr(each, "_interrupts", False) for each in analysis.index.ancestors(guards.chart.machine)):
+        return False
     states = (each for outer in analysis.searches.values() for each in outer.guards.states)
     hosts = (each for each in states if analysis.index.contains(each.definition, guards.chart.machine))
-    return not any(isinstance(each, _INTERRUPTERS) for each in holders) and not any(map(interrupting, hosts))
+    return not any(map(interrupting, hosts))
 
 
 def _can_be_left(guards: Guards, leaf: Vertex) -> bool:

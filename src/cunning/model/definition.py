@@ -61,6 +61,8 @@ class Node(Identified):
 
     _waits: ClassVar[bool] = False
     """Whether it is meant to take time, which makes it a fault in `enter` or `exit`."""
+    _interrupts: ClassVar[bool] = False
+    """Whether it may stop a child that is still running, so that a state inside is no dead end."""
 
     @classmethod
     def _shape(cls) -> Shape:

@@ -49,16 +49,21 @@ class Selector(Composite):
 class ReactiveSequence(Composite):
     """A sequence that begins at its first child every tick, so earlier conditions are tested again."""
 
+    _interrupts = True
+
 
 @dataclass(frozen=True)
 class ReactiveSelector(Composite):
     """A selector that begins at its first child every tick, so a higher branch can take over."""
+
+    _interrupts = True
 
 
 @dataclass(frozen=True)
 class Parallel(Composite):
     """Runs all its children at once. All of them, or `count`, must succeed."""
 
+    _interrupts = True
     _: KW_ONLY
     count: Annotated[int | Expr | Function | None, Value(Type.INT, least=1)] = None
     """How many children must succeed; by default all."""
@@ -72,6 +77,8 @@ class Parallel(Composite):
 @dataclass(frozen=True)
 class Race(Composite):
     """Runs all its children at once. The first to finish decides."""
+
+    _interrupts = True
 
 
 @dataclass(frozen=True)
@@ -129,7 +136,7 @@ class Retry(Decorator):
 class Timeout(Decorator):
     """Cuts its child off and fails after `seconds`."""
 
-    _waits = True
+    _waits = _interrupts = True
     _: KW_ONLY
     seconds: Amount
     """How long the child may run."""

@@ -110,7 +110,7 @@ class Behavior(Identified):
 class Utility(BuiltIn):
     """Scores its behaviors and runs the one it picks."""
 
-    _waits = True
+    _waits = _interrupts = True
     behaviors: Annotated[Sequence[Behavior], Named(lambda: Behavior)]
     """What it chooses from, by name."""
     _: KW_ONLY
