@@ -59,6 +59,7 @@ def test_its_run_state_goes_through_a_save(python):
 def test_a_recording_holds_its_end_and_explains_what_came_of_it(command):
     assert "6 Owl end Perch#do status=SUCCEEDED" in " ".join(command("log owl.db").split())
     assert "Perch had not finished" in command("why owl.db --agent Owl --tick 2 --not Hunt")
+    assert "Running: the delay" in command("why owl.db --agent Owl --tick 2")
     assert "because Perch was done" in command("why owl.db --agent Owl --tick 7")
 
 

@@ -106,7 +106,7 @@ class BrainObserver:
             return
         copy, fields = self._copy, {}
         for key, value in values.items():
-            if key == "edge":
+            if key == "transition":
                 fields["transition"] = value.key
                 if kind == "transition":
                     fields["targets"] = list(value.as_written.targets) or [value.targets_in_words]

@@ -48,7 +48,7 @@ class EventLog:
         if kind in ("heard", "transition", "latched") and values["message"]:
             self._mark_handled(values["message"])
         if kind == "transition":
-            fired = values["edge"]
+            fired = values["transition"]
             self.add(kind, f"{fired.source.definition.path} -> {fired.targets_in_words}", owner, fired.key)
         elif kind in ("enter", "exit"):
             # An id is the path, with a number if another has that path too.

@@ -75,12 +75,16 @@ def _event_lines(moment: Moment) -> list[str]:
             lines.append(f"{event['node']} raised {event['type']}: {event['text']}")
         elif event["kind"] == "control":
             lines.append(f"The brain was {event['text']}")
-    actions = [
-        name_of(nodes[id])
-        for id in moment.running
-        if isinstance(nodes.get(id), Call | model.Wait | model.WaitFor)
-    ]
+    actions = [name_of(nodes[id]) for id in moment.running if _is_at_work(nodes.get(id), moment)]
     return list(dict.fromkeys(lines)) + ([f"Running: {listed(actions)}"] if actions else [])
+
+
+def _is_at_work(node: Any, moment: Moment) -> bool:
+    """Tell whether a running node is an action, or is one that waits and has no child running."""
+    if not isinstance(node, model.Node) or isinstance(node, model.Machine | model.Utility):
+        return False
+    has_child = any(child.id in moment.running for _, child in children_of(node))
+    return isinstance(node, Call) or (node._waits and not has_child)
 
 
 def find(moment: Moment, name: str) -> list[Any]:

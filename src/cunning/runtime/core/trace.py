@@ -19,8 +19,8 @@ logs_at = logger.isEnabledFor
 """`BrainState.note` asks this before each `event`, so that only a reader makes it cost anything."""
 
 _SENTENCES = {
-    "transition": "{owner} -> {edge.targets_in_words} ({edge.triggers_in_words})",
-    "held": "{owner} -> {edge.targets_in_words} is held back by the lock of {by}",
+    "transition": "{owner} -> {transition.targets_in_words} ({transition.triggers_in_words})",
+    "held": "{owner} -> {transition.targets_in_words} is held back by the lock of {by}",
     "locked": "{owner} does not reconsider, because of the lock of {by}",
     "start": "start {action} at {owner}",
     "stop": "stop {action} at {owner}: {status}, {reason}",
@@ -82,7 +82,7 @@ def changed(current: Observer | None, observer: Observer, *, is_added: bool) -> 
 
 
 def describe(kind: str, owner: str, values: dict[str, Any]) -> str:
-    sentence = _SENTENCES[kind if kind != "held" or "edge" in values else "locked"].format(
+    sentence = _SENTENCES[kind if kind != "held" or "transition" in values else "locked"].format(
         owner=owner, **values
     )
     return sentence if values.get("target") is None else f"{sentence} [target {values['target']!r}]"

@@ -177,7 +177,7 @@ class StepWriter:
         for number, (transition, _) in enumerate(enabled):
             message, self._causes[transition] = f"message_{number}", f"cause_{number}"
             self._add(f"cause_{number} = {self._name('transition', transition.as_written)}, {message}")
-            about = f"edge={self._name('transition', transition)}, message={message} and {message}.name"
+            about = f"transition={self._name('transition', transition)}, message={message} and {message}.name"
             self._note("transition", transition.source.definition.id, about)
 
     def write(self, operation: Operation) -> None:

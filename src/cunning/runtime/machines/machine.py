@@ -199,7 +199,7 @@ class MachineRun(LayerRun[MachinePlan]):
             for transition in latching:
                 source = leaf.around(transition.source)
                 source.open_pending().latched[transition.key] = message
-                self.brain.note("latched", source.plan.id, edge=transition, message=message.name)
+                self.brain.note("latched", source.plan.id, transition=transition, message=message.name)
         if takers := [taker for taker, _, _ in answers if taker is not None]:
             self.fire(*takers)
         return True

@@ -212,7 +212,7 @@ class StateRun(LayerRun[StatePlan]):
             if any(map(StateRun.is_locked, inside)):
                 if self.brain.traces():
                     by, name = lock_holder(inside), message and message.name
-                    self.brain.note("held", self.plan.id, edge=transition, by=by, message=name)
+                    self.brain.note("held", self.plan.id, transition=transition, by=by, message=name)
                 return None
         return enabled, plan, self, message
 
