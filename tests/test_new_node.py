@@ -28,6 +28,15 @@ from cunning import load
 from cunning.debugger.editor.tuning.inputs import inputs_of
 print(*(f"{each['name']}:{each['type']}" for each in inputs_of(load("owl.yaml"), ())))
 """
+WRAP_AND_ADD = """
+from pathlib import Path
+from cunning.editing import AssetFile, apply_edits
+edits = [
+    {"do": "wrap", "at": ["root"], "kind": "fallback"},
+    {"do": "add", "to": ["root", "fallback"], "value": "run"},
+]
+print(apply_edits(AssetFile(Path("new.yaml"), Path.cwd()), "root: walk", edits).text)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -69,3 +78,7 @@ def test_the_checker_finds_nothing_wrong_with_it(command):
 
 def test_the_sandbox_offers_a_number_for_what_its_field_reads(python):
     assert python("-c", SANDBOX_CONTROLS).split() == ["patience:float"]
+
+
+def test_the_editor_gives_a_new_composite_a_list_of_children(python):
+    assert YAML().load(python("-c", WRAP_AND_ADD)) == {"root": {"fallback": ["walk", "run"]}}

@@ -1,4 +1,4 @@
-"""A copy of cunning with one more decorator, added by the recipe in docs/architecture.md."""
+"""A copy of cunning with a new decorator and a new composite, added by the recipe in docs/architecture.md."""
 
 import os
 import shutil
@@ -17,6 +17,11 @@ class Delay(Decorator):
     _: KW_ONLY
     pause: Amount
     """How long to wait first."""
+
+
+@dataclass(frozen=True)
+class Fallback(Composite):
+    """Runs its children in order until one succeeds."""
 '''
 RUN = """
 class DelayRun(OneChildRun[Plan]):
@@ -29,7 +34,7 @@ class DelayRun(OneChildRun[Plan]):
     def proceed(self, *, updates: bool) -> Status:
         return RUNNING if self.brain.now < self.due_at else super().proceed(updates=updates)
 """
-LINE = "model.tree.Delay: decorators.DelayRun,"
+LINE = "model.tree.Delay: decorators.DelayRun, model.tree.Fallback: composites.SelectorRun,"
 
 OWL = """\
 cunning: 1

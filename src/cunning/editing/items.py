@@ -3,14 +3,17 @@
 import itertools
 import re
 
+from ..model.definition import word_of
+from ..model.tree import Composite
 from ..model.uses import ADDED_TO
+from ..runtime.tooling import NODES
 from .data import MISSING, Address, EditError, spelled
 from .draft import Draft
 from .pieces import Piece
 
 _USUAL_WEIGHT = Piece(1)
 _HOLDS_ONE_NODE = ("root", "do", "then", "else")
-COMPOSITES = ("sequence", "selector", "reactive_sequence", "reactive_selector", "parallel", "race", "random")
+COMPOSITES = tuple(word_of(kind) for kind in NODES if issubclass(kind, Composite))
 _NEEDS_NO_EMPTY_LIST = (*ADDED_TO, "initial", "rules", "histories")
 
 
