@@ -42,31 +42,21 @@ class Analysis:
         self._findings: dict[str, Finding] = {}
         self._unchecked: dict[str, Finding] = {}
 
-    def add_finding(
-        self,
-        code: str,
-        about: Any,
-        message: str,
-        *,
-        story: Story | None = None,
-        cause: Finding | None = None,
-        **where: Any,
-    ) -> Finding | None:
+    def add_finding(self, code: str, about: Any, message: str, **details: Any) -> Finding | None:
         """Report a finding about a definition, unless the asset ignores it there."""
         if self.is_ignored(code, about):
             return None
-        finding = self._finding(code, about, message, cause=cause, story=story, **where)
+        finding = self._finding(code, about, message, **details)
         return self._findings.setdefault(str(finding), finding)
 
-    def add_unchecked(self, code: str, about: Any, message: str, **where: Any) -> None:
+    def add_unchecked(self, code: str, about: Any, message: str, **details: Any) -> None:
         if not self.is_ignored(code, about):
-            question = self._finding(code, about, message, **where)
+            question = self._finding(code, about, message, **details)
             self._unchecked.setdefault(str(question), question)
 
     def is_ignored(self, code: str, about: Any) -> bool:
-        return any(
-            code in (getattr(each, "ignore", None) or ()) for each in (about, *self.index.ancestors(about))
-        )
+        holders = (about, *self.index.ancestors(about))
+        return any(code in (getattr(each, "ignore", None) or ()) for each in holders)
 
     def _finding(
         self,
@@ -80,9 +70,8 @@ class Analysis:
         story: Story | None = None,
         cause: Finding | None = None,
     ) -> Finding:
-        holders = (about, *self.index.ancestors(about))
         if node is None:
-            owners = (transition.source.definition,) if transition else holders
+            owners = (transition.source.definition,) if transition else (about, *self.index.ancestors(about))
             node = next((each.id for each in owners if hasattr(each, "id")), "")
         key = transition.key if transition else None
         file, line, column = place or about._place
@@ -90,9 +79,7 @@ class Analysis:
 
     def report(self) -> CheckReport:
         def in_order(found: dict[str, Finding]) -> tuple[Finding, ...]:
-            return tuple(
-                sorted(found.values(), key=lambda each: (each.file, each.line or 0, each.column or 0))
-            )
+            return tuple(sorted(found.values(), key=lambda f: (f.file, f.line or 0, f.column or 0)))
 
         return CheckReport(in_order(self._findings), in_order(self._unchecked))
 

@@ -1,6 +1,5 @@
 """Arithmetic on values that may be unknown. Whatever is known is worked out as the game would."""
 
-import dataclasses
 import functools
 import math
 import operator
@@ -13,7 +12,8 @@ from .formulas import Real, Truth, alike, at_most, both, either, floor, is_known
 from .values import Value, of_number, ordered
 
 _HIGHEST_POWER_MULTIPLIED_OUT = 4
-_RUNTIME_FUNCTIONS: dict[str, Callable[..., Any]] = {
+_POWER_POINTS = (0, 0.1, 0.25, 0.5, 0.75, 1, 4, 100)
+ARITHMETIC: dict[str, Callable[..., Any]] = {
     **{name: each.run for name, each in BUILT_IN_FUNCTIONS.items() if each.takes.is_number},
     "+": operator.add,
     "-": operator.sub,
@@ -29,10 +29,6 @@ _RUNTIME_FUNCTIONS: dict[str, Callable[..., Any]] = {
 }
 
 
-def is_arithmetic(operation: str) -> bool:
-    return operation in _RUNTIME_FUNCTIONS and operation != "random"
-
-
 def calculate(operation: str, operands: Sequence[Value], estimates: Estimates) -> Value | None:
     """Return the result, or `None` for a function that has no formula here."""
     raises = either(*(either(each.raises, negated(each.is_numeric)) for each in operands))
@@ -42,7 +38,7 @@ def calculate(operation: str, operands: Sequence[Value], estimates: Estimates) -
     if all(is_known(each.number) and is_known(each.is_nan) for each in operands):
         plain = [math.nan if each.is_nan else each.number for each in operands]
         try:
-            return of_number(_RUNTIME_FUNCTIONS[operation](*plain), raises=raises)
+            return of_number(ARITHMETIC[operation](*plain), raises=raises)
         except (ArithmeticError, ValueError):
             return of_number(0, raises=True)
     result = _formula(operation, numbers, estimates)
@@ -51,16 +47,16 @@ def calculate(operation: str, operands: Sequence[Value], estimates: Estimates) -
     # `min` and `max` keep their first operand unless a later one compares as better, which NaN never does.
     spreading = operands[:1] if operation in ("min", "max", "clamp") else operands
     is_nan = either(result.is_nan, *(each.is_nan for each in spreading))
-    return dataclasses.replace(of_number(result.number, is_nan=is_nan), raises=raises)
+    return of_number(result.number, is_nan=is_nan, raises=raises)
 
 
 def _formula(operation: str, numbers: list[Real], estimates: Estimates) -> Value | None:
     first, last = numbers[0], numbers[-1]
     match operation:
         case "+" | "-" | "*":
-            return of_number(_RUNTIME_FUNCTIONS[operation](*alike(first, last)))
+            return of_number(ARITHMETIC[operation](*alike(first, last)))
         case "number" | "negate":
-            return of_number(_RUNTIME_FUNCTIONS[operation](first))
+            return of_number(ARITHMETIC[operation](first))
         case "quotient":
             return of_number(operator.truediv(*alike(first, last)))
         case "/" | "//" | "%":
@@ -120,12 +116,9 @@ def _power(base: Real, exponent: float, estimates: Estimates) -> Value | None:
         return None
     if exponent in range(_HIGHEST_POWER_MULTIPLIED_OUT + 1):
         return of_number(functools.reduce(operator.mul, [base] * int(exponent)))
-    monotonic = Monotonic(
-        lambda at: arithmetic.power(max(at, 0), exponent), (0, 0.1, 0.25, 0.5, 0.75, 1, 4, 100)
-    )
-    size = estimates.monotonic(
-        f"power {exponent}", monotonic, real_if(at_most(0, base), base, -base), least=0
-    )
+    monotonic = Monotonic(lambda at: arithmetic.power(max(at, 0), exponent), _POWER_POINTS)
+    absolute = real_if(at_most(0, base), base, -base)
+    size = estimates.monotonic(f"power {exponent}", monotonic, absolute, least=0)
     if exponent % 1:
         return of_number(size, is_nan=_is_negative(base))
     return of_number(real_if(_is_negative(base), -size, size) if exponent % 2 else size)

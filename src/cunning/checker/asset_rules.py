@@ -13,7 +13,7 @@ from .formulas import negated
 from .interpreter import Config, SymbolicTick
 from .logic import UndecidedError
 from .probing import probe_rule
-from .search import Search, budget_for, raised_by_steps
+from .search import Search, raised_by_steps
 from .situation import Situation
 from .stepping import Stepper
 from .violations import has_work, report_violation, title_of, violation
@@ -59,8 +59,7 @@ def _exclude_each_other(analysis: Analysis, rule: Rule) -> bool:
 def _search_for(analysis: Analysis, rule: Rule) -> Search | None:
     """Return the one machine that has all that the rule is about, if there is one."""
     index = analysis.index
-    targets = [place for name in (rule.reaches, *rule.never) if name for place in index.named(name)]
-    starts = [place for name in rule.from_ for place in index.named(name)]
+    targets, starts = index.named(rule.reaches, *rule.never), index.named(*rule.from_)
     for search in analysis.searches.values():
         own = {id(state.definition) for state in search.guards.states}
         related = own | set(map(id, index.ancestors(search.guards.chart.machine)))
@@ -72,12 +71,12 @@ def _search_for(analysis: Analysis, rule: Rule) -> Search | None:
 class _RuleCheck:
     def __init__(self, analysis: Analysis, rule: Rule, search: Search) -> None:
         self.analysis, self.rule, self.search, self.guards = analysis, rule, search, search.guards
-        self.stepper = Stepper(self.guards, budget_for(self.guards))
-        self.targets = self._vertices(rule.reaches) if rule.reaches else []
+        self.stepper = Stepper(self.guards)
+        self.targets = self._vertices(rule.reaches)
         self.forbidden = [self._vertices(name) for name in rule.never]
         self.doubt = ""
 
-    def _vertices(self, name: str) -> list[Vertex]:
+    def _vertices(self, name: str | None) -> list[Vertex]:
         named = set(map(id, self.analysis.index.named(name)))
         return [state for state in self.guards.states if id(state.definition) in named]
 
@@ -96,11 +95,8 @@ class _RuleCheck:
         if self.stepper.has_cut_a_loop:
             self.doubt = self.doubt or "a loop of transitions can run for too many rounds to follow"
         is_nested = self.guards.chart.machine is not self.analysis.index.blueprint.root
-        return (
-            self.doubt
-            or self.search.why_incomplete
-            or (probe_rule(self.analysis, self.rule, self.search) if is_nested else "")
-        )
+        doubt = self.doubt or self.search.why_incomplete
+        return probe_rule(self.analysis, self.rule, self.search) if is_nested and not doubt else doubt
 
     def _starting_points(self) -> dict[Vertex, list[Config]]:
         """Group the configurations by the outermost state that the rule starts from."""
@@ -108,12 +104,8 @@ class _RuleCheck:
         for config in self.search.stable:
             states = Situation(self.guards, config.active).in_order[1:]
             start = next((state for state in states if index.lies_under(state.definition, rule.from_)), None)
-            is_exempt = (
-                not rule.from_
-                and rule.reaches
-                and (states[0].definition.final or not config.active.isdisjoint(self.targets))
-            )
-            if start is not None and not is_exempt:
+            is_there = states[0].definition.final or not config.active.isdisjoint(self.targets)
+            if start is not None and not (is_there and rule.reaches and not rule.from_):
                 found.setdefault(start, []).append(config)
         return found
 
@@ -166,10 +158,8 @@ class _RuleCheck:
             rates = map(rate_of, situation.transitions)
             simulation.wait_for_polls(rates, lambda: not violation(analysis, rule, simulation, mark))
         what = violation(analysis, rule, simulation, mark)
-        start = next(
-            (leaf for leaf in situation.leaves if analysis.index.lies_under(leaf.definition, rule.from_)),
-            situation.leaves[0],
-        )
+        starts = (leaf for leaf in situation.leaves if analysis.index.lies_under(leaf.definition, rule.from_))
+        start = next(starts, situation.leaves[0])
         why = self._reason(tick, situation, incoming) if self.targets else ""
         return what is not None and report_violation(analysis, rule, simulation, start.definition, what, why)
 
@@ -184,9 +174,6 @@ class _RuleCheck:
         name = name_of(incoming[0]) + line_of(incoming[0].definition, rule)
         if logic.may_hold(tick.condition, negated(situation.holds(incoming[0], rule.on))):
             return f"{name} does not hold"
-        locks = (
-            v.definition.path
-            for v in situation.protected_from(incoming[0])
-            if logic.may_hold(tick.condition, situation.is_locked(v))
-        )
+        held = situation.protected_from(incoming[0])
+        locks = (v.definition.path for v in held if logic.may_hold(tick.condition, situation.is_locked(v)))
         return f'the lock of {next(locks, "a state")} holds back {name}, which lacks "force: true"'

@@ -68,16 +68,13 @@ def _is_possible(
     transition: ResolvedTransition | None = None,
 ) -> bool:
     """What cannot be decided is listed as unchecked, and taken to be possible."""
-    terms = analysis.terms
+    terms, logic = analysis.terms, analysis.logic
 
     def guard_alone(lookup: Lookup | None) -> Truth:
-        scope = Scope(target=analysis.index.for_each_owner(about), lookup=lookup)
-        return about.when is None or terms.value(term_of(about.when), scope).holds
+        return terms.holds(about.when, Scope(target=analysis.index.for_each_owner(about), lookup=lookup))
 
     try:
-        if not any(map(analysis.logic.can_hold, cases)) or not analysis.logic.can_hold(
-            guard := guard_alone(None)
-        ):
+        if not any(map(logic.can_hold, cases)) or not logic.can_hold(guard := guard_alone(None)):
             return False
         if terms.estimates.are_in(guard) and example_of(terms, guard_alone) is None:
             return False
@@ -116,11 +113,7 @@ def _ranges(analysis: Analysis, term: Term) -> str:
     blueprint, said = analysis.index.blueprint, []
     for name in dict.fromkeys(part.name for part in walk(term) if isinstance(part, Read)):
         declared = blueprint.inputs.get(name) or blueprint.blackboard.get(name)
-        if declared is not None:
-            bounds = [
-                f"at {word} {n:g}"
-                for word, n in (("least", declared.min), ("most", declared.max))
-                if n is not None
-            ]
-            said += [f"{name} is {' and '.join(bounds)}"] if bounds else []
+        limits = (("least", declared.min), ("most", declared.max)) if declared else ()
+        if bounds := [f"at {word} {number:g}" for word, number in limits if number is not None]:
+            said.append(f"{name} is {' and '.join(bounds)}")
     return f" ({'; '.join(said)})" if said else ""

@@ -14,7 +14,7 @@ from .formulas import Truth, both, either, implies, negated
 from .guards import Guards, leaves_in, with_ancestors
 from .interpreter import Config, SymbolicTick
 from .logic import UndecidedError
-from .search import Search, budget_for
+from .search import Search
 from .simulation import Checkpoint, Simulation
 from .situation import Situation
 from .stepping import Stepper
@@ -35,19 +35,15 @@ class _Step(NamedTuple):
 def check_cycles(analysis: Analysis, search: Search) -> None:
     guards, machine = search.guards, search.guards.chart.machine
     try:
-        steps = [
-            step
-            for leaf in leaves_in(guards.chart.root)
-            if leaf in search.entries
-            for step in _steps_from(guards, leaf)
-        ]
+        leaves = (leaf for leaf in leaves_in(guards.chart.root) if leaf in search.entries)
+        steps = [step for leaf in leaves for step in _steps_from(guards, leaf)]
         for _ in range(_MOST_CYCLES):
             steps = _on_cycles(steps)
             cycle = _a_cycle(analysis, steps)
             if cycle is None:
                 return
             _report(analysis, search, cycle)
-            steps = [step for step in steps if step.transition.original is not _blamed(cycle).original]
+            steps = [step for step in steps if step.transition.original is not cycle[-1].transition.original]
         why = f"only the first {_MOST_CYCLES} were looked at"
     except UndecidedError as error:
         why = str(error)
@@ -56,7 +52,7 @@ def check_cycles(analysis: Analysis, search: Search) -> None:
 
 def _steps_from(guards: Guards, leaf: Vertex) -> Iterator[_Step]:
     active = with_ancestors(leaf)
-    situation, stepper = Situation(guards, active, just_entered=active), Stepper(guards, budget_for(guards))
+    situation, stepper = Situation(guards, active, just_entered=active), Stepper(guards)
     none_before: Truth = True
     for transition in ranked(leaf):
         takes = situation.takes(transition)
@@ -124,13 +120,9 @@ def _a_cycle(analysis: Analysis, steps: list[_Step]) -> list[_Step] | None:
     return cycle[start:] + cycle[:start]
 
 
-def _blamed(cycle: list[_Step]) -> ResolvedTransition:
-    """The last transition is the one that closes the cycle."""
-    return cycle[-1].transition
-
-
 def _report(analysis: Analysis, search: Search, cycle: list[_Step]) -> None:
-    transitions, blamed = [step.transition for step in cycle], _blamed(cycle)
+    """The transition that closes the cycle is blamed."""
+    transitions, blamed = [step.transition for step in cycle], cycle[-1].transition
     if any(analysis.is_ignored(_CODE, each.definition) for each in transitions):
         return
     paths = [each.source.definition.path for each in transitions]

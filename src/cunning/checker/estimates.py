@@ -48,9 +48,7 @@ class Estimates:
         name = f"sin({operand.get_id()})"
         if name not in self._by_name:
             each = self._by_name[name] = _Estimate(operand, self._logic.real(name), math.sin, rises=False)
-            self._logic.declare(
-                name, both(at_most(-1, each.result), at_most(each.result, 1), _bounds_at(each, 0))
-            )
+            self._logic.declare(name, both(_is_between(-1, each.result, 1), _bounds_at(each, 0)))
         return self._by_name[name].result
 
     def are_in(self, formula: Truth) -> bool:
@@ -59,7 +57,7 @@ class Estimates:
     def tighten(self, solution: Solution) -> None:
         """Rule out a solution that relied on a loose bound, and those near it."""
         for name, each in self._by_name.items():
-            if solution.decides(name):
+            if name in solution.names:
                 point = solution.of(each.operand)
                 step = max(abs(point) * 0.03, 0.03)
                 near = (point, *(float(f"{point + step * side:.3g}") for side in (-4, -1, 1, 4)))
@@ -72,16 +70,14 @@ def _bounds_at(each: _Estimate, point: float) -> Truth:
         return True
     slack = 0 if value % 1 == 0 else abs(value) * _SLACK
     low, high = value - slack, value + slack
-    is_before, is_after = at_most(each.operand, point), at_most(point, each.operand)
     if each.rises:
-        return both(
-            implies(is_before, at_most(each.result, high)), implies(is_after, at_most(low, each.result))
-        )
-    # A sine is nowhere steeper than 1.
-    away = each.operand - point
-    return both(
-        *(
-            implies(is_on_side, both(at_most(low - gap, each.result), at_most(each.result, high + gap)))
-            for is_on_side, gap in ((is_before, -away), (is_after, away))
-        )
-    )
+        before, after = at_most(each.result, high), at_most(low, each.result)
+    else:
+        # A sine is nowhere steeper than 1.
+        away = each.operand - point
+        before, after = (_is_between(low - gap, each.result, high + gap) for gap in (-away, away))
+    return both(implies(at_most(each.operand, point), before), implies(at_most(point, each.operand), after))
+
+
+def _is_between(low: Real, number: Real, high: Real) -> Truth:
+    return both(at_most(low, number), at_most(number, high))

@@ -60,13 +60,10 @@ def _drawn(unknown: Unknown, random: Random) -> Any:
     if kind is Type.STR or (kind is Type.OBJECT and unknown.address == (unknown.key,)):
         return default_value(unknown)
     reach = random.choice([1, 10, 100])
-    low = (
-        min(0, (declared.max or 0) - reach * (declared.max is not None))
-        if declared.min is None
-        else declared.min
-    )
+    low = declared.min
+    if low is None:
+        low = 0 if declared.max is None else min(0, declared.max - reach)
     high = low + reach if declared.max is None else declared.max
-    number = random.choice(
-        [low, high, round(random.uniform(low, min(high, low + 1e9)), 0 if kind is Type.INT else 2)]
-    )
+    between = round(random.uniform(low, min(high, low + 1e9)), 0 if kind is Type.INT else 2)
+    number = random.choice([low, high, between])
     return default_value(unknown) if declared._objection(number) else number

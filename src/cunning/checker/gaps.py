@@ -26,18 +26,15 @@ def check_gaps(analysis: Analysis, search: Search) -> None:
                 continue
             targets = {target for each in own if listens_for(each, message) for target in each.targets}
             siblings = [child for child in layer.children if not child.definition.final]
-            handlers = [
-                child for child in siblings if any(matches(each, message) for each in patterns[child])
-            ]
-            ignoring = [
-                c
-                for c in siblings
-                if c not in handlers and c in search.stable_by_state and not any(map(c.contains, targets))
-            ]
+            handlers = [each for each in siblings if any(matches(on, message) for on in patterns[each])]
+            others = (each for each in siblings if each not in handlers and each in search.stable_by_state)
+            ignoring = [each for each in others if not any(map(each.contains, targets))]
             # Where each state has a successor of its own, the message only means "next".
             is_a_reaction = len(targets) * 2 <= len(handlers) or len(targets) < 2
             if len(ignoring) == 1 and len(handlers) > 1 and is_a_reaction:
-                _report(analysis, search, ignoring[0], message, handlers, targets)
+                state, story = ignoring[0].definition, _story(analysis, search, ignoring[0], message, targets)
+                sentence = f"{state.path} ignores the message {message}, which {_named(handlers)} handle"
+                analysis.add_finding("message-gap", state, sentence, story=story)
 
 
 def _patterns_in(state: Vertex) -> set[str]:
@@ -48,20 +45,9 @@ def _patterns_in(state: Vertex) -> set[str]:
     return patterns
 
 
-def _report(
-    analysis: Analysis,
-    search: Search,
-    state: Vertex,
-    message: str,
-    handlers: list[Vertex],
-    targets: set[Vertex],
-) -> None:
-    names = [each.definition.name for each in handlers]
-    others = listed(names if len(names) <= _MOST_NAMED else [*names[:3], f"{len(names) - 3} more"])
-    sentence = f"{state.definition.path} ignores the message {message}, which {others} handle"
-    analysis.add_finding(
-        "message-gap", state.definition, sentence, story=_story(analysis, search, state, message, targets)
-    )
+def _named(states: list[Vertex]) -> str:
+    names = [each.definition.name for each in states]
+    return listed(names if len(names) <= _MOST_NAMED else [*names[:3], f"{len(names) - 3} more"])
 
 
 def _story(

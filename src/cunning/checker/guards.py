@@ -1,10 +1,11 @@
 """The formulas of one machine that are the same at every moment."""
 
+import functools
 from collections.abc import Iterable, Iterator
 from typing import Any, cast
 
 from ..decisions.transitions import triggers
-from ..expressions import Read, Term, walk
+from ..expressions import Read, walk
 from ..model import Machine, Repeat, Sequence, Utility, Wait
 from ..model.chart import Chart, ResolvedTransition, Vertex
 from ..model.definition import Checked
@@ -63,26 +64,19 @@ class Guards:
         self.target = index.for_each_owner(chart.machine)
         self._patterns = {on for each in transitions_in(self.states) for on in each.definition.on}
         self.has_locks = can_lock(chart.machine)
-        self._triggers: dict[ResolvedTransition, list[Term]] = {}
-        self._inner_locks: dict[Vertex, bool] = {}
-        self._inputs: dict[ResolvedTransition, frozenset[str] | None] = {}
+        self.triggers = functools.cache(triggers)
+        self.inputs_of = functools.cache(self._inputs_of)
+        self._can_lock_inside = functools.cache(lambda vertex: can_lock(vertex.definition.do))
         self.holding: dict[tuple[ResolvedTransition, str | None, bool], Truth] = {}
         """By transition, message and whether the source was just entered."""
 
-    def inputs_of(self, transition: ResolvedTransition) -> frozenset[str] | None:
+    def _inputs_of(self, transition: ResolvedTransition) -> frozenset[str] | None:
         """Return the names that its triggers read, or `None` if they also ask about other states."""
-        if transition not in self._inputs:
-            parts = [part for term in self.triggers(transition) for part in walk(term)]
-            asks = any(getattr(part, "operation", "") == "is_in" for part in parts)
-            names = frozenset(part.name for part in parts if isinstance(part, Read))
-            is_open = asks or "group" in names or (transition.definition.done and transition.source.children)
-            self._inputs[transition] = None if is_open else names
-        return self._inputs[transition]
-
-    def triggers(self, transition: ResolvedTransition) -> list[Term]:
-        if transition not in self._triggers:
-            self._triggers[transition] = triggers(transition)
-        return self._triggers[transition]
+        parts = [part for term in self.triggers(transition) for part in walk(term)]
+        asks = any(getattr(part, "operation", "") == "is_in" for part in parts)
+        names = frozenset(part.name for part in parts if isinstance(part, Read))
+        is_open = asks or "group" in names or (transition.definition.done and transition.source.children)
+        return None if is_open else names
 
     def messages_for(self, transition: ResolvedTransition) -> list[str]:
         """Return a name for each of its patterns that as few other patterns as possible match."""
@@ -124,6 +118,5 @@ class Guards:
         return rate_of(transition) is None or self.unknowns.flag(f"{rate_of(transition)} is due")
 
     def has_inner_lock(self, vertex: Vertex) -> Truth:
-        if vertex not in self._inner_locks:
-            self._inner_locks[vertex] = can_lock(vertex.definition.do)
-        return self._inner_locks[vertex] and self.unknowns.flag(f"{vertex.definition.id} has a lock inside")
+        key = f"{vertex.definition.id} has a lock inside"
+        return self._can_lock_inside(vertex) and self.unknowns.flag(key)

@@ -65,9 +65,9 @@ class AssetIndex:
         """Return the id of the behavior whose `for_each` gives a definition its target, if one does."""
         return next((each.id for each in self.ancestors(definition) if getattr(each, "for_each", None)), "")
 
-    def named(self, name: str) -> list[Any]:
-        """Return the states and behaviors that `is_in` or a rule means by a name."""
-        return [place for place in self.places if f"/{place.path}".endswith(f"/{name}")]
+    def named(self, *names: str | None) -> list[Any]:
+        """Return the states and behaviors that `is_in` or a rule means by some names."""
+        return [p for name in names if name for p in self.places if f"/{p.path}".endswith(f"/{name}")]
 
     def lies_under(self, place: Any, names: Any) -> bool:
         return not names or any(is_on_path(name, place.path) for name in names)

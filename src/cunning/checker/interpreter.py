@@ -57,9 +57,10 @@ class SymbolicTick:
 class Interpreter:
     """One that `is_conservative` also allows for a game whose actions change any value, at any step."""
 
-    def __init__(self, guards: Guards, budget: int, *, is_conservative: bool = False) -> None:
+    def __init__(self, guards: Guards, *, is_conservative: bool = False) -> None:
         self.guards = guards
-        self.budget = budget
+        self.budget = 12_000 + 60 * len(guards.states)
+        """How many more questions it may ask."""
         self.is_conservative = is_conservative
 
     def situation(self, tick: SymbolicTick) -> Situation:

@@ -1,7 +1,7 @@
 """Asks the solver, within a bounded effort."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import z3  # type: ignore[import-untyped]
 
@@ -18,20 +18,17 @@ class UndecidedError(Exception):
     """The solver or a search gave up. The message says why."""
 
 
-class Solution:
-    """Values that make a formula hold. It `decides` only the variables that the formula is about."""
+class Solution(NamedTuple):
+    """Values that make a formula hold."""
 
-    def __init__(self, model: Any, names: frozenset[str]) -> None:
-        self._model = model
-        self._names = names
-
-    def decides(self, name: str) -> bool:
-        return name in self._names
+    model: Any
+    names: frozenset[str]
+    """The variables that the formula is about. It decides no others."""
 
     def of(self, formula: Any) -> Any:
         if is_known(formula):
             return formula
-        value = self._model.eval(formula, model_completion=True)
+        value = self.model.eval(formula, model_completion=True)
         if z3.is_bool(value):
             return z3.is_true(value)
         fraction = (value.approx(20) if z3.is_algebraic_value(value) else value).as_fraction()
@@ -77,7 +74,7 @@ class Logic:
         if is_known(formula):
             return bool(formula)
         if (key := formula.get_id()) not in self._answers:
-            self._answers[key] = formula, self._solve(formula, needs_values=False) is not None
+            self._answers[key] = formula, self.solve(formula, needs_values=False) is not None
         return self._answers[key][1]
 
     def may_hold(self, *parts: Truth) -> bool:
@@ -86,10 +83,6 @@ class Logic:
             return self.can_hold(*parts)
         except UndecidedError:
             return True
-
-    def solve(self, formula: Truth, preferences: Iterable[Truth] = ()) -> Solution | None:
-        """Solve a formula, meeting `preferences` if it can. Of two that clash, the later is dropped."""
-        return self._solve(formula, [each for each in preferences if not is_known(each)])
 
     def variables_in(self, formula: Any) -> frozenset[str]:
         if is_known(formula):
@@ -122,9 +115,11 @@ class Logic:
         self._variables[variable.get_id()] = variable, frozenset([name])
         return variable
 
-    def _solve(
-        self, formula: Truth, preferences: Sequence[Truth] = (), *, needs_values: bool = True
+    def solve(
+        self, formula: Truth, preferences: Iterable[Truth] = (), *, needs_values: bool = True
     ) -> Solution | None:
+        """Solve a formula, meeting `preferences` if it can. Of two that clash, the later is dropped."""
+        preferences = [each for each in preferences if not is_known(each)]
         if formula is False:
             return None
         names, facts = set[str](), []
@@ -139,7 +134,7 @@ class Logic:
         try:
             if not is_known(whole):
                 z3.Z3_solver_assert(self._context.ref(), solver.solver, whole.ast)
-            answer = self._check_preferring(list(preferences))
+            answer = self._check_preferring(preferences)
             if answer == z3.unknown and self._give_ups < MOST_GIVE_UPS:
                 # A fresh solver has other methods, which are complete for polynomials.
                 solver = z3.Solver(ctx=self._context)
@@ -157,7 +152,6 @@ class Logic:
         while (answer := self._solver.check(*preferences)) == z3.unsat and preferences:
             if not (core := {each.get_id() for each in self._solver.unsat_core()}):
                 break
-            preferences.pop(
-                max((at for at, each in enumerate(preferences) if each.get_id() in core), default=-1)
-            )
+            clashing = (at for at, each in enumerate(preferences) if each.get_id() in core)
+            preferences.pop(max(clashing, default=-1))
         return answer

@@ -1,5 +1,6 @@
 """`unused-name`."""
 
+import functools
 import inspect
 from typing import Any
 
@@ -12,35 +13,25 @@ from .index import fields_in
 
 def check_names(analysis: Analysis) -> None:
     index, blueprint = analysis.index, analysis.index.blueprint
+    if analysis.is_ignored("unused-name", blueprint.root):
+        return
     declared = (Source.INPUT, Source.BLACKBOARD)
     read = {part.name for part in index.parts if isinstance(part, Read) and part.source in declared}
     code = [each.callee.code for each in index.definitions if isinstance(each, Call)]
     code += [part.function for part in index.parts if isinstance(part, Invoke)]
     code += [blueprint.names.functions.get(name) for name in blueprint.inputs]
     in_code = {word for each in {id(each): each for each in code}.values() for word in _words_in(each)}
-    written = set(index.written)
     named = (node for node in index.definitions if isinstance(node, Call) or hasattr(node, "into"))
-    written |= {value for node in named for value in fields_in(node) if isinstance(value, str)}
-
-    unused = [
-        *(
-            (each, each._place, f'the input "{name}" is never read')
-            for name, each in blueprint.inputs.items()
-            if name not in read | in_code
-        ),
-        *(
-            (each, each._place, f'the blackboard entry "{name}" is never read or written')
-            for name, each in blueprint.blackboard.items()
-            if name not in read and name not in written and name not in in_code
-        ),
-        *(
-            (blueprint.root, place, f'"{name}" is defined and never used')
-            for name, place in blueprint.unused.items()
-        ),
-    ]
-    if not analysis.is_ignored("unused-name", blueprint.root):
-        for about, place, sentence in unused:
-            analysis.add_finding("unused-name", about, sentence, place=place, node="")
+    written = index.written | {value for node in named for value in fields_in(node) if isinstance(value, str)}
+    report = functools.partial(analysis.add_finding, "unused-name", node="")
+    for name, declaration in blueprint.inputs.items():
+        if name not in read and name not in in_code:
+            report(declaration, f'the input "{name}" is never read')
+    for name, entry in blueprint.blackboard.items():
+        if name not in read and name not in written and name not in in_code:
+            report(entry, f'the blackboard entry "{name}" is never read or written')
+    for name, place in blueprint.unused.items():
+        report(blueprint.root, f'"{name}" is defined and never used', place=place)
 
 
 def _words_in(code: Any) -> set[str]:
@@ -52,8 +43,5 @@ def _words_in(code: Any) -> set[str]:
     if not inspect.iscode(code):
         return set()
     texts = (each for each in code.co_consts if isinstance(each, str))
-    return {
-        *code.co_names,
-        *texts,
-        *(word for each in code.co_consts if inspect.iscode(each) for word in _words_in(each)),
-    }
+    inner = (word for each in code.co_consts if inspect.iscode(each) for word in _words_in(each))
+    return {*code.co_names, *texts, *inner}

@@ -34,11 +34,8 @@ def check_priorities(analysis: Analysis, search: Search) -> None:
         explicit = [each for each in transitions_of(state) if each.definition.priority is not None]
         for first, second in itertools.combinations(explicit, 2):
             pair = first.original, second.original
-            if (
-                pair not in settled
-                and _are_tied(first, second)
-                and _check_tie(analysis, search, first, second)
-            ):
+            is_open = pair not in settled and _are_tied(first, second)
+            if is_open and _check_tie(analysis, search, first, second):
                 settled.add(pair)
 
 

@@ -6,7 +6,6 @@ from typing import Any
 
 from ..model import Behavior, State
 from ..model.declarations import Rule
-from ..model.definition import term_of
 from ..rules.locks import breaks_locks
 from ..rules.transitions import matches
 from .analysis import Analysis
@@ -27,24 +26,18 @@ _MOST_STARTS = 20
 def probe_rule(analysis: Analysis, rule: Rule, kept_by: Search | None = None) -> str:
     """Try a rule on the real brain, and return what remains in doubt. One machine may be known to keep it."""
     index = analysis.index
-    targets = [place for name in (rule.reaches, *rule.never) if name for place in index.named(name)]
+    targets = index.named(rule.reaches, *rule.never)
     holder = kept_by.guards.chart.machine if kept_by else next(index.ancestors(targets[0]))
     selector = analysis.selectors.get(holder.id) if len(targets) == 1 else None
 
     def when(lookup: Lookup | None) -> Truth:
-        return (
-            rule.when is None
-            or analysis.terms.value(term_of(rule.when), Scope(message=rule.on, lookup=lookup)).holds
-        )
+        return analysis.terms.holds(rule.when, Scope(message=rule.on, lookup=lookup))
 
     def is_violated(lookup: Lookup | None) -> Truth:
         assert selector is not None
-        is_wrong = (
-            negated(selector.takes_over(targets[0], lookup))
-            if rule.reaches
-            else selector.offer(targets[0], lookup).condition
-        )
-        return both(when(lookup), is_wrong)
+        if rule.reaches:
+            return both(when(lookup), negated(selector.takes_over(targets[0], lookup)))
+        return both(when(lookup), selector.offer(targets[0], lookup).condition)
 
     wrong = example_of(analysis.terms, is_violated) if selector else None
     cut_off = both(when(None), _is_cut_off(analysis, rule, holder))
@@ -70,17 +63,14 @@ def _reacts_in_time(rule: Rule, selector: UtilityModel, behavior: Behavior) -> b
     is_told = rule.on is not None and any(matches(name, rule.on) for name in utility.reconsider_on)
     rescores = utility.every is None or is_told or (rule.on is None and utility.every != "never")
     locks = selector.rivals_of(behavior) if rule.reaches else [behavior]
-    return (
-        rescores
-        and not utility.once
-        and ((breaks_locks(behavior) and bool(rule.reaches)) or not any(map(can_lock, locks)))
-    )
+    is_forced = breaks_locks(behavior) and bool(rule.reaches)
+    return rescores and not utility.once and (is_forced or not any(map(can_lock, locks)))
 
 
 def _is_cut_off(analysis: Analysis, rule: Rule, holder: Any) -> Truth:
     """Return when what lies around a machine or selector may stop it, or may not have started it."""
     ancestors, cases = list(analysis.index.ancestors(holder)), []
-    starts = [place for name in rule.from_ for place in analysis.index.named(name)]
+    starts = analysis.index.named(*rule.from_)
     host = next((each for each in ancestors if isinstance(each, State | Behavior)), holder)
     if not all(place is host or analysis.index.contains(host, place) for place in starts):
         return True
@@ -111,7 +101,7 @@ def _is_shown(analysis: Analysis, rule: Rule, start: Any, condition: Truth) -> b
         return False
     values = witnesses.values_for(simulation, condition, witnesses.others_unchanged(simulation))
     # What no step can set, such as `elapsed`, would only be assumed.
-    when = rule.when and analysis.terms.value(term_of(rule.when), Scope(message=rule.on)).holds
+    when = analysis.terms.holds(rule.when, Scope(message=rule.on))
     if values is None or not all(unknown.address for unknown in analysis.unknowns.among(when)):
         return False
     simulation.set(values)

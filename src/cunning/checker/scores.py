@@ -43,9 +43,8 @@ def check_scores(analysis: Analysis) -> None:
             except UndecidedError as error:
                 why = str(error)
             if why:
-                analysis.add_unchecked(
-                    "never-wins", behavior, f"how {behavior.path} fares against its rivals: {why}"
-                )
+                sentence = f"how {behavior.path} fares against its rivals: {why}"
+                analysis.add_unchecked("never-wins", behavior, sentence)
 
 
 def _why_not(analysis: Analysis, selector: UtilityModel, behavior: Behavior) -> str:
@@ -55,10 +54,8 @@ def _why_not(analysis: Analysis, selector: UtilityModel, behavior: Behavior) -> 
         except UndecidedError:
             return False
 
-    if behavior.when is not None:
-        term, scope = term_of(behavior.when), Scope(target=behavior.id)
-        if not analysis.logic.may_hold(analysis.terms.value(term, scope).holds):
-            return f'its filter "{text_of(term)}" never holds'
+    if not analysis.logic.may_hold(analysis.terms.holds(behavior.when, Scope(target=behavior.id))):
+        return f'its filter "{text_of(term_of(behavior.when))}" never holds'
     rivals = selector.rivals_of(behavior)
     if not selector.is_eligible_in_a_sample(behavior) and loses_to([]):
         return "its score is always 0"
@@ -92,18 +89,13 @@ def _check_consideration(analysis: Analysis, consideration: Any, owner: Any) -> 
         samples = (scored(Sample(seed=seed).lookup) for seed in range(_SAMPLES))
         scores = [score for is_valid, score in samples if is_valid is True]
         if not scores and (values := example_of(analysis.terms, lambda lookup: scored(lookup)[0])) is None:
-            return analysis.add_finding(
-                code, consideration, f"{subject} is never valid, so it always rules its choice out"
-            )
-        usual = scores[0] if scores else scored(Sample(values).lookup)[1]
-        if (
-            all(abs(score - usual) <= _FLAT for score in scores)
-            and example_of(analysis.terms, differs) is None
-        ):
-            sentence = (
-                f"{subject} scores {round(usual, 6):g} over its whole range; check its min, max and curve"
-            )
+            sentence = f"{subject} is never valid, so it always rules its choice out"
             return analysis.add_finding(code, consideration, sentence)
+        usual = scores[0] if scores else scored(Sample(values).lookup)[1]
+        looks_flat = all(abs(score - usual) <= _FLAT for score in scores)
+        if looks_flat and example_of(analysis.terms, differs) is None:
+            sentence = f"{subject} scores {round(usual, 6):g} over its whole range"
+            return analysis.add_finding(code, consideration, f"{sentence}; check its min, max and curve")
         is_valid, score = scored(None)
         why = analysis.unknowns.doubt_about(is_valid) or analysis.unknowns.doubt_about(score)
     except UndecidedError as error:

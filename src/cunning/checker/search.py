@@ -23,21 +23,11 @@ _TICKS_PER_TURN = 40
 """So many ticks from a configuration are followed before others get their turn."""
 
 
-def budget_for(guards: Guards) -> int:
-    """Return how many questions one search may ask."""
-    return 12_000 + 60 * len(guards.states)
-
-
 def raised_by_steps(guards: Guards) -> tuple[set[str], bool]:
     """Return the events that only plain steps raise, and whether any is raised in another way."""
-    machine = guards.chart.machine
-    inside = list(everything_in(machine))
-    lists = (
-        getattr(each, word, ())
-        for each in inside
-        if not isinstance(each, Node)
-        for word in ("enter", "exit", "do")
-    )
+    inside = list(everything_in(guards.chart.machine))
+    owners = (each for each in inside if not isinstance(each, Node))
+    lists = (getattr(each, word, ()) for each in owners for word in ("enter", "exit", "do"))
     plain = {id(each) for steps in lists if type(steps) is tuple for each in steps}
     raises = [node for node in inside if isinstance(node, Raise)]
     others = {node.name for node in raises if id(node) not in plain}
@@ -51,7 +41,7 @@ class Search:
 
     def __init__(self, guards: Guards, *, is_conservative: bool = False) -> None:
         self.guards = guards
-        self.stepper = Stepper(guards, budget_for(guards), is_conservative=is_conservative)
+        self.stepper = Stepper(guards, is_conservative=is_conservative)
         self.stable: dict[Config, list[SymbolicTick]] = {}
         self.stable_by_state: dict[Vertex, list[Config]] = defaultdict(list)
         self.entries: dict[Vertex, list[SymbolicTick]] = {}
@@ -82,8 +72,25 @@ class Search:
 
     @functools.cached_property
     def candidates(self) -> set[Vertex]:
-        """No state but these can be entered."""
-        return _roughly_reachable(self.guards)
+        """No state but these can be entered: a transition with a possible guard leads to each."""
+        root = self.guards.chart.root
+        found, pending = {root}, list(entries(Entrance(root)))
+        while pending:
+            match operation := pending.pop():
+                case Initial(choices):
+                    pending += (each for choice in choices for each in entries(choice))
+                case Resume():
+                    pending += entries(resume(operation, Remembered()))
+                case Enter(state, is_noted) if state not in found:
+                    found.add(state)
+                    # Resuming leads only to states already found, but may then enter their children anew.
+                    if is_noted or (state.parent and has_history(state.parent)):
+                        pending += entries(Entrance(state))
+                    situations = situations_of(self.guards, state)
+                    for transition in transitions_of(state):
+                        if any(each.may_hold(transition) for each in situations):
+                            pending += step((), [Enabled(transition, domain_of(transition))]).entries
+        return found
 
     def _may_enter_more(self) -> bool:
         return len(self.entries) <= len(self.guards.states) and not self.candidates <= self.entries.keys()
@@ -135,9 +142,8 @@ class Search:
     def _note(self, tick: SymbolicTick) -> None:
         for vertex in tick.entered:
             ticks = self.entries.setdefault(vertex, [])
-            if len(ticks) < _TICKS_KEPT and not any(
-                other.origin == tick.origin and other.fired == tick.fired for other in ticks
-            ):
+            alike = (other.origin == tick.origin and other.fired == tick.fired for other in ticks)
+            if len(ticks) < _TICKS_KEPT and not any(alike):
                 ticks.append(tick)
         if not tick.is_stable or tick.origin == tick.config:
             return
@@ -158,24 +164,3 @@ def _has_come_back(tick: SymbolicTick) -> bool:
     """A polled transition that has fired is not tried again in this tick, so a later one may fire."""
     limited = {each.original for each in tick.fired if most_firings(each) is not None}
     return any(each.original in limited for each in transitions_in(tick.config.active))
-
-
-def _roughly_reachable(guards: Guards) -> set[Vertex]:
-    """Return the states that some transition with a possible guard leads to, whatever the priorities."""
-    found, pending = {guards.chart.root}, list(entries(Entrance(guards.chart.root)))
-    while pending:
-        match operation := pending.pop():
-            case Initial(choices):
-                pending += (each for choice in choices for each in entries(choice))
-            case Resume():
-                pending += entries(resume(operation, Remembered()))
-            case Enter(state, is_noted) if state not in found:
-                found.add(state)
-                # Resuming leads only to states already found, but may then enter their children anew.
-                if is_noted or (state.parent and has_history(state.parent)):
-                    pending += entries(Entrance(state))
-                situations = situations_of(guards, state)
-                for transition in transitions_of(state):
-                    if any(each.may_hold(transition) for each in situations):
-                        pending += step((), [Enabled(transition, domain_of(transition))]).entries
-    return found

@@ -36,11 +36,7 @@ class Simulation:
     @classmethod
     def beginning_with(cls, archetype: Archetype, values: Plain) -> "Simulation":
         defaults = {name: entry.default for name, entry in archetype.blackboard.items()}
-        tree = {name: value for name, value in assembled(values).items() if not name.startswith(MESSAGE)}
-        given = {
-            name: value for name, value in tree.items() if name not in defaults or value != defaults[name]
-        }
-        return cls(archetype, Checkpoint(given, (), values))
+        return cls(archetype, Checkpoint(_changes(values, defaults), (), values))
 
     @property
     def checkpoint(self) -> Checkpoint:
@@ -49,6 +45,9 @@ class Simulation:
     def runs(self) -> dict[str, Any]:
         """Return what is running, by id, outermost first."""
         return {run.plan.id: run for run in runs_of(self.harness.brain)}
+
+    def is_running(self, definition: Any) -> bool:
+        return definition.id in self.runs()
 
     def current(self, unknown: Unknown) -> Any:
         if unknown.address == (unknown.key,) and unknown.key in self.harness.archetype.blackboard:
@@ -60,9 +59,8 @@ class Simulation:
             case Set():
                 self.harness.set(step.values)
             case Send():
-                self.harness.send(
-                    step.name, step.data, sender=step.sender, failed=step.failed, flags=step.flags
-                )
+                fields = {"sender": step.sender, "failed": step.failed, "flags": step.flags}
+                self.harness.send(step.name, step.data, **fields)
             case Finish():
                 self.harness.finish(step.action, failed=step.failed)
             case Ticks():
@@ -78,27 +76,21 @@ class Simulation:
         self.play(Ticks(1, None if abs(seconds - DEFAULT_DT) < 1e-9 else seconds))
 
     def set(self, values: Plain) -> None:
-        before = assembled({unknown: self.current(unknown) for unknown in self.values})
-        before = {**self.harness.brain.blackboard, **before}
-        self.values = {unknown: self.current(unknown) for unknown in self.values} | dict(values)
-        after = assembled(self.values)
-        changed = {
-            name: value for name, value in after.items() if name not in before or before[name] != value
-        }
-        if changed := {name: value for name, value in changed.items() if not name.startswith(MESSAGE)}:
+        current = {unknown: self.current(unknown) for unknown in self.values}
+        self.values = current | dict(values)
+        if changed := _changes(self.values, {**self.harness.brain.blackboard, **assembled(current)}):
             self.play(Set(changed))
 
     def send(self, name: str) -> None:
-        carried = {
-            u: value for u, value in self.values.items() if u.address and u.address[0] == MESSAGE + name
-        }
-        fields = assembled(carried).get(MESSAGE + name, {})
-        self.play(
-            Send(name, **{key: fields[key] for key in ("data", "sender", "failed", "flags") if key in fields})
-        )
+        fields = assembled(self.values).get(MESSAGE + name, {})
+        carried = {key: fields[key] for key in ("data", "sender", "failed", "flags") if key in fields}
+        self.play(Send(name, **carried))
 
     def since(self, mark: int, kind: str) -> list[Event]:
         return [event for event in self.harness.events[mark:] if event.kind == kind]
+
+    def entered_since(self, mark: int) -> list[str]:
+        return [event.node for event in self.since(mark, "enter")]
 
     def wait_for_polls(self, rates: Iterable[Any], is_over: Callable[[], bool] = lambda: False) -> None:
         """Let each rate fall due once."""
@@ -129,6 +121,12 @@ class Simulation:
                 seconds = min((_fixed(node.seconds, _A_LONG_TIME) for node in timers), default=1.0)
                 self.tick(max(seconds, DEFAULT_DT))
         return is_over()
+
+
+def _changes(values: Plain, before: dict[str, Any]) -> dict[str, Any]:
+    """Return what a harness must set to get from `before` to these values."""
+    after = {name: value for name, value in assembled(values).items() if not name.startswith(MESSAGE)}
+    return {name: value for name, value in after.items() if name not in before or before[name] != value}
 
 
 def _fixed(amount: Any, otherwise: float) -> float:

@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import Any
 
 from ..model.chart import ResolvedTransition, Vertex
-from ..model.definition import term_of
 from ..rules.done import Outcome, is_done_at_once, outcome_of
 from ..rules.history import Memory
 from ..rules.locks import held_back_inside, own_lock
@@ -47,7 +46,7 @@ class Situation:
         return Scope(owner, elapsed, outcome, message, guards.target, self.is_in, self.written)
 
     def truth_of(self, guard: Any, vertex: Vertex, message: str | None = None) -> Truth:
-        return guard is None or self.guards.terms.value(term_of(guard), self.scope(vertex, message)).holds
+        return self.guards.terms.holds(guard, self.scope(vertex, message))
 
     def holds(self, transition: ResolvedTransition, message: str | None = None) -> Truth:
         """Whether its `done`, `after` and `when` hold."""
@@ -82,9 +81,9 @@ class Situation:
 
     def protected_from(self, transition: ResolvedTransition) -> list[Vertex]:
         """Return the active states whose lock would hold it back."""
-        layer = self.guards.has_locks and held_back_inside(
-            Enabled(transition, domain_of(transition, self.memory))
-        )
+        if not self.guards.has_locks:
+            return []
+        layer = held_back_inside(Enabled(transition, domain_of(transition, self.memory)))
         return [each for each in self.in_order if each is not layer and layer.contains(each)] if layer else []
 
     def is_locked(self, vertex: Vertex) -> Truth:
@@ -102,9 +101,8 @@ class Situation:
         guards, state = self.guards, vertex.definition
         if vertex not in self.active:
             is_unknown = vertex.parent is not None and vertex.parent.definition.parallel
-            return Outcome(
-                *(is_unknown and guards.unknowns.flag(f"{state.id} {end}") for end in Outcome._fields)
-            )
+            flags = (is_unknown and guards.unknowns.flag(f"{state.id} {end}") for end in Outcome._fields)
+            return Outcome(*flags)
         if state.do is None or vertex in self.just_entered:
             return Outcome(is_done_at_once(vertex), True)
         return Outcome(guards.has_ended(vertex), negated(guards.has_failed(vertex)))

@@ -81,6 +81,5 @@ class Evaluator:
             self._locals = {
                 name: value_if(truth, then[name], otherwise[name]) for name in then if name in otherwise
             }
-        return (
-            condition if all(ends is entered for entered, ends, _ in sides) else either(then_ends, other_ends)
-        )
+        is_straight = all(ends is entered for entered, ends, _ in sides)
+        return condition if is_straight else either(then_ends, other_ends)

@@ -55,9 +55,8 @@ def _report_unreachable(analysis: Analysis, guards: Guards, state: Vertex, unrea
         why = f"the transition to it is from {incoming[0][0].definition.path}, which is never entered either"
     else:
         why = f"the transition to it{line_of(live[0], state.definition)} is never taken"
-    analysis.add_finding(
-        "unreachable-state", state.definition, f"{state.definition.path} is never entered: {why}", cause=cause
-    )
+    sentence = f"{state.definition.path} is never entered: {why}"
+    analysis.add_finding("unreachable-state", state.definition, sentence, cause=cause)
 
 
 def _confirm_the_others(analysis: Analysis, search: Search, unreachable: set[Vertex]) -> None:

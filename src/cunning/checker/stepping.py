@@ -93,10 +93,8 @@ class Stepper(Interpreter):
         options = []
         none_yet: Truth = True
         for transition in tried:
-            is_urgent = tick.is_settling or are_rivals
-            takes = not self._is_at_limit(tick, transition) and situation.takes(
-                transition, is_urgent=is_urgent
-            )
+            is_urgent, is_spent = tick.is_settling or are_rivals, self._is_at_limit(tick, transition)
+            takes = not is_spent and situation.takes(transition, is_urgent=is_urgent)
             if takes is not False:
                 options.append(Option(both(none_yet, takes), transition, are_rivals))
                 none_yet = both(none_yet, negated(takes))

@@ -7,15 +7,26 @@ from typing import Any
 from ..decisions.form import Fact
 from ..expressions import Apply, Compare, Const, Invoke, Read, Source, Term, Type, text_of, walk
 from ..model.declarations import Variable
+from ..model.definition import term_of
 from ..model.leaves import GROUP_PREFIX
 from ..scenarios.things import label_of
-from .arithmetic import calculate, is_arithmetic
+from .arithmetic import ARITHMETIC, calculate
 from .estimates import Estimates
 from .formulas import Real, Truth, both, either, negated, real_if, truth_if
 from .index import AssetIndex
-from .operators import connected, plain_operation, raising
-from .unknowns import MESSAGE, Address, Holds, Lookup, Unknown, Unknowns
-from .values import NONE, Value, are_equal, of_number, of_truth, ordered, value_if
+from .unknowns import FLAG, MESSAGE, Address, Holds, Lookup, Unknown, Unknowns
+from .values import (
+    NONE,
+    Value,
+    are_equal,
+    connected,
+    of_number,
+    of_truth,
+    ordered,
+    plain_operation,
+    raising,
+    value_if,
+)
 
 SECONDS = Variable(type="float", min=0)
 _LENGTHS = ("distance_to", "distance_between", "path_length")
@@ -62,6 +73,10 @@ class Terms:
             self._fixed[id(term)] = term, None if _depends_on_scope(term) else self._value(term, scope)
         return self._fixed[id(term)][1] or self._value(term, scope)
 
+    def holds(self, guard: Any, scope: Scope) -> Truth:
+        """Whether the guard in a definition's field holds. A missing one does."""
+        return guard is None or self.value(term_of(guard), scope).holds
+
     def _value(self, term: Term, scope: Scope) -> Value:
         if isinstance(term, Const):
             return self.unknowns.texts.value_of(term.value)
@@ -69,9 +84,7 @@ class Terms:
             return self._read(term, scope)
         if isinstance(term, Invoke):
             what = f"the game's function {term.name or getattr(term.function, '__name__', '')}".strip()
-            return self._call(
-                term, term.name, scope, Variable(type=_word(term.type)), f"it depends on {what}"
-            )
+            return self._call(term, term.name, scope, _of_type(term.type), f"it depends on {what}")
         if isinstance(term, Compare):
             return self._compare(term, scope)
         return self._apply(term, scope)
@@ -103,10 +116,9 @@ class Terms:
 
     def _unmodeled(self, term: Term, scope: Scope) -> Value:
         doubt = f"the solver has no formula for {text_of(term)}"
-        value = self._free(self._key(term, scope), scope, Variable(type=_word(term.type)), doubt)
-        return raising(
-            value, self._free(f"{self._key(term, scope)} raises", scope, Variable(type="bool")).truth
-        )
+        key = self._key(term, scope)
+        value = self._free(key, scope, _of_type(term.type), doubt)
+        return raising(value, self._free(f"{key} raises", scope, FLAG).truth)
 
     def _read(self, term: Read, scope: Scope) -> Value:
         if term.source is Source.LOCAL:
@@ -142,22 +154,22 @@ class Terms:
         if operation.startswith("fact:"):
             return self._fact(Fact(operation.removeprefix("fact:")), first, scope)
         if operation in _QUESTIONS:
-            declared = SECONDS if operation in _LENGTHS else Variable(type="bool")
+            declared = SECONDS if operation in _LENGTHS else FLAG
             return self._call(term, operation, scope, declared)
-        if operation == "is_in" and scope.is_in and isinstance(first, Const):
-            return of_truth(scope.is_in(str(first.value)))
+        if operation == "is_in":
+            if scope.is_in and isinstance(first, Const):
+                return of_truth(scope.is_in(str(first.value)))
+            return self._free(self._key(term, scope), scope, _of_type(term.type))
         if operation == "random":
             low, high = (self.value(operand, scope) for operand in term.operands)
             share = self._free(self._key(term, scope), scope, Variable(type="float", min=0, max=1))
             span = calculate("-", [high, low], self.estimates) or NONE
             drawn = calculate("*", [span, share], self.estimates) or NONE
             return calculate("+", [low, drawn], self.estimates) or NONE
-        if operation == "is_in":
-            return self._free(self._key(term, scope), scope, Variable(type=_word(term.type)))
         operands = [self.value(operand, scope) for operand in term.operands]
         if operation in (".", "[]"):
             return self._member(term, operands, scope)
-        if is_arithmetic(operation):
+        if operation in ARITHMETIC:
             return calculate(operation, operands, self.estimates) or self._unmodeled(term, scope)
         if operation in ("to_number", "type_of"):
             return self._conversion(term, operands[0], scope)
@@ -165,13 +177,12 @@ class Terms:
 
     def _conversion(self, term: Apply, operand: Value, scope: Scope) -> Value:
         key, texts = self._key(term, scope), self.unknowns.texts
-        is_odd = self._free(f"{key} is odd", scope, Variable(type="bool")).truth
+        is_odd = self._free(f"{key} is odd", scope, FLAG).truth
         if term.operation == "to_number":
             read = self._free(key, scope, Variable(type="float")).number
             is_nan = negated(either(operand.is_number, both(operand.is_text, negated(is_odd))))
-            return of_number(
-                real_if(operand.is_text, read, operand.number), is_nan=is_nan, raises=operand.raises
-            )
+            number = real_if(operand.is_text, read, operand.number)
+            return of_number(number, is_nan=is_nan, raises=operand.raises)
         value = texts.value_of("object")
         kinds = {
             "list": is_odd,
@@ -191,7 +202,7 @@ class Terms:
         if which is Fact.DRAWN_DELAY:
             return self._free(f"delay of {id(about)}", scope, SECONDS)
         assert which is Fact.MAY_CHOOSE
-        return self._free(f"may choose {scope.target or scope.owner}", scope, Variable(type="bool"))
+        return self._free(f"may choose {scope.target or scope.owner}", scope, FLAG)
 
     def _member(self, term: Apply, operands: Sequence[Value], scope: Scope) -> Value:
         (owner, key), written = operands, term.operands[1]
@@ -233,13 +244,12 @@ class Terms:
 
         def open_question(symbol: str, address: Address | None = None) -> Truth:
             key = self._key(Compare((symbol,), term.operands), scope)
-            return self._of(self.unknowns.get(key, Variable(type="bool"), address), scope).is_true
+            return self._of(self.unknowns.get(key, FLAG, address), scope).is_true
 
         def equals(other: Value) -> Truth:
             are_things = both(left.is_thing, other.is_thing)
-            return either(
-                are_equal(left, other), are_things is not False and both(are_things, open_question("=="))
-            )
+            equal = are_equal(left, other)
+            return either(equal, are_things is not False and both(are_things, open_question("==")))
 
         if symbol in ("==", "!="):
             truth = equals(right)
@@ -269,8 +279,8 @@ def _depends_on_scope(term: Term) -> bool:
     )
 
 
-def _word(kind: Type) -> str:
-    return "object" if kind is Type.NONE else kind.value
+def _of_type(kind: Type) -> Variable:
+    return Variable(type="object" if kind is Type.NONE else kind.value)
 
 
 def _label(operand: Term) -> Any:

@@ -14,6 +14,7 @@ from .values import NONE, Texts, Value, are_equal, of_number, of_truth, value_if
 
 _THING, _NUMBER, _TEXT, _NONE, _BOOL = range(5)
 _LONGEST_LIST = 50
+FLAG = Variable(type="bool")
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ class Unknowns:
         return self.by_key[key]
 
     def flag(self, key: str) -> Truth:
-        return self.get(key, Variable(type="bool")).value.truth
+        return self.get(key, FLAG).value.truth
 
     def among(self, formula: Truth) -> list[Unknown]:
         names = sorted(self.logic.variables_in(formula))
@@ -117,7 +118,7 @@ class Unknowns:
             return of_truth(self.logic.flag(name)), True
         is_whole = kind in (Type.INT, Type.LIST) and not declared.values
         number = self.logic.real(name, is_whole=is_whole)
-        if declared.values and all(map(_is_scalar, declared.values)):
+        if declared.values and all(isinstance(each, str | int | float | None) for each in declared.values):
             options = [self.texts.value_of(option) for option in declared.values]
             value = options[0]
             for index, option in enumerate(options[1:], 1):
@@ -139,10 +140,6 @@ class Unknowns:
         )
         is_a_bit = either(same(number, 0), same(number, 1))
         return value, both(either(same(which, _NUMBER), at_most(0, number)), implies(is_bool, is_a_bit))
-
-
-def _is_scalar(value: object) -> bool:
-    return isinstance(value, str | int | float | None)
 
 
 def default_value(unknown: Unknown) -> Any:
@@ -168,7 +165,8 @@ def assembled(values: Plain) -> dict[str, Any]:
             return None
         if isinstance(key, Holds):
             items = list(owner) if isinstance(owner, list) else []
-            return [key.item, *(items[:-1] if _is_filler(items[-1:]) else items)] if value else items
+            ends_in_filler = items and isinstance(items[-1], dict)
+            return [key.item, *(items[:-1] if ends_in_filler else items)] if value else items
         if isinstance(key, int) and isinstance(owner, list) and -len(owner) <= key < len(owner):
             items = list(owner)
             items[key] = put(items[key], rest, value, name)
@@ -180,7 +178,3 @@ def assembled(values: Plain) -> dict[str, Any]:
     for address, value in sorted(placed, key=lambda pair: len(pair[0])):
         tree = put(tree, address, value, "")
     return tree
-
-
-def _is_filler(items: list[Any]) -> bool:
-    return any(isinstance(item, dict) for item in items)

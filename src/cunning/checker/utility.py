@@ -128,6 +128,5 @@ class UtilityModel:
         return either(negated(other.condition), is_enough)
 
     def _number(self, amount: Any, lookup: Lookup | None) -> Real:
-        return self.terms.value(
-            term_of(amount), Scope(self.utility.id, target=self._target, lookup=lookup)
-        ).number
+        scope = Scope(self.utility.id, target=self._target, lookup=lookup)
+        return self.terms.value(term_of(amount), scope).number

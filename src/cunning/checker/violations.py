@@ -30,15 +30,14 @@ def violation(analysis: Analysis, rule: Rule, simulation: Simulation, mark: int)
     if rule.reaches is None or brain.is_in(rule.reaches):
         return None
     where = listed(brain.active or ["no state"])
-    entered = {event.node for event in simulation.since(mark, "enter")}
+    entered = simulation.entered_since(mark)
     passed = [place for place in analysis.index.named(rule.reaches) if place.id in entered]
     if not passed:
-        moved = "ends up" if simulation.since(mark, "enter") else "stays"
+        moved = "ends up" if entered else "stays"
         return f"it {moved} in {where} instead of reaching {rule.reaches}"
     working = {getattr(each, "id", None) for place in passed for each in everything_in(place)}
-    if any(event.node in working for event in simulation.since(mark, "start")) or not all(
-        map(has_work, passed)
-    ):
+    has_started = any(event.node in working for event in simulation.since(mark, "start"))
+    if has_started or not all(map(has_work, passed)):
         return None
     return f"it passes through {rule.reaches} to {where} before its activity can start"
 
@@ -49,13 +48,8 @@ def report_violation(
     """Report a violation if a new brain repeats it, and tell whether one did."""
     is_combination = rule.never and all(map(simulation.harness.brain.is_in, rule.never))
     expected = Expect(not_in=rule.never[-1:]) if is_combination else Expect(in_=[str(rule.reaches)])
-    occasion = (
-        f"when {rule.on} arrives in {start.path}, "
-        if rule.on
-        else ""
-        if is_combination
-        else f"from {start.path}, "
-    )
+    where = "" if is_combination else f"from {start.path}, "
+    occasion = f"when {rule.on} arrives in {start.path}, " if rule.on else where
     story = analysis.story(f"{rule.name or 'the rule holds'}, from {start.path}", simulation, expected)
     if story is not None:
         sentence = f"{title_of(rule)} is broken: {occasion}{what}{f'; {why}' if why else ''}"

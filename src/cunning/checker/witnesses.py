@@ -1,5 +1,6 @@
 """Finds witnesses: steps that take the real brain to where the solver says that it can go."""
 
+import functools
 import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -62,13 +63,6 @@ class Witnesses:
         # With these left out, reading a member or calling the game's function would raise.
         self._baseline = {u: default_value(u) for u in known if u.doubt or len(u.address or ()) > 1}
 
-    def resume(self, checkpoint: Checkpoint) -> Simulation:
-        live = self._live
-        if live is None or live.given is not checkpoint.given or tuple(live.steps) != checkpoint.steps:
-            live = self._live = Simulation(self._archetype, checkpoint)
-        live.values = dict(checkpoint.values)
-        return live
-
     def at(self, search: Search, config: Config) -> Simulation | None:
         """Return a brain that is stable in a configuration."""
         path: list[Config] = []
@@ -81,13 +75,18 @@ class Witnesses:
             for tick in search.stable[each]:
                 # An activity that ends on a message is seen at once, so a brain may be there early.
                 simulation = self.replay(search, tick) or self._live
-                if simulation and all(
-                    v.definition.id in simulation.runs() for v in each.active if not v.children
-                ):
+                leaves = (vertex.definition for vertex in each.active if not vertex.children)
+                if simulation and all(map(simulation.is_running, leaves)):
                     self.seen.update(vertex.definition.id for vertex in each.active)
                     self._checkpoints[each] = simulation.checkpoint
                     break
-        return self.resume(checkpoint) if (checkpoint := self._checkpoints[config]) else None
+        if (checkpoint := self._checkpoints[config]) is None:
+            return None
+        live = self._live
+        if live is None or live.given is not checkpoint.given or tuple(live.steps) != checkpoint.steps:
+            live = self._live = Simulation(self._archetype, checkpoint)
+        live.values = dict(checkpoint.values)
+        return live
 
     def replay(self, search: Search, tick: SymbolicTick) -> Simulation | None:
         """Return a brain that has just been given a tick's values and message, whatever it did then."""
@@ -101,7 +100,7 @@ class Witnesses:
             # The solver gave up, or the harness refuses a value or a step.
             return None
         if simulation is not None:
-            self.seen.update(event.node for event in simulation.since(self.mark, "enter"))
+            self.seen.update(simulation.entered_since(self.mark))
         return simulation
 
     def reach(
@@ -113,17 +112,11 @@ class Witnesses:
         inside = holders[: next((at for at, each in enumerate(holders) if each is host), None)]
         condition = both(condition, self._condition_to_reach(inside))
         for simulation in self._in_state(host, condition) if host else self._from_the_start(condition, tick):
-
-            def has_started(simulation: Simulation = simulation) -> bool:
-                return goal.id in simulation.runs()
-
+            has_started = functools.partial(simulation.is_running, goal)
             if (
                 not inside
                 or simulation.finish_inside(inside[-1], has_started, lambda node: self._blocks(node, inside))
-                or (
-                    isinstance(goal, Machine)
-                    and any(e.node == goal.states[0].id for e in simulation.since(0, "enter"))
-                )
+                or (isinstance(goal, Machine) and goal.states[0].id in simulation.entered_since(0))
             ):
                 yield simulation
 
@@ -139,7 +132,7 @@ class Witnesses:
         vertex = next(each for each in search.guards.states if each.definition is state)
         ticks = (tick for config in search.stable_by_state.get(vertex, ()) for tick in search.stable[config])
         for tick in [tick for tick in ticks if vertex in tick.entered][:_MOST_TRIES]:
-            if (simulation := self.replay(search, tick.given(condition))) and state.id in simulation.runs():
+            if (simulation := self.replay(search, tick.given(condition))) and simulation.is_running(state):
                 yield simulation
 
     def _condition_to_reach(self, holders: Sequence[Any]) -> Truth:
@@ -206,12 +199,9 @@ class Witnesses:
         clocks = [
             same(guards.elapsed(v), seconds + round(now - runs[v.definition.id].began, 9)) for v in timed
         ]
-        facts = both(
-            self._outcomes(simulation, situation, is_final=True), *clocks, at_most(DEFAULT_DT, seconds)
-        )
-        values = self.values_for(
-            simulation, both(tick.condition, facts), [*preferences, same(seconds, DEFAULT_DT)]
-        )
+        outcomes = self._outcomes(simulation, situation, is_final=True)
+        formula = both(tick.condition, both(outcomes, *clocks, at_most(DEFAULT_DT, seconds)))
+        values = self.values_for(simulation, formula, [*preferences, same(seconds, DEFAULT_DT)])
         if values is None:
             return False
         simulation.set(values)
@@ -242,30 +232,25 @@ class Witnesses:
         formula = both(condition, self._outcomes(simulation, situation, is_final=False))
         working = [v for v in situation.in_order[1:] if v.definition.do is not None]
         latching = [each for each in situation.transitions if each.definition.latch]
-        flags = [
-            *map(guards.has_ended, working),
-            *map(guards.has_failed, working),
-            *map(guards.is_latched, latching),
-        ]
-        solution = self._logic.solve(formula, map(negated, flags))
+        endings = [*map(guards.has_ended, working), *map(guards.has_failed, working)]
+        solution = self._logic.solve(formula, map(negated, [*endings, *map(guards.is_latched, latching)]))
         if solution is None:
             return False
         for transition in (each for each in latching if solution.of(guards.is_latched(each))):
             message = guards.messages_for(transition)[0]
             now = self._outcomes(simulation, situation, is_final=True)
-            simulation.set(
-                self.values_for(simulation, both(now, negated(situation.takes(transition, message)))) or {}
-            )
+            is_not_taken = both(now, negated(situation.takes(transition, message)))
+            simulation.set(self.values_for(simulation, is_not_taken) or {})
             simulation.send(message)
             simulation.tick()
         for vertex in (vertex for vertex in working if solution.of(guards.has_ended(vertex))):
             self._end(simulation, vertex.definition.do, fails=solution.of(guards.has_failed(vertex)))
-        return all(vertex.definition.id in simulation.runs() for vertex in situation.leaves)
+        return all(simulation.is_running(vertex.definition) for vertex in situation.leaves)
 
     def _end(self, simulation: Simulation, activity: Any, *, fails: bool) -> None:
-        if isinstance(activity, Machine) and activity.id in simulation.runs():
+        if isinstance(activity, Machine) and simulation.is_running(activity):
             self._lead_to_a_final_state(simulation, self._searches[activity.id].run(to_the_end=False))
-        simulation.finish_inside(activity, lambda: activity.id not in simulation.runs(), lambda _: fails)
+        simulation.finish_inside(activity, lambda: not simulation.is_running(activity), lambda _: fails)
 
     def _lead_to_a_final_state(self, simulation: Simulation, search: Search) -> None:
         finals = (state for state in search.guards.chart.root.children if state.definition.final)
