@@ -1,26 +1,24 @@
 """Refuses, by node and line, whatever a crowd could not do exactly as a brain does."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from .. import model
+from ..expressions import Read, walk
 from ..model.blueprint import Blueprint
 from ..model.calls import Call
-from ..model.definition import Checked, Definition
+from ..model.definition import Checked, Definition, Identified, fields_of
 from ..model.faults import Faults
-from ..model.outline import children_of, kind_of
+from ..model.outline import children_of, descendants, kind_of
 from ..rules.done import done_events
 from ..rules.transitions import listens_for
-from .interference import shared_by
 from .llvm.values import FLOAT
 from .lowering.kernel import NODES, Kernel
 from .lowering.leaves import assigned
 from .lowering.node import Node
 from .lowering.reactive import ReactiveSequence
-from .lowering.results import NotCoveredError
-from .lowering.terms import Terms
+from .lowering.terms import NotCoveredError, Terms, draws
 from .lowering.unit import Unit
-from .parts import field_values, parts_of
 
 MOST_REFIRES = 15
 LONGEST_NO_REPEAT = 32
@@ -55,7 +53,7 @@ class _Checker:
         elif isinstance(definition, Call) and any(children_of(definition)):
             self.refuse(definition, None, f'run "{kind_of(definition)}", an action that takes nodes')
         else:
-            for part in parts_of(definition):
+            for part in _parts_of(definition):
                 self.check_fields(part)
                 for field, what in self.uncovered_settings(part):
                     self.refuse(part, field, what)
@@ -65,7 +63,7 @@ class _Checker:
             for key, value in part.values.items():
                 self.try_writing(part, "values", assigned, self.terms, key, value)
             return
-        for name, value in field_values(part):
+        for name, value in _field_values(part):
             if isinstance(value, Checked) and name != "for_each":
                 is_guard = name in ("when", "uninterruptible")
                 write = self.terms.write if isinstance(part, Call) else self.terms.number
@@ -83,7 +81,7 @@ class _Checker:
     def uncovered_settings(self, part: Any) -> Iterator[tuple[str, str]]:
         if isinstance(part, model.Machine | model.State) and part.parallel:
             yield "parallel", "run parallel states"
-        if isinstance(part, model.State) and part.do and (shared := shared_by(part)):
+        if isinstance(part, model.State) and part.do and (shared := _shared_by(part)):
             what = f'share {" or ".join(shared)} between what follows an action in a layer\'s "do"'
             yield "do", f'{what} and the "do" of a state inside; move one of them to "enter" or a transition'
         if isinstance(part, model.Machine):
@@ -118,3 +116,75 @@ def _listens_for_done_events(machine: Any) -> bool:
     events = [name for state in states if state.definition.final for name in done_events(state, ())]
     transitions = [each for layer in machine._chart.vertices for each in (*layer.own, *layer.given)]
     return any(listens_for(transition, name) for transition in transitions for name in events)
+
+
+def _parts_of(definition: Any) -> Iterator[Any]:
+    """Yield a definition, and its transitions, considerations and the like, but no node inside it."""
+    yield definition
+    for _, value in _field_values(definition):
+        if isinstance(value, Definition) and not isinstance(value, Identified):
+            yield from _parts_of(value)
+
+
+def _field_values(definition: Any) -> Iterator[tuple[str, Any]]:
+    """Yield the name of each field with its value, or with each of its values."""
+    if isinstance(definition, Call):
+        # Of an action's arguments, only those that draw random numbers concern a crowd.
+        expressions = (pair for pair in definition.arguments.items() if isinstance(pair[1], Checked))
+        yield from ((name, each) for name, each in expressions if draws(each.term))
+        return
+    for field in fields_of(type(definition)).values():
+        value = getattr(definition, field.name)
+        values = value.values() if isinstance(definition, model.Set) and field.name == "values" else (value,)
+        yield from ((field.name, each) for each in (value if isinstance(value, tuple) else values))
+
+
+def _shared_by(layer: Any) -> list[str]:
+    """Name what the layer's `do` uses after an action and an inner one uses too, if either changes it.
+
+    A brain goes on from a layer's action before it updates the states inside. A crowd learns that the action
+    has ended only after the tick, so it gives the same result only if neither side disturbs the other.
+    """
+    if not _has_action(layer.do):
+        return []
+    used, changed = _effects(_after_start(layer.do, lambda node: not _has_action(node)))
+    inner = (_after_start(do, lambda node: isinstance(node, model.Set)) for do in _activities_inside(layer))
+    inner_used, inner_changed = _effects(each for later in inner for each in later)
+    return sorted(changed & (inner_used | inner_changed) | used & inner_changed)
+
+
+def _has_action(node: Any) -> bool:
+    return any(isinstance(each, Call) for each in descendants(node))
+
+
+def _activities_inside(layer: Any) -> Iterator[Any]:
+    for state in layer.states:
+        if state.do is not None:
+            yield state.do
+        yield from _activities_inside(state)
+
+
+def _after_start(node: Any, is_passed: Callable[[Any], bool]) -> Iterator[Any]:
+    """Yield what may still take effect once a node has started and gone past the children that are passed."""
+    if isinstance(node, model.Timeout):
+        yield from _after_start(node.do, is_passed)
+    elif type(node) in (model.Sequence, model.Selector):
+        first = next((at for at, child in enumerate(node.do) if not is_passed(child)), len(node.do))
+        for at, child in enumerate(node.do[first:]):
+            yield from descendants(child) if at else _after_start(child, is_passed)
+    elif not isinstance(node, Call | model.Wait | model.Set):
+        yield from descendants(node)
+
+
+def _effects(definitions: Iterable[Any]) -> tuple[set[str], set[str]]:
+    """Return what they read and what they change: names in quotes, and random numbers."""
+    used, changed = set[str](), set[str]()
+    for definition in definitions:
+        values = [value for part in _parts_of(definition) for _, value in _field_values(part)]
+        terms = [value.term for value in values if isinstance(value, Checked)]
+        used.update(f'"{each.name}"' for term in terms for each in walk(term) if isinstance(each, Read))
+        if isinstance(definition, model.Set):
+            changed.update(f'"{key}"' for key in definition.values)
+        if any(map(draws, terms)) or getattr(definition, "pick", "best") != "best":
+            changed.add("random numbers")
+    return used, changed

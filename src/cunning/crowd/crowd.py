@@ -2,9 +2,9 @@
 
 import os
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NoReturn, Self
+from typing import Any, NoReturn, Protocol, Self
 
 import numpy as np
 import platformdirs
@@ -16,15 +16,26 @@ from ..runtime import Archetype, SaveError
 from ..runtime.tooling import checked_dt, checked_seed, logger, milliseconds_warning, raise_together
 from . import saving
 from .llvm.storage import Flags
-from .lowering.kernel import ABSENT
 from .lowering.unit import FAILED, SUCCEEDED
 from .members import checked_index, indices_of, whole_number
-from .observer import Observer
 from .population import Population
 from .program import Array, Program
 from .variables import Variables
 
 Cache = bool | str | os.PathLike[str]
+
+
+class Observer(Protocol):
+    """What a crowd tells a live debugger. It is called on the thread that ticks the crowd."""
+
+    def tick_begins(self) -> bool:
+        """Return whether the tick is to take place. The crowd's lock is free."""
+
+    def finish_begins(self, actions: Sequence[int], endings: Sequence[tuple[int, Array]]) -> None:
+        """Take the numbers of the actions, and each status with the sorted members that it is for."""
+
+    def has_run(self) -> None:
+        """A tick or a finish is over, and its errors are yet to be raised."""
 
 
 class Crowd:
@@ -127,7 +138,8 @@ class Crowd:
         if not isinstance(name, str):
             raise TypeError(f"a message's name is text, not {name!r}")
         with self._lock:
-            self._population.inbox.append((name, self._living(self.alive if members is None else members)))
+            indices = indices_of(self.alive if members is None else members, len(self))
+            self._population.inbox.append((name, self._population.living(indices)))
 
     def running(self, action: str) -> Array:
         """Return a mask of who is running an action.
@@ -223,10 +235,8 @@ class Crowd:
         for variables in (self._inputs, self._blackboard):
             for old in variables.values():
                 old.flags.writeable = False
-            columns = self._unit.variables.items()
-            variables._arrays = {
-                n: self._population[column] for n, column in columns if n in variables._declared
-            }
+            columns = (pair for pair in self._unit.variables.items() if pair[0] in variables._declared)
+            variables._arrays = {name: self._population[column] for name, column in columns}
 
     def _check_codes(self) -> None:
         for variables, name in self._texts:
@@ -237,10 +247,6 @@ class Crowd:
             self._check_codes()
         except ValueError as error:
             raise SaveError(f"{trouble}: {error}") from None
-
-    def _living(self, members: Any) -> Array:
-        indices = indices_of(members, len(self))
-        return np.compress(self._population[self._program.kernel.life][indices] != ABSENT, indices)
 
     def _number_of(self, message: str) -> int:
         """Return the index of the narrowest pattern that a message matches, or -1."""

@@ -98,8 +98,7 @@ class MemberColumns:
         held = [
             list(transition.as_written._address)
             for transition, number in machine.holdable.items()
-            if (transition.source is leaf or transition.source.contains(leaf))
-            and self.has(machine.held, number)
+            if transition.source.contains(leaf) and self.has(machine.held, number)
         ]
         state = {"is_unsettled": False, "carries_on": 0, "held": held, "raised": []}
         inside = self._state(machine, child_toward(machine.root, leaf), leaf, plan)

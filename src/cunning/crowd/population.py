@@ -1,12 +1,47 @@
-"""The arrays that hold a crowd's members."""
+"""The arrays that hold a crowd's members, and the table that tells the machine code where they are."""
+
+import ctypes
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
+from .llvm.code import Code
 from .llvm.storage import Column
 from .lowering.kernel import ABSENT, IDLE
+from .lowering.unit import Report, Shared
 from .members import derive_seeds
 from .program import PADDING, Array, Program, dtype_of
-from .table import Table
+
+
+class Table:
+    """It is made of `ctypes` arrays, which cost a small crowd's tick much less than NumPy's would."""
+
+    def __init__(self, program: Program, arrays: Mapping[Column, Array]) -> None:
+        self._reports = list(program.unit.reports)
+        self._reported = (ctypes.c_int64 * len(self._reports))()
+        self._entries = (ctypes.c_uint64 * (Code.FIRST_COLUMN + len(program.unit.code.columns)))()
+        self._floats = (ctypes.c_double * Code.FIRST_COLUMN).from_buffer(self._entries)
+        self._no_events = (ctypes.c_int64 * 1)(-1)
+        self._entries[Shared.REPORTS] = ctypes.addressof(self._reported)
+        for column, array in arrays.items():
+            self._entries[Code.FIRST_COLUMN + column.number] = array.ctypes.data
+
+    def set_tick(self, number: int, dt: float, size: int) -> None:
+        self._floats[Shared.TICK], self._floats[Shared.DT], self._entries[Shared.SIZE] = number, dt, size
+
+    def run(
+        self, function: Callable[[int], None], events: Array | None, finishing: Array | None = None
+    ) -> list[tuple[Report, int]]:
+        """Call `tick` or `finish`. Return what there is to report, each with a member that it happened to."""
+        entries = self._entries
+        entries[Shared.EVENTS] = ctypes.addressof(self._no_events) if events is None else events.ctypes.data
+        if finishing is not None:
+            entries[Shared.FINISHING] = finishing.ctypes.data
+        function(ctypes.addressof(entries))
+        if not any(members := self._reported[:]):
+            return []
+        ctypes.memset(self._reported, 0, ctypes.sizeof(self._reported))
+        return [(report, member - 1) for report, member in zip(self._reports, members, strict=True) if member]
 
 
 class Population:
@@ -33,16 +68,16 @@ class Population:
     def alive(self) -> Array:
         return np.not_equal(self[self.program.kernel.life], ABSENT)
 
+    def living(self, members: Array) -> Array:
+        return np.compress(self[self.program.kernel.life][members] != ABSENT, members)
+
     def grow(self, size: int) -> None:
         if size > len(self.seeds):
             # Growing by half keeps adding members one at a time linear.
             capacity = -(-max(size, len(self.seeds) * 3 // 2) // PADDING) * PADDING
             arrays = {column: _moved(array, capacity) for column, array in self.arrays.items()}
-            self.seeds, self.arrays, self.table = (
-                _moved(self.seeds, capacity),
-                arrays,
-                Table(self.program, arrays),
-            )
+            seeds, table = _moved(self.seeds, capacity), Table(self.program, arrays)
+            self.seeds, self.arrays, self.table = seeds, arrays, table
         self.size = size
 
     def add(self, count: int) -> Array:
@@ -66,9 +101,8 @@ class Population:
         for running, stopped in zip(unit.running.words, unit.stopped.words, strict=True):
             self[stopped][members] |= self[running][members]
             self[running][members] = 0
-        life = self[self.program.kernel.life]
-        life[members] = ABSENT
-        self.inbox = [(name, receivers[life[receivers] != ABSENT]) for name, receivers in self.inbox]
+        self[self.program.kernel.life][members] = ABSENT
+        self.inbox = [(name, self.living(receivers)) for name, receivers in self.inbox]
 
 
 def _moved(array: Array, capacity: int) -> Array:

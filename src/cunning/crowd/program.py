@@ -34,9 +34,8 @@ def dtype_of(column: Column) -> np.dtype[Any]:
 
 def lanes_for(blueprint: Blueprint) -> int:
     """Return how many members to take at once, by the count of nodes and transitions."""
-    transitions = sum(
-        len(transitions_of(vertex)) for chart in blueprint.charts.values() for vertex in chart.vertices
-    )
+    vertices = (vertex for chart in blueprint.charts.values() for vertex in chart.vertices)
+    transitions = sum(len(transitions_of(vertex)) for vertex in vertices)
     scores = sum(len(getattr(each, "considerations", ())) for each in blueprint.by_id.values())
     # Every member works out the scores either way, so what vectors gain on them pays for more parts.
     if len(blueprint.by_id) + transitions > min(BREAK_EVEN_PARTS + scores, MOST_PARTS_IN_VECTORS):
@@ -67,11 +66,8 @@ class Program:
                 firsts = members - lane
                 starts = np.flatnonzero(np.concatenate(([True], firsts[1:] != firsts[:-1])))
                 part = np.empty((len(starts), 3), np.int64)
-                part[:, 0], part[:, 1], part[:, 2] = (
-                    firsts[starts],
-                    np.add.reduceat(1 << lane, starts),
-                    number,
-                )
+                bits = np.add.reduceat(1 << lane, starts)
+                part[:, 0], part[:, 1], part[:, 2] = firsts[starts], bits, number
                 parts.append(part)
         if len(parts) > 1:
             mixed = np.concatenate(parts)

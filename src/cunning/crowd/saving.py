@@ -79,10 +79,8 @@ def _read(program: Program, archive: zipfile.ZipFile, header: dict[str, Any]) ->
     def array(name: str, dtype: np.dtype[Any]) -> Array:
         return np.frombuffer(archive.read(name), dtype.newbyteorder("<"))
 
-    if header["cunning_crowd"] != VERSION:
-        raise SaveError(
-            f"this crowd's save has version {header['cunning_crowd']!r}; update cunning to open it"
-        )
+    if (version := header["cunning_crowd"]) != VERSION:
+        raise SaveError(f"this crowd's save has version {version!r}; update cunning to open it")
     if header["shape"] != _shape_of(program) or {c.name for c in program.columns} - set(header["columns"]):
         name = program.unit.blueprint.name
         raise SaveError(f"this crowd was not saved with the nodes, timers and variables that {name} has now")

@@ -58,13 +58,11 @@ class Variables(Mapping[str, Array]):
             raise ValueError(f"{what} takes one value or {count:,}, not an array of shape {given.shape}")
         if self._options(name) and given.dtype.kind in "UOT":
             texts, indices = np.unique(given.astype(object).astype(str), return_inverse=True)
-            return np.array([self.code(name, str(text)) for text in texts], dtype)[indices].reshape(
-                given.shape
-            )
+            codes = np.array([self.code(name, str(text)) for text in texts], dtype)
+            return codes[indices].reshape(given.shape)
         if given.size and given.dtype.kind not in {"b": "b", "f": "biuf"}.get(dtype.kind, "iu"):
-            raise TypeError(
-                f"{what} is {self._declared[name]._known_type.noun}, and cannot take {given.dtype}"
-            )
+            noun = self._declared[name]._known_type.noun
+            raise TypeError(f"{what} is {noun}, and cannot take {given.dtype}")
         if dtype.kind in "iu":
             self._check_range(name, given)
         return given
@@ -82,10 +80,8 @@ class Variables(Mapping[str, Array]):
 
     def _settings(self, settings: Mapping[str, Any], count: int) -> dict[str, Array]:
         """Return what new members begin with. Like a brain's, settings must be in their declared range."""
-        defaults = {name: getattr(self._declared[name], "default", 0) for name in self}
-        begin_with = {
-            name: self._checked(name, value, count) for name, value in {**defaults, **settings}.items()
-        }
+        wanted = {name: getattr(self._declared[name], "default", 0) for name in self} | dict(settings)
+        begin_with = {name: self._checked(name, each, count) for name, each in wanted.items()}
         for name in settings:
             declared, values = self._declared[name], begin_with[name]
             if declared._known_type.is_number and values.size:

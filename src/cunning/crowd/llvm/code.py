@@ -8,17 +8,73 @@ import itertools
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
+from dataclasses import dataclass, field
+from typing import TypeAlias, TypeVar
 
-from .function import Block, Function, Line
 from .storage import Column, Variable
 from .values import BITS, BOOL, FLOAT, Operand, Value, literal
 
 Item = TypeVar("Item")
+Line: TypeAlias = tuple[str, Column | None]
+"""An instruction, and the column without which it is left out."""
 
 COST_OF_A_JUMP = 120
 """A body of up to so many instructions is cheaper to run for no lane than to risk a mispredicted jump."""
 SHARED_PARAMETERS = "ptr %table, ptr %scratch, i64 %first"
+
+
+@dataclass
+class Function:
+    """A function that is being written, and the blocks that are open in it."""
+
+    mask: Value
+    lines: list[Line] = field(default_factory=list)
+    allocations: list[str] = field(default_factory=list)
+    conditions: list[Value | None] = field(default_factory=list)
+    """That of each `when` around this place, and nothing for each block."""
+    blocks: "list[Block]" = field(default_factory=list)
+    cost: int = 0
+    """About how many instructions it runs, so far."""
+    computed: dict[str, str] = field(default_factory=dict)
+    """The instructions whose results are at hand here. LLVM takes long to find those that are repeated."""
+    loaded: dict[Column, Value] = field(default_factory=dict)
+
+    def snapshot(self) -> tuple[int, dict[Column, Value]]:
+        return len(self.computed), dict(self.loaded)
+
+    def forget_since(self, snapshot: tuple[int, dict[Column, Value]]) -> None:
+        """Keep only what holds whether or not the code since then has run."""
+        count, loaded = snapshot
+        while len(self.computed) > count:
+            self.computed.popitem()
+        self.loaded = {column: value for column, value in loaded.items() if self.loaded.get(column) is value}
+
+
+class Block:
+    """Code that can be left early, perhaps with a result."""
+
+    def __init__(self, code: "Code", result: Variable | None) -> None:
+        self.code = code
+        self.exits = 0
+        self.end = code.label()
+        self.gone = Variable(code, BOOL) if code.lanes > 1 else None
+        self._result = result
+
+    def leave(self, result: "Operand | None" = None) -> None:
+        code = self.code
+        if self._result is not None and result is not None:
+            self._result.set(result)
+        self.exits += 1
+        if self.gone is None:
+            code.write(f"br label %{self.end}\n{code.label()}:")
+        else:
+            self.gone.set(True)
+            code.function.mask = code.constant(BOOL, False)
+
+    @property
+    def result(self) -> Value:
+        assert self._result is not None
+        return self._result.get()
 
 
 class Code:
@@ -221,12 +277,10 @@ class Code:
             self.function, self._known[key] = outer, (name, None if result is None else result.type)
             gives = "void" if result is None else self.wide(result.type)
             parameters = ", ".join([SHARED_PARAMETERS, *map(str, given)])
-            head = [
-                f"define internal fastcc {gives} {name}({parameters}) #{name[2:]} {{",
-                *function.allocations,
-            ]
+            head = f"define internal fastcc {gives} {name}({parameters}) #{name[2:]} {{"
+            opening = [(line, None) for line in (head, *function.allocations)]
             tail = f"ret {'void' if result is None else result}\n}}"
-            self._finished += [("\n".join(head), None), *function.lines, (tail, None)]
+            self._finished += [*opening, *function.lines, (tail, None)]
         return self._known[key]
 
     def call(self, key: Hashable, body: Callable[..., Value | None], *arguments: Value) -> Value:

@@ -32,9 +32,8 @@ def _library_is_known() -> bool:
 
 
 def exp(x: Value) -> Value:
-    return (
-        x.code.call("exp", _in_vectors, x) if x.code.lanes > 1 and _library_is_known() else from_c("exp", x)
-    )
+    uses_vectors = x.code.lanes > 1 and _library_is_known()
+    return x.code.call("exp", _in_vectors, x) if uses_vectors else from_c("exp", x)
 
 
 def _in_vectors(x: Value) -> Value:

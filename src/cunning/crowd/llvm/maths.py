@@ -3,6 +3,8 @@
 from .storage import Variable
 from .values import FLOAT, Value
 
+_PURE = "nobuiltin nounwind willreturn memory(none)"
+
 
 def from_c(name: str, *operands: Value) -> Value:
     """Call the C library that Python's `math` calls, for the lanes that take part.
@@ -11,17 +13,12 @@ def from_c(name: str, *operands: Value) -> Value:
     """
     code = operands[0].code
     code.preamble[f"declare double @{name}({', '.join([FLOAT] * len(operands))}) {_PURE}"] = None
+    arguments, wide = ", ".join(map(str, operands)), code.wide(FLOAT)
     if code.lanes == 1:
-        return code.compute(FLOAT, f"call double @{name}({', '.join(map(str, operands))})")
-    wide = code.wide(FLOAT)
+        return code.compute(FLOAT, f"call double @{name}({arguments})")
     code.preamble[_lane_by_lane(name, len(operands), wide)] = None
     code.insist_on_a_jump()
-    return code.compute(
-        FLOAT, f"call {wide} @each_{name}(i64 {code.lane_bits()}, {', '.join(map(str, operands))})"
-    )
-
-
-_PURE = "nobuiltin nounwind willreturn memory(none)"
+    return code.compute(FLOAT, f"call {wide} @each_{name}(i64 {code.lane_bits()}, {arguments})")
 
 
 def _lane_by_lane(name: str, count: int, wide: str) -> str:

@@ -27,9 +27,8 @@ class Variable:
         return self.assigned if self.assigned is not None else self._load()
 
     def _load(self) -> Value:
-        return self.code.compute(
-            self.type, f"load {self.code.wide(self.type)}, ptr {self.address}", is_pure=False
-        )
+        instruction = f"load {self.code.wide(self.type)}, ptr {self.address}"
+        return self.code.compute(self.type, instruction, is_pure=False)
 
     def set(self, given: Operand) -> None:
         code = self.code
@@ -80,12 +79,10 @@ class Column:
 
     def derive(self, compute: Callable[[], Operand]) -> None:
         """Set it to a value that is worked out only if the column is ever read."""
-        code = self.code
+        code, type = self.code, self.stored_type
         code.owner = None if self.is_read else self
         given = compute()
-        value = (
-            given.to(self.stored_type) if isinstance(given, Value) else code.constant(self.stored_type, given)
-        )
+        value = given.to(type) if isinstance(given, Value) else code.constant(type, given)
         if code.lanes > 1:
             value = code.mask.select(value, self._load())
         code.write(f"store {value}, ptr {self._address()}, {self.access}")

@@ -126,9 +126,8 @@ class Value:
         """Widen or narrow a whole number, or make a float of it."""
         if type == self.type:
             return self
-        return self.convert(
-            "uitofp" if type == FLOAT else "zext" if BITS[type] > BITS[self.type] else "trunc", type
-        )
+        resize = "zext" if BITS[type] > BITS[self.type] else "trunc"
+        return self.convert("uitofp" if type == FLOAT else resize, type)
 
     def convert(self, operation: str, type: str) -> "Value":
         return self.code.compute(type, f"{operation} {self} to {self.code.wide(type)}")

@@ -2,58 +2,48 @@
 
 import dataclasses
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
-from ...decisions.form import Answer, Attempt, Body, Decision, Let, Note, Offer, Skip, When
+from ...decisions.form import Answer, Attempt, Body, Let, Note, Offer, Skip, When
 from ...expressions import Const
-from ..llvm.function import Block
+from ..llvm.code import Block
 from ..llvm.storage import Variable
 from ..llvm.values import BOOL, FLOAT, Value
 from .terms import Terms
 from .unit import Report
 
 
-def write_decision(decision: Decision, terms: Terms, emit: Callable[[Any, Value], object]) -> None:
+def write_statements(
+    body: Body, terms: Terms, emit: Callable[[Any, Value], object], attempt: Block | None = None
+) -> None:
     """`emit(choice, score)` writes what becomes of an offer, and `emit(None, value)` of the answer."""
-    _StatementWriter(terms, emit, None).write(decision.body)
-
-
-@dataclass
-class _StatementWriter:
-    terms: Terms
-    emit: Callable[[Any, Value], object]
-    attempt: Block | None
-
-    def write(self, body: Body) -> None:
-        terms, code = self.terms, self.terms.unit.code
-        for statement in body:
-            match statement:
-                case Attempt():
-                    with code.block() as attempt:
-                        names = dict.fromkeys(_assigned(statement.body))
-                        own = {name: Variable(code, BOOL if name == "enabled" else FLOAT) for name in names}
-                        inner = dataclasses.replace(terms, locals=own)
-                        _StatementWriter(inner, self.emit, attempt).write(statement.body)
-                case Let(name, value):
-                    variable = terms.locals[name]
-                    variable.set(terms.truth(value) if variable.type == BOOL else terms.number(value))
-                case When(condition, then, otherwise):
-                    holds = terms.truth(condition)
-                    for taken, branch in ((holds, then), (~holds, otherwise)):
-                        if branch:
-                            with code.when(taken):
-                                self.write(branch)
-                case Skip():
-                    assert self.attempt is not None
-                    self.attempt.leave()
-                case Offer(score, choice):
-                    self.emit(choice, terms.number(score))
-                case Answer(value):
-                    self.emit(None, terms.truth(value))
-                case Note(owner=owner, values={"name": Const(name)}, is_warning=True):
-                    sentence = f"the consideration {name} is invalid, so the behavior is skipped"
-                    terms.unit.report(Report(owner, sentence, None))
+    code = terms.unit.code
+    for statement in body:
+        match statement:
+            case Attempt():
+                with code.block() as block:
+                    names = dict.fromkeys(_assigned(statement.body))
+                    own = {name: Variable(code, BOOL if name == "enabled" else FLOAT) for name in names}
+                    write_statements(statement.body, dataclasses.replace(terms, locals=own), emit, block)
+            case Let(name, value):
+                variable = terms.locals[name]
+                variable.set(terms.truth(value) if variable.type == BOOL else terms.number(value))
+            case When(condition, then, otherwise):
+                holds = terms.truth(condition)
+                for taken, branch in ((holds, then), (~holds, otherwise)):
+                    if branch:
+                        with code.when(taken):
+                            write_statements(branch, terms, emit, attempt)
+            case Skip():
+                assert attempt is not None
+                attempt.leave()
+            case Offer(score, choice):
+                emit(choice, terms.number(score))
+            case Answer(value):
+                emit(None, terms.truth(value))
+            case Note(owner=owner, values={"name": Const(name)}, is_warning=True):
+                sentence = f"the consideration {name} is invalid, so the behavior is skipped"
+                terms.unit.report(Report(owner, sentence, None))
 
 
 def _assigned(body: Body) -> list[str]:

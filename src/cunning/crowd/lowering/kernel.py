@@ -47,12 +47,8 @@ class Kernel:
     def write(self) -> str:
         """Return the IR. Only afterward is it known which columns are needed."""
         code, unit = self.code, self.unit
-        for column in (
-            *unit.variables.values(),
-            *unit.running.words,
-            *unit.started.words,
-            *unit.stopped.words,
-        ):
+        flags = (*unit.running.words, *unit.started.words, *unit.stopped.words)
+        for column in (*unit.variables.values(), *flags):
             column.is_read = True
         begin, _ = code.define("begin", self.begin)
         deliver, _ = code.define("deliver", self.deliver, MESSAGE)

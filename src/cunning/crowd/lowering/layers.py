@@ -9,7 +9,7 @@ from ...model.definition import term_of
 from ...rules import steps
 from ...rules.done import Outcome, is_done_at_once, outcome_of_children
 from ...rules.history import Remembered, previous_after_entering, tracks_previous
-from ..llvm.function import Block
+from ..llvm.code import Block
 from ..llvm.storage import Column, Variable
 from ..llvm.values import BOOL, FLOAT, Value
 from .leaves import Action, Set

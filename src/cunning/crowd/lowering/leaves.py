@@ -6,8 +6,7 @@ from ...model.definition import Checked, term_of
 from ...rules.timers import TOLERANCE
 from ..llvm.values import BOOL, FLOAT, LONG, Value
 from .node import Event, Node, Peek, Site
-from .results import NotCoveredError, Text
-from .terms import Terms, draws
+from .terms import NotCoveredError, Terms, Text, draws
 from .unit import FAILED, RUNNING, STATUS, SUCCEEDED, Report
 
 
@@ -68,16 +67,15 @@ class Set(Node):
 
 def assigned(terms: Terms, key: str, written: object) -> Value:
     """Return what `set` gives a blackboard entry: a truth value, a float, or the index of a text."""
-    type, term = terms.column_of(key).type, term_of(written)
+    type, value = terms.column_of(key).type, terms.write(term_of(written))
     if terms.unit.declared[key]._known_type.is_number:
-        value = terms.write(term)
         if not isinstance(value, Value):
             raise NotCoveredError(f'set "{key}" to {"none" if value is None else "text"}')
         return value.to(FLOAT) if type != BOOL else value if value.type == BOOL else value.differs(0.0)
-    text, options = terms.write(term), tuple(terms.unit.declared[key].values)
-    if not isinstance(text, Text) or not set(text.options) <= set(options):
+    options = tuple(terms.unit.declared[key].values)
+    if not isinstance(value, Text) or not set(value.options) <= set(options):
         raise NotCoveredError(f'set "{key}" to what may not be one of its values')
-    return text.among(options)
+    return value.among(options)
 
 
 class Timer(Node):

@@ -20,7 +20,7 @@ from ...rules.transitions import (
 )
 from ..llvm.storage import Column, Flags, Variable
 from ..llvm.values import BOOL, FLOAT, WORD, Value
-from .decisions import write_decision
+from .decisions import write_statements
 from .layers import NOT_STARTED, Layers, by_default, choose_truth, kept_inside, level_of
 from .node import Event, Node, Site, subroutine
 from .terms import Terms, draws
@@ -156,7 +156,7 @@ class Machine(Layers):
         with self.code.block() as block:
             for transition in self.tried(is_tried_in_polls, backward=backward):
                 source, emit = transition.source, functools.partial(answer, transition)
-                write_decision(poll(source, [transition]), self.terms_of(source, is_urgent), emit)
+                write_statements(poll(source, [transition]).body, self.terms_of(source, is_urgent), emit)
         return selected.get()
 
     def terms_of(self, state: Vertex, all_urgent: Value) -> Terms:

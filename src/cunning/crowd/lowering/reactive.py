@@ -23,7 +23,8 @@ class Reactive(Node):
             site.child(child, n, is_in_list=True, is_always_updated=True, before_action=self.before_action(n))
             for n, child in enumerate(definition.do, 1)
         ]
-        self.lasting = [number for number, child in self.numbered() if child.lasts]
+        self.numbered = dict(enumerate(self.children, 1))
+        self.lasting = [number for number, child in self.numbered.items() if child.lasts]
         self.lasts = bool(self.lasting)
         self.child = self.index_slot("child", len(self.children))
         self.type = self.child.type
@@ -32,9 +33,6 @@ class Reactive(Node):
 
     def before_action(self, number: int) -> tuple[Callable[[], None], ...]:
         return self.site.before_action
-
-    def numbered(self) -> Iterator[tuple[int, Node]]:
-        return enumerate(self.children, 1)
 
     def current(self) -> Value:
         return self.code.constant(self.type, sum(self.lasting)) if self.is_child_fixed else self.child.get()
@@ -62,7 +60,7 @@ class Reactive(Node):
         child: Variable | Column = Variable(code, self.type) if self.is_child_fixed else self.child
         child.set(running)
         with code.block(STATUS, self.goes_on) as block:
-            for number, node in self.numbered():
+            for number, node in self.numbered.items():
                 is_reached = self.flag(first.constant <= number) if first.constant else first <= number
                 with code.when(is_reached & self.is_tried(number, child.get(), is_update=is_update)):
                     is_new = child.get().differs(number) if node.lasts else self.flag(True)
@@ -98,7 +96,7 @@ class Reactive(Node):
 
     @subroutine
     def stop_child(self, running: Value) -> None:
-        for child in self.code.numbered(running, [(n, self.children[n - 1]) for n in self.lasting]):
+        for child in self.code.numbered(running, [(n, self.numbered[n]) for n in self.lasting]):
             child.stop()
 
     def on_event(self, event: Event) -> Value:
@@ -117,12 +115,12 @@ class Reactive(Node):
         return self.walk(first, running, is_update=False)
 
     def running_child(self, is_wanted: Callable[[Node], bool]) -> Iterator[Node]:
-        wanted = [(number, child) for number, child in self.numbered() if child.lasts and is_wanted(child)]
+        wanted = [(n, self.numbered[n]) for n in self.lasting if is_wanted(self.numbered[n])]
         return self.code.numbered(self.current(), wanted)
 
     def paths(self, peek: Peek) -> list[str]:
         number = sum(self.lasting) if self.is_child_fixed else peek(self.child)
-        return self.children[number - 1].paths(peek) if number else []
+        return self.numbered[number].paths(peek) if number else []
 
     def later_is_locked(self, number: int, running: Value) -> Value:
         if not any(child.can_lock for child in self.children[number:]):
@@ -167,7 +165,7 @@ class ReactiveSequence(Reactive):
         self.resume_at = self.scratch("carries on", self.type)
         """Where a message left off: the next update does not repeat the actions before it."""
         self.parked = self.slot("parked", self.type)
-        self.parks = [number for number in self.lasting[:-1] if self.children[number - 1].actions]
+        self.parks = [number for number in self.lasting[:-1] if self.numbered[number].actions]
 
     def start(self) -> Value:
         self.resume_at.set(0)
@@ -201,7 +199,7 @@ class ReactiveSequence(Reactive):
         if self.parks and not event.is_message:
             running = self.parked.get()
             self.parked.set(0)
-            for child in self.code.numbered(running, [(n, self.children[n - 1]) for n in self.lasting[1:]]):
+            for child in self.code.numbered(running, [(n, self.numbered[n]) for n in self.lasting[1:]]):
                 self.unit.parked.move(child.actions, self.unit.running)
         status = self.walk_on(self.current() + 1, running)
         if event.is_message:

@@ -14,11 +14,7 @@ from ..llvm import maths
 from ..llvm.exponential import exp
 from ..llvm.storage import Column, Variable
 from ..llvm.values import BOOL, FLOAT, LONG, WORD, Value
-from .results import NotCoveredError, Result, Text, as_value, choose
 from .unit import Shared, Unit
-
-Facts: TypeAlias = Mapping[Fact, Callable[[Any], Result]]
-"""How to answer each fact, given its constant operand."""
 
 _FROM_C = (
     *("log", "log2", "log10", "log1p", "expm1", "cbrt", "sin", "cos", "tan", "asin", "acos", "atan2"),
@@ -56,6 +52,51 @@ _NEGATED = {"!=": "==", "not in": "in", "is not": "is"}
 _IN_WORDS = {".": "an attribute", "[]": "indexing", "tuple": "a list", "list": "a list", "dict": "a mapping"}
 
 
+class NotCoveredError(Exception):
+    """An expression asks for something that a crowd does not have. The message says what."""
+
+
+@dataclass(frozen=True)
+class Text:
+    index: Value
+    options: tuple[str, ...]
+
+    def among(self, options: tuple[str, ...]) -> Value:
+        """Return its index in a list that has all of its own options."""
+        if options[: len(self.options)] == self.options:
+            return self.index.to(WORD)
+        found = self.index.code.constant(WORD, options.index(self.options[0]))
+        for index, option in enumerate(self.options[1:], 1):
+            found = self.index.equals(index).select(options.index(option), found)
+        return found
+
+    def equals(self, option: str) -> Value:
+        if option in self.options:
+            return self.index.equals(self.options.index(option))
+        return self.index.code.constant(BOOL, False)
+
+
+Result: TypeAlias = Value | Text | Outcome | None
+"""What an expression can come to: a truth value, a float, text from a known list, or none."""
+Facts: TypeAlias = Mapping[Fact, Callable[[Any], Result]]
+"""How to answer each fact, given its constant operand."""
+
+
+def _as_value(result: Result) -> Value:
+    if not isinstance(result, Value):
+        raise NotCoveredError(f"use {'none' if result is None else 'text'} where there may be a number")
+    return result
+
+
+def _choose(condition: Value, then: Result, otherwise: Result) -> Result:
+    if isinstance(then, Text) and isinstance(otherwise, Text):
+        options = tuple(dict.fromkeys((*then.options, *otherwise.options)))
+        return Text(condition.select(then.among(options), otherwise.among(options)), options)
+    first, second = _as_value(then), _as_value(otherwise)
+    type = first.type if first.type == second.type else FLOAT
+    return condition.select(first.to(type), second.to(type))
+
+
 def draws(term: Term) -> bool:
     """Tell whether working a term out may draw a random number."""
     drawing = ("random", f"fact:{Fact.DRAWN_DELAY.value}")
@@ -76,7 +117,7 @@ class Terms:
     locals: dict[str, Variable] = field(default_factory=dict)
 
     def number(self, term: Term) -> Value:
-        return as_value(self.write(term)).to(FLOAT)
+        return _as_value(self.write(term)).to(FLOAT)
 
     def truth(self, term: Term) -> Value:
         if isinstance(term, Apply) and term.operation == "watch":
@@ -164,12 +205,12 @@ class Terms:
             return ~self.truth(operands[0])
         if operation == "if":
             condition = self.truth(operands[0])
-            return choose(condition, self._if(condition, operands[1]), self._if(~condition, operands[2]))
+            return _choose(condition, self._if(condition, operands[1]), self._if(~condition, operands[2]))
         if operation in ("and", "or"):
             result = self.write(operands[0])
             for operand in operands[1:]:
                 goes_on = self._as_truth(result) if operation == "and" else ~self._as_truth(result)
-                result = choose(goes_on, self._if(goes_on, operand), result)
+                result = _choose(goes_on, self._if(goes_on, operand), result)
             return result
         if operation not in (*_PLAIN, *_DIVISIONS, "random"):
             raise NotCoveredError(f"use {_IN_WORDS.get(operation, f'{operation}()')} in an expression")
@@ -191,7 +232,7 @@ class Terms:
         kept = {type: Variable(code, type) for type in (BOOL, FLOAT, WORD)}
         with code.when(is_needed):
             result = self.write(term)
-            value = result.index.to(WORD) if isinstance(result, Text) else as_value(result)
+            value = result.index.to(WORD) if isinstance(result, Text) else _as_value(result)
             kept[value.type].set(value)
         value = kept[value.type].get()
         return Text(value, result.options) if isinstance(result, Text) else value
@@ -240,7 +281,7 @@ class Terms:
             options = tuple(sorted({*left.options, *right.options}))
             first, second = left.among(options), right.among(options)
         else:
-            first, second = as_value(left), as_value(right)
+            first, second = _as_value(left), _as_value(right)
             if symbol == "is" and BOOL not in (first.type, second.type):
                 raise NotCoveredError('compare numbers with "is"; write "=="')
             if symbol == "is" and first.type != second.type:

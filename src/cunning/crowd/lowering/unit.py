@@ -73,7 +73,6 @@ class Unit:
         self.running, self.started, self.stopped, self.parked = (
             Flags(code, name, len(self.calls)) for name in ("running", "started", "stopped", "parked")
         )
-        self.has_locks = any(getattr(each, "uninterruptible", False) for each in definitions)
         self.patterns = sorted({name for each in definitions for name in _patterns_in(each)})
         """A message is known by the index of the narrowest of these that it matches."""
         self.reports: dict[Report, int] = {}
@@ -94,9 +93,8 @@ class Unit:
 
     def is_finishing(self, action: int) -> Value:
         code = self.code
-        address = code.assign(
-            f"getelementptr i8, ptr {code.from_table('ptr', Shared.FINISHING)}, i64 {action}"
-        )
+        finishing = code.from_table("ptr", Shared.FINISHING)
+        address = code.assign(f"getelementptr i8, ptr {finishing}, i64 {action}")
         return code.spread(BYTE, code.assign(f"load i8, ptr {address}")).differs(0)
 
     def report(self, report: Report) -> None:
@@ -108,9 +106,8 @@ class Unit:
         member = code.assign(f"add i64 {code.assign('add i64 %first, 1')}, {lane}")
         before = code.assign(f"load i64, ptr {address}", is_pure=False)
         happens = code.assign(f"icmp ne i64 {lanes}, 0")
-        code.write(
-            f"store i64 {code.assign(f'select i1 {happens}, i64 {member}, i64 {before}')}, ptr {address}"
-        )
+        after = code.assign(f"select i1 {happens}, i64 {member}, i64 {before}")
+        code.write(f"store i64 {after}, ptr {address}")
 
     def _draw(self) -> Value:
         """SplitMix64, as in `runtime/rng.py`."""

@@ -1,13 +1,12 @@
 """A utility selector: scoring, choosing, and holding on to a choice."""
 
-import dataclasses
 import functools
 import math
 import operator
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from ...decisions.form import Decision, Fact
+from ...decisions.form import Body, Fact
 from ...decisions.scoring import score_behaviors
 from ...decisions.timing import is_due
 from ...model.definition import Checked, Rate, term_of
@@ -17,7 +16,7 @@ from ...rules.picking import can_be_outscored, is_cooling, margin_of, score_to_b
 from ..llvm import maths
 from ..llvm.storage import Column, Variable
 from ..llvm.values import BOOL, FLOAT, Value
-from .decisions import write_decision
+from .decisions import write_statements
 from .node import Event, Node, Peek, Site, own_lock_of, subroutine
 from .picking import Picker
 from .terms import Terms
@@ -61,10 +60,8 @@ class Utility(Node):
     def update(self) -> Value:
         code, every = self.code, self.definition.every
         with code.block(STATUS, RUNNING) as block:
-            is_running, rescores = (
-                self.running.get().differs(0),
-                Variable(code, BOOL, ~self.has_concluded.get()),
-            )
+            is_running = self.running.get().differs(0)
+            rescores = Variable(code, BOOL, ~self.has_concluded.get())
             with code.when(is_running):
                 due = self.terms.truth(is_due(every)) if isinstance(every, Rate) else self.flag(every is None)
                 rescores.set(due | self.rescore_pending.get() if self.can_lock else due)
@@ -107,9 +104,8 @@ class Utility(Node):
         for number in self.code.numbered(self.running.get(), cooling):
             seconds, is_number = self.seconds(self.behaviors[number], "cooldown", self.chosen_terms)
             with self.code.when(is_number):
-                self.ready_at(number).set(
-                    maths.most(self.ready_at(number).get(), self.unit.now.get() + seconds)
-                )
+                ready_at = self.ready_at(number)
+                ready_at.set(maths.most(ready_at.get(), self.unit.now.get() + seconds))
 
     def ready_at(self, number: int) -> Column:
         return self.code.column(f"{self.behaviors[number].id} ready at", FLOAT)
@@ -151,7 +147,7 @@ class Utility(Node):
         scoring = score_behaviors(self.definition, self.unit.blueprint.inputs, self.behaviors)
         scores = {}
         for (number, behavior), attempt in zip(self.behaviors.items(), scoring.body, strict=True):
-            score = functools.partial(self.score, dataclasses.replace(scoring, body=(attempt,)))
+            score = functools.partial(self.score, (attempt,))
             if behavior.considerations and self.code.lanes > 1:
                 # In one function, LLVM would interleave all the behaviors and run out of registers.
                 scores[number] = self.code.call((self, number), score)
@@ -160,9 +156,9 @@ class Utility(Node):
                 scores[number] = score()
         return scores
 
-    def score(self, scoring: Decision) -> Value:
+    def score(self, scoring: Body) -> Value:
         offered = Variable(self.code, FLOAT)
-        write_decision(scoring, self.terms, lambda _, score: offered.set(score))
+        write_statements(scoring, self.terms, lambda _, score: offered.set(score))
         return offered.get()
 
     def bar(self, held: Value) -> Value:
