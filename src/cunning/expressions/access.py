@@ -31,6 +31,15 @@ def item(owner: Any, key: Any) -> Any:
     return owner[key]
 
 
+def own_position(thing: Any) -> Any:
+    """Return a thing's `position`, an attribute or a key. A point is its own position."""
+    position = thing.get("position") if isinstance(thing, Mapping) else getattr(thing, "position", thing)
+    if isinstance(position, str) or not hasattr(position, "__len__"):
+        what = f'the text "{thing[:60]}"' if isinstance(thing, str) else f"this {type(thing).__name__}"
+        raise TypeError(f"{what} has no position: give it one, or give the brain or director a navigator")
+    return position
+
+
 def may_repeat_or_format(operation: str, operands: tuple[Term, ...], index: int) -> bool:
     """Tell whether Python's `*` or `%` could meet text or a list as this operand.
 

@@ -9,8 +9,7 @@ from .arithmetic import number
 from .expr import Argument, Expr
 from .functions import BUILT_IN_FUNCTIONS
 from .names import Names, missing_function
-from .operators import ARITHMETIC, COMPARISONS
-from .parser import ExpressionError, parse
+from .parser import ARITHMETIC, COMPARISONS, ExpressionError, parse
 from .suggestions import did_you_mean
 from .terms import Apply, Compare, Const, Invoke, Read, Source, Term, Type
 
@@ -121,14 +120,11 @@ class _Checker:
             case ast.BinOp(op=ast.BitAnd() | ast.BitOr()):
                 return self.fault('write "and" or "or", not "&" or "|"')
             case ast.BoolOp(op=operator, values=values):
-                operands = self.each(values)
-                return Apply(
-                    "and" if isinstance(operator, ast.And) else "or", operands, common_type(operands)
-                )
+                word, operands = "and" if isinstance(operator, ast.And) else "or", self.each(values)
+                return Apply(word, operands, common_type(operands))
             case ast.Compare(left=left, ops=operators, comparators=others):
-                return self.compare(
-                    tuple(COMPARISONS[type(op)] for op in operators), self.each([left, *others])
-                )
+                symbols = tuple(COMPARISONS[type(op)] for op in operators)
+                return self.compare(symbols, self.each([left, *others]))
             case ast.IfExp(test=test, body=body, orelse=otherwise):
                 operands = self.each([test, body, otherwise])
                 return Apply("if", operands, common_type(operands[1:]))
@@ -176,9 +172,8 @@ class _Checker:
         if isinstance(value, list):
             return Apply("list", tuple(map(self.argument, value)), Type.LIST)
         if isinstance(value, dict):
-            return Apply(
-                "dict", tuple(self.argument(half) for pair in value.items() for half in pair), Type.OBJECT
-            )
+            halves = (half for pair in value.items() for half in pair)
+            return Apply("dict", tuple(map(self.argument, halves)), Type.OBJECT)
         return Const(value)
 
     def number(self, term: Term, user: str) -> Term:
@@ -199,14 +194,13 @@ class _Checker:
 
     def arithmetic(self, operator: str, given: tuple[Term, ...]) -> Term:
         operands = tuple(self.number(term, f'"{operator}"') for term in given)
-        if any(term.type is not Type.OBJECT and not term.type.is_number for term in given):
+        types = {term.type for term in given}
+        if not all(kind.is_number for kind in types - {Type.OBJECT}):
             return _UNKNOWN
         # An operand of unknown type may well be whole, so only a known float makes the result one.
-        is_whole = operator not in ("/", "**") and all(term.type is not Type.FLOAT for term in given)
-        is_known = all(term.type is not Type.OBJECT for term in given)
-        return Apply(
-            operator, operands, Type.FLOAT if not is_whole else Type.INT if is_known else Type.OBJECT
-        )
+        if operator in ("/", "**") or Type.FLOAT in types:
+            return Apply(operator, operands, Type.FLOAT)
+        return Apply(operator, operands, Type.OBJECT if Type.OBJECT in types else Type.INT)
 
     def compare(self, operators: tuple[str, ...], operands: tuple[Term, ...]) -> Term:
         for operator, left, right in zip(operators, operands, operands[1:], strict=False):
@@ -270,13 +264,10 @@ class _Checker:
         if name == "random" and self.is_guard:
             self.report("a guard cannot call random(); draw the number with set, and test the blackboard")
         if not function.fewest <= len(operands) <= function.most:
-            wanted = (
-                f"at least {function.fewest}"
-                if len(operands) < function.fewest
-                else f"at most {function.most}"
-            )
-            wanted = str(function.most) if function.fewest == function.most else wanted
-            noun = "argument" if wanted.split()[-1] == "1" else "arguments"
+            is_short = len(operands) < function.fewest
+            word, count = ("at least ", function.fewest) if is_short else ("at most ", function.most)
+            wanted = f"{word if function.fewest < function.most else ''}{count}"
+            noun = "argument" if count == 1 else "arguments"
             return self.fault(f"{name}() takes {wanted} {noun}, not {len(operands)}")
         gives = function.gives or common_type(operands)
         if function.takes is Type.FLOAT:

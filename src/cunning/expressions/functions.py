@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from . import arithmetic, conversions
-from .positions import own_position
+from .access import own_position
 from .terms import Type
 
 MOST_OPERANDS = 100

@@ -65,9 +65,8 @@ def is_same(first: object, second: object) -> bool:
 
 
 def _id_of(thing: Any) -> Any:
-    return (
-        thing.get("id") if type(thing) is dict or isinstance(thing, Mapping) else getattr(thing, "id", None)
-    )
+    is_mapping = type(thing) is dict or isinstance(thing, Mapping)
+    return thing.get("id") if is_mapping else getattr(thing, "id", None)
 
 
 def _numbers_in(thing: Any) -> Any:

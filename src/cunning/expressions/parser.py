@@ -6,6 +6,28 @@ import warnings
 
 LONGEST_EXPRESSION = 10_000
 
+ARITHMETIC: dict[type[ast.AST], str] = {
+    ast.Add: "+",
+    ast.Sub: "-",
+    ast.Mult: "*",
+    ast.Div: "/",
+    ast.FloorDiv: "//",
+    ast.Mod: "%",
+    ast.Pow: "**",
+}
+COMPARISONS: dict[type[ast.AST], str] = {
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+    ast.In: "in",
+    ast.NotIn: "not in",
+    ast.Is: "is",
+    ast.IsNot: "is not",
+}
+
 _HABITS_FROM_OTHER_LANGUAGES = (
     ("[\u2018\u2019\u201c\u201d]", "use straight quotes, not curly ones"),
     ("[\u2013\u2014\u2212]", 'write "-", not a dash'),

@@ -27,9 +27,7 @@ class Type(Enum):
 
     def accepts(self, other: "Type") -> bool:
         """Tell whether a value of type `other` may be one of this type."""
-        if Type.OBJECT in (self, other) or self is other:
-            return True
-        return self is Type.FLOAT and other is Type.INT
+        return Type.OBJECT in (self, other) or self is other or (self is Type.FLOAT and other is Type.INT)
 
     @staticmethod
     def of(value: object) -> "Type":
@@ -59,8 +57,7 @@ _PYTHON_TYPES = (
     (int, Type.INT),
     (float, Type.FLOAT),
     (str, Type.STR),
-    (list, Type.LIST),
-    (tuple, Type.LIST),
+    (list | tuple, Type.LIST),
 )
 
 

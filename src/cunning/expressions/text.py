@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from .operators import ARITHMETIC, COMPARISONS
+from .parser import ARITHMETIC, COMPARISONS
 from .terms import Compare, Const, Invoke, Read, Term, Type
 
 _OPERATORS = {symbol: kind() for kind, symbol in (*ARITHMETIC.items(), *COMPARISONS.items())}

@@ -86,9 +86,8 @@ def _check(unchecked: Unchecked) -> Blueprint:
         reading.check_expanded_size(parts, unchecked.part("root")[1])
     inputs = _declarations(reader, unchecked, "inputs", variables)
     reading.blackboard = _declarations(reader, unchecked, "blackboard", variables)
-    is_incomplete = any(
-        not isinstance(unchecked.part(word)[0], Mapping | None) for word in ("inputs", "blackboard")
-    )
+    sections = (unchecked.part(word)[0] for word in ("inputs", "blackboard"))
+    is_incomplete = not all(isinstance(each, Mapping | None) for each in sections)
     reading.names = Names(variables, unchecked.functions, unchecked.stand_ins, is_incomplete)
 
     for name in inputs.keys() & unchecked.functions.keys():
@@ -128,9 +127,8 @@ def check_addition(blueprint: Blueprint, node: object, beside: Identified) -> No
     """Check a node that a running action yields, against the names of its archetype."""
     faults = Faults()
     reader = Reader(Reading(faults, replace(blueprint.names, labels={}), blueprint.blackboard))
-    checked = reader.node(
-        node, Place(f"{blueprint.name}/{beside.id}"), Nesting(in_machine=True, has_target=True)
-    )
+    place = Place(f"{blueprint.name}/{beside.id}")
+    checked = reader.node(node, place, Nesting(in_machine=True, has_target=True))
     if checked is not INVALID:
         charts_of(identify(checked, faults, beside.path, f"{beside.id}.yield"), faults)
     faults.raise_any()
@@ -149,7 +147,7 @@ def _declarations(
 ) -> dict[str, Any]:
     written, place = unchecked.part(word)
     if not isinstance(written, Mapping | None):
-        reader.reading.fault(place, f'"{word}" must be a mapping by name, not {brief(written)}')
+        reader.fault(place, f'"{word}" must be a mapping by name, not {brief(written)}')
         return {}
     kind, source = (Input, Source.INPUT) if word == "inputs" else (Entry, Source.BLACKBOARD)
     declared: dict[str, Any] = {}
@@ -158,24 +156,20 @@ def _declarations(
         if name is INVALID:
             continue
         if name in variables:
-            reader.reading.fault(key_place, f'"{name}" is both an input and a blackboard entry; rename one')
+            reader.fault(key_place, f'"{name}" is both an input and a blackboard entry; rename one')
         if kind is Input and (name.startswith("_") or not name.isidentifier()):
-            reader.reading.fault(
-                key_place, f'the input "{name}" needs a public name: letters, digits and "_" inside'
-            )
+            reader.fault(key_place, f'the input "{name}" needs a public name: letters, digits and "_" inside')
         at = value_place.inside(f"{word}/{name}")
         if kind is Entry and reader.reading.is_asset and (typo := advice.typo_in_default(value)):
-            reader.reading.fault(at, typo)
+            reader.fault(at, typo)
             variables[name], declared[name] = Read(source, name), Entry()
             continue
-        if isinstance(value, kind) or (
-            isinstance(value, Mapping) if kind is Input else is_declaration(value)
-        ):
+        is_spelled_out = isinstance(value, Mapping) if kind is Input else is_declaration(value)
+        if isinstance(value, kind) or is_spelled_out:
             variable = reader.part(Part(kind), name, value, at, Nesting())
         else:
-            variable = reader.definition(
-                kind, [("type" if kind is Input else "default", value, at, at)], at, Nesting()
-            )
+            first = "type" if kind is Input else "default"
+            variable = reader.definition(kind, [(first, value, at, at)], at, Nesting())
         declared[name] = variable = kind() if variable is INVALID else variable
         if isinstance(variable, Entry):
             assign(variable, default=own_copy(variable.default))

@@ -6,7 +6,7 @@ import inspect
 import sys
 import types
 import typing
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -82,34 +82,30 @@ class Callee:
     @cached_property
     def problems(self) -> list[str]:
         """Faults in its code, found at load so that they do not wait for its first start or stop."""
-        if not isinstance(self.code, type):
-            if inspect.iscoroutinefunction(self.code) or inspect.isasyncgenfunction(self.code):
-                return [f"{self.name} is async; write it as a generator, where yield waits a tick"]
-            takes_context = self.code is None or inspect.signature(self.code).parameters
-            return [] if takes_context else [f"{self.name} must take ctx as its first parameter"]
-        problems = []
+        if isinstance(self.code, type):
+            return list(self._problems_of_class(self.code))
+        if inspect.iscoroutinefunction(self.code) or inspect.isasyncgenfunction(self.code):
+            return [f"{self.name} is async; write it as a generator, where yield waits a tick"]
+        takes_context = self.code is None or inspect.signature(self.code).parameters
+        return [] if takes_context else [f"{self.name} must take ctx as its first parameter"]
+
+    def _problems_of_class(self, code: type) -> Iterator[str]:
+        owner = code.__name__
         # Such a class would run forever and do nothing.
-        if not any(name in vars(base) for name in _LIFECYCLE for base in self._own_classes(self.code)):
-            problems += [
-                f"{self.code.__name__}.{name} is never called; name it {meant}"
-                for name, meant in _METHODS_ELSEWHERE.items()
-                if inspect.isfunction(getattr(self.code, name, None))
-            ]
+        if not any(name in vars(base) for name in _LIFECYCLE for base in self._own_classes(code)):
+            for name, meant in _METHODS_ELSEWHERE.items():
+                if inspect.isfunction(getattr(code, name, None)):
+                    yield f"{owner}.{name} is never called; name it {meant}"
         for name, parameters in _LIFECYCLE.items():
-            method, owner = getattr(self.code, name, None), self.code.__name__
+            method = getattr(code, name, None)
             if name in self.fields or not callable(method):
-                problems.append(
-                    f'{owner} has a field "{name}", which hides the method of that name; rename it'
-                )
+                yield f'{owner} has a field "{name}", which hides the method of that name; rename it'
             elif inspect.isgeneratorfunction(method) or inspect.iscoroutinefunction(method):
-                problems.append(
-                    f"{owner}.{name} cannot yield or be async; only an @action function can yield"
-                )
-            elif inspect.isfunction(inspect.getattr_static(self.code, name)) and not takes(
+                yield f"{owner}.{name} cannot yield or be async; only an @action function can yield"
+            elif inspect.isfunction(inspect.getattr_static(code, name)) and not takes(
                 method, len(parameters)
             ):
-                problems.append(f"{owner}.{name} must take ({', '.join(parameters)})")
-        return problems
+                yield f"{owner}.{name} must take ({', '.join(parameters)})"
 
     @staticmethod
     def _own_classes(code: type) -> list[type]:
@@ -192,9 +188,8 @@ class ActionType(abc.ABCMeta):
             named.pop("name", None)
         for name in named.keys() - callee.fields.keys() if not callee.takes_any else ():
             advice = f'annotate it, as in "{name}: float = ..."' if hasattr(cls, name) else "check its fields"
-            raise TypeError(
-                f'{cls.__name__} has no argument "{name}"{did_you_mean(name, callee.fields, advice)}'
-            )
+            hint = did_you_mean(name, callee.fields, advice)
+            raise TypeError(f'{cls.__name__} has no argument "{name}"{hint}')
         template = super().__call__(*given, **named)
         object.__setattr__(template, "_call", call)
         return template

@@ -82,11 +82,8 @@ class ResolvedTransition:
     def as_written(self) -> Transition:
         """The transition as the game sees it, with the paths of its `source` and `targets`."""
         written = copy.copy(self.definition)
-        single = {
-            word: names[0]
-            for word, names in (("to", written.to), ("on", written.on))
-            if names and not names[1:]
-        }
+        lists = {"to": written.to, "on": written.on}
+        single = {word: names[0] for word, names in lists.items() if names and not names[1:]}
         targets = tuple(target.definition.path for target in self.targets)
         when = getattr(written.when, "source", None)
         assign(written, **single, when=when, source=self.source.definition.path, targets=targets)
@@ -133,6 +130,9 @@ class Chart:
             else:
                 self._resolve_transitions(vertex)
 
+    def _fault(self, owner: Definition, field: str | None, message: str) -> None:
+        self._faults.add(owner._place_of(field), message)
+
     def _add(self, definition: Machine | State | History, parent: Vertex | None) -> Vertex:
         vertex = Vertex(definition, parent, parent.depth + 1 if parent else 0, len(self.vertices))
         self.vertices.append(vertex)
@@ -141,7 +141,7 @@ class Chart:
             for inside in states:
                 child = self._add(inside, vertex)
                 if vertex.by_name.setdefault(inside.name, child) is not child:
-                    self._faults.add(inside._place, f'there is already a state "{inside.name}" here')
+                    self._fault(inside, None, f'there is already a state "{inside.name}" here')
                 if not child.is_history:
                     vertex.children.append(child)
         vertex.last = len(self.vertices) - 1
@@ -150,9 +150,8 @@ class Chart:
     def _resolve_transitions(self, vertex: Vertex) -> None:
         layer = vertex.definition
         if vertex.parent is not None:
-            vertex.own = self._resolve(
-                vertex, layer.transitions, "transitions", [*vertex.ancestors(), vertex]
-            )
+            scopes = [*vertex.ancestors(), vertex]
+            vertex.own = self._resolve(vertex, layer.transitions, "transitions", scopes)
         outward = [vertex, *vertex.ancestors()]
         vertex.given = self._resolve(vertex, layer.any, "any", outward)
         vertex.initial = self._resolve(vertex, layer.initial, "initial", outward)
@@ -161,9 +160,7 @@ class Chart:
         in_parallel = vertex.own if vertex.parent is not None and vertex.parent.definition.parallel else []
         for resolved in (*in_parallel, *(vertex.given if layer.parallel else ())):
             if resolved.returns:
-                self._faults.add(
-                    resolved.definition._place_of("to"), f"a parallel layer has no {PREVIOUS} state"
-                )
+                self._fault(resolved.definition, "to", f"a parallel layer has no {PREVIOUS} state")
 
     def _resolve(
         self, source: Vertex, transitions: Iterable[Any], word: str, scopes: list[Vertex]
@@ -171,33 +168,28 @@ class Chart:
         found: list[ResolvedTransition] = []
         seen: dict[str, int] = {}
         for transition in transitions:
-            names = () if transition.to in (None, (PREVIOUS,)) else transition.to
             # The key leaves the index out, so that a latched message survives an edit to the list.
             key = transition.name or f"{word}:{','.join(transition.on)}>{','.join(transition.to or ())}"
             seen[key] = seen.get(key, 0) + 1
             key = key if seen[key] == 1 else f"{key}~{seen[key]}"
-            found.append(
-                ResolvedTransition(transition, source, self._find_all(names, scopes, transition), key)
-            )
+            targets = self._find_all(transition.to or (), scopes, transition)
+            found.append(ResolvedTransition(transition, source, targets, key))
         return found
 
     def _find_all(self, names: Iterable[str], scopes: list[Vertex], owner: Definition) -> tuple[Vertex, ...]:
-        found = (self._find(name, scopes, owner) for name in dict.fromkeys(names) if name != PREVIOUS)
-        targets = sorted((vertex for vertex in found if vertex is not None), key=lambda vertex: vertex.first)
+        targets: list[Vertex] = []
+        for name in dict.fromkeys(name for name in names if name != PREVIOUS):
+            if vertex := look_up(name, scopes):
+                targets.append(vertex)
+            else:
+                self._fault(owner, "to", f'no state "{name}"{self._suggestion(name, scopes)}')
+        targets.sort(key=lambda vertex: vertex.first)
         for first, second in itertools.pairwise(targets):
             around = next(vertex for vertex in (first, *first.ancestors()) if vertex.contains(second))
             if around is first or not around.definition.parallel:
                 pair = f'"{first.definition.name}" and "{second.definition.name}"'
-                self._faults.add(
-                    owner._place_of("to"), f"{pair} must be in different regions of a parallel state"
-                )
+                self._fault(owner, "to", f"{pair} must be in different regions of a parallel state")
         return tuple(targets)
-
-    def _find(self, name: str, scopes: list[Vertex], owner: Definition) -> Vertex | None:
-        vertex: Vertex | None = look_up(name, scopes)
-        if vertex is None:
-            self._faults.add(owner._place_of("to"), f'no state "{name}"{self._suggestion(name, scopes)}')
-        return vertex
 
     def _suggestion(self, name: str, scopes: list[Vertex]) -> str:
         prefix = len(self.machine.path) + 1 if self.machine.path else 0
@@ -206,35 +198,28 @@ class Chart:
             if path.endswith(f"/{name}"):
                 return f'; did you mean "{path}"?'
         hint = "a transition stays inside its own machine" if prefix else ""
-        return did_you_mean(
-            name, [*(near for scope in scopes for near in scope.by_name), PREVIOUS, *paths], hint
-        )
+        near = [each for scope in scopes for each in scope.by_name]
+        return did_you_mean(name, [*near, PREVIOUS, *paths], hint)
 
     def _check_initial(self, layer: Vertex, resolved: ResolvedTransition, *, is_last: bool) -> None:
         transition = resolved.definition
         for word in ("on", "after", "done", "priority", "force", "internal", "latch", "reenter"):
             if getattr(transition, word) != getattr(Transition, word):
-                self._faults.add(
-                    transition._place_of(word), f'"initial" takes only to, when and do, not "{word}"'
-                )
+                self._fault(transition, word, f'"initial" takes only to, when and do, not "{word}"')
         if resolved.returns or not transition.to:
-            self._faults.add(transition._place, '"initial" needs the name of a state inside its layer')
+            self._fault(transition, None, '"initial" needs the name of a state inside its layer')
         self._check_inside(layer, resolved.targets, transition)
         if not is_last and "when" not in transition._field_places:
-            self._faults.add(
-                transition._place, 'this choice has no "when", so those after it can never be taken'
-            )
+            self._fault(transition, None, 'this choice has no "when", so those after it can never be taken')
 
     def _resolve_default(self, history: Vertex) -> None:
         assert history.parent is not None
         history.default = self._find_all(history.definition.to, list(history.ancestors()), history.definition)
         self._check_inside(history.parent, history.default, history.definition)
         if any(target.is_history and target.parent is history.parent for target in history.default):
-            self._faults.add(history.definition._place_of("to"), "a history's default must be a state")
+            self._fault(history.definition, "to", "a history's default must be a state")
 
     def _check_inside(self, layer: Vertex, targets: Iterable[Vertex], owner: Definition) -> None:
         for target in targets:
             if target is layer or not layer.contains(target):
-                self._faults.add(
-                    owner._place_of("to"), f'"{target.definition.name}" is not inside this layer'
-                )
+                self._fault(owner, "to", f'"{target.definition.name}" is not inside this layer')

@@ -49,22 +49,18 @@ class Variable(Definition):
             shape = shape_of(self.type)
             return shape.type if isinstance(shape, Value) else Type.OBJECT
         # A whole number does not make an entry whole: `speed: 3` may later be set to 3.5.
-        types = {
-            Type.FLOAT if Type.of(v) is Type.INT else Type.of(v) for v in self._examples() if v is not None
-        }
+        found = {Type.of(value) for value in self._examples() if value is not None}
+        types = {Type.FLOAT if kind is Type.INT else kind for kind in found}
         return types.pop() if len(types) == 1 else Type.OBJECT
 
     def _examples(self) -> tuple[object, ...]:
         return (*self.values, self.min, self.max)
 
-    def _is_of_its_type(self, value: Any) -> bool:
-        return value is None or is_of_type(value, self._known_type)
-
     def _objection(self, value: Any) -> str | None:
         """Say why a value is not one that this declaration allows."""
         if value is None:
             return None
-        if not self._is_of_its_type(value):
+        if not is_of_type(value, self._known_type):
             return f"must be {self._known_type.noun}, not {value!r}"
         if self.values and value not in self.values:
             known = [str(option) for option in self.values]

@@ -79,12 +79,10 @@ class _Measurer:
             return self.size(written, scope)
         body, _ = self.defined[name]
         declared = body.get("parameters") if isinstance(body, dict) else None
+        passed = self.arguments(given, scope)
         self.being_used.add(name)
-        arguments = self.arguments(declared, _Scope())
-        self.being_used.remove(name)
-        arguments |= self.arguments(given, scope)
+        arguments = self.arguments(declared, _Scope()) | passed
         key = name, tuple((word, each.size, id(each.written)) for word, each in arguments.items())
-        self.being_used.add(name)
         size = self.size(body, self.scopes.setdefault(key, _Scope(arguments)))
         self.being_used.remove(name)
         return size + self.size(given, scope)

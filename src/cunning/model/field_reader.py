@@ -8,6 +8,7 @@ from .definition import Definition, Field, assign, fields_of, word_of
 from .faults import Place
 from .ignoring import problems_of_ignore
 from .located import entries
+from .outline import arguments_of
 from .reading import INVALID, Nesting, Reading
 from .shapes import Child, Expression, Many, Named, Part, Shape, Value
 from .utility import Behavior, Consideration
@@ -25,6 +26,7 @@ _SCORES_TARGETS = (Many(Part(Consideration)), Part(Consideration))
 class FieldReader:
     def __init__(self, reading: Reading) -> None:
         self.reading = reading
+        self.fault = reading.fault
         self.values = ValueReader(reading)
 
     def read(self, shape: Shape, word: str, value: Any, place: Place, nesting: Nesting) -> Any:
@@ -36,20 +38,22 @@ class FieldReader:
         if kind is Behavior and any(key == "for_each" and value is not None for key, value, *_ in given):
             given.sort(key=lambda entry: entry[0] != "for_each")
         values, places = self.arguments(word_of(kind), fields, given, place, nesting, has_defaults=True)
-        is_whole = len(places) == len(given) and not any(map(_is_faulty, values.values()))
+        is_faulty = (value is INVALID or isinstance(value, Incomplete) for value in values.values())
+        is_whole = len(places) == len(given) and not any(is_faulty)
         definition = object.__new__(kind)
         assign(definition, _place=place, _field_places=places)
         for declared in fields.values():
             value = values.get(declared.name, INVALID)
             is_whole &= value is not INVALID or not declared.required
-            fallback = _empty(declared.shape) if declared.required else declared.default
+            empty = () if isinstance(declared.shape, Many | Named) else None
+            fallback = empty if declared.required else declared.default
             assign(definition, **{declared.name: fallback if value is INVALID else value})
         if not is_whole:
             return definition if hasattr(kind, "id") or "to" in fields else INVALID
         for name, sentence in definition._problems():
-            self.reading.fault(definition._place_of(name), sentence)
+            self.fault(definition._place_of(name), sentence)
         for sentence in problems_of_ignore(values.get("ignore")):
-            self.reading.fault(definition._place_of("ignore"), sentence)
+            self.fault(definition._place_of("ignore"), sentence)
         return definition
 
     def arguments(
@@ -71,9 +75,7 @@ class FieldReader:
             declared = fields.get(word) if isinstance(word, str) else None
             if declared is None:
                 misspelled = True
-                self.reading.fault(
-                    key_place, advice.unknown_key(owner, word, value, fields, is_key=has_defaults)
-                )
+                self.fault(key_place, advice.unknown_key(owner, word, value, fields, is_key=has_defaults))
                 continue
             places[declared.name] = at
             if value is None and not declared.required and self.means_default(declared.shape, has_defaults):
@@ -85,7 +87,7 @@ class FieldReader:
                 nesting = nesting._replace(has_target=True)
         for word, declared in fields.items():
             if declared.required and declared.name not in places and not misspelled:
-                self.reading.fault(place, f'{advice.noun_for(owner)} needs "{word}"')
+                self.fault(place, f'{advice.noun_for(owner)} needs "{word}"')
         return values, places
 
     def means_default(self, shape: Shape, has_defaults: bool) -> bool:
@@ -106,20 +108,9 @@ class Incomplete(tuple[Any, ...]):
         return tuple(valid) if is_whole and len(valid) == len(results) else cls(valid)
 
 
-def _is_faulty(value: object) -> bool:
-    return value is INVALID or isinstance(value, Incomplete)
-
-
-def _empty(shape: Shape) -> Any:
-    return () if isinstance(shape, Many | Named) else None
-
-
 def fields_given(definition: Any, place: Place) -> Given:
-    pairs = (
-        (word, declared, getattr(definition, declared.name))
-        for word, declared in fields_of(type(definition)).items()
-    )
-    return [(word, value, place, place) for word, declared, value in pairs if value is not declared.default]
+    fields, values = fields_of(type(definition)), arguments_of(definition)
+    return [(word, each, place, place) for word, each in values.items() if each is not fields[word].default]
 
 
 def spread(fields: Mapping[str, Field], arguments: Any, place: Place, *, whole: bool = False) -> Given:

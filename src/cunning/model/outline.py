@@ -16,9 +16,8 @@ def arguments_of(definition: Any) -> dict[str, Any]:
     """Return the values of a definition's fields, or a call's arguments, by their keys in an asset."""
     if isinstance(definition, Call):
         return dict(definition.arguments)
-    return {
-        word: getattr(definition, declared.name) for word, declared in fields_of(type(definition)).items()
-    }
+    fields = fields_of(type(definition))
+    return {word: getattr(definition, declared.name) for word, declared in fields.items()}
 
 
 def given_arguments(definition: Any) -> dict[str, Any]:

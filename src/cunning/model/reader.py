@@ -40,7 +40,7 @@ class Reader(FieldReader):
             case Child():
                 return self.node(value, place, nesting._replace(in_step=True) if shape.is_step else nesting)
             case Many() if word in ("on", "reconsider_on") and isinstance(value, str) and ", " in value:
-                return self.reading.fault(place, f"for several messages, write a list: [{value}]")
+                return self.fault(place, f"for several messages, write a list: [{value}]")
             case Many():
                 listed = items(value, place)
                 return Incomplete.of([self.read(shape.item, word, item, at, nesting) for item, at in listed])
@@ -61,16 +61,14 @@ class Reader(FieldReader):
             return self.built_in(type(value), fields_given(value, place), place, nesting)
         if call := call_of(value):
             return self.call(call.callee, entries(call.arguments, place), place, nesting)
-        return self.reading.fault(
-            place, f"{brief(value)} is not a node; give an action, a list or a built-in"
-        )
+        return self.fault(place, f"{brief(value)} is not a node; give an action, a list or a built-in")
 
     def node_from_asset(self, kinds: Mapping[str, object], value: Any, place: Place, nesting: Nesting) -> Any:
         if is_use(value) and "use" not in kinds:
             if extra := [key for key in value if key not in ("use", "name")]:
                 name = value["use"] if isinstance(value["use"], str) else "Name"
                 form = f"{{use: {{{name}: {{{extra[0]}: ...}}}}}}"
-                return self.reading.fault(
+                return self.fault(
                     place, f'"{extra[0]}" cannot stand beside this use; for an argument, write {form}'
                 )
             return expand_use(self.values, value, nesting, lambda *body: self.read(Child(), "use", *body))
@@ -78,7 +76,7 @@ class Reader(FieldReader):
         naming = [entry for entry in written if entry[0] == "name" and len(written) > 1]
         written = [entry for entry in written if entry[0] != "name" or not naming]
         if len(written) != 1 or not isinstance(written[0][0], str):
-            return self.reading.fault(place, advice.not_one_node(value, [entry[0] for entry in written]))
+            return self.fault(place, advice.not_one_node(value, [entry[0] for entry in written]))
         word, arguments, place, arguments_place = written[0]
         arguments, arguments_place, inner = substitute(arguments, arguments_place, nesting)
         if not isinstance(arguments, Mapping | list):
@@ -88,12 +86,12 @@ class Reader(FieldReader):
             if issubclass(kind, Decorator) and isinstance(arguments, int | float):
                 measure = next((key for key in ("seconds", "times") if key in fields_of(kind)), None)
                 form = f"{{{measure}: {arguments}, do: ...}}" if measure else "{do: ...}"
-                return self.reading.fault(place, f"{word} needs a node to run; write {{{word}: {form}}}")
+                return self.fault(place, f"{word} needs a node to run; write {{{word}: {form}}}")
             given = spread(fields_of(kind), arguments, arguments_place, whole=kind is Set)
             return self.built_in(kind, [*given, *naming], place, inner)
         callee = callee_of(kind) or (Callee(word, None) if self.is_stubbed(word, kinds, place) else None)
         if callee is None:
-            return self.reading.fault(place, advice.unknown_node(word, kinds, self.reading.defined))
+            return self.fault(place, advice.unknown_node(word, kinds, self.reading.defined))
         given = spread(callee.fields, arguments, arguments_place)
         return self.call(callee, [*given, *naming], place, inner, word)
 
@@ -104,22 +102,19 @@ class Reader(FieldReader):
     def built_in(self, kind: type[BuiltIn], given: Given, place: Place, nesting: Nesting) -> Any:
         self.check_is_step(word_of(kind), kind._waits, place, nesting)
         if kind is Raise and not nesting.in_machine:
-            self.reading.fault(place, "raise is for the machine around it, and there is none; use send")
-        return self.definition(
-            kind, given, place, nesting._replace(in_machine=True) if kind is Machine else nesting
-        )
+            self.fault(place, "raise is for the machine around it, and there is none; use send")
+        inner = nesting._replace(in_machine=True) if kind is Machine else nesting
+        return self.definition(kind, given, place, inner)
 
     def check_is_step(self, word: str, waits: bool, place: Place, nesting: Nesting) -> None:
         if waits and nesting.in_step:
-            self.reading.fault(
-                place, f'"{word}" takes time, but a step finishes at once; move it to a state\'s do'
-            )
+            self.fault(place, f'"{word}" takes time, but a step finishes at once; move it to a state\'s do')
 
     def call(self, callee: Callee, given: Given, place: Place, nesting: Nesting, word: str = "") -> Call:
         self.check_is_step(word or callee.name, callee.waits, place, nesting)
         self.reading.count_definition(place)
         for problem in callee.problems:
-            self.reading.fault(place, problem)
+            self.fault(place, problem)
         fields = {"name": Field("name", Name(), False), **callee.fields}
         given = list(given)
         if callee.takes_any:
@@ -143,16 +138,14 @@ class Reader(FieldReader):
         if isinstance(value, str) and value in shape.words:
             return value
         if isinstance(value, list | tuple) and 1 < len(value) <= len(positional):
-            given = [
-                (key, item, at, at) for key, (item, at) in zip(positional, items(value, place), strict=False)
-            ]
+            pairs = zip(positional, items(value, place), strict=False)
+            given = [(key, item, at, at) for key, (item, at) in pairs]
             return self.definition(kind, given, place, nesting)
         if positional and (isinstance(value, str | int | float | Expr) or callable(value)):
             return self.definition(kind, [(positional[0], value, place, place)], place, nesting)
         forms = " or ".join([*shape.words, *(f"{{{key}: ...}}" for key in list(fields)[:2])])
-        return self.reading.fault(
-            place, f'"{word}" cannot be {brief(value)}{did_you_mean(value, shape.words, f"write {forms}")}'
-        )
+        hint = did_you_mean(value, shape.words, f"write {forms}")
+        return self.fault(place, f'"{word}" cannot be {brief(value)}{hint}')
 
     def named(self, kind: type[Definition], word: str, value: Any, place: Place, nesting: Nesting) -> Any:
         noun = word_of(kind)
@@ -164,16 +157,16 @@ class Reader(FieldReader):
             form = (
                 f"map each name to its {noun}" if self.reading.is_asset else f"be a list of {kind.__name__}"
             )
-            return self.reading.fault(place, f'"{word}" must {form}')
+            return self.fault(place, f'"{word}" must {form}')
         found: dict[str, Any] = {}
         for written, body, at in bodies:
             name = self.values.name(noun, written, at)
             if name is INVALID:
                 continue
             if "/" in name:
-                self.reading.fault(at, f'"{name}": a name cannot hold "/", which joins names into a path')
+                self.fault(at, f'"{name}": a name cannot hold "/", which joins names into a path')
             elif name in found:
-                self.reading.fault(at, f'there is already a {noun} "{name}" here')
+                self.fault(at, f'there is already a {noun} "{name}" here')
             else:
                 found[name] = self.named_body(kind, name, body, at.inside(name), nesting)
         return Incomplete.of(list(found.values()), is_whole=len(found) == len(bodies))
@@ -189,10 +182,8 @@ class Reader(FieldReader):
             )
             return _only_a_name(kind, name) if result is INVALID else result
         if not isinstance(body, (kind, Mapping, type(None))):
-            noun = word_of(kind)
-            self.reading.fault(
-                place, f'the {noun} "{name}" must be a mapping; to run a node, write it under "do"'
-            )
+            hint = 'to run a node, write it under "do"'
+            self.fault(place, f'the {word_of(kind)} "{name}" must be a mapping; {hint}')
             return _only_a_name(kind, name)
         given = fields_given(body, place) if isinstance(body, Definition) else entries(body or {}, place)
         unnamed = [entry for entry in given if entry[0] != "name"]
@@ -211,24 +202,19 @@ class Reader(FieldReader):
         if isinstance(value, type) and value in shape.kinds.values():
             value = word_of(value)
         if not isinstance(value, str):
-            return self.reading.fault(place, advice.not_a_curve(shape.noun, value))
+            return self.fault(place, advice.not_a_curve(shape.noun, value))
         functions = self.reading.names.functions
         if value in functions:
-            return (
-                functions[value]
-                if arguments is None
-                else self.reading.fault(at, f"{value} takes no arguments")
-            )
+            return functions[value] if arguments is None else self.fault(at, f"{value} takes no arguments")
         if value == "keys" and (typo := advice.typo_in_keys(arguments)):
-            return self.reading.fault(at, typo)
+            return self.fault(at, typo)
         if kind := shape.kinds.get(value):
             return self.definition(kind, spread(fields_of(kind), arguments, at), place, nesting)
         if self.is_stubbed(value, shape.kinds, place):
             return missing_function(value)
         known = f"write one of {', '.join(shape.kinds)}" if shape.kinds else "pass it in functions="
-        return self.reading.fault(
-            place, f'no {shape.noun} "{value}"{did_you_mean(value, [*shape.kinds, *functions], known)}'
-        )
+        hint = did_you_mean(value, [*shape.kinds, *functions], known)
+        return self.fault(place, f'no {shape.noun} "{value}"{hint}')
 
 
 def _only_a_name(kind: type[Definition], name: str) -> Definition:

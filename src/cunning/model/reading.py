@@ -74,23 +74,21 @@ class Reading:
     def count_definition(self, place: Place) -> None:
         self.definitions += 1
         if self.definitions > MOST_DEFINITIONS:
-            raise self.faults.refusal(
-                place, _too_large(f"{MOST_DEFINITIONS:,} nodes, states and transitions")
-            )
+            raise self._too_large(place, f"{MOST_DEFINITIONS:,} nodes, states and transitions")
 
     def count_values(self, place: Place, count: int = 1) -> None:
         self.values += count
         if self.values > MOST_VALUES:
-            raise self.faults.refusal(place, _too_large(f"{MOST_VALUES:,} values and expression terms"))
+            raise self._too_large(place, f"{MOST_VALUES:,} values and expression terms")
 
     def check_expanded_size(self, value: object, place: Place) -> None:
         """Refuse an oversized asset at once. Counting while reading would find it only much later."""
         if expands_past(MOST_VALUES, value, self.defined):
             self.count_values(place, MOST_VALUES + 1)
 
-
-def _too_large(limit: str) -> str:
-    return f'with every "use" and alias expanded, this is larger than the limit of {limit}'
+    def _too_large(self, place: Place, limit: str) -> Exception:
+        sentence = f'with every "use" and alias expanded, this is larger than the limit of {limit}'
+        return self.faults.refusal(place, sentence)
 
 
 def brief(value: object) -> str:

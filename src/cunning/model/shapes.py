@@ -131,9 +131,7 @@ def shape_of(annotation: Any) -> Shape:
 
 def _shape_of_union(members: tuple[Any, ...]) -> Shape:
     shapes = [shape_of(member) for member in members if member is not type(None)]
-    if len(shapes) == 1 and not isinstance(shapes[0], Value):
-        return shapes[0]
-    if len(shapes) == 1 and isinstance(shapes[0], Value):
-        return replace(shapes[0], optional=True)
+    if len(shapes) == 1:
+        return replace(shapes[0], optional=True) if isinstance(shapes[0], Value) else shapes[0]
     calls = all(isinstance(shape, Value) and shape.calls_functions for shape in shapes)
     return Value(optional=True, calls_functions=calls)

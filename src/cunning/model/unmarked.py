@@ -39,9 +39,7 @@ def _untyped_values(node: object, blueprint: Blueprint) -> dict[str, Any]:
         texts = {key for key in node.values if key in entries and entries[key]._known_type is Type.STR}
         return {key: value for key, value in node.values.items() if key not in texts}
     if isinstance(node, Call):
-        shapes = {
-            word: each.shape for word, each in node.callee.fields.items() if each.shape is not UNDESCRIBED
-        }
+        shapes = {word: f.shape for word, f in node.callee.fields.items() if f.shape is not UNDESCRIBED}
         untyped = [word for word, s in shapes.items() if isinstance(s, Value) and s.type is Type.OBJECT]
         return {word: node.arguments.get(word) for word in untyped}
     if isinstance(node, Claim | Outgoing | Raise):

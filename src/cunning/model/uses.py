@@ -18,10 +18,7 @@ def is_use(value: object) -> bool:
 
 
 def expand_use(
-    values: ValueReader,
-    use: LocatedMapping,
-    nesting: Nesting,
-    read: Callable[[Any, Place, Nesting], Any],
+    values: ValueReader, use: LocatedMapping, nesting: Nesting, read: Callable[[Any, Place, Nesting], Any]
 ) -> Any:
     """Call `read` on the definition, with the keys written beside `use` added to it."""
     reading = values.reading

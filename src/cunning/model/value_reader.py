@@ -25,6 +25,7 @@ _FUNCTIONS = (types.FunctionType, types.MethodType, functools.partial)
 class ValueReader:
     def __init__(self, reading: Reading) -> None:
         self.reading = reading
+        self.fault = reading.fault
 
     def plain(self, value: Any, place: Place, nesting: Nesting, *, marks: bool = False) -> Any:
         """Return an asset's data as ordinary lists and dicts; with `marks`, `=text` becomes an `Expr`."""
@@ -46,14 +47,14 @@ class ValueReader:
     def name(self, word: str, value: object, place: Place) -> Any:
         if isinstance(value, str) and value.strip():
             if self.reading.is_asset and value.startswith("=") and place.line:
-                return self.reading.fault(place, f'"{word}" must be a name written out, not an expression')
+                return self.fault(place, f'"{word}" must be a name written out, not an expression')
             if self.reading.is_asset and (typo := typo_in_name(word, value)):
-                return self.reading.fault(place, typo)
+                return self.fault(place, typo)
             return value
         if isinstance(value, int | float) and not isinstance(value, bool):
             return value.text if isinstance(value, Numeral) else str(value)
         hint = "; put it in quotes" if isinstance(value, bool) else ""
-        return self.reading.fault(place, f'"{word}" must be a name, not {brief(value)}{hint}')
+        return self.fault(place, f'"{word}" must be a name, not {brief(value)}{hint}')
 
     def key(self, word: str, value: object, place: Place) -> Any:
         key = self.name(word, value, place)
@@ -62,15 +63,13 @@ class ValueReader:
         if self.reading.names.is_incomplete:
             return INVALID
         if key in self.reading.names.variables:
-            return self.reading.fault(place, f'"{key}" is an input, which only the game can change')
+            return self.fault(place, f'"{key}" is an input, which only the game can change')
         hint = did_you_mean(key, self.reading.blackboard, "declare it under blackboard")
-        return self.reading.fault(place, f'no blackboard entry "{key}"{hint}')
+        return self.fault(place, f'no blackboard entry "{key}"{hint}')
 
     def assignments(self, value: object, place: Place, nesting: Nesting) -> Any:
         if not isinstance(value, Mapping) or not value:
-            return self.reading.fault(
-                place, "set takes blackboard entries and values, as in {count: =count + 1}"
-            )
+            return self.fault(place, "set takes blackboard entries and values, as in {count: =count + 1}")
         assignments = {}
         for written, given, key_place, at in entries(value, place):
             is_shared = isinstance(written, str) and written.startswith(GROUP_PREFIX)
@@ -80,11 +79,9 @@ class ValueReader:
                 continue
             entry, term = self.reading.blackboard.get(key, Entry()), term_of(new)
             if isinstance(term, Const) and (why := entry._objection(term.value)):
-                self.reading.fault(at, f'"{key}" {why}{self._hint_for_text(term.value, entry._known_type)}')
+                self.fault(at, f'"{key}" {why}{self._hint_for_text(term.value, entry._known_type)}')
             elif term.type is not Type.NONE and not _may_be(entry._known_type, term.type):
-                self.reading.fault(
-                    at, f'"{key}" is {entry._known_type.noun}, but this value is {term.type.noun}'
-                )
+                self.fault(at, f'"{key}" is {entry._known_type.noun}, but this value is {term.type.noun}')
             assignments[key] = new
         return assignments
 
@@ -100,16 +97,14 @@ class ValueReader:
         elif callable(value):
             value = Expr(value)
         elif not isinstance(value, Expr):
-            return self.reading.fault(place, f'"{word}" must be an expression, not {brief(value)}')
+            return self.fault(place, f'"{word}" must be an expression, not {brief(value)}')
         checked = self._check(value, place, nesting, is_guard=shape.is_guard)
         term = checked.term
         if shape.is_guard:
             self._check_truth(term, place)
-        is_fixed_text = isinstance(term, Const) and term.type is Type.STR
-        if shape.is_guard and (
-            is_fixed_text or (isinstance(term, Apply) and term.operation in ("tuple", "list"))
-        ):
-            return self.reading.fault(place, f'"{word}" is {term.type.noun}, which tests nothing')
+            is_fixed_text = isinstance(term, Const) and term.type is Type.STR
+            if is_fixed_text or (isinstance(term, Apply) and term.operation in ("tuple", "list")):
+                return self.fault(place, f'"{word}" is {term.type.noun}, which tests nothing')
         return self._typed(checked, shape.type, word, place)
 
     def _check_truth(self, term: Term, place: Place) -> None:
@@ -121,9 +116,7 @@ class ValueReader:
             default = self.reading.blackboard[term.name].default
             if isinstance(default, str) and default.casefold() in ("yes", "no", "on", "off", "none"):
                 advice = "make its default true, false or null, or compare it with =="
-                self.reading.fault(
-                    place, f'"{term.name}" is the text "{default}", which is always true; {advice}'
-                )
+                self.fault(place, f'"{term.name}" is the text "{default}", which is always true; {advice}')
 
     def value(self, shape: Value, word: str, value: Any, place: Place, nesting: Nesting) -> Any:
         if shape.type is Type.STR and isinstance(value, Numeral):
@@ -133,7 +126,7 @@ class ValueReader:
             value = Expr(value)
         if isinstance(value, Expr):
             if not shape.dynamic:
-                return self.reading.fault(place, f'"{word}" must be written out; it cannot be an expression')
+                return self.fault(place, f'"{word}" must be written out; it cannot be an expression')
             return self._typed(self._check(value, place, nesting), shape.type, word, place)
         literal = self._literal(shape, word, value, place)
         is_built_anew = shape.fresh or self.reading.is_asset
@@ -154,16 +147,16 @@ class ValueReader:
         if choices and not any(value == choice and type(value) is type(choice) for choice in choices):
             known = [brief(choice).strip('"') for choice in choices]
             hint = did_you_mean(value, known, f"write one of {', '.join(known)}")
-            return self.reading.fault(place, f'"{word}" cannot be {brief(value)}{hint}')
+            return self.fault(place, f'"{word}" cannot be {brief(value)}{hint}')
         if shape.type is Type.STR and self.reading.is_asset and Type.of(value) in (Type.INT, Type.FLOAT):
             return str(value)
         if shape.counts_true and isinstance(value, bool):
             return int(value)
         if not is_of_type(value, shape.type) or (shape.type is Type.FLOAT and math.isnan(number(value))):
             hint = self._hint_for_text(value, shape.type) if shape.dynamic else ""
-            return self.reading.fault(place, f'"{word}" must be {shape.type.noun}, not {brief(value)}{hint}')
+            return self.fault(place, f'"{word}" must be {shape.type.noun}, not {brief(value)}{hint}')
         if shape.least is not None and value < shape.least:
-            return self.reading.fault(place, f'"{word}" must be at least {shape.least:g}, not {value}')
+            return self.fault(place, f'"{word}" must be at least {shape.least:g}, not {value}')
         return int(value) if shape.type is Type.INT else number(value) if shape.type is Type.FLOAT else value
 
     def _hint_for_text(self, value: object, wanted: Type) -> str:
@@ -176,9 +169,8 @@ class ValueReader:
         if wanted is Type.BOOL and value.casefold() in ("yes", "no", "on", "off"):
             return "; write true or false"
         typos: list[str] = []
-        check_expression(
-            Expr(value.removeprefix("=")), self.reading.names, typos.append, is_guard=False, has_target=True
-        )
+        expr = Expr(value.removeprefix("="))
+        check_expression(expr, self.reading.names, typos.append, is_guard=False, has_target=True)
         if typos:
             return ""
         if self.reading.is_asset:
@@ -188,9 +180,7 @@ class ValueReader:
     def _typed(self, checked: Checked, wanted: Type, word: str, place: Place) -> Any:
         if checked.term.type is Type.NONE or _may_be(wanted, checked.term.type):
             return checked
-        return self.reading.fault(
-            place, f'"{word}" must be {wanted.noun}, but this is {checked.term.type.noun}'
-        )
+        return self.fault(place, f'"{word}" must be {wanted.noun}, but this is {checked.term.type.noun}')
 
     def _check(self, expr: Expr, place: Place, nesting: Nesting, *, is_guard: bool = False) -> Checked:
         if isinstance(expr, Checked) and not isinstance(expr.term, Const) and not expr.source:
@@ -199,7 +189,7 @@ class ValueReader:
         def report(sentence: str) -> None:
             if nesting.uses and sentence.startswith("no input"):
                 sentence += f' (in "{nesting.uses[-1]}", where it may also be an argument of the use)'
-            self.reading.fault(place, sentence)
+            self.fault(place, sentence)
 
         term = check_expression(
             expr, self.reading.names, report, is_guard=is_guard, has_target=nesting.has_target
@@ -244,6 +234,5 @@ def _may_be(wanted: Type, given: Type) -> bool:
 def _holds_expression(value: Any, depth: int = 4) -> bool:
     if type(value) not in (list, tuple, dict) or not depth:
         return isinstance(value, Expr)
-    return any(
-        _holds_expression(item, depth - 1) for item in (value.values() if type(value) is dict else value)
-    )
+    inside = value.values() if type(value) is dict else value
+    return any(_holds_expression(item, depth - 1) for item in inside)

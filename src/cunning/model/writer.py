@@ -15,6 +15,7 @@ from .curves import CURVES
 from .declarations import Variable
 from .definition import Checked, Definition, Field, Node, fields_of, word_of
 from .faults import Place
+from .outline import arguments_of
 from .shapes import Assignments, Child, Expression, Many, Named, OneOf, Part, Shape, Value
 from .utility import Consideration
 
@@ -53,16 +54,13 @@ def rebuild(description: Mapping[str, Any], built_in: Mapping[str, object]) -> B
         fields = {name: Field(name, _ARGUMENT_SHAPES[shape], False) for name, shape in arguments.items()}
         vars(callee).update(fields=fields, takes_any=False)
     functions = {name: missing_function(name) for name in description["functions"]}
-    asset = description["asset"]
-    kinds = {**built_in, **stubs}
-    return check(
-        Unchecked(asset["name"], asset, Place(asset["name"]), functions, kinds=kinds, stand_ins=True)
-    )
+    asset, name, kinds = description["asset"], description["asset"]["name"], {**built_in, **stubs}
+    return check(Unchecked(name, asset, Place(name), functions, kinds=kinds, stand_ins=True))
 
 
 class _Writer:
     def __init__(self, built_in: Mapping[str, object]) -> None:
-        self.built_in = built_in
+        self.reserved = {word for word, kind in built_in.items() if not hasattr(kind, "_described")}
         self.actions: dict[str, dict[str, str]] = {}
         self.functions: set[str] = set()
         self._words: dict[tuple[str, int], str] = {}
@@ -93,12 +91,9 @@ class _Writer:
         return self.value(value) if isinstance(shape, Value) else _plain(value)
 
     def fields(self, definition: Definition, without: str = "") -> dict[str, Any]:
-        values = ((word, f, getattr(definition, f.name)) for word, f in fields_of(type(definition)).items())
-        return {
-            word: self.write(field.shape, value)
-            for word, field, value in values
-            if word != without and value is not field.default
-        }
+        fields, values = fields_of(type(definition)), arguments_of(definition)
+        given = (word for word in values if word != without and values[word] is not fields[word].default)
+        return {word: self.write(fields[word].shape, values[word]) for word in given}
 
     def variable(self, variable: Variable) -> dict[str, Any]:
         fields = self.fields(variable, without="type")
@@ -121,13 +116,10 @@ class _Writer:
         key = (call.word, id(call.callee.code))
         if key not in self._words:
             word = call.word
-            while word in self.actions or word in ("name", "use") or self._is_taken(word):
+            while word in self.actions or word in self.reserved or word in ("name", "use"):
                 word += "_"
             self._words[key], self.actions[word] = word, {}
         return self._words[key]
-
-    def _is_taken(self, word: str) -> bool:
-        return word in self.built_in and not hasattr(self.built_in[word], "_described")
 
     def value(self, value: Any) -> Any:
         if not isinstance(value, Checked):

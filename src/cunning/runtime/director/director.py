@@ -7,8 +7,8 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any
 
 from ...expressions import did_you_mean
+from ...expressions.access import own_position
 from ...expressions.identity import is_same, key_of
-from ...expressions.positions import own_position
 from ..brain.brain import Brain, OnChange, OnError
 from ..core import trace
 from ..core.archetype import Archetype, by_name
