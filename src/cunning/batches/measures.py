@@ -1,6 +1,7 @@
-"""The numbers that can be taken from a match, and their estimates over a batch."""
+"""The numbers that can be taken from a match, their estimates over a batch, and how people read them."""
 
 import json
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -119,3 +120,24 @@ def _answer(name: str, answer: str) -> Measure:
         return None if value is None else str(value) == answer
 
     return Measure(f"{name}: {answer}", is_given, is_yes_or_no=True, is_fraction=True)
+
+
+def figure(value: float, *, is_signed: bool = False) -> str:
+    """Three significant digits, but every digit before the point."""
+    sign = "+" if is_signed and value else ""
+    value += 0.0  # no negative zero
+    return f"{value:{sign},.0f}" if 100 <= abs(value) < 1e12 else f"{value:{sign}.3g}"
+
+
+def amount(measure: Measure, value: float, *, is_signed: bool = False) -> str:
+    if measure.is_fraction:
+        return f"{figure(round(100 * value, 1), is_signed=is_signed)}%"
+    return figure(value, is_signed=is_signed)
+
+
+def interval(measure: Measure, estimate: Estimate, *, is_signed: bool = False) -> str:
+    if math.isinf(estimate.high):
+        return "one seed only"
+    if estimate.low == estimate.high:
+        return "every seed alike"
+    return " to ".join(amount(measure, end, is_signed=is_signed) for end in (estimate.low, estimate.high))

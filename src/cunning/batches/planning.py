@@ -10,17 +10,15 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from ..expressions import did_you_mean
-from ..formats.yaml_text import parse_yaml
+from ..formats.yaml_text import parse_value
 from ..model import DefinitionError
-from ..model.faults import Faults
 from .assets import AssetText, build, document_of
 from .errors import BatchError
 from .match import Declared, declared_by
 from .match_code import MatchCode
 from .overrides import refuse_a_new_name, split_off, trail_to
-from .plan import EDITIONS, Job, Plan, settings_of
+from .plan import EDITIONS, Job, Plan, Request, settings_of
 from .playing import edition_of
-from .request import Request
 
 MOST_SETTINGS = 1_000
 _BY_NAME = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
@@ -62,10 +60,7 @@ def parse_grid(options: Sequence[str]) -> dict[str, list[Any]]:
         if name in grid:
             raise BatchError(f"--set {name} is given twice; put its values together, as in {name}=1,2")
         try:
-            faults = Faults()
-            parsed = parse_yaml(f"[{written}]", "--set", faults)
-            faults.raise_any()
-            values = json.loads(json.dumps(parsed, allow_nan=False))
+            values = json.loads(json.dumps(parse_value(f"[{written}]", "--set"), allow_nan=False))
         except DefinitionError as error:
             raise BatchError(f"--set {option}: {error.faults[0].message}") from None
         except (TypeError, ValueError):
@@ -112,10 +107,9 @@ def _asset_replaced_by(name: str, text: AssetText, assets: Mapping[str, AssetTex
     if name in assets:
         return name
     files = {PurePath(file).name for file, _ in text.files}
-    related = [other for other, asset in assets.items() if PurePath(asset.shown_as).name in files] or list(
-        assets
-    )
-    return related[0] if len(related) == 1 else name
+    related = [other for other, asset in assets.items() if PurePath(asset.shown_as).name in files]
+    only, *others = related or assets
+    return name if others else only
 
 
 def _parameters(function: Callable[..., Any], name: str) -> dict[str, inspect.Parameter]:

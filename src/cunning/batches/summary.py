@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterator, Mapping
 
 from ..recording.questions.wording import counted
 from .intervals import Estimate
-from .measures import Measure, Sample, outcomes
+from .measures import Measure, Sample, amount, interval, outcomes
 from .plan import MatchKey
 from .playing import Result, crashes_in
-from .wording import amount, interval
 
 MOST_SETTINGS_SHOWN = 8
 MOST_CRASHES_SHOWN = 5

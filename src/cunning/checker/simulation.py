@@ -8,7 +8,7 @@ from ..model.definition import Checked
 from ..runtime import Archetype
 from ..runtime.tooling import runs_of, walk
 from ..scenarios import Event, Finish, Harness, Send, Set, Step, Ticks
-from ..scenarios.harness import DEFAULT_DT
+from ..scenarios.story import DEFAULT_DT
 from .unknowns import MESSAGE, Plain, Unknown, assembled, default_value
 
 _MOST_FINISHES = 40

@@ -13,7 +13,7 @@ from ..model.tree import ReactiveSequence
 from ..model.tree import Sequence as InOrder
 from ..rules.transitions import is_polled, rate_of
 from ..runtime import Archetype
-from ..scenarios.harness import DEFAULT_DT
+from ..scenarios.story import DEFAULT_DT
 from .formulas import Truth, at_most, both, negated, same
 from .guards import Guards
 from .index import AssetIndex

@@ -17,7 +17,7 @@ from ..model.ignoring import CODES
 from .shared.assets import loading_options
 from .shared.files import FOLDER, seen_from
 from .shared.game_code import game_code
-from .shared.terminal import RefusalError, say
+from .shared.terminal import RefusalError, refusing, say
 
 if TYPE_CHECKING:
     from ..analysis import Finding
@@ -57,10 +57,8 @@ def check(
     A PATH is an asset, or a folder to search for YAML assets. It needs none of the game's code. The exit code
     is 0 if all is well, 1 with findings, and 2 if a file does not load.
     """
-    try:
+    with refusing(ModuleNotFoundError):
         from .. import checker
-    except ModuleNotFoundError as error:
-        raise RefusalError(str(error)) from None
     actions, functions = game_code(modules)
     findings, unchecked, faults = list["Finding"](), list["Finding"](), list[Fault]()
     for file in dict.fromkeys(_assets(files)):
@@ -82,11 +80,8 @@ def check(
         click.echo(fault, err=True)
     if as_json:
         data = checker.CheckReport(tuple(findings), tuple(unchecked)).as_data()
-        click.echo(
-            json.dumps(
-                data | {"faults": [dataclasses.asdict(fault) for fault in faults]}, indent=2, default=str
-            )
-        )
+        data["faults"] = [dataclasses.asdict(fault) for fault in faults]
+        click.echo(json.dumps(data, indent=2, default=str))
     else:
         for line in _lines(findings, unchecked, has_faults=bool(faults)):
             say(line)

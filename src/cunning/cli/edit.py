@@ -12,7 +12,7 @@ from .shared.assets import loading_options
 from .shared.files import EXISTING_FILE, FILE
 from .shared.game_code import game_code
 from .shared.serving import serving_options, until_interrupted
-from .shared.terminal import RefusalError
+from .shared.terminal import RefusalError, refusing
 
 
 @click.command()
@@ -65,8 +65,6 @@ def _asset(file: Path, modules: tuple[str, ...], root: Path | None) -> AssetFile
     # The game's code may change the current folder as it is imported.
     path, folder = file.absolute(), (root or file.parent).resolve()
     asset = AssetFile(path, folder, *game_code(modules))
-    try:
+    with refusing(EditError):
         storing.read(asset)
-    except EditError as error:
-        raise RefusalError(str(error)) from None
     return asset

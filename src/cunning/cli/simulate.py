@@ -1,9 +1,9 @@
 """`cunning simulate`: play a match over many seeds and settings, and report on how it went."""
 
-import contextlib
 import importlib
 import itertools
 import os
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 
 import click
@@ -11,19 +11,18 @@ import click
 from ..batches.errors import BatchError, ChangeError
 from ..batches.match_code import MatchCode
 from ..batches.measures import Sample
-from ..batches.plan import MatchKey, Plan
+from ..batches.plan import MatchKey, Plan, Request
 from ..batches.planning import make_plan, parse_grid
 from ..batches.playing import play_unguarded, prepare
 from ..batches.processes import Batch
 from ..batches.progress import ProgressBar
 from ..batches.report import write_report
-from ..batches.request import Request
 from ..batches.running import Runner
 from ..batches.seeding import IMPORT_SEED, seeded
 from ..batches.spreadsheet import write_csv
 from ..batches.store import Store
 from ..batches.summary import crash_lines, outcome_lines
-from ..batches.workers import dask_workers, local_workers
+from ..batches.workers import Workers, dask_workers, local_workers
 from ..extras import missing_extra
 from ..formats.documents import PARSERS
 from ..model import DefinitionError
@@ -32,7 +31,7 @@ from ..recording.recorder import Recorder
 from .shared.assets import root_option
 from .shared.files import FILE, FOLDER
 from .shared.game_code import game_module
-from .shared.terminal import RefusalError, say
+from .shared.terminal import RefusalError, refusing, say
 
 MOST_MATCHES = 1_000_000
 LONGEST_TIMEOUT = 1_000_000
@@ -101,19 +100,20 @@ def simulate(
         raise click.UsageError(f"--timeout is in seconds, above 0 and up to {LONGEST_TIMEOUT:,}")
     if record is not None and repeat is None:
         raise click.UsageError("--record is for one match; choose it with --repeat SEED")
-    try:
+    with refusing(BatchError, DefinitionError):
         request = Request(match, parse_grid(settings), assets, against, root, timeout)
         with seeded(IMPORT_SEED):
             plan = make_plan(_code_of(match), request)
-    except (BatchError, DefinitionError) as error:
-        raise RefusalError(str(error)) from None
     if repeat is not None:
         _repeat(plan, repeat, record)
         return
     if (count := seeds * len(plan.jobs)) > MOST_MATCHES:
         raise RefusalError(f"that makes {count:,} matches, more than the limit of {MOST_MATCHES:,}")
+    place = local_workers(workers or os.cpu_count() or 1) if scheduler is None else dask_workers(scheduler)
+    if scheduler:
+        click.echo(f"Connecting to {scheduler}", err=True)
     try:
-        code = _batch(plan, request, range(first_seed, first_seed + seeds), out, fresh, workers, scheduler)
+        code = _batch(plan, request, range(first_seed, first_seed + seeds), out, fresh, place)
     except BatchError as error:
         raise RefusalError(str(error)) from None
     except OSError as error:
@@ -139,11 +139,9 @@ def _repeat(plan: Plan, seed: int, record: Path | None) -> None:
     """The game's exception is left to come out, for its traceback and for a debugger."""
     if several := [name for name, values in plan.grid.items() if values[1:]]:
         raise RefusalError(f"--repeat plays one match, so give --set {several[0]} one value")
-    with contextlib.ExitStack() as stack:
-        try:
+    with ExitStack() as stack:
+        with refusing(RecordingError, OSError):
             recorder = None if record is None else stack.enter_context(Recorder(record))
-        except (RecordingError, OSError) as error:
-            raise RefusalError(str(error)) from None
         job = plan.jobs[0, list(plan.editions)[-1]]
         result = play_unguarded(job, prepare(job, seed, recorder))
     for name, value in result.outcomes.items():
@@ -151,20 +149,11 @@ def _repeat(plan: Plan, seed: int, record: Path | None) -> None:
 
 
 def _batch(
-    plan: Plan,
-    request: Request,
-    seeds: range,
-    out: Path,
-    fresh: bool,
-    count: int | None,
-    scheduler: str | None,
+    plan: Plan, request: Request, seeds: range, out: Path, fresh: bool, place: AbstractContextManager[Workers]
 ) -> int:
     keys, bar = list(plan.keys(seeds)), ProgressBar()
     lines, sheet, page = out / "results.jsonl", out / "results.csv", out / "report.html"
     batch = Batch(tuple(str(file.resolve()) for file in (lines, sheet, page)))
-    place = local_workers(count or os.cpu_count() or 1) if scheduler is None else dask_workers(scheduler)
-    if scheduler:
-        click.echo(f"Connecting to {scheduler}", err=True)
     # Workers come first, so that --fresh discards nothing for a scheduler that does not answer.
     with place as workers:
         try:

@@ -64,10 +64,8 @@ class AgentList(TypedDict):
 
 class Declared(TypedDict):
     name: str
-    type: str
     min: Real | None
     max: Real | None
-    values: list[Value]
 
 
 class Transition(TypedDict):
@@ -129,10 +127,7 @@ class Guard(TypedDict):
 
 class Fired(TypedDict):
     tick: int
-    transition: str  # Its id, and below the ids of states.
-    source: str
-    targets: list[str]
-    message: str | None
+    transition: str  # Its id.
 
 
 class Reading(TypedDict):
@@ -173,7 +168,6 @@ class Frame(TypedDict):
     unread: list[str]  # The inputs that no decision read in this tick, which may be out of date.
     blackboard: dict[str, Value]
     changed: list[str]  # The inputs and blackboard entries that differ from the frame before.
-    position: Point | None
     events: list[Event]
 
 
@@ -213,7 +207,6 @@ class PlacedAgent(AgentSummary):
 
 class Shape(TypedDict):
     agent: int  # 0 for the level's scenery.
-    node: str
     shape: Literal["point", "line", "path", "circle", "box", "text"]
     points: list[Point]  # Two for a line or a box's corners, any number for a path, and else one.
     radius: float | None

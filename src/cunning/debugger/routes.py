@@ -23,8 +23,8 @@ _LARGEST_NUMBER = 2**53
 
 
 def question_routes(source: Source) -> list[BaseRoute]:
-    questions = [Route(f"/{name}", _Question(source, name).endpoint) for name in source.QUESTIONS]
-    return [*questions, Route("/open_new_run", _Question(source, "open_new_run").endpoint, methods=["POST"])]
+    questions = [_route(source, name, "GET") for name in source.QUESTIONS]
+    return [*questions, _route(source, "open_new_run", "POST")]
 
 
 def as_json(value: object) -> Response:
@@ -44,36 +44,34 @@ async def json_in(request: Request, noun: str, largest: int) -> object:
         raise RefusalError(f"A {noun} is JSON.") from None
 
 
-class _Question:
-    """Answers one request at a time. While a game runs, it waits after each in proportion to its work."""
+def _route(source: Source, name: str, method: str) -> Route:
+    """Answer one request at a time. While a game runs, wait after each in proportion to its work."""
+    answer, share = getattr(source, name), SHARE_FOR_FRAMES if name == "frame" else SHARE_FOR_OTHERS
+    one_at_a_time, waits_until = asyncio.Lock(), 0.0
 
-    def __init__(self, source: Source, name: str) -> None:
-        self._source = source
-        self._answer = getattr(source, name)
-        self._share = SHARE_FOR_FRAMES if name == "frame" else SHARE_FOR_OTHERS
-        self._one_at_a_time = asyncio.Lock()
-        self._waits_until = 0.0
+    def work(arguments: dict[str, Any]) -> Response:
+        nonlocal waits_until
+        began = time.thread_time()
+        response = as_json(answer(**arguments))
+        waits_until = time.monotonic() + min((time.thread_time() - began) / share, LONGEST_WAIT)
+        return response
 
-    async def endpoint(self, request: Request) -> Response:
-        async with self._one_at_a_time:
-            while self._source.is_game_running() and time.monotonic() < self._waits_until:
+    async def endpoint(request: Request) -> Response:
+        async with one_at_a_time:
+            while source.is_game_running() and time.monotonic() < waits_until:
                 await asyncio.sleep(0.02)
             # Scrubbing asks faster than answers come; what the page has given up on meanwhile is skipped.
             if await request.is_disconnected():
                 return Response(status_code=204)
             try:
-                return await run_in_threadpool(self._work, _arguments(self._answer, request.query_params))
+                return await run_in_threadpool(work, _arguments(answer, request.query_params))
             except (KeyError, IndexError):
                 # Unlike a name or a tick that is not there, these are faults of the debugger's own.
                 raise
             except (RefusalError, RecordingError, LookupError) as error:
                 return PlainTextResponse(str(error), 400)
 
-    def _work(self, arguments: dict[str, Any]) -> Response:
-        began = time.thread_time()
-        response = as_json(self._answer(**arguments))
-        self._waits_until = time.monotonic() + min((time.thread_time() - began) / self._share, LONGEST_WAIT)
-        return response
+    return Route(f"/{name}", endpoint, methods=[method])
 
 
 def _arguments(answer: Callable[..., object], query: Mapping[str, str]) -> dict[str, Any]:

@@ -124,10 +124,8 @@ def fill(text: str, holder: Item | None, span: Span, at: Address, piece: Piece, 
     comments = comments_in(text[span.start : end])
     if holder is None:
         return [(span.start, end + 1, "".join(f"{each}\n" for each in comments) + piece.lines(at, 0, style))]
-    start, lines = (
-        len(text[: span.start].rstrip()),
-        piece.lines(at, _inner_column(text, holder, span, style), style),
-    )
+    start = len(text[: span.start].rstrip())
+    lines = piece.lines(at, _inner_column(text, holder, span, style), style)
     if holder.key is None and start == holder.mark and not (comments or piece.above):
         return [(start, end + 1, f" {lines.lstrip(' ')}")]
     return [(start, end + 1, " ".join(["", *comments]) + f"\n{lines}")]

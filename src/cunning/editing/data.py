@@ -1,5 +1,6 @@
 """An asset's plain data, and the addresses of the values in it."""
 
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from ..model.faults import DefinitionError, Place
@@ -44,6 +45,13 @@ def plain(located: Any) -> tuple[Any, Places]:
         return copy(value, at)
 
     return copy(located, ()), places
+
+
+def with_scalars(data: Any, convert: Callable[[Any], Any]) -> Any:
+    """Return a copy of plain data in which each scalar is converted."""
+    if isinstance(data, dict):
+        return {key: with_scalars(item, convert) for key, item in data.items()}
+    return [with_scalars(item, convert) for item in data] if isinstance(data, list) else convert(data)
 
 
 def value_at(data: Any, at: Address) -> Any:

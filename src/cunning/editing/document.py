@@ -91,12 +91,8 @@ class Document:
         parent, index = self._find(at)
         item, expected = parent.items[index], self._written()
         value_at(expected, at[:-1])[at[-1]] = piece.data
-        if (
-            keeps_comment
-            and _is_scalar(piece.data)
-            and item.value.kind == "scalar"
-            and item.end > item.value.start
-        ):
+        is_written_scalar = item.value.kind == "scalar" and item.end > item.value.start
+        if keeps_comment and is_written_scalar and _is_scalar(piece.data):
             splices = self._rewrite(at, piece.data)
         elif parent.is_flow:
             splices = flows.replace(self._body, item, piece, self._style, keeps_anchor=keeps_comment)
@@ -165,10 +161,8 @@ class Document:
         wanted = at[-1] if isinstance(at[-1], int) else len(parent.items) if index is None else index
         index = min(wanted, len(parent.items))
         _insert(value_at(expected, at[:-1]), index, at[-1], piece.data)
-        splices = (flows if parent.is_flow else blocks).insert(
-            self._body, parent, index, at, piece, self._style
-        )
-        self._apply(splices, expected, at)
+        insert = flows.insert if parent.is_flow else blocks.insert
+        self._apply(insert(self._body, parent, index, at, piece, self._style), expected, at)
         self._make_room_for(at)
 
     def _make_room_for(self, at: Address) -> None:

@@ -8,7 +8,7 @@ from ..formats.yaml_text import resolve_scalar
 from ..model.faults import DefinitionError
 from . import folding, states, structure
 from .asset_file import AssetFile
-from .data import MISSING, Address, EditError
+from .data import MISSING, Address, EditError, with_scalars
 from .draft import Draft
 from .pieces import Piece
 
@@ -131,9 +131,5 @@ def _address(steps: object) -> Address:
     return tuple(steps)
 
 
-def _from_json(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _from_json(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return list(map(_from_json, value))
-    return resolve_scalar(value) if value in NOT_FINITE else value
+def _from_json(data: Any) -> Any:
+    return with_scalars(data, lambda value: resolve_scalar(value) if value in NOT_FINITE else value)

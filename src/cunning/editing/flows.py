@@ -45,9 +45,9 @@ def remove(text: str, parent: Span, index: int) -> list[Splice]:
         top = top_of(text, parent, index)
         return [(top, rest.end(), ""), *(each for each in commas if not top <= each[0] < rest.end())]
     if comma and index + 1 < len(parent.items):
-        updating_references = parent.items[index + 1].start
-        if "#" not in text[item.end : updating_references]:
-            return [(item.start, updating_references, "")]
+        following = parent.items[index + 1].start
+        if "#" not in text[item.end : following]:
+            return [(item.start, following, "")]
     elif index and "#" not in text[parent.items[index - 1].end : item.start]:
         return [(parent.items[index - 1].end, item.end, _gap_after(text, parent.items[index - 1]))]
     return [(item.start, item.end, ""), *commas]

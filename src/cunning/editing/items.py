@@ -14,6 +14,7 @@ from .pieces import Piece
 _USUAL_WEIGHT = Piece(1)
 _HOLDS_ONE_NODE = ("root", "do", "then", "else")
 COMPOSITES = tuple(word_of(kind) for kind in NODES if issubclass(kind, Composite))
+_SHARE_NAMES = (("states", "histories"), ("inputs", "blackboard"))
 _NEEDS_NO_EMPTY_LIST = (*ADDED_TO, "initial", "rules", "histories")
 
 
@@ -32,21 +33,12 @@ def checked_name(name: str, at: Address) -> str:
 
 def free_name(draft: Draft, to: Address, name: str) -> str:
     """A state and a history cannot share a name, nor can an input and a blackboard entry."""
-    shared_names = next(
-        (pair for pair in (("states", "histories"), ("inputs", "blackboard")) if to[-1] in pair), to[-1:]
-    )
-    taken = {
-        key
-        for word in shared_names
-        if isinstance(names := draft.get((*to[:-1], word)), dict)
-        for key in names
-    }
+    words = next((pair for pair in _SHARE_NAMES if to[-1] in pair), to[-1:])
+    sections = (draft.get((*to[:-1], word)) for word in words)
+    taken = {key for names in sections if isinstance(names, dict) for key in names}
     stem = re.sub(r"\d+$", "", name)
-    return next(
-        each
-        for each in itertools.chain([name], (f"{stem}{n}" for n in itertools.count(2)))
-        if each not in taken
-    )
+    numbered = (f"{stem}{n}" for n in itertools.count(2))
+    return next(each for each in numbered if each not in taken) if name in taken else name
 
 
 def put_named(draft: Draft, to: Address, name: str, piece: Piece, index: int | None) -> Address:

@@ -54,6 +54,9 @@ class Instance:
             yield instance
             instance = instance.parent
 
+    def is_inside(self, layer: "Instance | None") -> bool:
+        return layer in [*self.outward()][1:]
+
     def scopes(self, slot: str) -> "list[Instance]":
         """Return where the names in its `transitions`, `any` or `initial` are looked up, in order."""
         itself, *around = self.outward()

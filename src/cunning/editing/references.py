@@ -10,6 +10,7 @@ from ..model.chart import look_up
 from ..model.outline import endings
 from .data import Address, EditError, is_within, name_in
 from .draft import Draft
+from .items import free_name
 from .outline import Outline
 from .parts import Instance, Link, Mention, Trail
 
@@ -116,10 +117,8 @@ def _queried_names(
             draft.notes.append(f'A rule names "{name}", which meant several states; check it.')
     for at, name, _ in after.mentions["message"]:
         states = named_by(name.removeprefix(_DONE), before) if name.startswith(_DONE) else []
-        if (
-            len(renamed := {counterparts[instance].name for instance in states if instance in counterparts})
-            == 1
-        ):
+        renamed = {counterparts[instance].name for instance in states if instance in counterparts}
+        if len(renamed) == 1:
             texts[at] = _DONE + renamed.pop()
     return texts
 
@@ -157,9 +156,7 @@ def rename_variable(draft: Draft, at: Address, name: str) -> None:
         raise EditError(
             f'Expressions could not name "{name}"; use letters, digits and "_", as in "is_alert".'
         )
-    if any(
-        isinstance(names := draft.get((word,)), dict) and name in names for word in ("inputs", "blackboard")
-    ):
+    if free_name(draft, at[:1], name) != name:
         raise EditError(f'There is already an input or blackboard entry "{name}".')
     texts: dict[Address, str] = {}
     for where, hidden in outline.expressions.items():

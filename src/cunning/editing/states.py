@@ -17,9 +17,7 @@ def connect(draft: Draft, source: Address, to: Address, slot: str, more: dict[st
     at = (*body_of(draft, source), slot)
     if slot != "initial":
         return put_listed(draft, at, Piece({"to": name, **more}), None)
-    if not any(
-        owner in [*instance.outward()][1:] for owner in owners for instance in draft.outline.instances_at(to)
-    ):
+    if not any(each.is_inside(owner) for owner in owners for each in draft.outline.instances_at(to)):
         raise EditError(f'A layer starts in one of its own states, and "{to[-1]}" is not inside this one.')
     written, choice = draft.get(at), {"to": name, **more} if more else name
     choices = written if isinstance(written, list) else [] if written in (MISSING, None) else [written]
@@ -179,12 +177,11 @@ def _drop_starts_that_left(draft: Draft, arrivals: list[Address]) -> None:
     def has_left(link: Link) -> bool:
         layer = link.owner if link.slot == "initial" else link.owner.parent
         target = link.target
-        is_moved = target is not None and any(is_within(target.address, at) for at in arrivals)
-        return is_moved and target is not None and layer not in [*target.outward()][1:]
+        if link.slot not in ("initial", "histories") or target is None or target.is_inside(layer):
+            return False
+        return any(is_within(target.address, at) for at in arrivals)
 
-    starts = [
-        link for link in draft.outline.links if link.slot in ("initial", "histories") and has_left(link)
-    ]
+    starts = list(filter(has_left, draft.outline.links))
     for link in {link.holder: link for link in reversed(starts)}.values():
         at = link.holder if link.slot == "initial" else (*link.holder, "to")
         take_out(draft, at)

@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from ..formats.yaml_text import resolve_scalar
+from ..formats.yaml_text import not_finite_text, resolve_scalar
 from ..model.located import Numeral
 from .data import Address, EditError
 from .lines import column, shifted
@@ -49,7 +49,7 @@ class Style:
         if isinstance(value, float) and not math.isfinite(value):
             if self.is_json:
                 raise EditError("JSON has no way to write a number that is not finite.")
-            return str(value).replace("inf", ".inf").replace("nan", ".nan")
+            return not_finite_text(value)
         if not isinstance(value, str) or not value.isprintable():
             return json.dumps(value)
         is_misread = resolve_scalar(value) is not value or _NEEDS_QUOTES.search(value)

@@ -180,12 +180,9 @@ class Gatherer:
             for key in theirs:
                 if key not in own:
                     own.take(key, theirs)
-                elif word == "define" and own.key_places[key].file not in (
-                    place.file,
-                    theirs.key_places[key].file,
-                ):
-                    self.faults.add(
-                        place, f'"{key}" is defined both here and in {own.key_places[key].file}; rename one'
-                    )
+                elif word == "define":
+                    file = own.key_places[key].file
+                    if file not in (place.file, theirs.key_places[key].file):
+                        self.faults.add(place, f'"{key}" is defined both here and in {file}; rename one')
             if own and document.get(word) is not own:
                 document.put(word, own, place, place)

@@ -83,11 +83,9 @@ class Shapes:
         return {}
 
     def or_partial(self, schema: Json) -> Json:
-        return (
-            any_of(schema, self._defined("Other", lambda: any_of(MARKED, REMOVAL)))
-            if self.partial
-            else schema
-        )
+        if not self.partial:
+            return schema
+        return any_of(schema, self._defined("Other", lambda: any_of(MARKED, REMOVAL)))
 
     def by_name(self, body: Json) -> Json:
         return {"type": "object", "additionalProperties": self.or_partial(body)}
@@ -139,15 +137,11 @@ class Shapes:
             notes = ({"description": help_text} if help_text else {}) | default_of(defaults.get(word))
             properties[word] = notes | schema | self._form(control_of(shape, code, word))
         required = [word for word, field in fields.items() if field.required]
-        return (
-            {
-                "type": "object",
-                "properties": properties,
-                "additionalProperties": is_action and owner.takes_any,
-            }
-            | ({"required": required} if required and not self.partial else {})
-            | self._form(layout_of(code, fields))
-        )
+        takes_any = is_action and owner.takes_any
+        whole = {"type": "object", "properties": properties, "additionalProperties": takes_any}
+        if required and not self.partial:
+            whole["required"] = required
+        return whole | self._form(layout_of(code, fields))
 
     def _reasons(self) -> Json:
         reason = {"description": "Why this finding is intended."} | self.or_partial({"type": "string"})

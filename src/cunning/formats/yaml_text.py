@@ -62,6 +62,13 @@ def parse_yaml(source: str | bytes, file: str, faults: Faults, events: list[Any]
     return builder.document
 
 
+def parse_value(text: str, file: str) -> Any:
+    """Read a value that a user typed, or raise a `DefinitionError`."""
+    value = parse_yaml(text, file, faults := Faults())
+    faults.raise_any()
+    return value
+
+
 @dataclass
 class _Open:
     """A list or mapping whose end has not been reached."""
@@ -196,3 +203,7 @@ def resolve_scalar(text: str) -> Any:
     if _FRACTION.fullmatch(text):
         return numeral(float(text), text)
     return float(text.replace(".", "")) if _NOT_FINITE.fullmatch(text) else text
+
+
+def not_finite_text(number: float) -> str:
+    return str(number).replace("inf", ".inf").replace("nan", ".nan")

@@ -88,10 +88,8 @@ def _meant(value: Any, fragment: Any) -> tuple[str, str | None] | None:
         quote = fragment.style or ""
         text = f"{value.value}, {quote}{fragment.value}{quote}"
         is_whole = text.count("(") <= text.count(")")
-        return (
-            text,
-            f"inside {{...}}, YAML splits at commas; put this in quotes: {text!r}" if is_whole else None,
-        )
+        advice = f"inside {{...}}, YAML splits at commas; put this in quotes: {text!r}"
+        return text, advice if is_whole else None
     if re.search(r"\d$", value.value) and re.match(r"\d", fragment.value) and not fragment.style:
         text = f"{value.value}.{fragment.value}"
         return text, f"this seems to have a decimal comma; write a point: {text}"

@@ -10,7 +10,7 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.tag import Tag
 
 from ..model.located import Numeral
-from .yaml_text import resolve_scalar
+from .yaml_text import not_finite_text, resolve_scalar
 
 LINE_WIDTH = 100
 _MISREAD_STARTS = ("<<", "?", ":")
@@ -92,7 +92,7 @@ def _scalar(value: Any, anchor: str | None) -> Any:
     elif isinstance(value, Numeral):
         text = value.text
     elif isinstance(value, float) and not math.isfinite(value):
-        text = str(value).replace("inf", ".inf").replace("nan", ".nan")
+        text = not_finite_text(value)
     else:
         text = "null" if value is None else str(value).lower()
     # The tag is implicit, and so never written, but the emitter fails on empty text that has none.

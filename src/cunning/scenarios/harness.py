@@ -10,11 +10,10 @@ from ..runtime import Archetype, Status
 from ..runtime.tooling import Rng, runs_of, state_of
 from .events import Event, EventLog
 from .names import state_named
+from .story import DEFAULT_DT, Finish, Moment
 from .stubbing import StubOptions, with_stubs
-from .stubs import Ending, Moment, StubDirector, is_called
+from .stubs import StubDirector, is_called
 from .things import OpenGround, Thing, as_things, resting_value
-
-DEFAULT_DT = 1 / 60
 
 
 class Running(NamedTuple):
@@ -54,10 +53,8 @@ class Harness:
             real_actions, tuple(stand_ins), agent is not None, navigator is not None, paths
         )
         self._director = StubDirector()
-        self._director.world, self._director.navigator = (
-            world,
-            OpenGround() if navigator is None else navigator,
-        )
+        self._director.world = world
+        self._director.navigator = OpenGround() if navigator is None else navigator
         self.agent: Any = Thing() if agent is None else agent
         self.errors: list[Exception] = []
         self.durations = self._director.durations
@@ -150,7 +147,7 @@ class Harness:
         `action` is a word, a node's name or id, `State/word`, or `None` for the first that runs. With
         `ahead`, it is the next to start that ends, in its `start` or first `update`.
         """
-        ending = Ending(action, failed, ahead or "update", on, command)
+        ending = Finish(action, failed, on, ahead, command)
         if ahead is not None:
             self._director.endings_ahead.append(ending)
             return
@@ -200,7 +197,7 @@ class Harness:
 
     def _use(self, archetype: Archetype) -> Archetype:
         stubbed = with_stubs(archetype, self._options)
-        self.archetype, self.functions = archetype, stubbed.functions
+        self.archetype, self.functions = archetype, frozenset(stubbed.functions)
         # Its caller reads `errors`. In the log, a checker's made-up values would look like the game's faults.
         stubbed.archetype._logs_errors = False
         for name, declared in archetype.inputs.items() if not self._options.has_agent else ():

@@ -122,9 +122,8 @@ class Player:
             )
         except LookupError as error:
             if not self._ticks_due:
-                raise MissedError(
-                    Miss(f"cannot {'fail' if step.failed else 'finish'}: {error}", step.action)
-                ) from None
+                verb = "fail" if step.failed else "finish"
+                raise MissedError(Miss(f"cannot {verb}: {error}", step.action)) from None
             self._advance(self._ticks_due, self._usual_dt)
             self._finish(step)
 

@@ -3,13 +3,14 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from ..model.faults import Place
 from ..rules.timers import TOLERANCE
-from .harness import DEFAULT_DT
-from .stubs import Moment
 
+Moment = Literal["update", "start"]
+
+DEFAULT_DT = 1 / 60
 MOST_TICKS = 100_000
 """In one story."""
 EVENT_KINDS = ("enter", "exit", "start", "stop", "message")

@@ -30,27 +30,13 @@ class StubOptions(NamedTuple):
     """The paths of the states to start in."""
 
 
-class Stubbed(NamedTuple):
-    archetype: Archetype
-    functions: frozenset[str]
-    """The functions that its expressions call. A story can set their results."""
-    calls: tuple[Invoke | Apply, ...]
-    """The calls of those functions, as they are in the original."""
-    attributes: tuple[Apply, ...]
-    """Each read of an attribute, as it is in the original."""
-
-
 _STUBBED: "weakref.WeakKeyDictionary[Archetype, dict[StubOptions, Stubbed]]" = weakref.WeakKeyDictionary()
 
 
-def with_stubs(archetype: Archetype, options: StubOptions) -> Stubbed:
+def with_stubs(archetype: Archetype, options: StubOptions) -> "Stubbed":
     by_options = _STUBBED.setdefault(archetype, {})
     if options not in by_options:
-        stubber = _Stubber(options)
-        copied = Archetype._of(stubber.blueprint(archetype._blueprint))
-        by_options[options] = Stubbed(
-            copied, frozenset(stubber.functions), tuple(stubber.calls), tuple(stubber.attributes)
-        )
+        by_options[options] = Stubbed(archetype._blueprint, options)
     return by_options[options]
 
 
@@ -58,13 +44,19 @@ def _is_missing(function: object) -> bool:
     return getattr(function, "__code__", None) is _MISSING
 
 
-class _Stubber:
-    def __init__(self, options: StubOptions) -> None:
+class Stubbed:
+    """The copy, as `archetype`, and what was found on the way. It is shared, and so never changed."""
+
+    def __init__(self, blueprint: Blueprint, options: StubOptions) -> None:
         self.options = options
         self.functions: set[str] = set()
+        """The functions that its expressions call. A story can set their results."""
         self.calls: list[Invoke | Apply] = []
+        """The calls of those functions, as they are in the original."""
         self.attributes: list[Apply] = []
+        """Each read of an attribute, as it is in the original."""
         self.copies: dict[str, Any] = {}
+        self.archetype = Archetype._of(self.blueprint(blueprint))
 
     def blueprint(self, blueprint: Blueprint) -> Blueprint:
         root = self.value(blueprint.root)

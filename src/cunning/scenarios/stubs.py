@@ -1,28 +1,15 @@
 """What runs in place of the game's actions and functions, and what a harness has told them to do."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Literal, cast
+from typing import Any, cast
 
 from ..model.calls import Call
 from ..model.outline import is_on_path
 from ..rules.timers import TOLERANCE
 from ..runtime import FAILED, SUCCEEDED, Action, Context, Director, Message, Status, StopReason
 from ..runtime.tooling import director_of, run_of
+from .story import Finish
 from .things import label_of
-
-Moment = Literal["update", "start"]
-
-
-@dataclass(frozen=True)
-class Ending:
-    """How a stub ends: in an update, as it starts, or `on` a message."""
-
-    action: str | None
-    failed: bool = False
-    at: Moment = "update"
-    on: str | None = None
-    command: Any = None
 
 
 class StubDirector(Director):
@@ -31,7 +18,7 @@ class StubDirector(Director):
     def __init__(self) -> None:
         super().__init__(0)
         self.stubs: list[Stub] = []
-        self.endings_ahead: list[Ending] = []
+        self.endings_ahead: list[Finish] = []
         """For actions that have yet to start."""
         self.durations: dict[str, float] = {}
         self.results: dict[str, Any] = {}
@@ -55,7 +42,7 @@ class Stub(Action):
 
     def __init__(self, /, **arguments: Any) -> None:
         self.arguments = arguments
-        self.ending: Ending | None = None
+        self.ending: Finish | None = None
         self.was_told_ahead = False
         """If so, and it is interrupted first, its ending goes to the next stub that starts."""
 
@@ -63,7 +50,7 @@ class Stub(Action):
     def call(self) -> Call:
         return cast(Call, run_of(self.ctx).plan.definition)
 
-    def end_with(self, ending: Ending) -> None:
+    def end_with(self, ending: Finish) -> None:
         self.ending = ending
         if ending.on is not None:
             self.ctx.listen(ending.on)
@@ -71,20 +58,18 @@ class Stub(Action):
     def start(self, ctx: Context[Any]) -> Status | None:
         self.ctx, director = ctx, _director_of(ctx)
         director.stubs.append(self)
-        if ending := next(
-            (ending for ending in director.endings_ahead if is_called(self.call, ending.action)), None
-        ):
+        if ending := next((e for e in director.endings_ahead if is_called(self.call, e.action)), None):
             director.endings_ahead.remove(ending)
             self.end_with(ending)
             self.was_told_ahead = True
-        return self._end(ending) if ending and ending.at == "start" else None
+        return self._end(ending) if ending and ending.ahead == "start" else None
 
     def update(self, ctx: Context[Any]) -> Status | None:
         if self.ending is not None:
             return None if self.ending.on else self._end(self.ending)
         for name, seconds in _director_of(ctx).durations.items():
             if is_called(self.call, name) and ctx.elapsed >= seconds - TOLERANCE:
-                return self._end(Ending(name))
+                return self._end(Finish(name))
         return None
 
     def on_message(self, ctx: Context[Any], message: Message) -> Status | None:
@@ -96,7 +81,7 @@ class Stub(Action):
         if self.ending is not None and self.was_told_ahead and reason is not StopReason.FINISHED:
             director.endings_ahead.insert(0, self.ending)
 
-    def _end(self, ending: Ending) -> Status:
+    def _end(self, ending: Finish) -> Status:
         if ending.command is not None:
             self.ctx.command(ending.command)
         if ending.failed:

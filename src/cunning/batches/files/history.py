@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from operator import itemgetter
 
 CHANGING = "changing"
 """In place of a digest, for a file that the matches themselves keep changing."""
@@ -32,9 +33,7 @@ class FileHistory:
 
     def note_reads(self, read: Iterable[tuple[str, str | None]]) -> dict[str, str | None]:
         """Return those that were not known yet."""
-        new_files = dict(
-            sorted((each for each in read if each[0] not in self.read), key=lambda each: each[0])
-        )
+        new_files = dict(sorted((each for each in read if each[0] not in self.read), key=itemgetter(0)))
         self.read |= new_files
         return new_files
 

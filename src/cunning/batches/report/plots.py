@@ -8,8 +8,7 @@ from xml.etree.ElementTree import Element
 
 from ...recording.questions.wording import counted
 from ..intervals import Estimate
-from ..measures import Measure, Sample
-from ..wording import amount, interval
+from ..measures import Measure, Sample, amount, interval
 from .markup import tag
 
 _MOST_STEPS = 4

@@ -82,9 +82,9 @@ def _parent(path: str) -> str:
 
 def _as_tree(paths: list[str]) -> list[str]:
     """In written order, but with what only one edition has under its parent."""
-    job = {path: index for index, path in enumerate(dict.fromkeys(paths))}
+    order = {path: index for index, path in enumerate(dict.fromkeys(paths))}
 
     def lineage(path: str) -> list[int]:
-        return [*lineage(_parent(path)), job.get(path, -1)] if path else []
+        return [*lineage(_parent(path)), order.get(path, -1)] if path else []
 
-    return sorted(job, key=lineage)
+    return sorted(order, key=lineage)

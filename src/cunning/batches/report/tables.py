@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from ..measures import time_in
-from ..wording import amount, figure, interval
+from ..measures import amount, figure, interval, time_in
 from .markup import tag
 from .plots import chip, style_of
 from .profiles import Profile

@@ -10,7 +10,7 @@ from ...formats.loading import load_for_a_tool
 from ...model import DefinitionError
 from ...runtime import Archetype
 from .game_code import actions_option, game_code
-from .terminal import RefusalError
+from .terminal import refusing
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -30,7 +30,5 @@ def loading_options(command: Command) -> Command:
 def load_asset(path: Path, modules: Sequence[str], root: Path | None) -> Archetype:
     """Load an asset. An action or function that the modules do not supply gets a stub."""
     actions, functions = game_code(modules)
-    try:
+    with refusing(DefinitionError):
         return load_for_a_tool(path, actions, functions, root)
-    except DefinitionError as error:
-        raise RefusalError(str(error)) from None

@@ -7,7 +7,7 @@ import click
 
 from ...recording import RecordingError
 from .assets import Command
-from .terminal import RefusalError
+from .terminal import refusing
 
 
 def serving_options(command: Command) -> Command:
@@ -26,8 +26,6 @@ def serving_options(command: Command) -> Command:
 @contextlib.contextmanager
 def until_interrupted() -> Iterator[contextlib.ExitStack]:
     """Ctrl-C is the way to end. A missing extra, a bad recording or a taken port is a message."""
-    try:
-        with contextlib.suppress(KeyboardInterrupt), contextlib.ExitStack() as stack:
-            yield stack
-    except (RecordingError, ModuleNotFoundError, OSError) as error:
-        raise RefusalError(str(error)) from None
+    failures = refusing(RecordingError, ModuleNotFoundError, OSError)
+    with failures, contextlib.suppress(KeyboardInterrupt), contextlib.ExitStack() as stack:
+        yield stack

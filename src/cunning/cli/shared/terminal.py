@@ -4,6 +4,7 @@ import contextlib
 import errno
 import os
 import sys
+from collections.abc import Iterator
 from typing import Any
 
 import click
@@ -18,6 +19,15 @@ class RefusalError(click.ClickException):
 
     def show(self, file: Any = None) -> None:
         click.echo("\n".join(map(printable, self.message.split("\n"))), file=file, err=True)
+
+
+@contextlib.contextmanager
+def refusing(*kinds: type[Exception]) -> Iterator[None]:
+    """Turn errors whose text is for the user into a refusal."""
+    try:
+        yield
+    except kinds as error:
+        raise RefusalError(str(error)) from None
 
 
 def say(line: str) -> None:

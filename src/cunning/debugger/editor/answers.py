@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from typing import TypeAlias
 
 from ...editing import AssetFile, apply_edits, storing
@@ -21,32 +22,25 @@ Files: TypeAlias = Iterable[tuple[AssetFile, str | None]]
 """Each with the name of the running archetype whose own file it is."""
 
 
+@dataclass(frozen=True)
 class Editor:
     """Each of `REQUESTS` is a method here, which is given the JSON posted to `/api/editor/` and its name."""
 
     REQUESTS = ("session", "read", "view", "edit", "save", "check", "schema")
 
-    def __init__(
-        self,
-        files: Callable[[], Files],
-        source: Source | None = None,
-        reload: Callable[[], object] | None = None,
-    ) -> None:
-        """`source` has the recording, if one is open. `reload` reloads a running game after a save."""
-        self._files = files
-        self.source = source
-        self._reload = reload
+    files: Callable[[], Files]
+    source: Source | None = None
+    """It has the recording, if one is open."""
+    reload: Callable[[], object] | None = None
+    """Reloads a running game after a save."""
 
     def session(self, _: Body) -> api.EditorSession:
-        found = self._by_id()
-        return {
-            "files": [
-                {"id": id, "name": file_name(file.path.name), "archetypes": names}
-                for id, (file, names) in found.items()
-            ],
-            "live": self._reload is not None,
-            "recording": self.source.title if self.source else None,
-        }
+        files = [
+            api.AssetFile(id=id, name=file_name(file.path.name), archetypes=names)
+            for id, (file, names) in self._by_id().items()
+        ]
+        recording = self.source.title if self.source else None
+        return {"files": files, "live": self.reload is not None, "recording": recording}
 
     def read(self, body: Body) -> api.Stored:
         stored = storing.read(self._file(body))
@@ -69,8 +63,8 @@ class Editor:
         revision = storing.save(file, _text(body), body["revision"])
         if revision is None:
             return {"saved": False, "disk": self.read(body)}
-        if self._reload is not None:
-            self._reload()
+        if self.reload is not None:
+            self.reload()
         return {"saved": True, "revision": revision}
 
     def check(self, body: Body) -> api.CheckReport:
@@ -120,7 +114,7 @@ class Editor:
     def _by_id(self) -> dict[str, tuple[AssetFile, list[str]]]:
         """A request names a file by a digest, so that no path ever comes from the page."""
         found: dict[str, tuple[AssetFile, list[str]]] = {}
-        for file, archetype in sorted(self._files(), key=lambda pair: (pair[1] is None, pair[0].path.name)):
+        for file, archetype in sorted(self.files(), key=lambda pair: (pair[1] is None, pair[0].path.name)):
             id = hashlib.sha256(os.fsencode(os.path.normpath(file.path))).hexdigest()[:12]
             found.setdefault(id, (file, []))[1].extend([] if archetype is None else [archetype])
         return found

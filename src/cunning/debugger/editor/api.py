@@ -59,7 +59,6 @@ class Problem(TypedDict):
 
 class Fault(Problem):
     file: str | None  # None if it is in this text; else the name of the file that `line` is in.
-    column: int | None
 
 
 class Finding(Problem):

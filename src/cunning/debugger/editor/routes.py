@@ -34,7 +34,7 @@ def editor_routes(editor: Editor) -> list[BaseRoute]:
         "sandbox": Sandboxes(archetypes).answer,
         "what_if": WhatIf(archetypes, editor.source).answer,
     }
-    routes = [Route(f"/{name}", _Request(name, answers[name]).endpoint, methods=["POST"]) for name in answers]
+    routes = [_route(name, answer) for name, answer in answers.items()]
     refusals = dict.fromkeys((RefusalError, EditError, DefinitionError, ClientDisconnect), _refuse)
     return [Mount("/editor", Starlette(routes=routes, exception_handlers=refusals))]
 
@@ -43,20 +43,17 @@ async def _refuse(_: Request, error: Exception) -> Response:
     return PlainTextResponse(str(error).encode(errors="replace"), 400)
 
 
-class _Request:
-    """Answers one request of its kind at a time."""
+def _route(name: str, answer: Callable[[Body], object]) -> Route:
+    one_at_a_time = asyncio.Lock()
 
-    def __init__(self, name: str, answer: Callable[[Body], object]) -> None:
-        self._answer = answer
-        self._outlives_its_page = name == "save"
-        self._one_at_a_time = asyncio.Lock()
-
-    async def endpoint(self, request: Request) -> Response:
+    async def endpoint(request: Request) -> Response:
         body = await json_in(request, "request", LARGEST_REQUEST)
         if not isinstance(body, dict):
             raise RefusalError("A request is a JSON object.")
-        async with self._one_at_a_time:
-            # Typing asks faster than answers come; what the page has given up on meanwhile is skipped.
-            if not self._outlives_its_page and await request.is_disconnected():
+        async with one_at_a_time:
+            # Typing asks faster than answers come; what the page has given up on is skipped, except a save.
+            if name != "save" and await request.is_disconnected():
                 return Response(status_code=204)
-            return await run_in_threadpool(lambda: as_json(self._answer(body)))
+            return await run_in_threadpool(lambda: as_json(answer(body)))
+
+    return Route(f"/{name}", endpoint, methods=["POST"])

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any, cast
 
 from ...editing import Address, AssetFile, EditError
-from ...editing.data import Places, plain
+from ...editing.data import Places, plain, with_scalars
 from ...editing.outline import Outline
 from ...editing.parts import WrittenPart
 from ...editing.storing import caution, why_not_saved
+from ...formats.yaml_text import not_finite_text
 from ...model import DefinitionError, Node
 from ...model.blueprint import Blueprint
 from ...model.faults import Fault, Faults, Place
@@ -49,8 +50,8 @@ class View:
         ids = _Ids(self._blueprint, self._places)
         return {
             "text": self._text,
-            "data": _with_finite_numbers(self._data),
-            "whole": _with_finite_numbers(self._whole),
+            "data": with_scalars(self._data, _finite),
+            "whole": with_scalars(self._whole, _finite),
             "parts": [self._part(part, ids.of(part)) for part in self._parts],
             "faults": list(map(self._fault, self._faults)),
             "definition": describe_definition(0, self._blueprint) if self._blueprint else None,
@@ -104,7 +105,6 @@ class View:
             "message": fault.message,
             "file": None if fault.file == str(self._file.path) else Path(fault.file).name,
             "line": fault.line,
-            "column": fault.column,
             "address": self.address_at(fault.file, fault.line, fault.column),
         }
 
@@ -141,11 +141,5 @@ def _addresses_by_place(places: Places) -> dict[tuple[str, int, int], Address]:
     return found
 
 
-def _with_finite_numbers(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _with_finite_numbers(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return list(map(_with_finite_numbers, value))
-    if isinstance(value, float) and not math.isfinite(value):
-        return ".nan" if math.isnan(value) else ".inf" if value > 0 else "-.inf"
-    return value
+def _finite(value: object) -> object:
+    return not_finite_text(value) if isinstance(value, float) and not math.isfinite(value) else value

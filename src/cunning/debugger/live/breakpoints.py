@@ -3,6 +3,7 @@
 import dataclasses
 import weakref
 from collections.abc import Callable, Iterable, Sequence
+from typing import ClassVar
 
 from ...decisions.form import Answer, Decision
 from ...decisions.python import compile_decision
@@ -17,16 +18,19 @@ from ..source import RefusalError
 Events = Sequence[api.Event]
 
 
+@dataclasses.dataclass
 class Breakpoint:
-    """Hit when a message of that name arrives. The other kinds extend it."""
+    """Hit when a message of that name arrives. The other kinds extend it, and need no watched brain."""
 
-    kind: api.BreakpointKind = "message"
+    kind: ClassVar[api.BreakpointKind] = "message"
+    id: int
+    text: str
+    agent: int | None
+    hits: int = 0
+    _held: weakref.WeakSet[Brain] = dataclasses.field(default_factory=weakref.WeakSet)
 
-    def __init__(self, id: int, text: str, agent: int | None, brains: Sequence[Brain]) -> None:
-        self.id = id
-        self.text = text
-        self.agent = agent
-        self.hits = 0
+    def prepare(self, brains: Sequence[Brain]) -> None:
+        """Refuse a text that fits none of the brains."""
 
     def describe(self) -> api.Breakpoint:
         return {"id": self.id, "kind": self.kind, "text": self.text, "agent": self.agent, "hits": self.hits}
@@ -36,14 +40,6 @@ class Breakpoint:
         names = (event["name"] for event in events if event["kind"] == "message")
         return next((f"got {name}" for name in names if matches(self.text, name)), None)
 
-
-class _Condition(Breakpoint):
-    """A condition on any brain, watched or not. It is hit when it becomes true."""
-
-    def __init__(self, id: int, text: str, agent: int | None, brains: Sequence[Brain]) -> None:
-        super().__init__(id, text, agent, brains)
-        self._held: weakref.WeakSet[Brain] = weakref.WeakSet()
-
     def _has_become_true(self, brain: Brain, holds: bool) -> bool:
         held = brain in self._held
         if holds != held:
@@ -51,18 +47,16 @@ class _Condition(Breakpoint):
         return holds and not held
 
 
-class _Entering(_Condition):
-    kind: api.BreakpointKind = "state"
+class _Entering(Breakpoint):
+    kind: ClassVar[api.BreakpointKind] = "state"
     model: type[State | Behavior] = State
 
-    def __init__(self, id: int, text: str, agent: int | None, brains: Sequence[Brain]) -> None:
-        super().__init__(id, text, agent, brains)
+    def prepare(self, brains: Sequence[Brain]) -> None:
         self._paths: weakref.WeakKeyDictionary[Archetype, set[str]] = weakref.WeakKeyDictionary()
         if not any(self._paths_in(brain.archetype) for brain in brains):
-            names = [
-                part.name for kind in {brain.archetype for brain in brains} for part in self._parts(kind)
-            ]
-            raise RefusalError(f'There is no {self.kind} "{text}"{did_you_mean(text, sorted(names)) or "."}')
+            kinds = {brain.archetype for brain in brains}
+            hint = did_you_mean(self.text, sorted(part.name for kind in kinds for part in self._parts(kind)))
+            raise RefusalError(f'There is no {self.kind} "{self.text}"{hint or "."}')
         self._held.update(filter(self._is_in, brains))
 
     def what_happened(self, brain: Brain, events: Events) -> str | None:
@@ -91,13 +85,11 @@ class _Choosing(_Entering):
     model = Behavior
 
 
-class _Expression(_Condition):
+class _Expression(Breakpoint):
     kind = "expression"
 
-    def __init__(self, id: int, text: str, agent: int | None, brains: Sequence[Brain]) -> None:
-        super().__init__(id, text, agent, brains)
-        self._tests: weakref.WeakKeyDictionary[Program, Callable[..., object] | None]
-        self._tests = weakref.WeakKeyDictionary()
+    def prepare(self, brains: Sequence[Brain]) -> None:
+        self._tests = weakref.WeakKeyDictionary[Program, Callable[..., object] | None]()
         faults = [self._checked(program)[1] for program in dict.fromkeys(state_of(b).program for b in brains)]
         if faults and all(faults):
             raise RefusalError(min(faults, key=len)[0])
@@ -132,6 +124,4 @@ class _Expression(_Condition):
         return self._tests[program]
 
 
-KINDS: dict[str, type[Breakpoint]] = {
-    each.kind: each for each in (_Entering, _Choosing, Breakpoint, _Expression)
-}
+KINDS = {each.kind: each for each in (_Entering, _Choosing, Breakpoint, _Expression)}

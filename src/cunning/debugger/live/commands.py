@@ -7,9 +7,8 @@ from collections.abc import Callable
 from typing import Any
 
 from ...expressions import did_you_mean
-from ...formats.yaml_text import parse_yaml
+from ...formats.yaml_text import parse_value
 from ...model import DefinitionError
-from ...model.faults import Faults
 from ...runtime import Brain
 from ...runtime.tooling import state_of
 from ..source import RefusalError
@@ -48,7 +47,8 @@ class Commands:
         if len(self._game.breakpoints) >= MOST_BREAKPOINTS:
             raise RefusalError(f"There are already {MOST_BREAKPOINTS} breakpoints; remove one.")
         brains = list(self._game.roster.brains.values()) if agent is None else [self._brain(agent)]
-        added = KINDS[kind](next(self._numbers), text.strip(), agent, brains)
+        added = KINDS[kind](next(self._numbers), text.strip(), agent)
+        added.prepare(brains)
         self._game.breakpoints[added.id] = added
 
     def remove_breakpoint(self, id: int) -> None:
@@ -76,9 +76,8 @@ class Commands:
 
         def change() -> None:
             brain.blackboard[key] = parsed
-            state_of(brain).note(
-                "control", brain.archetype.root.id, text=f"the debugger set {key} to {value}"
-            )
+            text = f"the debugger set {key} to {value}"
+            state_of(brain).note("control", brain.archetype.root.id, text=text)
 
         # As a step of its own it is recorded, and so shows in the page even while the game is paused.
         state_of(brain).control(change)
@@ -100,10 +99,7 @@ def _value_of(text: str) -> Any:
             return {key: plain(item) for key, item in value.items()}
         return list(map(plain, value)) if isinstance(value, list) else value
 
-    faults = Faults()
     try:
-        value = parse_yaml(text, "the value", faults)
-        faults.raise_any()
+        return plain(parse_value(text, "the value"))
     except DefinitionError as error:
         raise RefusalError(str(error)) from None
-    return plain(value)

@@ -237,15 +237,12 @@ class Game:
 
     def _test(self, agent: int, brain: Brain, events: Events) -> None:
         for each in self.breakpoints.values():
-            if each.agent in (None, agent) and (what := each.what_happened(brain, events)):
-                if not self._has_a_page():
-                    continue
+            what = each.agent in (None, agent) and each.what_happened(brain, events)
+            if what and self._has_a_page():
                 each.hits += 1
                 self._is_paused, self._pending_steps = True, 0
-                hit = Hit(
-                    breakpoint=each.id, agent=agent, tick=self.recorder.tick, text=f"{brain.name} {what}"
-                )
-                self._hit = self._hit or hit
+                text, tick = f"{brain.name} {what}", self.recorder.tick
+                self._hit = self._hit or Hit(breakpoint=each.id, agent=agent, tick=tick, text=text)
 
     def _publish(self) -> None:
         live: Live = {

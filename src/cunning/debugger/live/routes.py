@@ -1,6 +1,7 @@
-"""The routes that only a live game has: commands, and the socket that a page follows it by."""
+"""The routes that only a live game has: commands, the socket that a page follows it by, and its editor."""
 
 import asyncio
+import contextlib
 import json
 
 from starlette.concurrency import run_in_threadpool
@@ -9,12 +10,15 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
+from ...editing import AssetFile
+from ...formats.watching import watch
+from ...runtime.tooling import logger
+from ..editor.answers import Editor, Files
 from ..editor.routes import editor_routes
 from ..routes import as_json, json_in, question_routes
 from ..server import LARGEST_MESSAGE
 from ..source import RefusalError
 from .commands import Commands
-from .editing import live_editor
 from .game import Game
 from .source import LiveSource
 
@@ -67,4 +71,29 @@ def live_routes(game: Game, title: str) -> list[BaseRoute]:
             await asyncio.gather(reporting, return_exceptions=True)
 
     own = [Route("/command", command, methods=["POST"]), WebSocketRoute("/live", live)]
-    return [*question_routes(source), *own, *editor_routes(live_editor(game, source))]
+    return [*question_routes(source), *own, *editor_routes(_editor(game, source))]
+
+
+def _editor(game: Game, source: LiveSource) -> Editor:
+    """Open the game's assets in the editor, and reload each save into the game."""
+
+    def files() -> Files:
+        for name, origin in game.roster.origins.copy().values():
+            own, *others = AssetFile.all_of(origin)
+            yield own, name
+            yield from ((other, None) for other in others)
+
+    def reload() -> None:
+        """This is done even if the game watches no files, since its user asked for it by saving."""
+        try:
+            with contextlib.closing(watch(*game.reloadable_hosts())) as watcher:
+                watcher.check()
+        except Exception:
+            logger.exception("the game's code failed while a save from the editor was reloaded")
+
+    def ask_for_a_reload() -> None:
+        # A game that has stopped ticking refuses, but the save has been made.
+        with contextlib.suppress(RefusalError):
+            game.submit(reload)
+
+    return Editor(files, source, ask_for_a_reload)

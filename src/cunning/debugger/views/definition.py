@@ -55,8 +55,8 @@ def name_of(consideration: Any, index: int) -> str:
 
 
 def _declared(name: str, variable: Variable) -> api.Declared:
-    low, high, values = map(Copier().copy, (variable.min, variable.max, variable.values))
-    return {"name": name, "type": variable._known_type.value, "min": low, "max": high, "values": values}
+    low, high = map(Copier().copy, (variable.min, variable.max))
+    return {"name": name, "min": low, "max": high}
 
 
 class _Describer:

@@ -1,10 +1,9 @@
 """One agent at one tick, with the latest guards, statuses, scoring passes and transitions up to it."""
 
-from collections.abc import Iterable
+from math import inf
 
 from ...model import Node, Utility
 from ...model.blueprint import Blueprint
-from ...model.chart import ResolvedTransition, Vertex
 from ...recording.frames import Frame
 from ...recording.recording import Recording
 from ...rules.transitions import transitions_of
@@ -43,7 +42,6 @@ def describe_frame(recording: Recording, agent: int, tick: int) -> api.Frame | N
         "inputs": frame.inputs,
         "unread": frame.unread,
         "blackboard": frame.blackboard,
-        "position": frame.position,
         "events": frame.events,
         "statuses": _statuses(latest.blueprint, [f for f in recent if f.definition == frame.definition]),
         "guards": latest.guards,
@@ -95,37 +93,24 @@ class _Latest:
             if frame.definition != self._frame.definition:
                 return
             self.guards = self._guards(frame) | self.guards
-            self.fired = self.fired or list(self._fired(frame))
+            self.fired = self.fired or self._fired(frame)
             for id in {e["node"] for e in frame.events if e["kind"] == "scored"} - self.passes.keys():
                 if id in self._selectors and (found := latest_pass(self._selectors[id], frame)):
                     self.passes[id] = found
 
-    def _transition(self, event: api.Event) -> tuple[str, ResolvedTransition] | None:
+    def _transition_id(self, event: api.Event) -> str | None:
         """A machine that a generator yields is not in the definition, so its transitions are unknown."""
-        source: Vertex | None = self._vertices.get(event["node"])
+        source = self._vertices.get(event["node"])
         for each in transitions_of(source) if source else ():
             if each.key == event["transition"]:
                 owner = each.source if each.original in each.source.own else each.source.parent
                 assert owner is not None
-                return transition_id(owner, each.original), each.original
+                return transition_id(owner, each.original)
         return None
 
-    def _fired(self, frame: Frame) -> Iterable[api.Fired]:
-        for at, event in enumerate(frame.events):
-            if event["kind"] == "transition" and (found := self._transition(event)):
-                id, transition = found
-                targets = [target.definition.id for target in transition.targets]
-                if transition.returns and (layer := self._vertices[event["node"]].parent):
-                    siblings = {child.definition.id for child in layer.children}
-                    entered = (e["node"] for e in frame.events[at:] if e["kind"] == "enter")
-                    targets = [state for state in entered if state in siblings][:1]
-                yield {
-                    "tick": frame.tick,
-                    "transition": id,
-                    "source": event["node"],
-                    "targets": targets,
-                    "message": event["message"],
-                }
+    def _fired(self, frame: Frame) -> list[api.Fired]:
+        ids = (self._transition_id(event) for event in frame.events if event["kind"] == "transition")
+        return [{"tick": frame.tick, "transition": id} for id in ids if id]
 
     def _guards(self, frame: Frame) -> dict[str, api.Guard]:
         guards: dict[str, api.Guard] = {}
@@ -133,21 +118,18 @@ class _Latest:
             is_test = event["kind"] == "held" or (event["kind"] == "guard" and event["part"] != "due")
             if not is_test or "transition" not in event:
                 continue
-            is_current = frame is self._frame or frame.now >= self._frame.running.get(event["node"], _NEVER)
-            if not is_current or not (found := self._transition(event)):
+            is_current = frame is self._frame or frame.now >= self._frame.running.get(event["node"], inf)
+            if not is_current or not (id := self._transition_id(event)):
                 continue
-            guard = guards.get(found[0])
+            guard = guards.get(id)
             if event["kind"] == "held":
-                guards[found[0]] = {**(guard or _untested(frame)), "held_by": event["by"]}
+                guards[id] = {**(guard or _untested(frame)), "held_by": event["by"]}
                 continue
             if guard is None or event["part"] in guard["parts"] or not guard["value"]:
-                guard = guards[found[0]] = _untested(frame)
+                guard = guards[id] = _untested(frame)
             guard["value"] = guard["parts"][event["part"]] = event["value"]
             guard["reads"] |= event["reads"]
         return guards
-
-
-_NEVER = float("inf")
 
 
 def _untested(frame: Frame) -> api.Guard:

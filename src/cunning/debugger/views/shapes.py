@@ -22,7 +22,6 @@ def describe_shape(agent: int, event: Event) -> Shape | None:
         return None
     return {
         "agent": agent,
-        "node": event.get("node", ""),
         "shape": shape,
         "points": points,
         "radius": size if shape == "circle" else None,

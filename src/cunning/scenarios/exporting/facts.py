@@ -12,9 +12,9 @@ from ...model.definition import term_of
 from ...model.outline import descendants
 from ...recording.frames import Event, Frame
 from ...runtime import Archetype
-from ..story import Finish, Send
+from ..story import Finish, Moment, Send
 from ..stubbing import StubOptions, with_stubs
-from ..stubs import Moment, call_key
+from ..stubs import call_key
 from .objects import Objects
 
 _NOTABLE = ("transition", "start", "stop", "message", "enter", "token", "latched")

@@ -2,7 +2,6 @@
 
 import collections
 import time
-from collections.abc import Iterator
 from typing import Any
 
 from ....model import DefinitionError
@@ -12,8 +11,9 @@ from ....recording.values import Copier
 from ....runtime import Archetype
 from ....runtime.tooling import runs_of
 from ....scenarios import Harness
-from ....scenarios.harness import DEFAULT_DT, objection
+from ....scenarios.harness import objection
 from ....scenarios.names import messages_of
+from ....scenarios.story import DEFAULT_DT
 from ...source import RefusalError
 from .api import SandboxEvent, SandboxState
 from .inputs import inputs_of
@@ -53,12 +53,13 @@ class _Sandbox:
     def begin(self, archetype: Archetype) -> None:
         self.harness = Harness(archetype)
         self.events: collections.deque[SandboxEvent] = collections.deque(maxlen=_EVENTS_KEPT)
-        self.event_count = self.ticks = 0
+        self.ticks = 0
         self.set_up_controls(archetype)
 
     def set_up_controls(self, archetype: Archetype) -> None:
         self.inputs = inputs_of(archetype, self.harness.functions)
-        self.messages = sorted(set(_messages(archetype)))
+        patterns = (p for p in messages_of(archetype) if p != "*" and not p.startswith("done.state."))
+        self.messages = sorted({pattern.removesuffix(".*") for pattern in patterns})
         self.given = {name: v for name, v in self.given.items() if not objection(archetype, name, v)}
         initial = {p["name"]: p["value"] for p in self.inputs if p["source"] != "blackboard"}
         allowed = {name: v for name, v in initial.items() if not objection(archetype, name, v)}
@@ -113,15 +114,11 @@ class _Sandbox:
                 break
 
     def keep_events(self) -> None:
-        for event in self.harness.events:
-            if event.kind != "exit":
-                self.event_count += 1
-                number, now = self.event_count, self.harness.brain.now
-                self.events.append(
-                    SandboxEvent(
-                        number=number, now=now, kind=event.kind, name=event.name, detail=event.detail
-                    )
-                )
+        now = self.harness.brain.now
+        for _, kind, name, _, detail in self.harness.events:
+            if kind != "exit":
+                number = self.events[-1]["number"] + 1 if self.events else 1
+                self.events.append(SandboxEvent(number=number, now=now, kind=kind, name=name, detail=detail))
         self.harness.events.clear()
         self.harness.errors.clear()
 
@@ -143,10 +140,3 @@ class _Sandbox:
             "controls": [{**each, "value": copier.copy(values.get(each["name"]))} for each in self.inputs],
             "events": list(self.events),
         }
-
-
-def _messages(archetype: Archetype) -> Iterator[str]:
-    patterns = messages_of(archetype)
-    return (
-        name.removesuffix(".*") for name in patterns if name != "*" and not name.startswith("done.state.")
-    )

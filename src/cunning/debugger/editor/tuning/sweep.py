@@ -33,12 +33,7 @@ def sweep(archetype: Archetype, body: Body) -> SweepResult | None:
     numbers = [control for control in controls if control["type"] in ("float", "int")]
     wanted = field(body, "input", "")
     swept = next((control for control in numbers if control["name"] == wanted), next(iter(numbers), None))
-    scorer = _Scorer(
-        outline,
-        utility,
-        {control["name"]: control["value"] for control in controls},
-        swept["name"] if swept else "",
-    )
+    scorer = _Scorer(outline, utility, controls, swept["name"] if swept else "")
     xs = [0.0] if swept is None else _positions(swept, body if swept["name"] == wanted else {})
     samples = [scorer.at(x) for x in xs]
     if swept is not None and swept["type"] == "float":
@@ -47,7 +42,7 @@ def sweep(archetype: Archetype, body: Body) -> SweepResult | None:
         "selectors": [{"id": id, "path": node.path} for id, node in selectors.items()],
         "selector": utility.id,
         "controls": controls,
-        "input": swept["name"] if swept else "",
+        "input": scorer.swept,
         "behaviors": [
             {
                 "id": b.id,
@@ -104,8 +99,8 @@ class _Scoring(ReplayScope):
 
 
 class _Scorer:
-    def __init__(self, outline: Outline, utility: Any, values: dict[str, Any], swept: str) -> None:
-        self.values = values
+    def __init__(self, outline: Outline, utility: Any, controls: list[ValueControl], swept: str) -> None:
+        self.values = {control["name"]: control["value"] for control in controls}
         self.swept = swept
         self.replays = behavior_replays(outline, utility)
         self.settings = setting_replays(utility)
@@ -115,10 +110,7 @@ class _Scorer:
     def at(self, x: float) -> Sample:
         scope = _Scoring({**self.values, self.swept: x}, self.problems)
         scores = [self.score(id, scope) for id in self.replays]
-        scored = [
-            Scored(s or 0.0, id, index)
-            for index, (id, s) in enumerate(zip(self.replays, scores, strict=True))
-        ]
+        scored = [Scored(scores[index] or 0.0, id, index) for index, id in enumerate(self.replays)]
         drawn = in_range(self.utility, scored, lambda name: self.settings[name].run(scope) or 0.0) or []
         best = max(drawn, key=lambda each: each.total).target if drawn else None
         return Sample(x=x, scores=scores, best=best, drawn=[each.target for each in drawn])

@@ -37,12 +37,7 @@ class WhatIf:
                 everyone = [each for each in recording.agents() if each.archetype == archetype.name]
             else:
                 everyone = agents_of(recording, archetype.name)
-            question = (
-                recording,
-                archetype.name,
-                agent,
-                reading if session["live"] else session["last_tick"],
-            )
+            question = recording, archetype.name, agent, reading if session["live"] else session["last_tick"]
             if question != self._question:
                 self._read(recording, [a for a in everyone if agent in (0, a.id)], session)
                 self._question = question

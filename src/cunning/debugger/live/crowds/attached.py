@@ -5,8 +5,7 @@ from collections.abc import Callable, Sequence
 from ....crowd import Crowd
 from ....crowd.program import Array
 from ...source import RefusalError
-from .shadow import Shadow
-from .stubs import StubArchetype
+from .shadow import Shadow, StubArchetype
 
 
 class AttachedCrowd:

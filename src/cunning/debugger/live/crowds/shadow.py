@@ -2,17 +2,18 @@
 
 import contextlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, cast
 
 from ....crowd import Crowd
 from ....crowd.lowering import unit
+from ....crowd.lowering.terms import draws
 from ....crowd.member_save import MemberColumns
 from ....crowd.program import Array
 from ....crowd.variables import Variables
+from ....model.calls import Call
 from ....runtime import FAILED, RUNNING, SUCCEEDED, Archetype, Brain, Status
-from ....runtime.tooling import load_into, runs_of, state_of
-from .stubs import StubRun
+from ....runtime.tooling import ActionPlan, ActionRun, Plan, Program, load_into, runs_of, state_of
 
 OUT_OF_SYNC = "this tick could not be traced exactly, so its guards and scores may not be the member's own"
 
@@ -105,7 +106,7 @@ class Shadow(Brain):
 
     def _agrees(self) -> bool:
         self.blackboard.update(self._written)
-        running = {run.plan.id for run in runs_of(self) if isinstance(run, StubRun)}
+        running = {run.plan.id for run in runs_of(self) if isinstance(run, _StubRun)}
         return (
             self.active == self.crowd.active(self.index)
             and running == self._running_actions()
@@ -154,6 +155,49 @@ class Shadow(Brain):
         values = {name: array[self.index].item() for name, array in variables.items()}
         # A code that stands for no text stays a number, for the crowd's tick to refuse.
         return {name: dict(enumerate(variables._options(name))).get(v, v) for name, v in values.items()}
+
+
+class _StubRun(ActionRun):
+    """An action that ends as the game has said that the member's did."""
+
+    __slots__ = ()
+
+    def update(self) -> Status:
+        if self.plan.is_step:
+            return self.conclude(SUCCEEDED, RUNNING)
+        return self.conclude(cast(Shadow, self.brain.owner).outcome_of(self.plan.id), RUNNING)
+
+
+class _StubProgram(Program):
+    def plan(self, node: Any, *, is_step: bool = False) -> Plan:
+        if not isinstance(node, Call):
+            return super().plan(node, is_step=is_step)
+        plan = ActionPlan(node, self, _StubRun, is_step=is_step)
+        # Like a crowd, it works out only the arguments that draw random numbers. Others may need objects.
+        plan.expressions = {name: term for name, term in plan.expressions.items() if draws(term)}
+        plan.plain_function = None
+        return plan
+
+
+class StubArchetype(Archetype):
+    """A crowd's archetype as a shadow runs it: with none of the game's code, on a dict of inputs."""
+
+    __slots__ = ()
+
+    @classmethod
+    def like(cls, original: Archetype) -> Archetype:
+        blueprint = original._blueprint
+        names = replace(blueprint.names, functions={})
+        # With no origin, the page does not offer to edit it: a crowd cannot be reloaded.
+        archetype = cls._of(replace(blueprint, names=names, origin=None))
+        # Inputs that are objects are missing on purpose.
+        archetype._checked_agents.add(dict)
+        return archetype
+
+    def _program(self, agent: object, *, is_probed: bool = False) -> Program:
+        if (True, is_probed) not in self._programs:
+            self._programs[True, is_probed] = _StubProgram(self._blueprint, by_key=True, is_probed=is_probed)
+        return self._programs[True, is_probed]
 
 
 def _is_among(index: int, members: Array) -> bool:
