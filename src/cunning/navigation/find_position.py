@@ -1,13 +1,16 @@
 """The action that chooses where to go."""
 
-from collections.abc import Iterable, Sequence
-from math import inf
+from collections.abc import Callable, Iterable, Sequence
+from math import cos, hypot, inf, pi, sin, sqrt, tau
 from typing import Any, ClassVar, Literal
 
 from cunning.model import BlackboardKey, Combine, Consideration, Pick
-from cunning.navigation import shapes
 from cunning.navigation.navigator import QUERY_FINISHED, Navigator, Point, navigator_of
 from cunning.runtime import FAILED, SUCCEEDED, Action, Context, Message, Status, StopReason, field
+
+Offset = tuple[float, float]
+"""A candidate, on the ground from the middle of its shape."""
+MAX_CANDIDATES = 10_000
 
 
 class FindPosition(Action):
@@ -116,16 +119,16 @@ class FindPosition(Action):
                 f"the points of find_position must be a list, such as =spots, not {self.points!r}"
             )
         listed = list(self.points)
-        shapes.check_count(len(listed))
+        _check_count(len(listed))
         return listed
 
     def _generate(self, ctx: Context, navigator: Navigator) -> list[Point]:
         if self.shape == "ring":
-            offsets = shapes.ring(self.radius, self.count, ctx.random.random)
+            offsets = _ring(self.radius, self.count, ctx.random.random)
         elif self.shape == "disc":
-            offsets = shapes.disc(self.min_radius, self.radius, self.count, ctx.random.random)
+            offsets = _disc(self.min_radius, self.radius, self.count, ctx.random.random)
         else:
-            offsets = shapes.lattice(self.min_radius, self.radius, self.spacing or self.radius / 4 or 1.0)
+            offsets = _lattice(self.min_radius, self.radius, self.spacing or self.radius / 4 or 1.0)
         ctx.random.shuffle(offsets)  # or ties would send every agent the same way
         x, y, *rest = map(float, navigator.position_of(ctx.agent if self.around is None else self.around))
         if rest and getattr(navigator, "up_axis", 2) == 1:
@@ -146,3 +149,36 @@ class FindPosition(Action):
         ):
             if not holds:
                 raise ValueError(f"find_position: {rule}")
+
+
+def _ring(radius: float, count: int, random: Callable[[], float]) -> list[Offset]:
+    """Points spaced evenly on a circle, from a random angle."""
+    _check_count(count)
+    turn = random()
+    return [_polar(radius, turn + place / count) for place in range(count)]
+
+
+def _disc(inner: float, outer: float, count: int, random: Callable[[], float]) -> list[Offset]:
+    """Random points between two circles: one in each band of equal area, so that they do not bunch up."""
+    _check_count(count)
+    band = (outer * outer - inner * inner) / count
+    return [_polar(sqrt(inner * inner + band * (place + random())), random()) for place in range(count)]
+
+
+def _lattice(inner: float, outer: float, spacing: float) -> list[Offset]:
+    """The points of a square lattice between two circles."""
+    across = outer / spacing
+    _check_count(pi * across * across)
+    steps = range(-int(across + 1e-9), int(across + 1e-9) + 1)
+    offsets = ((column * spacing, row * spacing) for row in steps for column in steps)
+    return [offset for offset in offsets if inner - 1e-9 <= hypot(*offset) <= outer + 1e-9]
+
+
+def _check_count(count: float) -> None:
+    """Refuse a query that would stall the game."""
+    if count > MAX_CANDIDATES:
+        raise ValueError(f"find_position would try {count:,.0f} candidates; the limit is {MAX_CANDIDATES:,}")
+
+
+def _polar(radius: float, turns: float) -> Offset:
+    return radius * cos(turns * tau), radius * sin(turns * tau)

@@ -92,10 +92,8 @@ class GridNavigator:
 
     def path_length(self, agent: Any, thing: Any) -> float | None:
         """The length of the path from the agent's cell to the thing's, or `None` if there is none."""
-        start, goal = (
-            self._planner.start_cell(self._spot_of(agent)),
-            self._planner.entry_cell(self._spot_of(thing)),
-        )
+        start = self._planner.start_cell(self._spot_of(agent))
+        goal = self._planner.entry_cell(self._spot_of(thing))
         region_at = self._planner.regions.at
         if start is None or goal is None or region_at(start) != region_at(goal):
             return None

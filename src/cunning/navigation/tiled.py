@@ -1,15 +1,15 @@
 """Turns the layers of a Tiled map into the tables and the walls of a grid."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from math import ceil, floor
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cunning.navigation.geometry import Outline, Spot, sides_in, split
+from cunning.navigation.geometry import Cell, Outline, Spot, sides_in, split
 from cunning.navigation.tiled_classes import Classes
-from cunning.navigation.tiled_extent import extent
 from cunning.navigation.tiled_files import Layer, TiledFile, check_cells, errors_in
 from cunning.navigation.tiled_objects import Shape, Tile, TiledObject, Tilesets, rectangle
 from cunning.navigation.tiled_rules import Role, Rules, check_layers, check_things, matches
@@ -27,7 +27,7 @@ class Level:
         self._file, self._rules = file, rules
         self._tilesets = Tilesets(file, Classes(file, project), file.tilesets, file.path.parent)
         check_layers(rules, file)
-        self.origin, (width, height) = extent(rules, self._tilesets)
+        self.origin, (width, height) = _extent(rules, self._tilesets)
         check_cells(width * height)
         self.walkable = np.ones((height, width), bool)
         self.opaque = np.zeros_like(self.walkable)
@@ -102,11 +102,8 @@ class Level:
                 shapes = [thing.shape()] if picked is None else list(map(thing.from_tile, picked))
             for shape in filter(None, shapes):
                 self._count_corners(len(shape.points))
-                yield (
-                    thing,
-                    [(x - left, y - top) for x, y in self._file.in_tiles(shape.points, layer)],
-                    shape.is_closed,
-                )
+                points = self._file.in_tiles(shape.points, layer)
+                yield thing, [(x - left, y - top) for x, y in points], shape.is_closed
 
     def _tile_shapes(
         self, layer: Layer, role: Role, cells: _Cells, counts: dict[Tile | TiledObject, int]
@@ -174,10 +171,41 @@ class Level:
             )
 
 
+def _extent(rules: Rules, tilesets: Tilesets) -> tuple[Cell, Cell]:
+    """A map's first cell and its size. An infinite one is the rectangle around what is drawn.
+
+    Where only walls are drawn, nothing shows where the ground ends, so their whole chunks count.
+    """
+    file = tilesets.file
+    if not file.is_infinite:
+        return (0, 0), (file.width, file.height)
+    drawn: list[Spot] = []
+    chunks: list[Cell] = []
+    has_ground = False
+    for layer in file.layers:
+        with errors_in(layer):
+            dx, dy = ceil(layer.x / file.tile_width - 0.5), ceil(layer.y / file.tile_height - 0.5)
+            for chunk in layer.chunks:
+                (rows, columns), (height, width) = chunk.gids.nonzero(), chunk.gids.shape
+                x, y = chunk.column + dx, chunk.row + dy
+                chunks += [(x, y), (x + width, y + height)]
+                if len(rows):
+                    drawn.append((x + columns.min(), y + rows.min()))
+                    drawn.append((x + columns.max() + 1, y + rows.max() + 1))
+                    has_ground = has_ground or not matches(layer.names, rules.walls + rules.see_through)
+            if matches(layer.names, rules.layers):
+                for shape in filter(None, (thing.shape() for thing in tilesets.objects(layer))):
+                    drawn += file.in_tiles(shape.points, layer)
+    if not has_ground:
+        drawn += chunks or [(0, 0), (max(file.width, 1), max(file.height, 1))]
+    xs, ys = zip(*drawn, strict=True)
+    left, top = floor(min(xs)), floor(min(ys))
+    return (left, top), (ceil(max(xs)) - left, ceil(max(ys)) - top)
+
+
 def _follows_cells(points: list[Spot]) -> bool:
     """Whether a polygon is a rectangle of whole cells, so that blocking them says it all."""
     if len(points) != 4 or len(set(points)) != 4 or any(x % 1 or y % 1 for x, y in points):
         return False
-    return all(
-        a[0] == b[0] or a[1] == b[1] for a, b in zip(points, points[1:] + points[:1], strict=True)
-    ) and (len({x for x, _ in points}) == 2)
+    is_upright = all(a[0] == b[0] or a[1] == b[1] for a, b in pairwise([*points, points[0]]))
+    return is_upright and len({x for x, _ in points}) == 2

@@ -108,17 +108,13 @@ class Tile:
     def size(self) -> tuple[float, float]:
         """Its own size in a collection of images, and otherwise its tileset's."""
         image = self.raw.find("image") if isinstance(self.raw, Element) else None
-        width, height = (
-            number(self.raw, side)
-            or (number(self.raw, f"image{side}") if image is None else number(image, side))
-            or number(self.tileset, f"tile{side}")
-            or default
-            for side, default in (
-                ("width", self._owner.file.tile_width),
-                ("height", self._owner.file.tile_height),
-            )
-        )
-        return width, height
+
+        def side(name: str) -> float:
+            own = number(self.raw, name)
+            own = own or (number(self.raw, f"image{name}") if image is None else number(image, name))
+            return own or number(self.tileset, f"tile{name}")
+
+        return side("width") or self._owner.file.tile_width, side("height") or self._owner.file.tile_height
 
     @cached_property
     def colliders(self) -> "list[tuple[TiledObject, Shape]]":
@@ -140,10 +136,8 @@ class Tile:
             width, height = height, width
         middle_x, middle_y = left + width / 2, bottom - height / 2
         for offset in children(self.tileset, "tileoffset", "tileoffset"):
-            middle_x, middle_y = (
-                middle_x + number(offset, "x") * scale_x,
-                middle_y + number(offset, "y") * scale_y,
-            )
+            middle_x += number(offset, "x") * scale_x
+            middle_y += number(offset, "y") * scale_y
 
         def move(x: float, y: float) -> tuple[float, float]:
             x, y = (x - own_width / 2) * scale_x, (y - own_height / 2) * scale_y
