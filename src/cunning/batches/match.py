@@ -90,7 +90,7 @@ class Match:
             self._tally.release(brain)
 
     def _follow(self, brain: Brain) -> None:
-        if brain not in self._tally:
+        if brain not in self._tally.clocks:
             # A level's own settings for an NPC would otherwise hide the value that is being tried.
             brain.blackboard.update(own_copy(self._entries.get(brain.archetype.name, {})))
             self._tally.follow(brain)

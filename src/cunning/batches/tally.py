@@ -36,23 +36,20 @@ class Usage:
 class Tally:
     def __init__(self, archetypes: Iterable[Archetype]) -> None:
         self._totals = {archetype.name: _Totals(archetype) for archetype in archetypes}
-        self._clocks: dict[Brain, _Clock] = {}
-
-    def __contains__(self, brain: Brain) -> bool:
-        return brain in self._clocks
+        self.clocks: dict[Brain, _Clock] = {}
 
     def follow(self, brain: Brain) -> None:
         name = brain.archetype.name
         if name not in self._totals:
             self._totals[name] = _Totals(brain.archetype)
-        self._clocks[brain] = _Clock(brain, self._totals[name])
+        self.clocks[brain] = _Clock(brain, self._totals[name])
 
     def release(self, brain: Brain) -> None:
-        if clock := self._clocks.pop(brain, None):
+        if clock := self.clocks.pop(brain, None):
             clock.add_time(brain)
 
     def finish(self) -> dict[str, Usage]:
-        for brain in list(self._clocks):
+        for brain in list(self.clocks):
             self.release(brain)
         return {name: totals.usage() for name, totals in self._totals.items()}
 

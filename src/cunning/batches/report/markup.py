@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from typing import TypeAlias
-from xml.etree.ElementTree import Element, tostring
+from xml.etree.ElementTree import Element
 
 Content: TypeAlias = Element | str | Iterable["Content"] | None
 
@@ -14,10 +14,6 @@ def tag(selector: str, /, *children: Content, **attributes: str | float) -> Elem
     element = Element(name, {key.replace("_", "-"): str(value) for key, value in given.items() if value})
     _append(element, children)
     return element
-
-
-def document(root: Element) -> str:
-    return f"<!doctype html>\n{tostring(root, encoding='unicode', method='html')}\n"
 
 
 def _append(parent: Element, content: Content) -> None:

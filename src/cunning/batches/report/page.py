@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, tostring
 
 from ...recording.questions.wording import counted
 from ..measures import Sample, outcomes, switch_rate, text_of
 from ..plan import MatchKey
 from ..playing import Result, crashes_in
-from .markup import Content, document, tag
+from .markup import Content, tag
 from .plots import chip, differences, levels
 from .profiles import Profile, Unused
 from .tables import stacks, switches, times
@@ -57,7 +57,8 @@ def write_report(
         ),
     )
     page = tag("html", _head(f"{description['match']}: {_matches(len(results))}"), body, lang="en")
-    path.write_text(document(page), encoding="utf-8", errors="backslashreplace", newline="\n")
+    text = f"<!doctype html>\n{tostring(page, encoding='unicode', method='html')}\n"
+    path.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
 
 
 def _matches(count: int) -> str:

@@ -18,6 +18,8 @@ from ...model.faults import Fault, Faults, Place
 from ..views.definition import describe_definition, transition_id, vertices_of
 from . import api
 
+_Ids = dict[tuple[str, str, Place | None], list[str]]
+
 
 class View:
     """Any text has a view, however faulty it is."""
@@ -47,12 +49,12 @@ class View:
         self._starts = sorted(self._addresses)
 
     def as_json(self) -> api.View:
-        ids = _Ids(self._blueprint, self._places)
+        ids = _ids_by_place(self._blueprint) if self._blueprint else {}
         return {
             "text": self._text,
             "data": with_scalars(self._data, _finite),
             "whole": with_scalars(self._whole, _finite),
-            "parts": [self._part(part, ids.of(part)) for part in self._parts],
+            "parts": [self._part(part, ids) for part in self._parts],
             "faults": list(map(self._fault, self._faults)),
             "definition": describe_definition(0, self._blueprint) if self._blueprint else None,
             "read_only": self._read_only,
@@ -86,7 +88,8 @@ class View:
         order = {address: index for index, address in enumerate(self._places)}
         self._parts = sorted(outline.parts.values(), key=lambda part: order[part.address])
 
-    def _part(self, part: WrittenPart, ids: list[str]) -> api.WrittenPart:
+    def _part(self, part: WrittenPart, ids: _Ids) -> api.WrittenPart:
+        keys = ((part.kind, path, self._places[at][not is_key]) for path, at, is_key in part.appearances)
         place = self._places[part.address][0]
         return {
             "address": part.address,
@@ -95,7 +98,7 @@ class View:
             "parent": part.parent,
             "slot": part.slot,
             "use": part.use,
-            "ids": ids,
+            "ids": list(dict.fromkeys(id for key in keys for id in ids.get(key, ()))),
             "targets": part.targets,
             "line": self.own_line(place.file, place.line),
         }
@@ -109,25 +112,17 @@ class View:
         }
 
 
-class _Ids:
-    """Finds what was read from a written part by its path and its place."""
-
-    def __init__(self, blueprint: Blueprint | None, places: Places) -> None:
-        self._places = places
-        self._ids = defaultdict[tuple[str, str, Place | None], list[str]](list)
-        if blueprint is None:
-            return
-        for id, found in blueprint.by_id.items():
-            kind = "node" if isinstance(found, Node) else type(found).__name__.lower()
-            self._ids[kind, found.path, found._place].append(id)
-        for vertex in vertices_of(blueprint).values():
-            for transition in (*vertex.own, *vertex.given, *vertex.initial):
-                key = ("transition", vertex.definition.path, transition.definition._place)
-                self._ids[key].append(transition_id(vertex, transition))
-
-    def of(self, part: WrittenPart) -> list[str]:
-        keys = ((part.kind, path, self._places[at][not is_key]) for path, at, is_key in part.appearances)
-        return list(dict.fromkeys(id for key in keys for id in self._ids.get(key, ())))
+def _ids_by_place(blueprint: Blueprint) -> _Ids:
+    """What was read from a written part is found by its kind, its path and its place."""
+    ids: _Ids = defaultdict(list)
+    for id, found in blueprint.by_id.items():
+        kind = "node" if isinstance(found, Node) else type(found).__name__.lower()
+        ids[kind, found.path, found._place].append(id)
+    for vertex in vertices_of(blueprint).values():
+        for transition in (*vertex.own, *vertex.given, *vertex.initial):
+            key = ("transition", vertex.definition.path, transition.definition._place)
+            ids[key].append(transition_id(vertex, transition))
+    return ids
 
 
 def _addresses_by_place(places: Places) -> dict[tuple[str, int, int], Address]:
