@@ -5,54 +5,29 @@ from typing import TYPE_CHECKING
 
 from .expressions import Expr
 from .formats import Watcher, load, loads, watch
-from .model import (
-    Behavior,
-    BlackboardKey,
-    Broadcast,
-    Cancel,
+from .model.curves import CurveKey, Keys, Linear, Logistic, Logit, Normal, Polynomial, Sine
+from .model.declarations import Entry, Input
+from .model.definition import BlackboardKey, Node, Rate
+from .model.faults import DefinitionError, Fault
+from .model.leaves import Broadcast, Cancel, Condition, Log, Raise, Send, Set, Wait, WaitFor
+from .model.machine import History, Machine, State, Transition
+from .model.tree import (
     Claim,
-    Condition,
-    Consideration,
     Cooldown,
-    CurveKey,
-    DefinitionError,
-    Entry,
-    Fault,
-    History,
     If,
-    Input,
     Invert,
-    Keys,
-    Linear,
-    Log,
-    Logistic,
-    Logit,
-    Machine,
-    Node,
-    Normal,
     Parallel,
-    Polynomial,
     Race,
-    Raise,
     Random,
-    Rate,
     ReactiveSelector,
     ReactiveSequence,
     Repeat,
     Retry,
     Selector,
-    Send,
     Sequence,
-    Set,
-    Sine,
-    State,
     Timeout,
-    Transition,
-    Utility,
-    Wait,
-    WaitFor,
-    Within,
 )
+from .model.utility import Behavior, Consideration, Utility, Within
 from .navigation.find_position import FindPosition
 from .navigation.move_to import MoveTo
 from .navigation.navigator import Navigator

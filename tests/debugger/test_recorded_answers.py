@@ -66,10 +66,7 @@ def test_a_definition_nests_and_its_transitions_name_their_targets(night):
     ]
     assert [(t["targets"], t["label"]) for t in guard["#root"]["any"]] == [(["Dead"], "when health <= 0")]
     assert [t["targets"] for t in guard["Calm"]["initial"]] == [["Calm/Stand"]]
-    assert [(t["returns"], t["polled"]) for t in guard["Stunned"]["transitions"]] == [
-        (True, True),
-        (False, False),
-    ]
+    assert [t["returns"] for t in guard["Stunned"]["transitions"]] == [True, False]
     assert (guard["Calm"]["details"], guard["Dead"]["final"]) == (["every: 10 ticks"], True)
 
 

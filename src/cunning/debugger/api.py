@@ -73,7 +73,6 @@ class Transition(TypedDict):
     key: str  # The `transition` of events, which is unique only in its state.
     targets: list[str]  # Ids of states. Empty if it stays, or `returns` to the previous state.
     returns: bool
-    polled: bool
     label: str  # All that it says but its targets: "on Hit when armor < 1 / flinch". May be empty.
 
 

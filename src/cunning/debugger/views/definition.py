@@ -18,7 +18,6 @@ from ...model.declarations import Input, Variable
 from ...model.definition import Checked, Identified
 from ...model.outline import arguments_of, children_of, kind_of
 from ...recording.values import Copier
-from ...rules.transitions import is_polled
 from .. import api
 
 SAMPLES = 100
@@ -132,14 +131,13 @@ def _transition(owner: Vertex, transition: ResolvedTransition) -> api.Transition
         "key": transition.key,
         "targets": [target.definition.id for target in transition.targets],
         "returns": transition.returns,
-        "polled": is_polled(transition),
         "label": triggers(transition.definition),
     }
 
 
 def _default(owner: Vertex, *targets: Vertex) -> api.Transition:
     id, ids = f"{owner.definition.id}|default", [target.definition.id for target in targets]
-    return {"id": id, "key": "", "targets": ids, "returns": False, "polled": False, "label": ""}
+    return {"id": id, "key": "", "targets": ids, "returns": False, "label": ""}
 
 
 def curve_points(curve: Any) -> list[tuple[float, float]] | None:

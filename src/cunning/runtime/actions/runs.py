@@ -4,7 +4,7 @@ import functools
 import types
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from ...decisions.form import Answer, Decision
 from ...decisions.scoring import score_target
@@ -128,13 +128,22 @@ def _bound(function: Callable[..., Any], literals: dict[str, Any]) -> Callable[.
     return functools.partial(function, **literals)
 
 
+class Subscription(NamedTuple):
+    name: str
+    request: object
+    since: int
+
+    def takes(self, message: Message) -> bool:
+        return matches(self.name, message.name) and answers(self.request, message)
+
+
 class ActionResources:
     """What an action has asked for. Most ask for nothing, and have none."""
 
     __slots__ = ("children", "cleanups", "outcomes", "subscriptions")
 
     def __init__(self) -> None:
-        self.subscriptions: list[tuple[str, object, int]] = []
+        self.subscriptions: list[Subscription] = []
         self.cleanups: list[Callable[[], object]] = []
         self.children: dict[int, Run[Any]] = {}
         self.outcomes: dict[int, Status] = {}
@@ -260,10 +269,7 @@ class ActionRun(Run[ActionPlan]):
         if resources is None:
             return RUNNING
         delivery = self.brain.deliveries
-        if any(
-            s < delivery and matches(n, message.name) and answers(r, message)
-            for n, r, s in resources.subscriptions
-        ):
+        if any(each.since < delivery and each.takes(message) for each in resources.subscriptions):
             self.brain.note("heard", self.plan.id, message=message.name)
             status = self.take(message)
             if status is not RUNNING:
@@ -279,9 +285,7 @@ class ActionRun(Run[ActionPlan]):
 
     def awaits(self, message: Message) -> bool:
         subscriptions = self.resources.subscriptions if self.resources else ()
-        return any(
-            r is not None and matches(n, message.name) and answers(r, message) for n, r, _ in subscriptions
-        )
+        return any(each.request is not None and each.takes(message) for each in subscriptions)
 
     def is_whole(self) -> bool:
         has_its_arguments = not self.plan.expressions or self.function is not self.plan.with_literals
@@ -300,17 +304,15 @@ class ActionRun(Run[ActionPlan]):
     def listen(self, name: str, request: object) -> None:
         if not isinstance(name, str):
             raise TypeError(f"a message's name is text, not {name!r}")
-        if self.context is not None and not any(
-            s[:2] == (name, request) for s in self.open_resources().subscriptions
-        ):
-            self.open_resources().subscriptions.append((name, request, self.brain.deliveries))
+        if self.context is not None:
+            subscriptions = self.open_resources().subscriptions
+            if not any(each[:2] == (name, request) for each in subscriptions):
+                subscriptions.append(Subscription(name, request, self.brain.deliveries))
 
     def unlisten(self, name: str | None, request: object) -> None:
         if self.resources is not None:
-            subscriptions = self.resources.subscriptions
-            subscriptions[:] = [
-                s for s in subscriptions if name not in (None, s[0]) or request not in (None, s[1])
-            ]
+            kept = self.resources.subscriptions
+            kept[:] = [s for s in kept if name not in (None, s.name) or request not in (None, s.request)]
 
     def defer(self, cleanup: Callable[[], object]) -> None:
         if not callable(cleanup):

@@ -115,19 +115,12 @@ class Archetype:
     def incoming(self, state: str) -> tuple[Transition, ...]:
         """Return the transitions that name a state as a target, once for each state that has them."""
         found = self.find(state)
-        return tuple(
-            each.as_written
-            for each in self._transitions()
-            if any(t.definition is found for t in each.targets)
-        )
+        arriving = (each for each in self._transitions() if any(t.definition is found for t in each.targets))
+        return tuple(each.as_written for each in arriving)
 
     def _transitions(self) -> list[ResolvedTransition]:
-        return [
-            each
-            for chart in self._blueprint.charts.values()
-            for vertex in chart.vertices
-            for each in transitions_of(vertex)
-        ]
+        vertices = (vertex for chart in self._blueprint.charts.values() for vertex in chart.vertices)
+        return [each for vertex in vertices for each in transitions_of(vertex)]
 
     def __deepcopy__(self, memo: object) -> "Archetype":
         return self
@@ -147,8 +140,6 @@ def by_name(archetypes: Iterable[Archetype]) -> dict[str, list[Archetype]]:
 
 
 IS_A_GENERATOR = "is a generator"
-
-
 DEFERS = "has deferred a clean-up"
 
 

@@ -61,13 +61,8 @@ def clarified(brain: BrainState, error: Exception) -> Exception:
 
 def _name_missing_input(brain: BrainState, error: Exception) -> Exception:
     """Return a clearer error, if this one came of reading an input that the agent lacks."""
-    name = (
-        error.name
-        if isinstance(error, AttributeError)
-        else error.args[0]
-        if type(error) is KeyError and error.args
-        else None
-    )
+    key = error.args[0] if type(error) is KeyError and error.args else None
+    name = error.name if isinstance(error, AttributeError) else key
     is_input = isinstance(name, str) and name in brain.program.blueprint.inputs
     if not is_input or name in brain.program.inputs.functions or not _lacks(brain, str(name)):
         return error
@@ -87,11 +82,8 @@ def _lacks(brain: BrainState, name: str) -> bool:
 
 def _lack_in_words(brain: BrainState, name: str) -> str:
     kind = "key" if brain.program.inputs.by_key else "attribute"
-    agent = (
-        "no agent was given"
-        if brain.agent is None
-        else f"its agent ({type(brain.agent).__name__}) has no such {kind}"
-    )
+    owner = type(brain.agent).__name__
+    agent = "no agent was given" if brain.agent is None else f"its agent ({owner}) has no such {kind}"
     advice = "pass a function of that name in functions="
     advice = advice if isinstance(brain.agent, int | str) else f"add it, or {advice}"
     return f'{brain.name} lacks the input "{name}": {agent}; {advice}'

@@ -26,11 +26,7 @@ def reload(brain: Runner, archetype: Archetype) -> None:
     kept: list[_Kept] = []
     if root is not None:
         (counterpart,) = match_nodes([Signature.of(root.plan)], None, [program.root])
-        if (
-            counterpart is not None
-            and isinstance(root, Finished)
-            and counterpart.fingerprint != root.plan.fingerprint
-        ):
+        if counterpart and isinstance(root, Finished) and counterpart.fingerprint != root.plan.fingerprint:
             counterpart = None
         if not _keep(root, counterpart, kept):
             brain.root = None
@@ -132,12 +128,8 @@ def match_nodes(
 
 
 def _was_edited(plan: Plan, signature: Signature) -> bool:
-    if plan.is_place or plan.is_atomic:
-        return False
-    return (
-        not plan.keeps_settings
-        or plan.fingerprint.partition("-")[0] == signature.fingerprint.partition("-")[0]
-    )
+    keeps_its_settings = plan.fingerprint.partition("-")[0] == signature.fingerprint.partition("-")[0]
+    return not (plan.is_place or plan.is_atomic) and (keeps_its_settings or not plan.keeps_settings)
 
 
 _MATCHES: tuple[tuple[Callable[[Signature], object], Callable[[Plan, Signature], bool]], ...] = (

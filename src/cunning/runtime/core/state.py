@@ -120,19 +120,8 @@ class BrainState:
     __slots__ = (
         *("archetype", "blackboard", "commands", "deliveries", "dt", "hold", "member", "memory"),
         *("name", "navigator", "now", "observer", "offset", "on_change", "on_error", "own_tokens", "owner"),
-        *(
-            "passes",
-            "phase",
-            "program",
-            "progress",
-            "requests",
-            "rng",
-            "seed",
-            "tick",
-            "untraced_in",
-            "world",
-        ),
-        "yielding",
+        *("passes", "phase", "program", "progress", "requests", "rng", "seed", "tick", "untraced_in"),
+        *("world", "yielding"),
     )
 
     owner: Any

@@ -16,6 +16,8 @@ from .members import Member, checked_rate
 if TYPE_CHECKING:
     from .director import Director
 
+_SCHEDULE = ("number", "every", "ticked_in", "ticked_at", "phase", "due_in")
+
 
 def write_director(director: Director, encode: Encode | None, *, exact: bool) -> dict[str, Any]:
     if director._is_ticking:
@@ -27,11 +29,8 @@ def write_director(director: Director, encode: Encode | None, *, exact: bool) ->
         if len(archetypes) > 1:
             raise SaveError(f'two different archetypes are named "{name}"; a save tells them apart by name')
     members = director._members.values()
-    packer = BrainPacker(
-        encode,
-        [brain._state for brain in brains],
-        {id(member.brain.agent): member.number for member in members},
-    )
+    numbers = {id(member.brain.agent): member.number for member in members}
+    packer = BrainPacker(encode, [brain._state for brain in brains], numbers)
     pack = packer.pack
     boards = director._blackboards.items()
     return {
@@ -61,10 +60,7 @@ def _record(member: Member, packer: BrainPacker) -> dict[str, Any]:
     return {
         "agent": by_itself.pack(brain.agent, f"the agent of {brain.name}"),
         "group": packer.pack(member.group, f"the group of {brain.name}"),
-        **{
-            key: getattr(member, key)
-            for key in ("number", "every", "ticked_in", "ticked_at", "phase", "due_in")
-        },
+        **{key: getattr(member, key) for key in _SCHEDULE},
         "brain": write_brain(brain._state, packer),
     }
 
@@ -107,19 +103,9 @@ def read_director(
             ticked_at = min(director.now, expect_time(record["ticked_at"], "a member's clock"))
             group = unpack(record["group"])
             hash(group)
-            director._admit(
-                Member(
-                    director,
-                    brain,
-                    number,
-                    group,
-                    checked_rate(record["every"]),
-                    ticked_in,
-                    ticked_at,
-                    phase,
-                    due_in,
-                )
-            )
+            every = checked_rate(record["every"])
+            member = Member(director, brain, number, group, every, ticked_in, ticked_at, phase, due_in)
+            director._admit(member)
     director._editions.update(dict.fromkeys(given))
     _wake_all(director.brains)
 

@@ -102,11 +102,7 @@ class UtilityRun(TargetScope[UtilityPlan]):
 
     def on_message(self, message: Message) -> Status:
         choice, names = self.choice, self.plan.definition.reconsider_on
-        if (
-            names
-            and self.since < self.brain.deliveries
-            and any(matches(name, message.name) for name in names)
-        ):
+        if names and self.since < self.brain.deliveries and any(matches(n, message.name) for n in names):
             self.brain.note("heard", self.plan.id, message=message.name)
             choices = self.choices
             status = self.decide()
@@ -213,10 +209,8 @@ class UtilityRun(TargetScope[UtilityPlan]):
     def count_choice(self, behavior: BehaviorPlan, target: object) -> None:
         self.choices += 1
         if longest := self.plan.longest_no_repeat:
-            recent = [
-                *self.brain.recall("recent", self.plan.id, ()),
-                (behavior.definition.name, key_of(target)),
-            ]
+            latest = behavior.definition.name, key_of(target)
+            recent = [*self.brain.recall("recent", self.plan.id, ()), latest]
             self.brain.remember("recent", self.plan.id, recent[-longest:])
 
     def score_traced(self, running: BehaviorRun | None) -> list[Offer]:
