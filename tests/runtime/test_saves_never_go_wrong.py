@@ -301,3 +301,28 @@ def test_a_setting_that_equals_the_default_is_still_the_npcs_own():
     for each in brains:
         each.reload(patched)
     assert [each.blackboard["ammo"] for each in brains] == [5, 5, 5]
+
+
+@pytest.mark.parametrize("entry", ["last", "group.last"])
+def test_a_dict_that_was_a_target_is_still_the_games_own_once_it_is_one_no_more(entry):
+    fight = f"{{for_each: foes, do: [{{set: {{{entry}: =target}}}}, {{wait: 9}}]}}"
+    head = "name: A, inputs: {foes: list}, blackboard: {last: null}"
+    archetype = loads(f"{{{head}, root: {{utility: {{behaviors: {{Fight: {fight}}}}}}}}}")
+    foe, director = {"id": 2}, Director()
+    npc = {"id": 1, "foes": [foe]}
+    director.spawn(archetype, npc)
+    director.tick(1)
+    npc["foes"] = []
+    director.tick(1)
+    saved = through_json(director.save(encode=lambda thing: thing["id"]))
+    restored = Director.restore(archetype, saved, decode={1: npc, 2: foe}.get)
+    assert (restored.brains[0].blackboard["last"] or restored.blackboard()["last"]) is foe
+
+
+def test_one_members_save_points_at_another_members_dict():
+    archetype, director = loads("{name: A, blackboard: {pal: null}, root: {wait: 9}}"), Director()
+    npc, pal = {"id": 1}, {"id": 2}
+    brain = director.spawn(archetype, npc, blackboard={"pal": pal})
+    director.spawn(archetype, pal)
+    saved = brain.save(encode=lambda thing: thing["id"])
+    assert Brain.restore(archetype, npc, saved, decode={2: pal}.get).blackboard["pal"] is pal

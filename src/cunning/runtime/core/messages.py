@@ -22,12 +22,8 @@ if TYPE_CHECKING:
 
 
 MOST_QUEUED = 10_000
-
-
 FEWEST_RELAYS = 10
 """A brain that passes on fewer messages in a tick is keeping time or talking, however many it reaches."""
-
-
 LONGEST_CYCLE = 8
 
 

@@ -14,8 +14,8 @@ from ...decisions.python import compile_decision
 from ...decisions.python_terms import Inputs
 from ...decisions.timing import period_number
 from ...decisions.transitions import holds
-from ...expressions import Read, Source
-from ...model import Behavior, Cooldown, Machine, State
+from ...expressions import Read, Source, Term
+from ...model import Behavior, Cooldown, Machine, Set, State
 from ...model.blueprint import Blueprint, check_addition
 from ...model.calls import Call
 from ...model.chart import ResolvedTransition, Vertex
@@ -193,6 +193,13 @@ class Program:
     def vertices(self) -> dict[str, Vertex]:
         return {v.definition.id: v for chart in self.blueprint.charts.values() for v in chart.vertices}
 
+    @cached_property
+    def entries_for_things(self) -> set[str]:
+        """The blackboard entries that `set` fills with nothing but an input, the target or `null`."""
+        sets = (node for node in self.blueprint.by_id.values() if isinstance(node, Set))
+        given = [(key, term_of(v)) for node in sets for key, v in node.values.items() if v is not None]
+        return {key for key, _ in given} - {key for key, term in given if not _reads_the_game(term)}
+
     def cooldown_key(self, plan: Plan) -> str:
         """Name a cooldown by what it guards, so that it stays with its node when an edit moves that."""
         return self._cooldown_keys.get(plan.id, plan.id)
@@ -211,6 +218,10 @@ class Program:
         """Find a transition that a save or an earlier edition names."""
         transitions = transitions_of(self.vertices[source]) if source in self.vertices else ()
         return next((each for each in transitions if each.key == key), None)
+
+
+def _reads_the_game(term: Term) -> bool:
+    return isinstance(term, Read) and (term.source is Source.INPUT or term.name == "target")
 
 
 def _has_locks(definitions: Iterable[object]) -> bool:

@@ -1,14 +1,16 @@
 """Tells the game's own dicts and lists from plain data, so that a save points at them and copies none."""
 
 import functools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from ...expressions import Type
 from ...expressions.identity import is_same
 from ...model.copies import is_copy
+from ...model.leaves import GROUP_PREFIX
 from ..core.blackboard import at_default
 from ..core.run import RootScope, walk
+from ..core.state import Membership
 from ..core.ticking import Runner
 from .memory import remembered_targets
 from .values import Encode, Packer, Unpacker, looks_like_a_thing, tagged
@@ -41,17 +43,22 @@ def values_of_inputs(brain: Runner) -> dict[str, Any]:
     return values
 
 
+def remembered_things(brain: Runner) -> Iterator[object]:
+    """Yield what is in the entries that `set` copies an input or a target to. That may be long gone there."""
+    for key in brain.program.entries_for_things:
+        is_shared = brain.member is not None and key.startswith(GROUP_PREFIX)
+        board = brain.membership("a group").group_blackboard() if is_shared else brain.blackboard
+        yield board.get(key.removeprefix(GROUP_PREFIX))
+
+
 class Places:
     """Numbers the dicts and lists of a value: itself and its elements or, if `deep`, every dict in it."""
 
     def __init__(self, value: Any, *, deep: bool = False) -> None:
         self._value = value  # whose `id` a caller may go by
         parts = [value, *value] if isinstance(value, list | tuple) else [value]
-        self._parts: list[Any] = (
-            dicts_among([value], deep=True)
-            if deep
-            else [part for part in parts if type(part) in (dict, list)]
-        )
+        shallow = (part for part in parts if type(part) in (dict, list))
+        self._parts: list[Any] = dicts_among([value], deep=True) if deep else list(shallow)
         self.numbers = {id(part): number for number, part in enumerate(self._parts)}
 
     def find(self, number: int, copy: object) -> Any:
@@ -73,11 +80,12 @@ class BrainPacker(Packer):
         self._inputs = {brain: values_of_inputs(brain) for brain in brains}
         self._shared_places: dict[int, Places] = {}
         self._agent: object = None
+        self._member: Membership | None = None
         self._lists: list[tuple[str, Places]] = []
         self._defaults: list[tuple[str, Places]] = []
         given = [value for inputs in self._inputs.values() for value in inputs.values()]
         held = [thing for brain in brains for run in walk(brain.root) for thing in run.game_objects()]
-        targets = [target for brain in brains for target in remembered_targets(brain)]
+        targets = [each for b in brains for each in (*remembered_targets(b), *remembered_things(b))]
         cached = [brain.recall("input", name, ()) for brain in brains for name in self._inputs[brain]]
         things = dicts_among([*given, *held, *targets])
         inside = dicts_among([*things, *cached, *(brain.agent for brain in brains)], deep=True)
@@ -86,7 +94,7 @@ class BrainPacker(Packer):
     def turn_to(self, brain: Runner | None) -> None:
         self._agent, self._lists, self._defaults = None, [], []
         if brain is not None:
-            self._agent = brain.agent
+            self._agent, self._member = brain.agent, brain.member
             self._lists = [
                 (n, _places_of(value, self._shared_places)) for n, value in self._inputs[brain].items()
             ]
@@ -98,6 +106,8 @@ class BrainPacker(Packer):
             return tagged("agent", None)
         if id(value) in self._members:
             return tagged("member", self._members[id(value)])
+        if type(value) is dict and self._member is not None and self._member.receivers(value):
+            return self.pack_game_object(value, place)
         # The game knows nothing of the dicts in an asset's own defaults, and has no name for a mere list.
         for name, places in self._defaults if type(value) is dict else self._lists:
             if id(value) in places.numbers:

@@ -70,9 +70,8 @@ class Packer:
         return self.pack_game_object(value, place)
 
     def pack_game_object(self, value: object, place: str) -> Any:
-        return tagged(
-            "game", Packer(None).pack(self._ask_game(value, place), f"what encode gave for {place}")
-        )
+        encoded = self._ask_game(value, place)
+        return tagged("game", Packer(None).pack(encoded, f"what encode gave for {place}"))
 
     def _pack_collection(self, value: Any, place: str, depth: int) -> Any:
         kind = type(value)
@@ -88,19 +87,14 @@ class Packer:
         ]
         if kind in (set, frozenset):
             items.sort(key=repr)
-        return (
-            items
-            if kind is list
-            else tagged(kind.__name__, [items, value.maxlen] if kind is collections.deque else items)
-        )
+        if kind is list:
+            return items
+        return tagged(kind.__name__, [items, value.maxlen] if kind is collections.deque else items)
 
     def _ask_game(self, value: object, place: str) -> Any:
-        kind = type(value).__name__
-        is_container = type(value) in MUTABLE
+        kind, is_own = type(value).__name__, type(value) in MUTABLE
         fact = (
-            f"this {kind} is the game's own and is never copied"
-            if is_container
-            else f"a {kind} is not plain data"
+            f"this {kind} is the game's own and is never copied" if is_own else f"a {kind} is not plain data"
         )
         sentence = f"cannot save {place}: {fact}"
         if self.encode is None:

@@ -79,11 +79,7 @@ class IndexedRun(OneChildRun[PlanType]):
         return super().is_whole() and getattr(self, "index", -1) in range(len(self.plan.children))
 
     def snapshot(self) -> dict[str, Any]:
-        return {
-            **super().snapshot(),
-            "index": self.index,
-            "kinds": [plan.kind for plan in self.plan.children],
-        }
+        return super().snapshot() | {"index": self.index, "kinds": [plan.kind for plan in self.plan.children]}
 
     def restore(self, state: dict[str, Any], children: list[Run[Any]]) -> None:
         """An edited step begins again. If steps were added or removed around it, so does the whole list."""
@@ -125,10 +121,7 @@ class SelectorRun(SequenceRun):
 
 class ParallelRun(Run[Plan]):
     __slots__ = ("lanes", "needed", "resume_at")
-    saved = (
-        Saved("carries_on", "resume_at", int),
-        Saved("needed", "needed", int | float | None),
-    )
+    saved = (Saved("carries_on", "resume_at", int), Saved("needed", "needed", int | float | None))
 
     lanes: list[Run[Any] | bool | None]
     """For each child: its run, or whether it succeeded, or `None` if it has yet to start."""
@@ -165,10 +158,8 @@ class ParallelRun(Run[Plan]):
         for index, lane in enumerate(self.lanes):
             if not self.may_deliver():
                 break
-            if (
-                isinstance(lane, Run)
-                and (status := self.record(index, lane.on_message(message))) is not RUNNING
-            ):
+            status = self.record(index, lane.on_message(message)) if isinstance(lane, Run) else RUNNING
+            if status is not RUNNING:
                 return status
         return RUNNING
 

@@ -26,10 +26,7 @@ class BehaviorRun(Scope[BehaviorPlan]):
     """A choice. It stays active after its `do` has ended, until the next tick chooses again."""
 
     __slots__ = ("child", "chosen_target", "has_ended", "was_refused")
-    saved = (
-        Saved("chosen_target", "chosen_target", object),
-        Saved("has_ended", "has_ended", bool),
-    )
+    saved = (Saved("chosen_target", "chosen_target", object), Saved("has_ended", "has_ended", bool))
 
     scope: Any
 
