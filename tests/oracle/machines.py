@@ -281,11 +281,10 @@ class Machine(Run):
 
     def announce_done(self, state):
         if state.get("final") and self.outcome(state):
-            layer = state.parent
-            if layer.parent:
+            for layer in state.ancestors[:-1]:
+                if layer is not state.parent and not (layer.get("parallel") and self.is_in_final(layer)):
+                    break
                 self.raise_done(layer)
-                if layer.parent.parent and layer.parent.get("parallel") and self.is_in_final(layer.parent):
-                    self.raise_done(layer.parent)
 
     def is_in_final(self, layer):
         """SCXML's test, by which a region without children is never done."""

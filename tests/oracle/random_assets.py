@@ -12,6 +12,8 @@ FRACTIONS = [0, 0.25, 0.5, 0.75, 1]
 SECONDS = [0.25, 0.5, 1, 2]
 KINDS = {"machines": ["machine"], "utility": ["utility"], "trees": ["tree"]}
 KINDS["mixed"] = ["machine", "machine", "utility", "tree", "tree"]
+# Two shapes that chance alone makes too seldom
+KINDS |= {"finishing": ["finishing_machine"], "jobs": ["jobs"]}
 
 
 class Generator:
@@ -115,6 +117,31 @@ class Generator:
                 behavior["do"] = {"sequence": [drawn, behavior["do"]]}
             self.names.append(name)
         return {"utility": selector}
+
+    def jobs(self, depth, in_machine):
+        """A worker most of whose targets fail, some quickly and some slowly."""
+        work = {"act": {"id": "work", "updates": self.pick([1, 1, 2, 3]), "succeeds": True}}
+        can_be_done = {"condition": self.pick(["target == 1", "target < 3", "p and target == 1", "p and q"])}
+        job = {"for_each": "things", "considerations": [{"value": "target / 4"}]}
+        job |= {"cooldown": self.pick([0, 0, 0, 0.25, 2]), "do": {"sequence": [work, can_be_done]}}
+        return {"utility": {"behaviors": {"Work": job}}}
+
+    def finishing_machine(self, depth, in_machine):
+        """Nested parallel layers, whose regions all come to a final state."""
+
+        def layer(level):
+            if level == 0 or (level < 3 and self.maybe(0.4)):
+                regions = {self.name("S"): layer(level + 1) for _ in range(2)}
+                return {"parallel": True, "states": regions}
+            busy, final = self.name("S"), self.name("S")
+            transition = {"to": [final], "on": self.pick(PATTERNS)}
+            ending = {"final": True} | self.options(do=(0.4, self.act))
+            return {"states": {busy: {"transitions": [transition]}, final: ending}}
+
+        name = self.name("S")
+        again = {"to": [name], "done": self.pick([True, "succeeded"]), "when": "p", "reenter": True}
+        transitions = [{"on": "done.*", "do": [{"note": "done"}]}, again]
+        return {"machine": {"any": transitions, "states": {name: layer(0)}}}
 
     def machine(self, depth, in_machine):
         machine = self.options(order=(0.4, lambda: "inner_first"), refire=(0.2, lambda: self.pick([2, 3])))

@@ -122,7 +122,7 @@ def is_test(node):
 
 
 class Reactive(Composite):
-    passed = (None, 0)  # a tick, and how many children a message had taken a sequence past in it
+    passed = (None, 0)  # a tick, and how many children its first message took a sequence past
     trial = None  # an earlier child, while it is run again
 
     def start(self):
@@ -133,7 +133,7 @@ class Reactive(Composite):
             index = self.index
             super().on_message(message)
             if self.index != index and self.go_on == SUCCEEDED and self.passed[0] != self.brain.ticks:
-                self.passed = self.brain.ticks, index + 1
+                self.passed = self.brain.ticks, self.index
 
     def earlier_children(self):
         """Those to run again: all, but of those that a message has just passed, only the leading tests."""
