@@ -55,6 +55,7 @@ class Machine(Run):
         self.stays, self.raised = {}, []
         self.enter(self.top, [])
         self.settle()
+        self.finish_if_done()
 
     # Which transition fires
 
@@ -251,7 +252,6 @@ class Machine(Run):
         self.start_activities()
         if self.raised:
             self.settle()
-        self.finish_if_done()
 
     def start_activities(self):
         for state in self.active():
