@@ -130,3 +130,28 @@ def test_a_full_queue_still_takes_the_news_that_a_move_has_arrived():
         brain.send("MoveFinished", request=1)
     assert [m["value"][0] for m in brain.save()["queued"][9_999:]] == ["Noise", "MoveFinished"]
     assert brain.tick(1) is SUCCEEDED
+
+
+class ShoutLater(Overhear):
+    heard = 0
+
+    def on_message(self, ctx, message):
+        self.heard += 1
+
+    def update(self, ctx):
+        ctx.agent.heard, self.heard = self.heard, 0
+        for _ in range(ctx.agent.heard):
+            ctx.world.broadcast("Alarm")
+
+
+@pytest.mark.parametrize("guards", [2, 5])
+def test_an_echo_that_is_passed_on_in_updates_ends_too(guards):
+    errors = []
+    director = Director(on_error=lambda _, error: errors.append(error))
+    director.world, archetype = director, Archetype("Guard", ShoutLater())
+    brains = [director.spawn(archetype, SimpleNamespace()) for _ in range(guards)]
+    brains[0].send("Alarm")
+    run(director, 25)
+    assert [brain.agent.heard for brain in brains] == [0] * guards
+    assert {type(error) for error in errors} == {StepLimitError}
+    assert "Alarm -> Alarm" in str(errors[0])

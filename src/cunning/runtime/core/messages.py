@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 
 MOST_QUEUED = 10_000
+FLOOD = 1_000
 FEWEST_RELAYS = 10
 """A brain that passes on fewer messages in a tick is keeping time or talking, however many it reaches."""
 LONGEST_CYCLE = 8
@@ -115,9 +116,8 @@ def is_admitted(brain: Runner, message: Message) -> bool:
             (m.name, m.request) == (message.name, message.request) for m in brain.inbox[max(0, room) :]
         )
     if not is_echo(message):
-        sentence = (
-            f'the queue is full at {MOST_QUEUED:,} messages, so new ones such as "{message.name}" are dropped'
-        )
+        dropped = f'new ones such as "{message.name}" are dropped'
+        sentence = f"the queue is full at {MOST_QUEUED:,} messages, so {dropped}"
         trace.warn_once(brain, "queue", sentence)
     return False
 
@@ -156,7 +156,8 @@ def _trace_descent(sender: Runner, message: Message, *, is_full: bool) -> None:
     tick.relays = relays = tick.relays or {}
     relays[sender.deliveries] = lineage.first
     tick.relayed += 1
-    if len(relays) < FEWEST_RELAYS or not (is_full or tick.relayed > MOST_QUEUED):
+    signs = is_full, tick.relayed > MOST_QUEUED
+    if not (any(signs) if len(relays) >= FEWEST_RELAYS else heard is tick.flooded_by and all(signs)):
         return
     for first in relays.values():
         first.has_ended = True

@@ -75,6 +75,8 @@ class TickState:
     relays: dict[int, Lineage] | None = None
     """The deliveries that were answered with a message which repeats an earlier one of its lineage."""
     relayed = 0
+    flooded_by: Message | None = None
+    """One of a flood of messages. What the update then sends counts as its answer."""
 
     def take_step(self, where: str) -> bool:
         """Count a step, and tell whether the tick may go on. The first refusal is reported as an error."""

@@ -8,7 +8,7 @@ from ...expressions.arithmetic import number
 from . import trace
 from .archetype import Archetype
 from .inputs import warn_of_odd_inputs, warn_of_unmarked_references
-from .messages import Message, discard, is_echo, next_message, this_thread
+from .messages import FLOOD, Message, discard, is_echo, next_message, this_thread
 from .reloading import reload
 from .run import Finished, RootScope, Run, walk
 from .state import (
@@ -144,7 +144,12 @@ class Runner(BrainState):
 
     def finish_pass(self) -> Status:
         if self.root is not None and self.hold < HOLD_UPDATES:
-            self.note_status(self.root.update())
+            if self.tick is not None and self.tick.flooded_by is not None:
+                this_thread.delivery.brain, self.hearing = self, self.tick.flooded_by
+            try:
+                self.note_status(self.root.update())
+            finally:
+                this_thread.delivery.brain = self.hearing = None
         return self.wrap_up()
 
     def deliver(self) -> TickState | None:
@@ -174,6 +179,8 @@ class Runner(BrainState):
                         return self.tick
                 if not inbox and not self.delayed:
                     return self.tick
+                if len(inbox) >= FLOOD and not is_echo(message):
+                    self.open_tick().flooded_by = message
         finally:
             thread.brain = self.hearing = None
 

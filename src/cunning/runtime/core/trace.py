@@ -82,9 +82,8 @@ def changed(current: Observer | None, observer: Observer, *, is_added: bool) -> 
 
 
 def describe(kind: str, owner: str, values: dict[str, Any]) -> str:
-    sentence = _SENTENCES[kind if kind != "held" or "transition" in values else "locked"].format(
-        owner=owner, **values
-    )
+    wording = "locked" if kind == "held" and "transition" not in values else kind
+    sentence = _SENTENCES[wording].format(owner=owner, **values)
     return sentence if values.get("target") is None else f"{sentence} [target {values['target']!r}]"
 
 

@@ -176,7 +176,10 @@ class StepWriter:
             self._look_ups.append("leaf = machine.leaf")
         for number, (transition, _) in enumerate(enabled):
             message, self._causes[transition] = f"message_{number}", f"cause_{number}"
-            self._add(f"cause_{number} = {self._name('transition', transition.as_written)}, {message}")
+            if is_polled(transition):
+                self._add(f"cause_{number} = {self._name('shared_cause', (transition.as_written, None))}")
+            else:
+                self._add(f"cause_{number} = {self._name('transition', transition.as_written)}, {message}")
             about = f"transition={self._name('transition', transition)}, message={message} and {message}.name"
             self._note("transition", transition.source.definition.id, about)
 
@@ -224,14 +227,14 @@ class StepWriter:
         self._note("exit", plan.id)
         self._add(f"{run}.cached_context = None")
         rest = f"without({layer}.inside, {run})" if parent.definition.parallel else "()"
-        self._add(f"{layer}.inside = {rest}", why)
+        self._add(f"{layer}.active = {rest}", why)
         self._spare.append((run, layer))
 
     def _enter(self, operation: Enter) -> None:
         plan, parent = self.machine.states[operation.state], cast(Vertex, operation.state.parent)
         layer, name, why = self._run_of(parent), self._name("state", plan), f"enter {plan.id!r}"
         run, old_layer = self._spare.pop() if self._spare else (f"entered_{len(self._lines)}", None)
-        is_in_place = old_layer == layer and self._lines[-1][0] == f"{layer}.inside = ()"
+        is_in_place = old_layer == layer and self._lines[-1][0] == f"{layer}.active = ()"
         if is_in_place:
             why = f"{self._lines[-1][1]}, {why}"
             del self._lines[-2:]
@@ -244,9 +247,8 @@ class StepWriter:
             self._add(f"{run}.outcome = {plan.outcome_at_entry}")
             self._add(f"{run}.pending = None")
         self._add(f"{run}.cause = {self._cause}")
-        self._add(
-            f"{layer}.inside {'+=' if parent.definition.parallel else '='} ({run},)", when=not is_in_place
-        )
+        active = f"(*{layer}.inside, {run})" if parent.definition.parallel else run
+        self._add(f"{layer}.active = {active}", when=not is_in_place)
         self._runs[plan.vertex] = run
         if not plan.vertex.children:
             self._add(f"machine.leaf = {run}", when=run != self._leaf)

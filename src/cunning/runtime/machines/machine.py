@@ -14,7 +14,7 @@ from ..core.run import Run, Saved, first_in_turn, turn_ends_at
 from ..core.state import MOVED_ON, STEPS_UNWATCHED
 from ..core.status import FAILED, FINISHED, RUNNING, SUCCEEDED, Status, StopReason
 from .plan import UNSURE, MachinePlan
-from .states import LayerRun, Ready, StateCause, StateRun
+from .states import NO_CAUSE, LayerRun, Ready, StateCause, StateRun
 
 
 class MachineRun(LayerRun[MachinePlan]):
@@ -28,7 +28,7 @@ class MachineRun(LayerRun[MachinePlan]):
 
     def set_up(self) -> None:
         self.cached_context = None
-        self.inside = ()
+        self.active = ()
         self.fast_leaf: StateRun | None = None
         """The active leaf, while polling it and updating its activity is all that a tick has to do."""
         self.held: tuple[ResolvedTransition, ...] = ()
@@ -136,7 +136,8 @@ class MachineRun(LayerRun[MachinePlan]):
         return self.status
 
     def outer_cause(self) -> StateCause:
-        return self.scope.transition, self.scope.message
+        cause = self.scope.transition, self.scope.message
+        return cause if any(cause) else NO_CAUSE
 
     def raise_event(self, event: Message) -> None:
         self.brain.open_tick()
@@ -150,9 +151,7 @@ class MachineRun(LayerRun[MachinePlan]):
             self.fast_leaf = None
 
     def leaves(self) -> Sequence[StateRun]:
-        return (
-            [state for state in self.states() if not state.inside] if self.plan.has_regions else (self.leaf,)
-        )
+        return [each for each in self.states() if not each.active] if self.plan.has_regions else (self.leaf,)
 
     def working_states(self) -> Sequence[StateRun]:
         """Return the active states that may have an activity, in written order."""
@@ -309,9 +308,8 @@ class MachineRun(LayerRun[MachinePlan]):
             outcome = None if self.is_unsettled else self.outcome_of_children()
             self.status = RUNNING if outcome is None else SUCCEEDED if outcome else FAILED
         is_busy = self.is_unsettled or self.held or self.resume_at or self.status is not RUNNING
-        self.fast_leaf = (
-            None if is_busy or plan.has_regions or self.leaf.plan.has_outer_activity else self.leaf
-        )
+        is_simple = not (is_busy or plan.has_regions or self.leaf.plan.has_outer_activity)
+        self.fast_leaf = self.leaf if is_simple else None
 
     def snapshot(self) -> dict[str, Any]:
         held = [list(transition.as_written._address) for transition in self.held]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Final, TypeVar
 
 from ...decisions.transitions import poll, triggers, triggers_hold
@@ -100,7 +100,7 @@ class StatePlan(LayerPlan):
         self.enter = program.plans(state.enter, is_step=True)
         self.exit = program.plans(state.exit, is_step=True)
         self.transitions: dict[ResolvedTransition, TransitionPlan] = _Table(
-            lambda transition: TransitionPlan(transition, self)
+            partial(TransitionPlan, source=self)
         )
 
         # The rest is for a leaf, and covers every layer above it.
@@ -111,14 +111,10 @@ class StatePlan(LayerPlan):
             self.poll = self.compile_later("poll", lambda: poll(vertex, tried))
         self.is_passive = not (self.poll or self.activity or self.has_outer_activity or self.is_final)
         """Whether only a message gives the machine anything to do here."""
-        self.listeners: dict[str, list[Listener]] = _Table(
-            lambda name: listeners(vertex, name), MOST_NAMES_KEPT
-        )
-        self.reactions: dict[str, Any] = _Table(
-            lambda name: self._reaction(name, is_traced=False), MOST_NAMES_KEPT
-        )
+        self.listeners: dict[str, list[Listener]] = _Table(partial(listeners, vertex), MOST_NAMES_KEPT)
+        self.reactions: dict[str, Any] = _Table(partial(self._reaction, is_traced=False), MOST_NAMES_KEPT)
         self.traced_reactions: dict[str, Any] = _Table(
-            lambda name: self._reaction(name, is_traced=True), MOST_NAMES_KEPT
+            partial(self._reaction, is_traced=True), MOST_NAMES_KEPT
         )
 
     def _reaction(self, name: str, *, is_traced: bool) -> Any:

@@ -35,8 +35,13 @@ LayerPlanType = TypeVar("LayerPlanType", bound=LayerPlan)
 class LayerRun(Scope[LayerPlanType]):
     """A machine or a state, with its active children in written order."""
 
-    __slots__ = ("inside",)
-    inside: tuple[StateRun, ...]
+    __slots__ = ("active",)
+    active: StateRun | tuple[StateRun, ...]
+    """An only child may stand bare, since tuples would be a tenth of a brain's size."""
+
+    @property
+    def inside(self) -> tuple[StateRun, ...]:
+        return self.active if isinstance(self.active, tuple) else (self.active,)
 
     @property
     def machine(self) -> MachineRun:
@@ -91,9 +96,7 @@ class LayerRun(Scope[LayerPlanType]):
         self.brain.forget("previous", self.plan.id)
 
     def ended_finals(self) -> set[Vertex]:
-        return {
-            state.plan.vertex for state in self.states() if state.plan.is_final and state.outcome is not None
-        }
+        return {each.plan.vertex for each in self.states() if each.plan.is_final and each.outcome is not None}
 
     def outcome_of_children(self) -> bool | None:
         if not self.plan.definition.parallel:
@@ -103,7 +106,7 @@ class LayerRun(Scope[LayerPlanType]):
 
     def adopt_states(self, children: Sequence[Any]) -> None:
         states = [run for run in children if isinstance(run, StateRun)]
-        self.inside = tuple(sorted(states, key=lambda run: run.plan.vertex.first))
+        self.active = tuple(sorted(states, key=lambda run: run.plan.vertex.first))
 
 
 class Pending(NamedTuple):
@@ -120,7 +123,7 @@ class StateRun(LayerRun[StatePlan]):
 
     def set_up(self) -> None:
         self.cached_context = None
-        self.inside = ()
+        self.active = ()
         self.cause = NO_CAUSE
         self.activity: Run[Any] | None = None
         self.outcome = self.plan.outcome_at_entry

@@ -72,15 +72,7 @@ class UtilityPlan(Plan):
 
 
 class UtilityRun(TargetScope[UtilityPlan]):
-    __slots__ = (
-        "choice",
-        "choices",
-        "chooses_in",
-        "decided_in",
-        "lost_its_choice",
-        "rescore_pending",
-        "since",
-    )
+    __slots__ = ("choice", "choices", "chooses_in", "decided_in", "lost_choice", "rescore_pending", "since")
     plan_type = UtilityPlan
     saved = (Saved("chooses_in", "chooses_in", int), Saved("owes_a_look", "rescore_pending", bool))
 
@@ -94,7 +86,7 @@ class UtilityRun(TargetScope[UtilityPlan]):
         """The pass from which a choice that has ended is replaced."""
         self.rescore_pending = False
         """Whether a lock has held back a scoring pass."""
-        self.lost_its_choice = False
+        self.lost_choice = False
         self.since = self.brain.deliveries
 
     def start(self) -> Status:
@@ -349,12 +341,12 @@ class UtilityRun(TargetScope[UtilityPlan]):
         super().restore(state, children)
         self.choice = next((run for run in children if isinstance(run, BehaviorRun)), None)
         self.candidate = self.scope.target
-        self.lost_its_choice = self.choice is None and state["had_choice"]
+        self.lost_choice = self.choice is None and state["had_choice"]
 
     def snapshot(self) -> dict[str, Any]:
         return {**super().snapshot(), "had_choice": self.choice is not None}
 
     def repair(self) -> None:
         choice = self.choice
-        if self.lost_its_choice or (choice is not None and choice.child is None and not choice.has_ended):
+        if self.lost_choice or (choice is not None and choice.child is None and not choice.has_ended):
             self.replan()
