@@ -1,7 +1,8 @@
 """All that the recorder, the debugger and the other tools may use of the runtime, beyond its public names.
 
 A tool reads a brain through `state_of`, and its running nodes through `runs_of` and the methods of `Run`
-that every node has. It changes a brain only in a job given to the state's `control`.
+that every node has. It changes a brain only in a job given to the state's `control`. An archetype's
+checked definition is its `_blueprint`.
 """
 
 from collections.abc import Callable, Iterator
