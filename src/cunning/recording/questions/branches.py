@@ -6,6 +6,7 @@ from ... import model
 from ...decisions.branches import gate
 from ...model.definition import term_of
 from ...model.outline import children_of, descendants
+from ...rules.locks import own_lock
 from .answers import Explanation, prefixed, said
 from .guards import explain_guard, guard_text, reads_of, value_of
 from .moment import Moment
@@ -66,9 +67,10 @@ def held_back(moment: Moment, node: Any) -> Explanation | None:
 
 
 def _is_locked(moment: Moment, node: Any) -> bool:
-    if getattr(node, "uninterruptible", False) is True:
-        return node.do.id in moment.running
-    return any(event["part"] == "lock" and event["value"] for event in moment.events("guard", node=node.id))
+    def held(_: object) -> bool:
+        return any(each["part"] == "lock" and each["value"] for each in moment.events("guard", node=node.id))
+
+    return hasattr(node, "uninterruptible") and own_lock(node, lambda: node.do.id in moment.running, held)
 
 
 def comes_before(parent: Any, first: Any, second: Any) -> bool:
