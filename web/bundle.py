@@ -25,6 +25,7 @@ def write_types() -> None:
         text = translate(file.read_text(encoding="utf-8"), str(file))
         target = (WEB / "src" / file.relative_to(SERVER)).with_name(GENERATED)
         if not target.is_file() or target.read_text(encoding="utf-8") != text:
+            target.parent.mkdir(exist_ok=True)
             target.write_text(text, encoding="utf-8")
 
 

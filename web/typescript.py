@@ -28,9 +28,10 @@ def translate(source: str, filename: str) -> str:
         match node:
             case ast.Expr(ast.Constant(str())) | ast.ImportFrom(level=0):
                 pass
-            case ast.ImportFrom("api", names, level):
+            case ast.ImportFrom(str(module), names, level) if module.split(".")[-1] == "api":
                 imported = ", ".join(alias.name for alias in names)
-                yield f'import type {{ {imported} }} from "{"../" * (level - 1)}api.generated";'
+                path = "../" * (level - 1) + module.replace(".", "/")
+                yield f'import type {{ {imported} }} from "{path}.generated";'
             case ast.AnnAssign(ast.Name(name), ast.Name("TypeAlias"), ast.expr() as value):
                 yield from documented(node, f"export type {name} = {_type(value)};")
             case ast.AnnAssign(ast.Name(name), annotation, None):

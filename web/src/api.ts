@@ -1,19 +1,10 @@
 // The requests to the debugger's server. The types of its answers are generated from its api.py.
 
-import type {
-  AgentList,
-  Breakpoint,
-  Definition,
-  Explanation,
-  Finding,
-  Frame,
-  Scores,
-  Session,
-  Timeline,
-  World,
-} from "./api.generated";
+import type { AgentList, Breakpoint, Explanation, Finding, Session } from "./api.generated";
+import type { Definition, Frame, Scores, Timeline, World } from "./views/api.generated";
 
 export type * from "./api.generated";
+export type * from "./views/api.generated";
 
 export type NewBreakpoint = Omit<Breakpoint, "id" | "hits">;
 

@@ -1,6 +1,6 @@
 // The events of a recording, which the server passes on as they are. docs/recording.md has their format.
 
-import type { Reads, Real, Value } from "./api.generated";
+import type { Reads, Real, Value } from "./api";
 
 /** `node` is the id of where it happened. */
 export type Event = { node: string } & (

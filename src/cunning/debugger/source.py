@@ -6,6 +6,7 @@ from ..recording import RecordingError, questions
 from ..recording.frames import Agent, Frame
 from ..recording.recording import Recording
 from . import api
+from .views import api as views
 from .views.definition import describe_definition
 from .views.frame import describe_frame
 from .views.shapes import describe_shape
@@ -75,22 +76,22 @@ class Source:
         shown = found[offset : None if limit < 0 else offset + limit]
         return {"total": len(everyone), "matching": len(found), "agents": shown}
 
-    def definition(self, id: int) -> api.Definition:
+    def definition(self, id: int) -> views.Definition:
         if not self._recording._rows("SELECT id FROM definitions WHERE id = ?", id):
             raise RefusalError(f"There is no definition {id}.")
         return describe_definition(id, self._recording.archetype(id)._blueprint)
 
-    def frame(self, agent: int, tick: int) -> api.Frame | None:
+    def frame(self, agent: int, tick: int) -> views.Frame | None:
         return describe_frame(self._recording, agent, tick)
 
-    def timeline(self, agent: int, first: int, last: int) -> api.Timeline:
+    def timeline(self, agent: int, first: int, last: int) -> views.Timeline:
         return describe_timeline(self._recording, agent, first, last)
 
-    def scores(self, agent: int, node: str, first: int, last: int) -> api.Scores:
+    def scores(self, agent: int, node: str, first: int, last: int) -> views.Scores:
         return self._scores.describe(agent, node, first, last, ticks=self._ticks())
 
-    def world(self, tick: int, agent: int = -1) -> api.World:
-        agents: list[api.PlacedAgent] = []
+    def world(self, tick: int, agent: int = -1) -> views.World:
+        agents: list[views.PlacedAgent] = []
         shapes = [describe_shape(0, event) for event in self._recording.scenery()]
         for each in self._recording.agents():
             if each.first_tick <= tick <= each.last_tick and (frame := self._latest(each.id, tick)):

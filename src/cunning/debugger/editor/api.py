@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, TypeAlias, TypedDict
 
-from ..api import Definition
+from ..views.api import Definition
 
 Address: TypeAlias = Sequence[str | int]  # The keys and indices that lead to a value.
 Data: TypeAlias = "bool | float | str | list[Data] | dict[str, Data] | None"  # Infinity is the text ".inf".

@@ -14,8 +14,9 @@ from ...runtime import Archetype, Brain
 from ...runtime.tooling import Program, runs_of, state_of
 from .. import api
 from ..source import RefusalError
+from ..views.api import Event
 
-Events = Sequence[api.Event]
+Events = Sequence[Event]
 
 
 @dataclasses.dataclass

@@ -1,7 +1,8 @@
 """Answers the page's questions about a live game, on the server's threads."""
 
-from ..api import Agent, AgentList, AgentSummary, Point, Session, World
+from ..api import Agent, AgentList, AgentSummary, Point, Session
 from ..source import Source, listed
+from ..views.api import World
 from .crowds.registry import IDS_FOR_A_CROWD
 from .game import Game
 

@@ -18,7 +18,7 @@ from ...model.declarations import Input, Variable
 from ...model.definition import Checked, Identified
 from ...model.outline import arguments_of, children_of, kind_of
 from ...recording.values import Copier
-from .. import api
+from . import api
 
 SAMPLES = 100
 _STEPS = ("enter", "exit", "transitions", "any", "initial")

@@ -7,7 +7,7 @@ from ...model.blueprint import Blueprint
 from ...recording.frames import Frame
 from ...recording.recording import Recording
 from ...rules.transitions import transitions_of
-from .. import api
+from . import api
 from .definition import transition_id, vertices_of
 from .scoring_passes import latest_pass
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...model import Behavior, Utility
 from ...recording.frames import Frame
-from ..api import Candidate, Event, Reading, ScoringPass
+from .api import Candidate, Event, Reading, ScoringPass
 from .definition import name_of
 
 _VERDICTS = ("score", "veto", "invalid", "error")

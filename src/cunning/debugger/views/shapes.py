@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from ..api import Event, Shape
+from .api import Event, Shape
 
 _LEAST_POINTS = {"line": 2, "box": 2, "path": 2}
 _COLOR = re.compile(r"#[0-9a-fA-F]{3,8}|[a-zA-Z]+")

@@ -7,7 +7,8 @@ from typing import NamedTuple, TypeVar
 
 from ...model import Utility
 from ...recording.recording import Recording
-from ..api import Lane, Real, Scores, Span, Timeline
+from ..api import Real
+from .api import Lane, Scores, Span, Timeline
 from .scoring_passes import latest_pass
 
 MOST_MARKS = 5_000
