@@ -69,7 +69,7 @@ def test_a_killed_game_loses_at_most_its_last_second(tmp_path):
         frames = list(recording.frames(1, 1))
         assert len(frames) >= played
         assert [frame.inputs["frame"] for frame in frames] == list(range(1, len(frames) + 1))
-        assert "Running" in str(why(recording, "npc", played))
+        assert "Waiting" in str(why(recording, "npc", played))
 
 
 def test_a_game_that_never_closes_its_recorder_leaves_one_whole_file(tmp_path):

@@ -35,6 +35,7 @@ def _entries(recording: Recording, agent: Agent) -> Iterator[dict[str, Any]]:
 
     gaps = [gap for gap in recording.gaps() if agent.first_tick <= gap[0]]
     known: dict[str, dict[str, Any]] = {"input": {}, "blackboard": {}}
+    waits: dict[str, dict[str, Any]] = {}
     active: list[str] | None = None
     definition = None
 
@@ -54,6 +55,10 @@ def _entries(recording: Recording, agent: Agent) -> Iterator[dict[str, Any]]:
         yield from changes(frame.tick, "input", frame.inputs)
         yield from (entry(frame.tick, event["kind"], **event) for event in frame.events)
         yield from changes(frame.tick, "blackboard", frame.blackboard)
+        before, waits = waits, frame.waits or {}
+        yield from (
+            entry(frame.tick, "wait", node=id, **wait) for id, wait in waits.items() if before.get(id) != wait
+        )
         if frame.active != active:
             yield entry(frame.tick, "active", active=frame.active)
         active, definition = frame.active, frame.definition

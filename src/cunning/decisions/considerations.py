@@ -64,7 +64,8 @@ def _input_of(consideration: Any) -> str | None:
 
 def lower_consideration(owner: str, consideration: Any, shares: Shares, about: dict[str, Term]) -> Body:
     """Set the local `y` to the score, or skip if the consideration is invalid."""
-    body, x = _normalized(owner, consideration, shares.range_of(consideration), about), _X
+    bounds = dict(zip(("min", "max"), shares.range_of(consideration), strict=True))
+    body, x = _normalized(owner, consideration, bounds, about), _X
     if name := shares.local_for(owner, consideration):
         x = local(name)
         body = (When(compare(x, "is", Const(None)), (*body, Let(name, _X))),)
@@ -72,18 +73,21 @@ def lower_consideration(owner: str, consideration: Any, shares: Shares, about: d
     if consideration.curve is not None and needs_clamping(consideration.curve):
         is_above = Compare(("<", "<"), (_ONE, _Y, Const(math.inf)))
         body += (When(negation(_is_a_share(_Y)), (Let("y", choose(is_above, _ONE, _ZERO)),)),)
-    values = {**about, "raw": _RAW, "normalized": _as_float(x), "score": _as_float(_Y)}
+    values = {**about, "raw": _RAW, **_as_terms(bounds), "normalized": _as_float(x), "score": _as_float(_Y)}
     return (*body, Note("consideration", owner, values))
 
 
-def _normalized(owner: str, consideration: Any, bounds: list[Any], about: dict[str, Term]) -> Body:
+def _as_terms(bounds: dict[str, Any]) -> dict[str, Term]:
+    return {name: local(name) if isinstance(b, Checked) else Const(float(b)) for name, b in bounds.items()}
+
+
+def _normalized(owner: str, consideration: Any, bounds: dict[str, Any], about: dict[str, Term]) -> Body:
     """Set the local `x`, or skip."""
-    named = dict(zip(("min", "max"), bounds, strict=True))
     reads = (
         Let("raw", term_of(consideration.value)),
-        *(Let(name, bound.term) for name, bound in named.items() if isinstance(bound, Checked)),
+        *(Let(name, bound.term) for name, bound in bounds.items() if isinstance(bound, Checked)),
     )
-    low, high = (local(name) if isinstance(b, Checked) else Const(float(b)) for name, b in named.items())
+    low, high = _as_terms(bounds).values()
     invalid = Note("invalid", owner, {**about, "raw": _RAW, "min": low, "max": high}, is_warning=True)
     check = When(_is_invalid(low, high), (invalid, Skip()))
     clamp = Let("x", choose(compare(_X, ">", _ONE), _ONE, _ZERO))

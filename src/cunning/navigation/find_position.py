@@ -71,11 +71,15 @@ class FindPosition(Action):
                 f"the data of {QUERY_FINISHED} must list a point or None for each point asked about"
             )
         for candidate, reached in zip(batch, message.data, strict=True):
-            if reached is not None:
-                target = tuple(reached) if self.points is None else candidate
-                if (score := ctx._score(self.considerations, target, combine=self.combine)) > 0:
-                    self.eligible.append(target)
-                    self.scores.append(score)
+            target = tuple(reached) if self.points is None and reached is not None else candidate
+            score = 0.0 if reached is None else ctx._score(self.considerations, target, combine=self.combine)
+            if score > 0:
+                self.eligible.append(target)
+                self.scores.append(score)
+            if ctx.is_recorded:
+                ctx._record(
+                    "candidate", target=target, is_eligible=score > 0, is_reachable=reached is not None
+                )
         ctx.unlisten(QUERY_FINISHED)
         self._cancel(ctx)
         return self._query_or_choose(ctx)
@@ -93,12 +97,12 @@ class FindPosition(Action):
             ctx.listen(QUERY_FINISHED, request=self.request)
             self._ask(ctx)
             return None
-        if (choice := ctx._pick(self.scores, self.pick)) is None:
+        choice = ctx._pick(self.scores, self.pick)
+        ctx._record(
+            "position", eligible=self.eligible, scores=self.scores, winner=choice, untried=len(self.untried)
+        )
+        if choice is None:
             return FAILED
-        if ctx.is_recorded:
-            for candidate in self.eligible:
-                ctx.draw("point", candidate, color="#8a93a6")
-            ctx.draw("point", self.eligible[choice], color="#6fdc8c", label=f"{self.scores[choice]:.2f}")
         ctx.blackboard[self.into] = self.eligible[choice]
         return SUCCEEDED
 

@@ -3,7 +3,10 @@
 import collections
 import sys
 import weakref
+from collections.abc import Mapping
 from dataclasses import dataclass
+
+from ..runtime import Brain
 
 LONGEST_NAME = 60
 TICKS_HELD = 3_600
@@ -27,7 +30,7 @@ _ONLY_OURS = max(0, _references_to(_Held(object(), "", 0, 0)))
 
 
 class Labels:
-    """An object goes by its `name`, or its `id`, or else by a number that no other object ever gets."""
+    """An object goes by its brain's name, its `name`, its `id`, or a number that no other ever gets."""
 
     def __init__(self) -> None:
         self._counts: collections.Counter[str] = collections.Counter()
@@ -35,10 +38,29 @@ class Labels:
         self._held: dict[int, _Held] = {}
         """Objects that allow no weak reference. Only holding one keeps its address from being reused."""
         self._tick = 0
+        self._agents: dict[int, tuple[weakref.ref[Brain], str]] = {}
+        """By the address of the agent, which its brain keeps alive."""
+        self._namesakes: weakref.WeakValueDictionary[str, Brain] = weakref.WeakValueDictionary()
 
     @property
     def is_holding(self) -> bool:
         return bool(self._held)
+
+    def add_agent(self, brain: Brain, name: str, agent_id: int | None) -> None:
+        """Where several share a name, all but the first need their id too."""
+        agent, agents, address = brain.agent, self._agents, id(brain.agent)
+        if self.of_agent(agent):
+            return
+        label = f"{'agent' if isinstance(agent, Mapping) else type(agent).__name__} {name[:LONGEST_NAME]}"
+        if self._namesakes.setdefault(label, brain) is not brain:
+            if agent_id is None:
+                return
+            label += f" #{agent_id}"
+        agents[address] = weakref.ref(brain, lambda _: agents.pop(address, None)), f"<{label}>"
+
+    def of_agent(self, thing: object) -> str | None:
+        known = self._agents.get(id(thing))
+        return known[1] if known and (brain := known[0]()) and brain.agent is thing else None
 
     def of(self, thing: object) -> str:
         kind = type(thing).__name__

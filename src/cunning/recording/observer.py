@@ -2,7 +2,7 @@
 
 import types
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from operator import is_
 from typing import Any
 
@@ -10,12 +10,13 @@ from ..runtime import Archetype, Brain
 from ..runtime.tooling import Program, Run, state_of
 from .chunks import Track
 from .frames import Event, Step
+from .positions import PositionQuery
 from .rows import drawing, header
-from .values import Copier
+from .values import MOST_ITEMS, Copier
 
 _HEARD_BY = ("heard", "transition", "latched")
 _WITH_READS = ("consideration", "invalid", "veto", "score", "scored", "error")
-_MARKED = ("message", "log", "error")
+_MARKED = ("message", "log", "error", "resumed")
 _ABSENT = object()
 
 
@@ -27,6 +28,7 @@ class BrainObserver:
         copier: Copier,
         deliver: "Callable[[BrainObserver, Step, list[Any], list[Event]], None]",
         definition_of: Callable[[Archetype], int],
+        ids: Mapping[Brain, int],
     ) -> None:
         self._brain = weakref.ref(brain)
         self.track = track
@@ -34,6 +36,7 @@ class BrainObserver:
         self._copy = copier.copy
         self._deliver = deliver
         self._definition_of = definition_of
+        self._ids = ids
         self._events: list[Any] = []
         self._marked: list[Event] = []
         self._reads: dict[str, Any] = {}
@@ -49,6 +52,13 @@ class BrainObserver:
         self._pass = -1
         self._may_have_moved = True
         """Whether anything but guards and drawing has happened, so that other nodes may be running."""
+        self._is_in_line = False
+        """Whether it waits for a token, whose holders change without any event of its own."""
+        self._queries: dict[str, PositionQuery] = {}
+
+    @property
+    def last_tick(self) -> int:
+        return int(self._last.get("tick", 0))
 
     @property
     def brain(self) -> Brain:
@@ -102,11 +112,25 @@ class BrainObserver:
         if kind in _HEARD_BY:
             hearers = (heard_by for name, heard_by in reversed(self._messages) if name == values["message"])
             next(hearers, []).append(owner)
-        if kind in ("began", "heard"):
+        if kind in ("began", "heard", "listens"):
             return
+        if kind in ("candidate", "position") or (kind == "start" and values["action"] == "find_position"):
+            self._queries.setdefault(owner, PositionQuery(self._copier, self.brain.navigator))
+        if owner in self._queries:
+            self._queries[owner].see(kind, values)
+            if kind == "candidate":
+                return
+            if kind == "position":
+                fields = self._queries[owner].result(values)
+                self._events += header(kind, owner, *fields), *fields.values()
+                return
+            if kind == "stop":
+                del self._queries[owner]
         copy, fields = self._copy, {}
         for key, value in values.items():
-            if key == "transition":
+            if key == "holders":
+                fields[key] = self._holders(value)
+            elif key == "transition":
                 fields["transition"] = value.key
                 if kind == "transition":
                     fields["targets"] = list(value.as_written.targets) or [value.targets_in_words]
@@ -136,8 +160,8 @@ class BrainObserver:
                 "blackboard": {},
             }
         step = self._last = self._last.copy()
-        if self._may_have_moved and (running := _running(brain.root)) != step["running"]:
-            step["running"], step["active"] = running, brain.active()
+        if self._may_have_moved or self._is_in_line:
+            self._add_runs(step)
         step["now"], step["dt"] = brain.now, brain.dt
         step["brain_tick"], step["offset"] = brain.tick_number, brain.offset
         step["inputs"], step["unread"] = self._inputs.copy(), sorted(self._unread)
@@ -148,6 +172,32 @@ class BrainObserver:
         self._events, self._marked, self._messages = [], [], []
         self._pass, self._may_have_moved = brain.passes, False
         self._deliver(self, step, events, marked)
+
+    def _add_runs(self, step: Step) -> None:
+        brain, running, waits, tokens = state_of(self.brain), {}, {}, {}
+        runs: list[Run[Any]] = [] if brain.root is None else [brain.root]
+        self._is_in_line = False
+        for run in runs:
+            id = run.plan.id
+            running[id] = run.began
+            runs += run.children()
+            if wait := run.waits_for():
+                waits[id] = {
+                    k: self._holders(v) if k == "holders" else self._copy(v) for k, v in wait.items()
+                }
+                self._is_in_line |= "holders" in wait
+            for token in run.held_tokens():
+                tokens[id] = self._copy(token)
+        step["waits"], step["tokens"] = waits, tokens
+        if running != step["running"]:
+            step["running"], step["active"] = running, brain.active()
+
+    def _holders(self, claims: Sequence[Run[Any]]) -> list[dict[str, Any]]:
+        name, ids = self._copier.name, self._ids
+        return [
+            {"agent": name(claim.brain.name), "agent_id": ids.get(claim.brain.owner), "node": claim.plan.id}
+            for claim in claims[:MOST_ITEMS]
+        ]
 
 
 def _plain_inputs(program: Program, agent: object) -> list[str]:
@@ -170,11 +220,3 @@ def _is_identical(values: Mapping[Any, Any], copies: Mapping[str, Any]) -> bool:
     return len(values) == len(copies) and all(
         map(is_, [*values, *values.values()], [*copies, *copies.values()])
     )
-
-
-def _running(root: Run[Any] | None) -> dict[str, float]:
-    running, runs = {}, [] if root is None else [root]
-    for run in runs:
-        running[run.plan.id] = run.began
-        runs += run.children()
-    return running

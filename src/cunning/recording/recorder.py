@@ -81,6 +81,8 @@ class Recorder:
         self._observers: weakref.WeakKeyDictionary[Brain, BrainObserver] = weakref.WeakKeyDictionary()
         self._ids: weakref.WeakKeyDictionary[Brain, int] = weakref.WeakKeyDictionary()
         self._agent_count = 0
+        self._left_at: dict[int, tuple[int, int]] = {}
+        """For each agent that was detached: its last recorded tick, and its count of passes then."""
         self._definitions: weakref.WeakKeyDictionary[Archetype, int] = weakref.WeakKeyDictionary()
         self._definition_count = 0
         self._choices: weakref.WeakKeyDictionary[Director, Predicate] = weakref.WeakKeyDictionary()
@@ -131,6 +133,7 @@ class Recorder:
                 observer.step_ended()
             state_of(target).observe(observer, is_added=False)
             self._release(target)
+            self._left_at[observer.track.id] = observer.last_tick, state_of(target).passes
         if hook := self._hooks.pop(target, None):
             remove_hook(target, hook)
             if isinstance(target, Director):
@@ -194,8 +197,9 @@ class Recorder:
         track = Track(
             self._ids[brain], self._copier.name(brain.name), self._copier.name(brain.archetype.name)
         )
-        observer = BrainObserver(brain, track, self._copier, self._take, self._definition_of)
+        observer = BrainObserver(brain, track, self._copier, self._take, self._definition_of, self._ids)
         self._observers[brain] = observer
+        self._label_agent_of(brain)
 
         def step_begins() -> None:
             # A hook refers to its brain weakly, or `_hooks` would never let go of either.
@@ -207,13 +211,34 @@ class Recorder:
         self._hook(brain, step_begins)
         if (director := director_of(brain)) is not None:
             self._count_frames_of(director)
+        if track.id in self._left_at:
+            self._resume(observer, *self._left_at.pop(track.id))
         observer.step_begins()
         state_of(brain).observe(observer, is_added=True)
+
+    def _resume(self, observer: BrainObserver, last_seen: int, passes: int) -> None:
+        """Nothing may seem to follow from what was recorded before the gap."""
+        brain = state_of(observer.brain)
+        if brain.passes == passes:
+            return
+        if self._tick == last_seen:
+            # No other brain has counted the frames, and the one before the gap must stay as it was.
+            self._ticked.clear()
+            self._count_frame(id(self))
+        if last_seen + 1 < self._tick:
+            # Otherwise the timeline would claim that the brain stayed as it was while nobody looked.
+            self._store.rows.append(("marks", (observer.track.id, last_seen + 1, "active", "[]")))
+        observer.note("resumed", brain.program.root.id, {"last_seen": last_seen})
+
+    def _label_agent_of(self, brain: Brain) -> None:
+        self._copier.labels.add_agent(brain, self._copier.name(brain.name), self._ids.get(brain))
 
     def _count_frames_of(self, director: Director) -> None:
         if director not in self._hooks:
             self._hook(director, functools.partial(self._count_frame, id(director)))
             on_membership(director, self._membership_changed, is_on=True)
+            for brain in director.brains:
+                self._label_agent_of(brain)
 
     def _hook(self, target: Brain | Director, hook: Hook) -> None:
         self._hooks[target] = hook
@@ -222,9 +247,12 @@ class Recorder:
     def _membership_changed(self, director: Director, brain: Brain, has_joined: bool) -> None:
         if has_joined and director in self._choices and self._choices[director](brain):
             self._attach_brain(brain)
-        elif not has_joined and brain in self._observers:
+        elif has_joined:
+            self._label_agent_of(brain)
+        elif brain in self._observers:
             self._observers[brain].step_ended()
             self.detach(brain)
+            self._left_at.pop(self._ids[brain], None)
 
     def _count_frame(self, ticker: int) -> None:
         """A new frame begins when something ticks that has already ticked in this one."""

@@ -86,6 +86,12 @@ class Recording:
         """Return the first and last tick of each stretch in which the writer dropped steps."""
         return self._rows("SELECT * FROM gaps ORDER BY first_tick")
 
+    def unbroken_since(self, agent: int, tick: int) -> int:
+        """Return the tick from which no step of an agent is missing, up to a tick. It is 0 with no gap."""
+        query = """SELECT max(tick) FROM marks WHERE agent = ?1 AND tick <= ?2 AND kind = 'resumed'
+                   UNION ALL SELECT max(last_tick) + 1 FROM gaps WHERE last_tick < ?2"""
+        return int(max(since or 0 for (since,) in self._rows(query, agent, _clamped(tick))))
+
     def scenery(self) -> list[dict[str, Any]]:
         """Return what `Recorder.draw` was given: each `shape`, with its `where` and `style`."""
         with self._reading():

@@ -46,6 +46,8 @@ class Copier:
         if (kind is tuple or kind is list) and depth:
             return [self.copy(item, depth - 1) for item in value[:MOST_ITEMS]]
         try:
+            if label := self.labels.of_agent(value):
+                return self.copy(label)
             return self._label(value) if kind in self._labeled_kinds else self._copy_other(value, depth)
         except Exception:
             return f"<{kind.__name__}>"

@@ -9,7 +9,6 @@ class LiveRecorder(Recorder):
 
     def __init__(self, keep: float) -> None:
         super().__init__(keep=keep)
-        self._left_at: dict[int, int] = {}
 
     def id_of(self, brain: Brain) -> int:
         """Return the id that a brain has, or will have once it is recorded."""
@@ -23,15 +22,9 @@ class LiveRecorder(Recorder):
         super()._count_frame(id(self))
 
     def begin_tracing(self, brain: Brain) -> None:
-        id = self.id_of(brain)
-        unseen_from = self._left_at.pop(id, self.tick) + 1
-        if unseen_from < self.tick:
-            # Otherwise the timeline would claim that the brain stayed as it was while nobody looked.
-            self._store.rows.append(("marks", (id, unseen_from, "active", "[]")))
         self.attach(brain)
 
     def end_tracing(self, brain: Brain) -> None:
-        self._left_at[self.id_of(brain)] = self.tick
         self.detach(brain)
 
     def _count_frame(self, ticker: int) -> None:

@@ -7,7 +7,7 @@ from ... import model
 from ...expressions import did_you_mean
 from ...model.calls import Call
 from ...model.outline import children_of
-from . import branches
+from . import branches, waits
 from .answers import Explanation, prefixed, said
 from .behaviors import why_behavior, why_not_behavior
 from .moment import Moment
@@ -39,7 +39,7 @@ def explain_choice(moment: Moment) -> Explanation:
         lines += _why_branch(moment, root)
     elif root.id not in moment.running and branches.has_failed(moment, root):
         lines.append(f"The tree failed: {branches.why_it_failed(moment, root).lines[0]}")
-    return Explanation([*lines, *_event_lines(moment)] or ["Nothing was running"])
+    return Explanation([*lines, *_event_lines(moment), *_work_lines(moment)] or ["Nothing was running"])
 
 
 def _why_branch(moment: Moment, selector: Any) -> list[str]:
@@ -75,8 +75,23 @@ def _event_lines(moment: Moment) -> list[str]:
             lines.append(f"{event['node']} raised {event['type']}: {event['text']}")
         elif event["kind"] == "control":
             lines.append(f"The brain was {event['text']}")
-    actions = [name_of(nodes[id]) for id in moment.running if _is_at_work(nodes.get(id), moment)]
-    return list(dict.fromkeys(lines)) + ([f"Running: {listed(actions)}"] if actions else [])
+    return list(dict.fromkeys(lines))
+
+
+def _work_lines(moment: Moment) -> list[str]:
+    nodes, lines = moment.outline.nodes, []
+    waiting = {wait.node: wait for wait in waits.waits(moment)}
+    working = [id for id in moment.running if id not in waiting and _is_at_work(nodes.get(id), moment)]
+    if working:
+        tokens = dict.fromkeys(waits.token_text(t) for id in working for t in waits.tokens_around(moment, id))
+        holding = f", holding {listed(tokens)}" if tokens else ""
+        lines.append(f"Running: {listed(name_of(nodes[id]) for id in working)}{holding}")
+    for wait in waiting.values():
+        text = waits.wait_text(moment, wait)
+        lines.append(text[0].upper() + text[1:])
+        if stuck := waits.deadlock(moment, wait):
+            lines.append(f"  It is a deadlock: {waits.deadlock_text(stuck)}")
+    return lines
 
 
 def _is_at_work(node: Any, moment: Moment) -> bool:
@@ -84,7 +99,7 @@ def _is_at_work(node: Any, moment: Moment) -> bool:
     if not isinstance(node, model.Node) or isinstance(node, model.Machine | model.Utility):
         return False
     has_child = any(child.id in moment.running for _, child in children_of(node))
-    return isinstance(node, Call) or (node._waits and not has_child)
+    return isinstance(node, Call) or ((node._waits or isinstance(node, model.Claim)) and not has_child)
 
 
 def find(moment: Moment, name: str) -> list[Any]:

@@ -28,7 +28,13 @@ class Moment:
 
     @cached_property
     def previous(self) -> Frame | None:
-        return self.recording.frame(self.agent.id, self.tick - 1)
+        """The frame before this one, unless steps are missing between the two."""
+        frame = self.recording.frame(self.agent.id, self.tick - 1)
+        return frame if frame and frame.tick >= self.unbroken_since else None
+
+    @cached_property
+    def unbroken_since(self) -> int:
+        return self.recording.unbroken_since(self.agent.id, self.tick)
 
     @cached_property
     def steady_values(self) -> dict[str, Any]:
@@ -82,7 +88,7 @@ class Moment:
 
     def entry(self, id: str) -> "Moment | None":
         """Return the moment when a running node began, which is the first recorded if it began earlier."""
-        began, low, high = self.running.get(id), self.agent.first_tick, self.tick
+        began, low, high = self.running.get(id), max(self.agent.first_tick, self.unbroken_since), self.tick
         if began is None or self.events("enter", node=id):
             return None if began is None else self
         found, stride = self.frame, 1
@@ -90,7 +96,7 @@ class Moment:
             # Gallop back, then halve: most stays are short, and a recording may be long.
             middle = max(high - stride, (low + high) // 2)
             frame = self.recording.frame(self.agent.id, middle)
-            if frame is not None and frame.running.get(id) == began:
+            if frame is not None and frame.tick >= low and frame.running.get(id) == began:
                 found, high, stride = frame, frame.tick, stride * 2
             else:
                 low = middle + 1

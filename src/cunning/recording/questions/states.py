@@ -19,7 +19,7 @@ def why_state(moment: Moment, state: Any) -> str:
     """Say how a state that is active came to be."""
     entry = moment.entry(state.id) or moment
     if not entry.events("enter", node=state.id):
-        begins = "begins" if entry.previous is None else "resumes"
+        begins = "resumes" if entry.tick == entry.unbroken_since or entry.previous else "begins"
         return f"already active when its recording {begins}, at tick {entry.tick}; why is unknown"
     vertex, when = entry.outline.vertices[state.id], moment.when(entry)
     fired = entry.cause("enter", vertex)

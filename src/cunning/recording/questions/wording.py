@@ -39,6 +39,22 @@ def scores(*totals: Any) -> list[str]:
     return [f"{round(number, digits):.10g}" for number in numbers]
 
 
+def seconds_text(seconds: float) -> str:
+    return f"{shown(round(seconds, 2) + 0.0)} s"
+
+
+def is_clamped(consideration: Mapping[str, Any]) -> bool:
+    """Tell whether a `consideration` event's value lay outside its range, which format 1 does not say."""
+    if "min" not in consideration or consideration["normalized"] not in (0, 1):
+        return False
+    try:
+        raw, *bounds = (float(consideration[key]) for key in ("raw", "min", "max"))
+    except (TypeError, ValueError):
+        # A `normalize` function may take any kind of value.
+        return False
+    return not min(bounds) <= raw <= max(bounds)
+
+
 def with_values(reads: Mapping[str, Any]) -> str:
     return f" ({', '.join(f'{text} = {shown(value)}' for text, value in reads.items())})" if reads else ""
 

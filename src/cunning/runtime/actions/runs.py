@@ -287,6 +287,10 @@ class ActionRun(Run[ActionPlan]):
         subscriptions = self.resources.subscriptions if self.resources else ()
         return any(each.request is not None and each.takes(message) for each in subscriptions)
 
+    def waits_for(self) -> dict[str, Any] | None:
+        subscriptions = self.resources.subscriptions if self.resources else ()
+        return {"messages": list({each.name: None for each in subscriptions})} if subscriptions else None
+
     def is_whole(self) -> bool:
         has_its_arguments = not self.plan.expressions or self.function is not self.plan.with_literals
         return self.context is not None and has_its_arguments
@@ -308,11 +312,13 @@ class ActionRun(Run[ActionPlan]):
             subscriptions = self.open_resources().subscriptions
             if not any(each[:2] == (name, request) for each in subscriptions):
                 subscriptions.append(Subscription(name, request, self.brain.deliveries))
+                self.tell_observer("listens")
 
     def unlisten(self, name: str | None, request: object) -> None:
         if self.resources is not None:
             kept = self.resources.subscriptions
             kept[:] = [s for s in kept if name not in (None, s.name) or request not in (None, s.request)]
+            self.tell_observer("listens")
 
     def defer(self, cleanup: Callable[[], object]) -> None:
         if not callable(cleanup):

@@ -153,6 +153,9 @@ class Context(Generic[Agent]):
         """Return the index that a utility selector's `pick` would choose, or `None` if every score is 0."""
         return draw(scores, self._action("pick").evaluated_pick(rule), self._scope.brain.random)
 
+    def _record(self, kind: str, /, **values: Any) -> None:
+        self._run.tell_observer(kind, **values)
+
     def is_free(self, token: object) -> bool:
         """Tell whether a token could be claimed now. To its holder it is free."""
         return is_free(token, self._scope)

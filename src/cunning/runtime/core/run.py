@@ -84,6 +84,11 @@ class Run(Generic[PlanType]):
     def report(self, error: BaseException, owner: str) -> None:
         self.brain.report(error, owner)
 
+    def tell_observer(self, kind: str, /, **values: Any) -> None:
+        """Tell of an event that only a recording has a use for."""
+        if (observer := self.brain.observer) is not None:
+            observer.note(kind, self.plan.id, values)
+
     # What a control call or a turn's command holds up. A step is part of something that must be finished.
 
     def may_start(self) -> bool:
@@ -127,6 +132,13 @@ class Run(Generic[PlanType]):
     def awaits(self, message: Message) -> bool:
         """Tell whether a message answers a request of its own."""
         return False
+
+    def waits_for(self) -> dict[str, Any] | None:
+        """For a recording: return its `seconds`, its `messages`, or a `token` and that token's `holders`."""
+        return None
+
+    def held_tokens(self) -> Sequence[object]:
+        return ()
 
     def turn_marks(self) -> object:
         """Return what tells one idle pass of a turn from the next, besides which runs there are."""

@@ -78,6 +78,8 @@ class ClaimRun(OneChildRun[Plan]):
         if not has_room:
             weaker = [claim for claim in holders if claim.priority < self.priority and not claim.is_safe()]
             if not weaker:
+                if brain.observer is not None and self.queue is None:
+                    self.tell_observer("refused", token=self.token, holders=holders)
                 if self.plan.definition.wait and self.queue is None:
                     self.join(pool.waiting, pool.tickets + 1)
                 return False
@@ -134,6 +136,13 @@ class ClaimRun(OneChildRun[Plan]):
     def stop(self, reason: StopReason) -> None:
         super().stop(reason)
         self.release()
+
+    def waits_for(self) -> dict[str, Any] | None:
+        is_waiting = self.queue is not None and not self.holds
+        return {"token": self.token, "holders": self.pool.holders(self.key)} if is_waiting else None
+
+    def held_tokens(self) -> Sequence[object]:
+        return (self.token,) if self.holds else ()
 
     def is_whole(self) -> bool:
         if self.queue is None:

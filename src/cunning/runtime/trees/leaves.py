@@ -53,6 +53,9 @@ class WaitRun(Run[LeafPlan]):
     def update(self) -> Status:
         return SUCCEEDED if self.brain.now - self.began >= self.seconds - TOLERANCE else RUNNING
 
+    def waits_for(self) -> dict[str, Any]:
+        return {"seconds": self.seconds}
+
 
 class WaitForRun(Run[LeafPlan]):
     __slots__ = ("request", "since")
@@ -79,6 +82,9 @@ class WaitForRun(Run[LeafPlan]):
             self.report(error, self.plan.id)
             return FAILED
         return FAILED if message.failed else SUCCEEDED
+
+    def waits_for(self) -> dict[str, Any]:
+        return {"messages": [self.plan.definition.name]}
 
 
 class InstantRun(Run[Any]):
