@@ -122,7 +122,7 @@ def test_namesakes_are_told_apart_by_id_and_a_lone_agent_needs_no_name(tmp_path)
         ("why RUN --agent ann --tick -1", "leaves out tick -1"),
         (f"why RUN --agent ann --tick {10**30}", "leaves out tick"),
         ("why RUN --agent ann --tick 2 --not Chace", 'did you mean "Chase"?'),
-        ("why RUN --agent ann --not Chase", "give it with --tick"),
+        ("why RUN --not Chace", 'did you mean "Chase"?'),
         ("log THIS", "is not a cunning recording"),
         ("why THIS", "is not a cunning recording"),
         ("log nowhere.db", "does not exist"),

@@ -20,21 +20,22 @@ from .shared.terminal import say
 def why(file: Path, agent: str | None, tick: int | None, absent: str | None) -> None:
     """Explain an agent's choice, or why it did not make another.
 
-    Without --tick, list the flip-flopping, starvation and unheard messages in the recording.
+    Without --tick, --not is about the whole run. With neither, list what looks wrong.
     """
-    if tick is None and absent is not None:
-        raise click.UsageError("--not is about one tick; give it with --tick")
     with opened(file) as recording:
-        if tick is None:
-            _list_findings(recording, agent)
-            return
-        who = named_or_only(recording, agent)
-        if absent is None:
-            answer = questions.why(recording, who, tick)
+        if absent is not None:
+            who = agent if tick is None else named_or_only(recording, agent)
+            _print(questions.why_not(recording, who, tick, absent))
+        elif tick is not None:
+            _print(questions.why(recording, named_or_only(recording, agent), tick))
         else:
-            answer = questions.why_not(recording, who, tick, absent)
-        for line in answer.lines:
-            say(line)
+            _list_findings(recording, agent)
+
+
+def _print(answer: questions.Explanation) -> None:
+    for number, line in enumerate(answer.lines):
+        ticks = [f"{each.agent} at tick {each.tick}" for each in answer.examples if each.line == number]
+        say(f"{line} [see {', '.join(ticks)}]" if ticks else line)
 
 
 def _list_findings(recording: Recording, agent: str | None) -> None:

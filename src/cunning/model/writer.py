@@ -5,7 +5,7 @@ Reading it back gives the same ids, so a tool can work on an archetype without t
 
 import contextlib
 import enum
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ..expressions import Apply, Const, Invoke, Term, missing_function, text_of, walk
@@ -13,11 +13,12 @@ from .blueprint import Blueprint, Unchecked, check
 from .calls import Call, Callee
 from .curves import CURVES
 from .declarations import Variable
-from .definition import Checked, Definition, Field, Node, fields_of, word_of
+from .definition import Checked, Definition, Field, Node, assign, fields_of, word_of
 from .faults import Place
+from .machine import Transition
 from .outline import arguments_of
 from .shapes import Assignments, Child, Expression, Many, Named, OneOf, Part, Shape, Value
-from .utility import Consideration
+from .utility import Consideration, Utility
 
 UNDESCRIBED = Value(optional=True)
 """An argument of a rebuilt action, whose type a description does not keep."""
@@ -34,7 +35,7 @@ _LARGEST_INT = 2**1000
 
 
 def describe(blueprint: Blueprint, built_in: Mapping[str, object]) -> dict[str, Any]:
-    """Return the `asset`, the names of the `functions` it calls, and the arguments of its `actions`."""
+    """Return the `asset`, the `functions` it calls, the arguments of its `actions`, and its `places`."""
     writer = _Writer(built_in)
     asset = {
         "cunning": 1,
@@ -43,7 +44,14 @@ def describe(blueprint: Blueprint, built_in: Mapping[str, object]) -> dict[str, 
         "blackboard": {name: writer.variable(entry) for name, entry in blueprint.blackboard.items()},
         "root": writer.write(Child(), blueprint.root),
     }
-    return {"asset": asset, "actions": writer.actions, "functions": sorted(writer.functions)}
+    places: dict[str, dict[str, list[int | None]]] = {}
+    for key, part in _parts(blueprint):
+        if (place := part._place).line:
+            places.setdefault(place.file, {})[key] = [place.line, place.column]
+        if isinstance(part, Utility) and (place := part._place_of("margin")).line:
+            places.setdefault(place.file, {})[f"{key} margin"] = [place.line, place.column]
+    functions = sorted(writer.functions)
+    return {"asset": asset, "actions": writer.actions, "functions": functions, "places": places}
 
 
 def rebuild(description: Mapping[str, Any], built_in: Mapping[str, object]) -> Blueprint:
@@ -55,7 +63,24 @@ def rebuild(description: Mapping[str, Any], built_in: Mapping[str, object]) -> B
         vars(callee).update(fields=fields, takes_any=False)
     functions = {name: missing_function(name) for name in description["functions"]}
     asset, name, kinds = description["asset"], description["asset"]["name"], {**built_in, **stubs}
-    return check(Unchecked(name, asset, Place(name), functions, kinds=kinds, stand_ins=True))
+    blueprint = check(Unchecked(name, asset, Place(name), functions, kinds=kinds, stand_ins=True))
+    files = description.get("places", {})
+    places = {key: Place(file, *spot) for file, spots in files.items() for key, spot in spots.items()}
+    for key, part in _parts(blueprint):
+        if key in places:
+            margin = places.get(f"{key} margin", places[key])
+            assign(part, _place=places[key], _field_places={"margin": margin})
+    return blueprint
+
+
+def _parts(blueprint: Blueprint) -> Iterator[tuple[str, Definition]]:
+    """Yield all that has an id, and its transitions and considerations, by keys that a rebuilt copy shares."""
+    for id, definition in blueprint.by_id.items():
+        yield id, definition
+        for word, value in arguments_of(definition).items():
+            for index, item in enumerate(value if isinstance(value, tuple) else ()):
+                if isinstance(item, Transition | Consideration):
+                    yield f"{id} {word}.{index}", item
 
 
 class _Writer:

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 from .schema import RecordingError
 
-__all__ = ["Change", "Explanation", "Finding", "RecordingError", "findings", "why", "why_not"]
+__all__ = ["Change", "Example", "Explanation", "Finding", "RecordingError", "findings", "why", "why_not"]
 
 if TYPE_CHECKING:
-    from .questions import Change, Explanation, Finding, findings, why, why_not
+    from .questions import Change, Example, Explanation, Finding, findings, why, why_not
 else:
 
     def __getattr__(name: str) -> object:

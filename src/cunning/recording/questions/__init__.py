@@ -5,12 +5,13 @@ import os
 from collections.abc import Iterator
 
 from ..recording import Recording
-from .answers import Change, Explanation, Finding, said
+from .answers import Change, Example, Explanation, Finding, said
 from .choices import explain_absence, explain_choice, find
 from .moment import Moment
-from .survey import find_all
+from .survey.absence import explain_run
+from .survey.findings import find_all
 
-__all__ = ["Change", "Explanation", "Finding", "findings", "why", "why_not"]
+__all__ = ["Change", "Example", "Explanation", "Finding", "findings", "why", "why_not"]
 
 Source = Recording | str | os.PathLike[str]
 
@@ -22,9 +23,20 @@ def why(recording: Source, agent: str | int, tick: int) -> Explanation:
         return preface + explain_choice(moment)
 
 
-def why_not(recording: Source, agent: str | int, tick: int, name: str) -> Explanation:
-    """Explain why a state, behavior, action or named node was not chosen, and what would change that."""
+def why_not(
+    recording: Source, agent: str | int | None = None, tick: int | None = None, name: str = ""
+) -> Explanation:
+    """Explain why a state, behavior, action or named node was not chosen, and what would change that.
+
+    Without a `tick` the answer is about the whole run, and without an `agent` too, about all of them.
+    """
+    if not name:
+        raise LookupError("say which state, behavior, action or node to ask about, by its `name`")
     with opened_recording(recording) as opened:
+        if tick is None:
+            return explain_run(opened, opened.agents() if agent is None else [opened.agent(agent)], name)
+        if agent is None:
+            raise LookupError("a question about one tick needs an `agent`")
         moment, answer = _moment(opened, agent, tick)
         answers = (explain_absence(moment, wanted) for wanted in find(moment, name))
         return sum({str(each): each for each in answers}.values(), answer)

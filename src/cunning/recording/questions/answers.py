@@ -20,12 +20,23 @@ class Change(NamedTuple):
     """The target that `name` was read of, in a behavior with `for_each`."""
 
 
+class Example(NamedTuple):
+    """A tick on which to see what one line of an answer about a whole run says."""
+
+    line: int
+    """Its index in `lines`."""
+    agent: str
+    agent_id: int
+    tick: int
+
+
 @dataclass
 class Explanation:
     """An answer in words, with the changes that it names."""
 
     lines: list[str] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
+    examples: list[Example] = field(default_factory=list)
 
     def __str__(self) -> str:
         return "\n".join(self.lines)

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from ..frames import Agent
-from ..recording import Recording
-from .answers import Finding
+from ...frames import Agent
+from ...recording import Recording
+from ..answers import Finding
 from .flip_flops import FlipFlops
-from .moment import Moment
+from ..moment import Moment
 from .starvation import Starvation
 from .unheard import Unheard
 

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ... import model
-from ..frames import Agent
-from .answers import Finding
-from .moment import Moment
-from .wording import name_of
+from .... import model
+from ...frames import Agent
+from ..answers import Finding
+from ..moment import Moment
+from ..wording import name_of
 
 FEWEST_SWITCHES = 6
 LONGEST_STAY = 0.55

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ... import model
-from ...model.outline import is_on_path
-from ..frames import Agent, Event
-from .answers import Finding
-from .moment import Moment
-from .replay import restored
-from .wording import scores
+from .... import model
+from ....model.outline import is_on_path
+from ...frames import Agent, Event
+from ..answers import Finding
+from ..moment import Moment
+from ..replay import restored
+from ..wording import scores
 
 SHORTEST_WAIT = 10.0
 """In seconds of game time."""

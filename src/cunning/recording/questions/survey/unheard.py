@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ... import model
-from ...expressions import did_you_mean
-from ...rules.transitions import listens_for, matches, transitions_of
-from ..frames import Agent, Event
-from ..outline import Outline
-from .answers import Finding
-from .moment import Moment
-from .wording import listed
+from .... import model
+from ....expressions import did_you_mean
+from ....rules.transitions import listens_for, matches, transitions_of
+from ...frames import Agent, Event
+from ...outline import Outline
+from ..answers import Finding
+from ..moment import Moment
+from ..wording import listed
 
 
 class Unheard:

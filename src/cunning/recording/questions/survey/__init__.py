@@ -1,0 +1,1 @@
+"""Questions about a whole run: why something never happened, and what looks wrong."""
