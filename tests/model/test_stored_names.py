@@ -84,7 +84,9 @@ def archetype_of(root):
 def digests_of(root):
     """Of the definition as a save knows it, and of the description and the ids that a recording holds."""
     blueprint = archetype_of(root)._blueprint
-    recorded = json.dumps([describe(blueprint, BUILT_IN_NODES), sorted(blueprint.by_id)], sort_keys=True)
+    description = describe(blueprint, BUILT_IN_NODES)
+    del description["places"]  # The first release kept none.
+    recorded = json.dumps([description, sorted(blueprint.by_id)], sort_keys=True)
     return f"{fingerprint(blueprint.root)} {hashlib.sha256(recorded.encode()).hexdigest()[:12]}"
 
 

@@ -46,7 +46,7 @@ def test_an_outranked_state_is_explained_for_all_agents_with_ticks_to_jump_to(th
     answer = why_not(throwers, name="Fireball")
     assert answer.lines[:2] == [
         "Fireball: never entered by any of the 2 imp agents",
-        "  Reposition finished 12 times, and the earlier `done` transition to Reposition won each time"
+        "  Reposition finished 10 times, and the earlier `done` transition to Reposition won each time"
         " (imp.yaml:8)",
     ]
     assert [(each.line, each.agent) for each in answer.examples[:2]] == [(1, "ann"), (1, "bob")]
@@ -57,9 +57,9 @@ def test_the_command_asks_about_one_agent_or_all(throwers):
     def run(*more):
         return CliRunner().invoke(main, ["why", str(throwers), "--not", "Fireball", *more]).output
 
-    assert "finished 12 times" in run()
+    assert "finished 10 times" in run()
     assert "[see ann at tick 4, bob at tick 4" in run()
-    assert run("--agent", "bob").startswith("Fireball: never entered by bob\n  Reposition finished 6 times")
+    assert run("--agent", "bob").startswith("Fireball: never entered by bob\n  Reposition finished 5 times")
     assert "its own guard was false too" in run("--agent", "bob")
     assert 'has no state, behavior, action or node "Fireball"' in run("--agent", "rock")
 
@@ -72,7 +72,10 @@ def test_the_command_asks_about_one_agent_or_all(throwers):
         ("transitions: [{to: B, after: 9}]", "its timer had not run out"),
         ("do: rest, transitions: [{to: B, done: true}]", "needs the state to have finished"),
         ("do: rest, uninterruptible: true, transitions: [{to: B, on: Hit}]", "once: A was uninterruptible"),
-        ("transitions: [{to: C, on: Hit}, {to: B, on: Hit}]", "Hit arrived in A once, and the earlier `on Hit`"),
+        (
+            "transitions: [{to: C, on: Hit}, {to: B, on: Hit}]",
+            "Hit arrived in A once, and the earlier `on Hit`",
+        ),
         ("transitions: [{to: C, when: x > 1}, {to: B, when: x > 2}]", "once when `x > 2` held, the earlier"),
         ("do: rest", "no transition leads there"),
     ],

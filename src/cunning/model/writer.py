@@ -74,7 +74,7 @@ def rebuild(description: Mapping[str, Any], built_in: Mapping[str, object]) -> B
 
 
 def _parts(blueprint: Blueprint) -> Iterator[tuple[str, Definition]]:
-    """Yield all that has an id, and its transitions and considerations, by keys that a rebuilt copy shares."""
+    """Yield all that has an id, with its transitions and considerations, by keys that a copy shares."""
     for id, definition in blueprint.by_id.items():
         yield id, definition
         for word, value in arguments_of(definition).items():

@@ -86,7 +86,9 @@ def _having(recording: Recording, agents: Sequence[Agent], name: str) -> list[Ag
             find(moment, name)
         except LookupError as error:
             errors.append(str(error))
-    raise LookupError("\n".join([e for e in errors if "did you mean" in e] or errors) or "no agent was recorded")
+    raise LookupError(
+        "\n".join([e for e in errors if "did you mean" in e] or errors) or "no agent was recorded"
+    )
 
 
 class _Account:
@@ -114,10 +116,17 @@ class _Account:
             if reason.when:
                 self._show(reason.when, node, f"{indent}    ")
             is_dead_end = not edition.visits(node) and not any(each.when for each in reasons)
-            if reason.blocker and is_dead_end and reason.blocker.id not in self._explained and depth < _DEEPEST:
+            if (
+                reason.blocker
+                and is_dead_end
+                and reason.blocker.id not in self._explained
+                and depth < _DEEPEST
+            ):
                 self.explain(reason.blocker, name_of(reason.blocker), depth + 2)
         if reasons[_MOST_REASONS:]:
-            self._answer.lines.append(f"{indent}  and {counted(len(reasons) - _MOST_REASONS, 'other reason')}")
+            self._answer.lines.append(
+                f"{indent}  and {counted(len(reasons) - _MOST_REASONS, 'other reason')}"
+            )
 
     def _say(self, line: str, when: Tally) -> None:
         number = len(self._answer.lines)
@@ -187,7 +196,9 @@ class _Account:
         sources = listed((name_of(each.source.definition) for each in live or copies), "or")
         start = f"from {sources}{at(written)}"
         if not live:
-            yield _Reason(f"it is reached {start}, which was never entered", Tally(), copies[0].source.definition)
+            yield _Reason(
+                f"it is reached {start}, which was never entered", Tally(), copies[0].source.definition
+            )
             return
 
         def total(*key: Any) -> Tally:
@@ -201,7 +212,9 @@ class _Account:
         if refusals := tests("when", value=False):
             tried = refusals.count + tests("when", value=True).count
             guard = getattr(written.when, "source", written.when)
-            found.append(_Reason(f"{start}, `{guard}` was false in {share(refusals.count, tried, 'test')}", refusals))
+            found.append(
+                _Reason(f"{start}, `{guard}` was false in {share(refusals.count, tried, 'test')}", refusals)
+            )
         if found or others:
             yield from found
         elif written.on and not total("offered"):
@@ -210,10 +223,14 @@ class _Account:
             fate = f"arrived {times(arrivals.count)}, but never then" if arrivals else "never arrived"
             yield _Reason(f"{start} it waits for {listed(written.on, 'or')}, which {fate}", arrivals)
         elif (early := tests("after", value=False)) and not tests("after", value=True):
-            yield _Reason(f"{start}, its timer had not run out in {share(early.count, early.count, 'test')}", early)
+            yield _Reason(
+                f"{start}, its timer had not run out in {share(early.count, early.count, 'test')}", early
+            )
         elif (busy := tests("done", value=False)) and not tests("done", value=True):
             ending = "finished" if written.done is True else written.done
-            yield _Reason(f"{start} it needs the state to have {ending}, which it never had when tested", busy)
+            yield _Reason(
+                f"{start} it needs the state to have {ending}, which it never had when tested", busy
+            )
         else:
             stays = sum((edition.visits(each.source.definition) for each in live), Tally())
             yield _Reason(f"{start}, its transition never got its turn", total("offered") or stays)
@@ -223,12 +240,16 @@ class _Account:
         for (lock,), held in edition.under("held", transition).items():
             holder = name_of(edition.outline.nodes[lock]) if lock in edition.outline.nodes else "something"
             start = f"from {name_of(transition.source.definition)}{at(transition.definition)}"
-            yield _Reason(f"{start}, it was held back {times(held.count)}: {holder} was uninterruptible", held)
+            yield _Reason(
+                f"{start}, it was held back {times(held.count)}: {holder} was uninterruptible", held
+            )
         defeats = edition.under("outranked", transition)
         for winner in dict.fromkeys(winner for winner, _ in defeats):
             lost = edition.total("outranked", transition, winner)
             values = {holds for other, holds in defeats if other is winner}
-            text = in_words(transition, winner, lost.count, edition.chances(transition), holds=values == {True})
+            text = in_words(
+                transition, winner, lost.count, edition.chances(transition), holds=values == {True}
+            )
             note = "; its own guard was false too" if values == {False} else ""
             if None in values and True not in values:
                 note = "; whether its own guard would have held is unknown"
@@ -256,8 +277,13 @@ class _Account:
         needed = "FAILED" if isinstance(parent, SELECTORS) else "SUCCEEDED"
         if is_ordered and last is not None and not edition.tally("ended", last.id, needed):
             text = f"{name_of(last)} comes before it{at(last)}, and never {_ENDS[needed]}"
-            yield _Reason(text, edition.tally("ended", last.id, "FAILED") or edition.tally("running", last.id) or edition.visits(last))
+            yield _Reason(
+                text,
+                edition.tally("ended", last.id, "FAILED")
+                or edition.tally("running", last.id)
+                or edition.visits(last),
+            )
         else:
-            yield _Reason(f"{name_of(parent)}{at(parent)} never got to {name_of(node)}", edition.visits(parent))
-
-
+            yield _Reason(
+                f"{name_of(parent)}{at(parent)} never got to {name_of(node)}", edition.visits(parent)
+            )

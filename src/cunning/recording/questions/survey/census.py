@@ -52,7 +52,9 @@ class Edition:
 
     def under(self, *start: Any) -> dict[tuple[Any, ...], Tally]:
         """Return the tallies whose keys begin so, by the rest of their keys, the most frequent first."""
-        found = [(key[len(start) :], each) for key, each in self.tallies.items() if key[: len(start)] == start]
+        found = [
+            (key[len(start) :], each) for key, each in self.tallies.items() if key[: len(start)] == start
+        ]
         return dict(sorted(found, key=lambda item: -item[1].count))
 
     def total(self, *start: Any) -> Tally:
@@ -62,7 +64,7 @@ class Edition:
         return self.tally("guard", transition.source.definition.id, transition.key, part, value)
 
     def chances(self, transition: ResolvedTransition) -> int:
-        """Count the arrivals or the endings that a transition waits for, or return 0 if it is not that simple."""
+        """Count the arrivals or the endings that a transition waits for, or return 0 if that is unknown."""
         written, state = transition.definition, transition.source
         if written.after is not None or bool(written.on) == bool(written.done):
             return 0
@@ -75,7 +77,9 @@ class Edition:
 
     def visits(self, node: Any) -> Tally:
         """Return when a state, behavior or node was active. Only those of the first two count it exactly."""
-        return self.tally("entered", node.id) or self.total("ended", node.id) or self.tally("running", node.id)
+        return (
+            self.tally("entered", node.id) or self.total("ended", node.id) or self.tally("running", node.id)
+        )
 
     def listeners(self, name: str) -> list[ResolvedTransition]:
         if name not in self._listeners:
@@ -95,10 +99,12 @@ class Census:
         return list(dict.fromkeys(edition for _, edition in sorted(self._by_definition.items())))
 
     def count(self, agents: Iterable[Agent]) -> Iterator[tuple[Edition, Iterator[Moment]]]:
-        """Yield each stretch that an agent spent in one edition. Its moments are counted as they are taken."""
+        """Yield each stretch that an agent spent in one edition. Taking its moments counts them."""
         for agent in agents:
             counter = _Counter()
-            for id, frames in itertools.groupby(self.recording.frames(agent.id), lambda each: each.definition):
+            for id, frames in itertools.groupby(
+                self.recording.frames(agent.id), lambda each: each.definition
+            ):
                 edition = self._edition(id)
                 edition.agents[agent] = None
                 yield edition, counter.count(edition, (Moment(self.recording, agent, f) for f in frames))

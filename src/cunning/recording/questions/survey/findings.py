@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from ...frames import Agent
 from ...recording import Recording
 from ..answers import Finding
-from .flip_flops import FlipFlops
 from ..moment import Moment
+from .flip_flops import FlipFlops
 from .starvation import Starvation
 from .unheard import Unheard
 

@@ -1,4 +1,4 @@
-"""Finds the transitions that were ready when another fired. A brain never tests those, so none is recorded."""
+"""Finds the transitions that were ready when another fired. A brain does not test or record those."""
 
 import functools
 import itertools
@@ -95,8 +95,10 @@ def known_at(moment: Moment, index: int, transition: ResolvedTransition) -> dict
     return known
 
 
-def in_words(loser: ResolvedTransition, winner: ResolvedTransition, lost: int, chances: int, *, holds: bool) -> str:
-    """Say `Reposition finished 12 times, and the earlier ... won each time`. `chances` is 0 if not counted."""
+def in_words(
+    loser: ResolvedTransition, winner: ResolvedTransition, lost: int, chances: int, *, holds: bool
+) -> str:
+    """Say `Reposition finished 12 times, and the earlier ... won each time`. Unknown `chances` are 0."""
     written, source = loser.definition, name_of(loser.source.definition)
     facts = [f"{' or '.join(written.on)} arrived in {source}"] if written.on else []
     if written.done:
