@@ -223,10 +223,27 @@ def test_members_picked_up_at_any_tick_are_traced_exactly_and_decide_as_unwatche
 
 def test_a_member_is_picked_by_its_index_in_a_browser(pack, live_page):
     pack.inputs["distance"][31_337] = 20
-    page, _ = live_page(pack, lambda: pack.tick(1 / 60))
+    page, game = live_page(pack, lambda: pack.tick(1 / 60))
     expect(page.get_by_text("50,000", exact=True)).to_be_visible()
     page.get_by_label("Search agents").fill("31337")
     page.get_by_role("button", name="Wolf 31337").click()
     expect(page.get_by_role("list", name="Inputs")).to_contain_text("distance 20")
     pack.inputs["distance"][31_337] = 10
     expect(page.get_by_text("(distance = 10, sight = 12)")).to_be_visible()
+
+    page.wait_for_url(f"{game.url}#agent={FIRST + 31_337}")
+    page.get_by_label("Search agents").fill("")
+    page.goto(f"{game.url}#agent={FIRST + 40_000}")
+    expect(page.get_by_role("heading", name="Wolf 40000", exact=True)).to_be_visible()
+    page.reload()
+    expect(page.get_by_role("heading", name="Wolf 40000", exact=True)).to_be_visible()
+    expect(page.get_by_role("button", name="Wolf 40000")).to_be_in_viewport()
+
+
+def test_watching_a_member_for_which_a_breakpoint_holds_already_pauses_nothing(game, pack):
+    pack.inputs["distance"] = 5
+    game.watch(FIRST)
+    game.command("add_breakpoint", kind="expression", text="distance < 9")
+    game.frames(2)
+    game.watch(FIRST, FIRST + 1)
+    assert game.frames(2)["live"]["hit"] is None

@@ -14,7 +14,11 @@ blackboard: {hunger: 0}
 root:
   machine:
     states:
-      Doze: {transitions: [{to: Bark, on: Knock}, {to: Beg, when: hunger > 5}]}
+      Doze:
+        transitions:
+          - {to: Bark, on: Knock}
+          - {to: Beg, when: hunger > 5}
+          - {to: Beg, on: Treat, when: message.data.size > 1}
       Bark: {}
       Beg: {}
 """
@@ -96,3 +100,37 @@ def test_when_the_game_quits_the_page_says_so_and_keeps_what_it_showed(kennel):
     kennel.game.close()
     expect(kennel.page.get_by_role("alert")).to_contain_text("The connection is lost")
     expect(kennel.page.get_by_role("list", name="Blackboard")).to_have_text("hunger 0")
+
+
+def test_enter_on_an_unchanged_value_leaves_it_as_it_is(kennel):
+    page, board = kennel.page, kennel.rex.blackboard
+    kept = {"foe": SimpleNamespace(), "spot": (1.0, 2.0), "trail": list(range(99))}
+    board.update(kept)
+    for name in kept:
+        page.get_by_role("button", name=f"Change {name}").click()
+        page.keyboard.press("Enter")
+        expect(page.get_by_label(f"New value of {name}")).to_have_count(0)
+    kennel.game.command("pause")
+    assert all(board[name] is value for name, value in kept.items())
+
+
+def test_the_page_asks_for_a_messages_data_and_shows_the_error_of_one_sent_without(kennel):
+    page, form = kennel.page, kennel.page.locator("form").filter(has_text="Send")
+    page.get_by_role("tab", name="Control").click()
+    page.get_by_label("Message", exact=True).fill("Knok")
+    page.keyboard.press("Enter")
+    expect(form.get_by_role("alert")).to_contain_text('did you mean "Knock"')
+
+    page.get_by_label("Message", exact=True).fill("Treat")
+    expect(page.get_by_label("Data")).to_have_attribute("placeholder", "{size: …}")
+    page.keyboard.press("Enter")
+    expect(form.get_by_role("alert")).to_contain_text("message.data.size")
+    page.get_by_role("button", name="Send anyway").click()
+    expect(page.locator(".top-bar").get_by_role("alert")).to_contain_text("Rex raised AttributeError")
+    expect(page.get_by_role("list", name="Errors")).to_contain_text("size")
+
+    page.get_by_label("Data").fill("{size: 3}")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("button", name="Rex Beg")).to_be_visible()
+    page.get_by_role("button", name="Clear the errors").click()
+    expect(page.get_by_role("alert")).to_have_count(0)

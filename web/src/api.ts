@@ -1,6 +1,6 @@
 // The requests to the debugger's server. The types of its answers are generated from its api.py.
 
-import type { AgentList, Breakpoint, Explanation, Finding, Session } from "./api.generated";
+import type { Agent, AgentList, Breakpoint, Explanation, Finding, Listeners, Session } from "./api.generated";
 import type { Definition, Frame, Scores, Timeline, World } from "./views/api.generated";
 
 export type * from "./api.generated";
@@ -12,16 +12,20 @@ export type Command =
   | { do: "pause" }
   | { do: "resume" }
   | { do: "step" }
-  | ({ do: "add_breakpoint" } & NewBreakpoint)
+  | ({ do: "add_breakpoint"; anyway?: boolean } & NewBreakpoint)
+  | { do: "clear_errors" }
   | { do: "remove_breakpoint"; id: number }
   /** `data` and `value` are text as typed, read as in an asset: `3`, `true`, `north`, `{damage: 5}`. */
-  | { do: "send"; agent: number; name: string; data?: string }
+  | { do: "send"; agent: number; name: string; data?: string; sender?: string; anyway?: boolean }
   | { do: "set"; agent: number; key: string; value: string };
 
 // The client
 
 /** A refusal. Its message is a sentence for the user. */
-export class ApiError extends Error {}
+export class ApiError extends Error {
+  /** 403 is for a wrong token, and 409 for a command that looks mistaken but may be given `anyway`. */
+  status = 400;
+}
 
 const token = new URLSearchParams(location.search).get("token") ?? "";
 
@@ -29,7 +33,7 @@ type Query = Record<string, string | number | undefined>;
 
 export async function request<T>(path: string, init: RequestInit): Promise<T> {
   const response = await fetch(`/api/${path}`, { ...init, headers: { Authorization: `Bearer ${token}` } });
-  if (!response.ok) throw new ApiError(await response.text());
+  if (!response.ok) throw Object.assign(new ApiError(await response.text()), { status: response.status });
   return response.json();
 }
 
@@ -45,9 +49,11 @@ export const getSession = (signal?: AbortSignal) => get<Session>("session", {}, 
 /** From then on, the server answers from the session's `new_run`. */
 export const openNewRun = () => request<boolean>("open_new_run", { method: "POST" });
 
+export const getAgent = (id: number, signal?: AbortSignal) => get<Agent | null>("agent", { id }, signal);
+
 /** Every word of `search` must be in the name, archetype or path. The default `limit` is all of them. */
 export const getAgents = (
-  query: { tick?: number; search?: string; offset?: number; limit?: number },
+  query: { tick?: number; search?: string; offset?: number; limit?: number; current?: number },
   signal?: AbortSignal,
 ) => get<AgentList>("agents", query, signal);
 
@@ -80,6 +86,10 @@ export const getWhyNot = (agent: number, tick: number, name: string, signal?: Ab
 /** This reads whole recordings, so it can take seconds. */
 export const getFindings = (agent?: number, signal?: AbortSignal) =>
   get<Finding[]>("findings", { agent }, signal);
+
+/** Only a live game answers this. */
+export const getListeners = (agent: number, name: string, signal?: AbortSignal) =>
+  get<Listeners>("listeners", { agent, name }, signal);
 
 /** Resolves once the game has carried it out. A bad expression, name or value is an `ApiError`. */
 export const sendCommand = (command: Command) =>

@@ -9,6 +9,8 @@ export interface Answer<Data> {
   data?: Data;
   /** The server's refusal. */
   error?: string;
+  /** Whether this answers an earlier version of the question, while the latest is loading. */
+  isOld?: boolean;
 }
 
 /**
@@ -22,7 +24,9 @@ export function useQuery<Data>(
   load: (signal: AbortSignal) => Promise<Data>,
   delayMs = 0,
 ): Answer<Data> {
-  const [answer, setAnswer] = useState<Answer<Data> & { subject?: typeof subject }>({});
+  const [answer, setAnswer] = useState<Answer<Data> & { subject?: typeof subject; version?: typeof version }>(
+    {},
+  );
   const question = useEffectEvent(() => ({ version, load, delayMs }));
   const wake = useRef<(version: string | number) => void>(null);
 
@@ -42,7 +46,7 @@ export function useQuery<Data>(
         );
         if (result && !signal.aborted) {
           answered = next.version;
-          setAnswer({ ...result, subject });
+          setAnswer({ ...result, subject, version: next.version });
         }
         await new Promise((done) => setTimeout(done, result ? next.delayMs : RETRY_MS));
       }
@@ -58,5 +62,5 @@ export function useQuery<Data>(
     wake.current?.(version);
   }, [version]);
 
-  return answer.subject === subject ? answer : {};
+  return answer.subject === subject ? { ...answer, isOld: answer.version !== version } : {};
 }

@@ -24,11 +24,25 @@ class Hit(TypedDict):
     text: str
 
 
+class CaughtError(TypedDict):  # The first error of its kind since the page sent a message or set a value.
+    agent: int
+    tick: int
+    text: str
+    count: int
+
+
+class Departure(TypedDict):
+    agent: int
+    restarted_at: int | None  # The tick on which the game has since replaced all its directors and crowds.
+
+
 class Live(TypedDict):
     paused: bool
     watched: list[int]  # The agents that are traced: those that a page watches or a breakpoint covers.
     breakpoints: list[Breakpoint]
     hit: Hit | None  # What paused the game, until it goes on.
+    errors: list[CaughtError]
+    departed: list[Departure]  # Of the agents that a page watches.
 
 
 class Session(TypedDict):
@@ -45,18 +59,28 @@ class AgentSummary(TypedDict):
     id: int
     name: str
     archetype: str
-    active: Sequence[str]  # Its innermost paths at the tick asked for; in a live game, now.
+    active: Sequence[str]  # Its innermost paths at the tick asked for.
 
 
 class Agent(AgentSummary):
     first_tick: int | None  # None for a live agent that has not been watched.
     last_tick: int | None
+    is_present: (
+        bool  # Whether `active` is a live agent's now, since it was not watched on the tick asked for.
+    )
 
 
 class AgentList(TypedDict):
     total: int
     matching: int
     agents: list[Agent]  # The slice of the matches that was asked for.
+    place: int | None  # The index of the `current` agent among the matches.
+
+
+class Listeners(TypedDict):  # What an agent's asset makes of a message.
+    names: list[str]  # All that it listens for.
+    reads: list[str]  # As in an expression: "message.data.damage".
+    is_heard: bool
 
 
 class Explanation(TypedDict):

@@ -24,11 +24,15 @@ class RefusalError(Exception):
     """Something that the page asked for cannot be done. The text is for its user."""
 
 
+class DoubtError(RefusalError):
+    """A command looks like a mistake. The page may give it again, with `anyway`."""
+
+
 class Source:
     """Each of `QUESTIONS` is a method here, whose arguments come from the query of `/api/` and its name."""
 
-    QUESTIONS = (
-        *("session", "agents", "definition", "frame", "timeline", "scores", "world"),
+    QUESTIONS: tuple[str, ...] = (
+        *("session", "agent", "agents", "definition", "frame", "timeline", "scores", "world"),
         *("why", "why_not", "findings"),
     )
 
@@ -64,8 +68,13 @@ class Source:
         self._recording, self._scores = recording, ScoreHistory(recording)
         return True
 
-    def agents(self, tick: int = -1, search: str = "", offset: int = 0, limit: int = -1) -> api.AgentList:
-        everyone = self._agents_at(self._ticks().stop - 1 if tick < 0 else tick)
+    def agent(self, id: int) -> api.Agent | None:
+        return next((each for each in self._agents_at(-1) if each["id"] == id), None)
+
+    def agents(
+        self, tick: int = -1, search: str = "", offset: int = 0, limit: int = -1, current: int = -1
+    ) -> api.AgentList:
+        everyone = self._agents_at(tick)
         wanted = search.casefold().split()
 
         def matches(agent: api.Agent) -> bool:
@@ -74,7 +83,8 @@ class Source:
 
         found = list(filter(matches, everyone))
         shown = found[offset : None if limit < 0 else offset + limit]
-        return {"total": len(everyone), "matching": len(found), "agents": shown}
+        place = next((index for index, each in enumerate(found) if each["id"] == current), None)
+        return {"total": len(everyone), "matching": len(found), "agents": shown, "place": place}
 
     def definition(self, id: int) -> views.Definition:
         if not self._recording._rows("SELECT id FROM definitions WHERE id = ?", id):
@@ -102,10 +112,10 @@ class Source:
         return {"agents": agents, "shapes": list(filter(None, shapes))}
 
     def why(self, agent: int, tick: int) -> api.Explanation:
-        return {"lines": questions.why(self._recording, agent, tick).lines}
+        return {"lines": questions.why(self._recording, agent, self._recorded(tick)).lines}
 
     def why_not(self, agent: int, tick: int, name: str) -> api.Explanation:
-        return {"lines": questions.why_not(self._recording, agent, tick, name).lines}
+        return {"lines": questions.why_not(self._recording, agent, self._recorded(tick), name).lines}
 
     def findings(self, agent: int = -1) -> list[api.Finding]:
         return [
@@ -129,16 +139,23 @@ class Source:
         """Most agents think on every tick, and that frame is the quickest to find."""
         return next(self._recording.frames(agent, tick, tick), None) or self._recording.frame(agent, tick)
 
+    def _recorded(self, tick: int) -> int:
+        """A live game's last tick may be one on which no watched agent thought."""
+        return min(tick, self._recording.last_tick) if tick in self._ticks() else tick
+
     def _ticks(self) -> range:
         return range(self._recording.first_tick, self._recording.last_tick + 1)
 
     def _agents_at(self, tick: int) -> list[api.Agent]:
+        """A tick below 0 is the last."""
+        tick = self._ticks().stop - 1 if tick < 0 else tick
         active = dict(self._recording._rows(_ACTIVE_AT, tick, tick))
-        return [listed(each, json.loads(active.get(each.id) or "[]")) for each in self._recording.agents()]
+        return [_listed(each, json.loads(active.get(each.id) or "[]")) for each in self._recording.agents()]
 
 
-def listed(agent: Agent, active: list[str]) -> api.Agent:
-    return {**_summary(agent, active), "first_tick": agent.first_tick, "last_tick": agent.last_tick}
+def _listed(agent: Agent, active: list[str]) -> api.Agent:
+    first, last = agent.first_tick, agent.last_tick
+    return {**_summary(agent, active), "first_tick": first, "last_tick": last, "is_present": False}
 
 
 def _summary(agent: Agent, active: list[str]) -> api.AgentSummary:

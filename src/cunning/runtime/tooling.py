@@ -16,7 +16,7 @@ from .core.archetype import Archetype, Table, function_table
 from .core.plan import Plan, Program
 from .core.reloading import Signature
 from .core.rng import GOLDEN_GAMMA, Rng, checked_seed
-from .core.run import Run, walk
+from .core.run import RootScope, Run, walk
 from .core.spatial import SpatialIndex
 from .core.ticking import HOOKED, Runner, checked_dt, milliseconds_warning, raise_together
 from .core.trace import logger
@@ -30,7 +30,7 @@ from .saves.values import Packer, Unpacker
 __all__ = ["GOLDEN_GAMMA", "NODES", "ActionPlan", "ActionRun", "Packer", "Plan", "Program", "Rng", "Run"]
 __all__ += ["ShapeName", "Signature", "Table", "action_table", "check_shape", "checked_dt", "checked_seed"]
 __all__ += ["function_table", "logger", "milliseconds_warning", "raise_together", "step_source", "walk"]
-__all__ += ["SpatialIndex"]
+__all__ += ["RootScope", "SpatialIndex"]
 
 Hook = Callable[[], None]
 

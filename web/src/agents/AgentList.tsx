@@ -20,22 +20,39 @@ export function focusSearch() {
 
 interface Props {
   tick: number;
+  /** Whether the playhead follows a live game, which is always a little past the page's tick. */
+  isPresent: boolean;
   version: string;
   current: number | null;
   live: Live | null;
   onPick(agent: Agent): void;
 }
 
-export function AgentList({ tick, version, current, live, onPick }: Props) {
+export function AgentList({ tick, isPresent, version, current, live, onPick }: Props) {
   const [search, setSearch] = useState("");
   const [page, setPage] = useState(0);
-  const [revealed, setRevealed] = useState({ agent: -1, row: -1 });
+  const [revealed, setRevealed] = useState({ occasion: "", row: -1 });
+  const hit = live?.hit ? `${live.hit.agent} ${live.hit.tick}` : "";
+  const [seenHit, setSeenHit] = useState({ hit, count: 0 });
+  if (hit !== seenHit.hit) setSeenHit({ hit, count: seenHit.count + (hit ? 1 : 0) });
+  const occasion = `${current} ${seenHit.count}`;
   const offset = Math.max(0, page - 1) * PAGE;
-  const { data, error } = useQuery(
+  const { data, error, isOld } = useQuery(
     "agents",
-    `${version} ${offset} ${search}`,
+    `${version} ${isPresent} ${occasion} ${offset} ${search}`,
     async (signal) => ({
-      ...(await getAgents({ tick, search, offset, limit: 4 * PAGE }, signal)),
+      ...(await getAgents(
+        {
+          tick: isPresent ? undefined : tick,
+          search,
+          offset,
+          limit: 4 * PAGE,
+          current: current ?? undefined,
+        },
+        signal,
+      )),
+      occasion,
+      tick,
       offset,
       search,
     }),
@@ -43,8 +60,11 @@ export function AgentList({ tick, version, current, live, onPick }: Props) {
   );
 
   const place = data?.agents.findIndex(({ id }) => id === current) ?? -1;
-  if (data && current !== null && current !== revealed.agent)
-    setRevealed({ agent: current, row: place < 0 ? -1 : data.offset + place });
+  if (data?.occasion === occasion && data.search === search && revealed.occasion !== occasion) {
+    // A search must not hide the agent that has just hit a breakpoint.
+    if (data.place === null && search && live?.hit?.agent === current) setSearch("");
+    else setRevealed({ occasion, row: data.place ?? -1 });
+  }
 
   function onKeyDown(event: KeyboardEvent) {
     if (!data || !["ArrowDown", "ArrowUp"].includes(event.key)) return;
@@ -55,7 +75,7 @@ export function AgentList({ tick, version, current, live, onPick }: Props) {
 
   function row(index: number) {
     const agent = data?.agents[index - data.offset];
-    if (!agent) return <div key={`awaited ${index}`} style={{ height: ROW_HEIGHT }} />;
+    if (!data || !agent) return <div key={`awaited ${index}`} style={{ height: ROW_HEIGHT }} />;
     return (
       <button
         key={agent.id}
@@ -64,12 +84,13 @@ export function AgentList({ tick, version, current, live, onPick }: Props) {
         style={{ height: ROW_HEIGHT }}
         aria-current={agent.id === current}
         data-absent={!agent.active.length}
+        data-present={agent.is_present}
         data-watched={live?.watched.includes(agent.id)}
         title={`${agent.name} (${agent.archetype} #${agent.id})\n${paths(agent.active)}`}
         onClick={() => onPick(agent)}
         onKeyDown={onKeyDown}
       >
-        <span className="agent-name clip">{agent.name}</span> <Path agent={agent} tick={tick} />
+        <span className="agent-name clip">{agent.name}</span> <Path agent={agent} tick={data.tick} />
       </button>
     );
   }
@@ -78,7 +99,11 @@ export function AgentList({ tick, version, current, live, onPick }: Props) {
     data &&
     (data.matching < data.total ? `${count(data.matching)} of ${count(data.total)}` : count(data.total));
   return (
-    <Panel label="Agents" tools={<span className="agents-tally faint">{tally}</span>}>
+    <Panel
+      label="Agents"
+      isOld={isOld && !isPresent}
+      tools={<span className="agents-tally faint">{tally}</span>}
+    >
       <label className="agents-search">
         <Icon name="search" />
         <input
@@ -97,12 +122,16 @@ export function AgentList({ tick, version, current, live, onPick }: Props) {
           }}
         />
       </label>
+      {data?.agents.some((agent) => agent.is_present) && (
+        <p className="agents-note faint">Those not watched on this tick are shown as they are now.</p>
+      )}
       {data?.matching ? (
         <VirtualList
           key={data.search}
           length={data.matching}
           rowHeight={ROW_HEIGHT}
           reveal={revealed.row}
+          occasion={revealed.occasion}
           onScroll={(top) => setPage(Math.floor(top / PAGE))}
         >
           {row}
@@ -126,6 +155,7 @@ function Path({ agent, tick }: { agent: Agent; tick: number }) {
   const name = lastName(path);
   return (
     <span className="agent-path">
+      {agent.is_present && <span className="faint">now </span>}
       <span className="agent-outer clip faint">{paths([path.slice(0, -name.length)])}</span>
       <span className="clip">
         {name}

@@ -62,7 +62,7 @@ export function BrainPanel(props: Props) {
   );
 
   return (
-    <Panel label="Brain" head={head} canEnlarge>
+    <Panel label="Brain" head={head} canEnlarge isOld={answer.isOld || (!!kept && kept !== moment)}>
       {kept ? (
         <>
           <div className="brain-view" data-hidden={tab !== "Graph"} inert={tab !== "Graph"}>

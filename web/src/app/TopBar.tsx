@@ -41,7 +41,10 @@ export function TopBar({ link, session, onEdit, onHelp, children }: Props) {
       </span>
       {link.isLost ? (
         <p className="top-alert clip" role="alert" data-tone="danger">
-          {link.refusal ?? "The connection is lost. This is the last that was seen; trying again…"}
+          {link.refusal ??
+            `The connection is lost, and this is the last that was seen. If the ${
+              session.live ? "game" : "debugger"
+            } has restarted, open the new address that it printed.`}
         </p>
       ) : (
         children

@@ -2,7 +2,7 @@
 
 import { useEffect, useEffectEvent, useMemo, useState } from "react";
 import { AgentList, focusSearch } from "../agents/AgentList";
-import { type Agent, type Finding, getTimeline, type Session } from "../api";
+import { type Agent, getTimeline, type Session } from "../api";
 import { Inspector } from "../inspector/Inspector";
 import { Values } from "../inspector/Values";
 import { GameButtons } from "../live/GameButtons";
@@ -31,12 +31,12 @@ const MOUSE: [string, string][] = [
   ["Wheel", "Zoom the timeline, graph or world"],
   ["Shift + wheel", "Pan the timeline"],
   ["Double-click its bar", "Zoom to one state's stay"],
-  ["Click a state or behavior", "Ask why not"],
+  ["Click a state, behavior or node", "Ask why not"],
 ];
 
 export function Workspace({ link, session }: { link: Link; session: Session }) {
   const { first_tick: first, last_tick: last, live } = session;
-  const [agent, setAgent] = useAgent(link.revision);
+  const [{ agent, hasTick, missing }, setAgent] = useAgent(link.revision);
   const [selected, setSelected] = useState<string | null>(null);
   const [isHelping, setHelping] = useState(false);
   const playhead = usePlayhead(session);
@@ -59,7 +59,13 @@ export function Workspace({ link, session }: { link: Link; session: Session }) {
   const timelineHeight = useMemo(() => heightFor(timeline.data), [timeline.data]);
 
   usePlayback(playhead, moment?.frame.dt);
-  useAddress(id, live ? null : tick);
+  const isFollowingTheGame = playhead.mode === "following" && !live?.paused;
+  const isMoving = isFollowingTheGame || playhead.mode === "playing";
+  useAddress(id, isFollowingTheGame ? null : tick, (linked, linkedTick) => {
+    if (linked !== null) setAgent(linked, linkedTick !== null);
+    if (linkedTick !== null) seek(linkedTick);
+    else if (live) playhead.toEnd();
+  });
 
   useEffect(() => {
     document.title = `${session.title} · cunning debugger`;
@@ -78,18 +84,18 @@ export function Workspace({ link, session }: { link: Link; session: Session }) {
   const meet = useEffectEvent((picked: Agent) => {
     // On the tick of its spawning, nothing runs yet.
     const nearest = Math.min(Math.max(tick, (picked.first_tick ?? 0) + 1), picked.last_tick ?? tick);
+    link.watch(picked.id);
+    if (hasTick) return;
     if (live && !live.watched.includes(picked.id)) playhead.toEnd();
     else if (!live && nearest !== tick) seek(nearest);
-    link.watch(picked.id);
   });
   useEffect(() => {
     if (agent) meet(agent);
   }, [agent]);
 
-  function showFinding(finding: Finding) {
-    if (finding.agent !== id) setAgent(finding.agent);
-    setSelected(finding.node);
-    seek(finding.first_tick);
+  function visit(other: number, at: number) {
+    if (other !== id) setAgent(other, true);
+    seek(at);
   }
 
   function toChange(forward: boolean) {
@@ -140,9 +146,14 @@ export function Workspace({ link, session }: { link: Link; session: Session }) {
   useShortcuts(shortcuts);
 
   return (
-    <main className="app">
+    <main className="app" data-moving={isMoving}>
       <TopBar link={link} session={session} onEdit={edit} onHelp={() => setHelping(true)}>
-        {game && <GameButtons game={game} />}
+        {game && <GameButtons game={game} agent={agent} onVisit={visit} />}
+        {missing !== null && (
+          <p className="top-alert clip" role="alert" data-tone="warning">
+            There is no agent #{missing}.
+          </p>
+        )}
       </TopBar>
       <div className="workspace">
         <Split label="Height of the timeline" direction="column" sized="second" initial={timelineHeight}>
@@ -154,8 +165,15 @@ export function Workspace({ link, session }: { link: Link; session: Session }) {
               initial="clamp(220px, 17%, 320px)"
             >
               <Split label="Height of the values" direction="column" sized="second" initial="52%">
-                <AgentList tick={tick} version={version} current={id} live={live} onPick={setAgent} />
-                <Values moment={moment} game={game} />
+                <AgentList
+                  tick={tick}
+                  isPresent={playhead.mode === "following"}
+                  version={version}
+                  current={id}
+                  live={live}
+                  onPick={setAgent}
+                />
+                <Values moment={moment} isOld={!!answer.isOld} game={game} />
               </Split>
               <Split
                 label="Width of the answers"
@@ -178,11 +196,12 @@ export function Workspace({ link, session }: { link: Link; session: Session }) {
                   <Inspector
                     agent={agent}
                     moment={moment}
+                    isOld={!!answer.isOld}
                     game={game}
                     selected={selected}
                     onSelect={setSelected}
                     onSeek={seek}
-                    onFinding={showFinding}
+                    onVisit={visit}
                   />
                   <WorldPanel tick={tick} version={version} current={id} onPick={setAgent} />
                 </Split>

@@ -1,9 +1,9 @@
 /** Keeps the file, the agent and the tick in the address, so that a reload or a link comes back to them. */
 
-import { useEffect, useSyncExternalStore } from "react";
+import { useEffect, useEffectEvent, useRef, useSyncExternalStore } from "react";
 
 /** Browsers limit how often the address may change. */
-const SETTLE_MS = 250;
+const WRITE_EVERY_MS = 300;
 
 function onMove(listener: () => void) {
   addEventListener("popstate", listener);
@@ -19,16 +19,43 @@ export function go(place: { edit?: string; part?: string }, hash = location.hash
   dispatchEvent(new PopStateEvent("popstate"));
 }
 
-export function fromAddress(name: "agent" | "tick"): number | null {
-  const text = new URLSearchParams(location.hash.slice(1)).get(name) ?? "";
+export function fromAddress(name: "agent" | "tick", hash = location.hash): number | null {
+  const text = new URLSearchParams(hash.slice(1)).get(name) ?? "";
   return /^\d+$/.test(text) ? Number(text) : null;
 }
 
-export function useAddress(agent: number | null, tick: number | null) {
+/** Keeps the address on an agent and a tick, and tells of a link that is pasted over it. */
+export function useAddress(
+  agent: number | null,
+  tick: number | null,
+  onLink: (agent: number | null, tick: number | null) => void,
+) {
+  const timer = useRef<number>(undefined);
+  const write = useEffectEvent(() => {
+    timer.current = undefined;
+    if (agent !== null)
+      history.replaceState(null, "", tick === null ? `#agent=${agent}` : `#agent=${agent}&tick=${tick}`);
+  });
+  // A timer that began again at each change would never run out while the playhead moves.
+  const writeSoon = useEffectEvent(() => {
+    timer.current ??= setTimeout(() => write(), WRITE_EVERY_MS);
+  });
+  const follow = useEffectEvent(({ newURL }: HashChangeEvent) => {
+    const { hash } = new URL(newURL);
+    onLink(fromAddress("agent", hash), fromAddress("tick", hash));
+    clearTimeout(timer.current);
+    timer.current = undefined;
+    writeSoon();
+  });
+
+  // biome-ignore lint/correctness/useExhaustiveDependencies: these are what is written
+  useEffect(() => writeSoon(), [agent, tick]);
   useEffect(() => {
-    if (agent === null) return;
-    const hash = tick === null ? `#agent=${agent}` : `#agent=${agent}&tick=${tick}`;
-    const timer = setTimeout(() => history.replaceState(null, "", hash), SETTLE_MS);
-    return () => clearTimeout(timer);
-  }, [agent, tick]);
+    const listener = (event: HashChangeEvent) => follow(event);
+    addEventListener("hashchange", listener);
+    return () => {
+      removeEventListener("hashchange", listener);
+      clearTimeout(timer.current);
+    };
+  }, []);
 }

@@ -8,6 +8,8 @@ export interface Moment {
   agent: number;
   /** The tick that was asked for. The frame is older if the agent did not think then. */
   tick: number;
+  /** Changes with the tick, and when a paused game changes that tick. */
+  version: string;
   frame: Frame;
   definition: Definition;
 }
@@ -20,6 +22,6 @@ export function useMoment(agent: number | null, tick: number, version: string): 
     if (agent === null || !frame) return null;
     const definition = definitions.get(frame.definition) ?? (await getDefinition(frame.definition, signal));
     definitions.set(frame.definition, definition);
-    return { agent, tick, frame, definition };
+    return { agent, tick, version, frame, definition };
   });
 }

@@ -32,11 +32,15 @@ export interface Link extends State {
 
 const lost =
   (error: unknown) =>
-  (old: State): State => ({
-    ...old,
-    isLost: true,
-    refusal: error instanceof ApiError ? error.message : null,
-  });
+  (old: State): State => ({ ...old, isLost: true, refusal: refusalIn(error, old.session) });
+
+function refusalIn(error: unknown, session: Session | null): string | null {
+  if (!(error instanceof ApiError)) return null;
+  if (error.status !== 403 || !session) return error.message;
+  // The token was right before, so another server has taken the port.
+  const who = session.live ? "game" : "debugger";
+  return `The ${who} has restarted, and this page shows the run before. Open the new address that it printed.`;
+}
 
 export function useSession(): Link {
   const [state, setState] = useState<State>({ session: null, revision: 0, isLost: false, refusal: null });

@@ -2,7 +2,7 @@
 
 import "./inspector.css";
 import { useState } from "react";
-import type { Agent, Finding } from "../api";
+import type { Agent } from "../api";
 import type { Moment } from "../app/useMoment";
 import { Controls } from "../live/Controls";
 import type { Game } from "../live/useGame";
@@ -18,14 +18,16 @@ type Tab = (typeof TABS)[number];
 interface Props {
   agent: Agent | null;
   moment: Moment | null;
+  /** Whether the moment is still that of an earlier place of the playhead. */
+  isOld: boolean;
   game: Game | null;
   selected: string | null;
   onSelect(id: string | null): void;
   onSeek(tick: number): void;
-  onFinding(finding: Finding): void;
+  onVisit(agent: number, tick: number): void;
 }
 
-export function Inspector({ agent, moment, game, selected, onSelect, onSeek, onFinding }: Props) {
+export function Inspector({ agent, moment, isOld, game, selected, onSelect, onSeek, onVisit }: Props) {
   const [tab, setTab] = useState<Tab>("Why");
   // The search is slow, so it begins when the tab is first opened and outlives a visit to another.
   const [wantsFindings, setWantsFindings] = useState(false);
@@ -42,19 +44,33 @@ export function Inspector({ agent, moment, game, selected, onSelect, onSeek, onF
       label="Inspector"
       head={<Tabs<Tab> names={names} current={tab} counts={counts} onChange={setTab} />}
       canEnlarge
+      isOld={isOld && tab === "Events"}
     >
       {isEmpty && <Notice title="Nothing to show" />}
       {tab === "Why" && moment && (
-        <Why moment={moment} selected={selected} onSelect={onSelect} onSeek={onSeek} />
+        <Why moment={moment} isOld={isOld} selected={selected} onSelect={onSelect} onSeek={onSeek} />
       )}
       {tab === "Events" && moment && <Events moment={moment} onSelect={onSelect} />}
       {wantsFindings && agent && (
         <div style={{ display: tab === "Findings" ? "contents" : "none" }}>
-          <Findings agent={agent} isLive={!!game} onFinding={onFinding} />
+          <Findings
+            agent={agent}
+            isLive={!!game}
+            onFinding={(finding) => {
+              onSelect(finding.node);
+              onVisit(finding.agent, finding.first_tick);
+            }}
+          />
         </div>
       )}
       {tab === "Control" && game && agent && (
-        <Controls game={game} agent={agent} definition={moment?.definition} selected={selected} />
+        <Controls
+          game={game}
+          agent={agent}
+          definition={moment?.definition}
+          selected={selected}
+          onVisit={onVisit}
+        />
       )}
     </Panel>
   );

@@ -10,9 +10,15 @@ import { IconButton } from "../ui/Icon";
 import { Notice, Panel } from "../ui/Panel";
 import { brief } from "../words";
 
-export function Values({ moment, game }: { moment: Moment | null; game: Game | null }) {
+interface Props {
+  moment: Moment | null;
+  isOld: boolean;
+  game: Game | null;
+}
+
+export function Values({ moment, isOld, game }: Props) {
   return (
-    <Panel label="Values">
+    <Panel label="Values" isOld={isOld}>
       {moment ? (
         <Tables key={moment.agent} moment={moment} game={game} />
       ) : (
@@ -23,7 +29,8 @@ export function Values({ moment, game }: { moment: Moment | null; game: Game | n
 }
 
 function Tables({ moment: { agent, frame, definition }, game }: { moment: Moment; game: Game | null }) {
-  const [editing, setEditing] = useState<string | null>(null);
+  // `text` is what the box began with. It is only a picture of the value, and so must never be sent back.
+  const [editing, setEditing] = useState<{ name: string; text: string } | null>(null);
   const inputs = new Map(Object.entries(frame.inputs));
   const declared = new Map(
     [...definition.inputs, ...definition.blackboard].map((entry) => [entry.name, entry]),
@@ -58,25 +65,27 @@ function Tables({ moment: { agent, frame, definition }, game }: { moment: Moment
             <Entry name={name} value={value} declared={declared.get(name)} />
             {game && (
               <IconButton
-                icon={editing === name ? "close" : "edit"}
+                icon={editing?.name === name ? "close" : "edit"}
                 label={`Change ${name}`}
-                onClick={() => setEditing(editing === name ? null : name)}
+                onClick={() =>
+                  setEditing(editing?.name === name ? null : { name, text: JSON.stringify(value) })
+                }
               />
             )}
-            {game && editing === name && (
+            {game && editing?.name === name && (
               <CommandForm
                 button="Set"
-                onSubmit={(field) =>
-                  game
-                    .command({ do: "set", agent, key: name, value: field("value") })
-                    .then(() => setEditing(null))
-                }
+                onSubmit={async (field) => {
+                  if (field("value") !== editing.text)
+                    await game.command({ do: "set", agent, key: name, value: field("value") });
+                  setEditing(null);
+                }}
               >
                 <input
                   className="grow mono"
                   name="value"
                   aria-label={`New value of ${name}`}
-                  defaultValue={JSON.stringify(value)}
+                  defaultValue={editing.text}
                   required
                   autoComplete="off"
                   ref={selectOnce}

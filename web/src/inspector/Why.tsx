@@ -3,7 +3,8 @@
 import { useMemo } from "react";
 import { type Explanation, getWhy, getWhyNot } from "../api";
 import type { Moment } from "../app/useMoment";
-import { outlineOf } from "../outline";
+import { isChoice, outlineOf } from "../outline";
+import { OldTag } from "../ui/Panel";
 import { type Answer, useQuery } from "../useQuery";
 import { Sentence } from "./Sentence";
 
@@ -11,39 +12,34 @@ const DELAY_MS = 200;
 
 interface Props {
   moment: Moment;
+  isOld: boolean;
   selected: string | null;
   onSelect(id: string | null): void;
   onSeek(tick: number): void;
 }
 
-export function Why({ moment, selected, onSelect, onSeek }: Props) {
-  const { agent, definition } = moment;
-  const { tick } = moment.frame;
-  const { parts, choices } = outlineOf(definition);
-  // A node of a tree stands for the state or behavior around it.
-  const other =
-    choices.find(({ id }) => id === selected) ??
-    choices.find(({ path }) => path === parts.get(selected ?? "")?.path);
-  const why = useQuery(agent, tick, (signal) => getWhy(agent, tick, signal), DELAY_MS);
+export function Why({ moment, isOld, selected, onSelect, onSeek }: Props) {
+  const { agent, definition, tick, version } = moment;
+  const part = outlineOf(definition).parts.get(selected ?? "");
+  const other = part?.kind === "history" ? undefined : part;
+  const dated = (answer: Explanation) => ({ ...answer, tick });
+  const why = useQuery(agent, version, (signal) => getWhy(agent, tick, signal).then(dated), DELAY_MS);
   const whyNot = useQuery(
     other ? `${agent} ${other.id}` : null,
-    tick,
-    (signal) => getWhyNot(agent, tick, other?.id ?? "", signal),
+    version,
+    (signal) => getWhyNot(agent, tick, other?.id ?? "", signal).then(dated),
     DELAY_MS,
   );
-  const options = useMemo(
-    () =>
-      choices.map(({ id, path }) => (
-        <option key={id} value={id}>
-          {path}
-        </option>
-      )),
-    [choices],
-  );
+  const options = useMemo(() => {
+    const { parts, choices } = outlineOf(definition);
+    // A tree has no states or behaviors to offer, but it has actions.
+    const offered = choices.length ? choices : [...parts.values()].filter(({ kind }) => kind === "action");
+    return other && !offered.includes(other) ? [other, ...offered] : offered;
+  }, [definition, other]);
 
   return (
     <div className="scroll">
-      {choices.length > 0 && (
+      {options.length > 0 && (
         <section className="why-not" aria-label="Why not" data-asked={!!other}>
           <label>
             Why not
@@ -52,33 +48,47 @@ export function Why({ moment, selected, onSelect, onSeek }: Props) {
               value={other?.id ?? ""}
               onChange={(event) => onSelect(event.target.value || null)}
             >
-              <option value="">select a state or behavior…</option>
-              {options}
+              <option value="">select a state, behavior or node…</option>
+              {options.map((each) => (
+                <option key={each.id} value={each.id}>
+                  {isChoice(each) ? each.path : each.label}
+                </option>
+              ))}
             </select>
           </label>
-          {other && <Lines answer={whyNot} onSeek={onSeek} />}
+          {other && <Lines answer={whyNot} isOld={isOld} onSeek={onSeek} />}
         </section>
       )}
       <section aria-label="Why">
-        <Lines answer={why} onSeek={onSeek} />
+        <Lines answer={why} isOld={isOld} onSeek={onSeek} />
       </section>
     </div>
   );
 }
 
-function Lines({ answer, onSeek }: { answer: Answer<Explanation>; onSeek(tick: number): void }) {
-  if (!answer.data) return <p className="why-lines faint">{answer.error ?? "Asking…"}</p>;
+interface LinesProps {
+  answer: Answer<Explanation & { tick: number }>;
+  /** Whether even the question is out of date. */
+  isOld: boolean;
+  onSeek(tick: number): void;
+}
+
+function Lines({ answer: { data, error, isOld: isLate }, isOld, onSeek }: LinesProps) {
+  if (!data) return <p className="why-lines faint">{(!isOld && !isLate && error) || "Asking…"}</p>;
   return (
-    <ul className="why-lines">
-      {answer.data.lines.map((line, index) => {
-        const indent = line.length - line.trimStart().length;
-        return (
-          // biome-ignore lint/suspicious/noArrayIndexKey: lines may repeat
-          <li key={index} data-inner={indent > 0} style={{ marginLeft: Math.max(0, indent - 2) * 5 }}>
-            <Sentence text={line.trimStart()} onSeek={onSeek} />
-          </li>
-        );
-      })}
-    </ul>
+    <div className="why-answer">
+      {(isOld || isLate) && <OldTag tick={data.tick} />}
+      <ul className="why-lines" aria-busy={isOld || isLate}>
+        {data.lines.map((line, index) => {
+          const indent = line.length - line.trimStart().length;
+          return (
+            // biome-ignore lint/suspicious/noArrayIndexKey: lines may repeat
+            <li key={index} data-inner={indent > 0} style={{ marginLeft: Math.max(0, indent - 2) * 5 }}>
+              <Sentence text={line.trimStart()} onSeek={onSeek} />
+            </li>
+          );
+        })}
+      </ul>
+    </div>
   );
 }

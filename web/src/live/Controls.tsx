@@ -6,6 +6,7 @@ import { isChoice, outlineOf } from "../outline";
 import { Icon, IconButton } from "../ui/Icon";
 import { several } from "../words";
 import { CommandForm } from "./CommandForm";
+import { SendForm } from "./SendForm";
 import type { Game } from "./useGame";
 
 type Kind = NewBreakpoint["kind"];
@@ -22,9 +23,10 @@ interface Props {
   agent: Agent;
   definition: Definition | undefined;
   selected: string | null;
+  onVisit(agent: number, tick: number): void;
 }
 
-export function Controls({ game, agent, definition, selected }: Props) {
+export function Controls({ game, agent, definition, selected, onVisit }: Props) {
   const [kind, setKind] = useState<Kind>("state");
   const [text, setText] = useState("");
   const [forAll, setForAll] = useState(false);
@@ -39,14 +41,10 @@ export function Controls({ game, agent, definition, selected }: Props) {
     setText(part.path);
   }
 
-  const add = () =>
+  const add = (_: unknown, anyway: boolean) =>
     game
-      .command({ do: "add_breakpoint", kind, text: text.trim(), agent: forAll ? null : agent.id })
+      .command({ do: "add_breakpoint", kind, text: text.trim(), agent: forAll ? null : agent.id, anyway })
       .then(() => setText(""));
-  const send = (name: string, data: string) =>
-    game
-      .command({ do: "send", agent: agent.id, name, data: data || undefined })
-      .then(() => `Sent ${name}. It arrives on the next tick.`);
 
   return (
     <div className="scroll">
@@ -102,38 +100,38 @@ export function Controls({ game, agent, definition, selected }: Props) {
         ))}
       </ul>
       <h3 className="section">Send {agent.name} a message</h3>
-      <CommandForm button="Send" onSubmit={(field) => send(field("name"), field("data"))}>
-        <input
-          className="grow"
-          name="name"
-          aria-label="Message"
-          placeholder="Name"
-          list="known-message"
-          required
-          autoComplete="off"
-        />
-        <input
-          className="grow"
-          name="data"
-          aria-label="Data"
-          placeholder="Data: {damage: 5}"
-          autoComplete="off"
-        />
-      </CommandForm>
+      <SendForm game={game} agent={agent.id} definition={definition?.id} />
+      {game.errors.length > 0 && (
+        <>
+          <h3 className="section">Errors</h3>
+          <ul aria-label="Errors">
+            {game.errors.map((error) => (
+              <li key={`${error.tick} ${error.text}`}>
+                <button
+                  type="button"
+                  className="event"
+                  data-tone="danger"
+                  onClick={() => onVisit(error.agent, error.tick)}
+                >
+                  <span className="tag">{error.tick}</span>{" "}
+                  <span className="grow">
+                    {error.text} <span className="faint">{several(error.count, "time")}</span>
+                  </span>
+                </button>
+              </li>
+            ))}
+          </ul>
+        </>
+      )}
       {suggestions}
     </div>
   );
 }
 
 function Suggestions({ definition }: { definition: Definition }) {
-  const { choices, parts } = outlineOf(definition);
-  const transitions = [...parts.values()].flatMap((part) => [...part.transitions, ...part.any]);
+  const { choices } = outlineOf(definition);
   const pathsOf = (kind: Kind) => choices.filter((part) => part.kind === kind).map(({ path }) => path);
-  const known = {
-    state: pathsOf("state"),
-    behavior: pathsOf("behavior"),
-    message: transitions.flatMap(({ label }) => /^on (\w+)/.exec(label)?.[1] ?? []),
-  };
+  const known = { state: pathsOf("state"), behavior: pathsOf("behavior") };
   return Object.entries(known).map(([kind, names]) => (
     <datalist key={kind} id={`known-${kind}`}>
       {[...new Set(names)].map((name) => (

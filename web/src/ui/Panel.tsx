@@ -11,16 +11,19 @@ interface PanelProps {
   head?: ReactNode;
   tools?: ReactNode;
   canEnlarge?: boolean;
+  /** What it shows is out of date, and is being loaded again. */
+  isOld?: boolean;
   children: ReactNode;
 }
 
-export function Panel({ label, head, tools, canEnlarge, children }: PanelProps) {
+export function Panel({ label, head, tools, canEnlarge, isOld, children }: PanelProps) {
   const [enlarged, setEnlarged] = useState(false);
   return (
     <section className="panel" aria-label={label} data-enlarged={enlarged}>
       <header className="panel-head">
         {head ?? <h2 className="panel-title">{label}</h2>}
         <span className="grow" />
+        {isOld && <OldTag />}
         {tools}
         {canEnlarge && (
           <IconButton
@@ -30,10 +33,19 @@ export function Panel({ label, head, tools, canEnlarge, children }: PanelProps) 
           />
         )}
       </header>
-      <div className="panel-body">
+      <div className="panel-body" aria-busy={isOld}>
         <Guard>{children}</Guard>
       </div>
     </section>
+  );
+}
+
+/** Goes with `aria-busy`, which dims what is old. */
+export function OldTag({ tick }: { tick?: number }) {
+  return (
+    <span className="tag old" data-tone="warning" title="A newer answer is loading">
+      old{tick !== undefined && `: tick ${tick}`}
+    </span>
   );
 }
 

@@ -10,22 +10,25 @@ interface Props {
   rowHeight: number;
   /** The index of a row to bring into view whenever it changes. */
   reveal: number;
+  /** A new one brings the same row into view again. */
+  occasion?: string;
   onScroll?(topRow: number): void;
   children(index: number): ReactNode;
 }
 
-export function VirtualList({ length, rowHeight, reveal, onScroll, children }: Props) {
+export function VirtualList({ length, rowHeight, reveal, occasion, onScroll, children }: Props) {
   const box = useRef<HTMLDivElement>(null);
   const { height } = useSize(box);
   const [topRow, setTopRow] = useState(0);
 
+  // biome-ignore lint/correctness/useExhaustiveDependencies: an occasion is a reason to run
   useEffect(() => {
     const list = box.current;
     if (!list || reveal < 0) return;
     const top = reveal * rowHeight;
     const isInView = top >= list.scrollTop && top + rowHeight <= list.scrollTop + list.clientHeight;
     if (!isInView) list.scrollTop = top - (list.clientHeight - rowHeight) / 2;
-  }, [reveal, rowHeight]);
+  }, [reveal, occasion, rowHeight]);
 
   function scrolled(list: HTMLElement) {
     const row = Math.floor(list.scrollTop / rowHeight);

@@ -11,7 +11,7 @@ from ...expressions import Expr, Term, check_expression, did_you_mean
 from ...model import Behavior, State
 from ...rules.transitions import matches
 from ...runtime import Archetype, Brain
-from ...runtime.tooling import Program, runs_of, state_of
+from ...runtime.tooling import Program, RootScope, runs_of, state_of
 from .. import api
 from ..source import RefusalError
 from ..views.api import Event
@@ -33,6 +33,10 @@ class Breakpoint:
     def prepare(self, brains: Sequence[Brain]) -> None:
         """Refuse a text that fits none of the brains."""
 
+    def prime(self, brain: Brain) -> None:
+        """What holds already when a brain is first seen has not become true."""
+        self._has_become_true(brain, self._holds(brain))
+
     def describe(self) -> api.Breakpoint:
         return {"id": self.id, "kind": self.kind, "text": self.text, "agent": self.agent, "hits": self.hits}
 
@@ -40,6 +44,9 @@ class Breakpoint:
         """Describe how a brain has hit it since the last call, if it has. Only watched ones have `events`."""
         names = (event["name"] for event in events if event["kind"] == "message")
         return next((f"got {name}" for name in names if matches(self.text, name)), None)
+
+    def _holds(self, brain: Brain) -> bool:
+        return False
 
     def _has_become_true(self, brain: Brain, holds: bool) -> bool:
         held = brain in self._held
@@ -58,16 +65,15 @@ class _Entering(Breakpoint):
             kinds = {brain.archetype for brain in brains}
             hint = did_you_mean(self.text, sorted(part.name for kind in kinds for part in self._parts(kind)))
             raise RefusalError(f'There is no {self.kind} "{self.text}"{hint or "."}')
-        self._held.update(filter(self._is_in, brains))
 
     def what_happened(self, brain: Brain, events: Events) -> str | None:
         paths = self._paths_in(brain.archetype)
         # Only a watched brain has events, which also tell of what was entered again or passed through.
         entered = (event["node"] for event in events if event["kind"] == "enter")
-        is_hit = self._has_become_true(brain, self._is_in(brain)) or not paths.isdisjoint(entered)
+        is_hit = self._has_become_true(brain, self._holds(brain)) or not paths.isdisjoint(entered)
         return f"entered {self.text}" if is_hit else None
 
-    def _is_in(self, brain: Brain) -> bool:
+    def _holds(self, brain: Brain) -> bool:
         paths = self._paths_in(brain.archetype)
         return bool(paths) and any(f"{at}/".startswith(f"{path}/") for at in brain.active for path in paths)
 
@@ -101,11 +107,13 @@ class _Expression(Breakpoint):
     def _holds(self, brain: Brain) -> bool:
         state = state_of(brain)
         test = self._test_for(state.program)
-        if test is None or state.root is None:
+        if test is None or state.is_stopped:
             return False
+        # A tree that has just finished has no root until its next tick.
+        outermost = RootScope(state) if state.root is None else state.root.scope
         places = [run for run in runs_of(brain) if run.plan.is_place]
         try:
-            return bool(test(places[-1] if places else state.root.scope))
+            return bool(test(places[-1] if places else outermost))
         except Exception:
             # As with a guard: `target.health < 5` is false while there is no target.
             return False

@@ -3,21 +3,25 @@
 import functools
 import inspect
 import itertools
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from ...expressions import did_you_mean
 from ...formats.yaml_text import parse_value
 from ...model import DefinitionError
+from ...rules.transitions import matches
 from ...runtime import Brain
 from ...runtime.tooling import state_of
-from ..source import RefusalError
+from ..source import DoubtError, RefusalError
+from . import messages
 from .breakpoints import KINDS
+from .crowds.registry import IDS_FOR_A_CROWD
 from .game import Game
 
 MOST_BREAKPOINTS = 100
 MOST_VALUES = 10_000
-_NAMES = ("pause", "resume", "step", "add_breakpoint", "remove_breakpoint", "send", "set")
+_NAMES = ("pause", "resume", "step", "add_breakpoint", "remove_breakpoint", "send", "set", "clear_errors")
 
 
 class Commands:
@@ -39,7 +43,7 @@ class Commands:
                 raise RefusalError(f'The command "{command["do"]}" has no usable "{name}".')
         return functools.partial(method, **arguments)
 
-    def add_breakpoint(self, kind: str, text: str, agent: int | None = None) -> None:
+    def add_breakpoint(self, kind: str, text: str, agent: int | None = None, anyway: bool = False) -> None:
         if kind not in KINDS:
             raise RefusalError(f"The kinds of breakpoint are: {', '.join(KINDS)}.")
         if not text.strip():
@@ -49,18 +53,33 @@ class Commands:
         brains = list(self._game.roster.brains.values()) if agent is None else [self._brain(agent)]
         added = KINDS[kind](next(self._numbers), text.strip(), agent)
         added.prepare(brains)
+        if kind == "message" and not anyway:
+            self._doubt_the_name(added.text, brains)
+        for brain in brains:
+            added.prime(brain)
         self._game.breakpoints[added.id] = added
 
     def remove_breakpoint(self, id: int) -> None:
         self._game.breakpoints.pop(id, None)
 
-    def send(self, agent: int, name: str, data: str = "") -> None:
-        if not name.strip():
+    def send(self, agent: int, name: str, data: str = "", sender: str = "", anyway: bool = False) -> None:
+        brain, name, given = self._brain(agent), name.strip(), dict[str, Any]()
+        if not name:
             raise RefusalError("A message needs a name.")
+        if data.strip():
+            given["data"] = _value_of(data)
+        if sender.strip():
+            given["sender"] = self._agent_named(sender.strip())
+        if not anyway:
+            self._doubt_the_name(name, [brain])
+            fields = messages.fields_read(brain.archetype._blueprint, name)
+            if missing := [messages.in_words(each) for each in fields if not messages.is_given(each, given)]:
+                raise DoubtError(f"The listeners for {name} read {', '.join(missing)}, which this lacks.")
         if place := self._game.crowds.place_of(agent):
-            place[0].send(place[1], name.strip(), _value_of(data))
+            place[0].send(place[1], name, given.get("data"))
         else:
-            self._brain(agent).send(name.strip(), _value_of(data))
+            self._catch_errors()
+            brain.send(name, **given)
 
     def set(self, agent: int, key: str, value: str) -> None:
         brain, parsed = self._brain(agent), _value_of(value)
@@ -73,6 +92,7 @@ class Commands:
             raise RefusalError(f'"{key}" {why}')
         if place := self._game.crowds.place_of(agent):
             place[0].set(place[1], key, parsed)
+        self._catch_errors()
 
         def change() -> None:
             brain.blackboard[key] = parsed
@@ -81,6 +101,34 @@ class Commands:
 
         # As a step of its own it is recorded, and so shows in the page even while the game is paused.
         state_of(brain).control(change)
+
+    def clear_errors(self) -> None:
+        self._game.errors.caught.clear()
+
+    def _catch_errors(self) -> None:
+        """A shadow's errors are its member's, and the crowd's to raise."""
+        brains = self._game.roster.brains.items()
+        self._game.errors.turn_on(brain for id, brain in brains if id < IDS_FOR_A_CROWD)
+
+    def _doubt_the_name(self, name: str, brains: Iterable[Brain]) -> None:
+        """A name that is like no known one may still be one that an action listens for."""
+        blueprints = {brain.archetype._blueprint for brain in brains}
+        known = {pattern for each in blueprints for pattern in messages.patterns_in(each)}
+        if any(matches(pattern, name) or matches(name, pattern) for pattern in known):
+            return
+        seen = self._game.messages_seen
+        if name not in seen and (hint := did_you_mean(name, sorted(known | seen))):
+            raise DoubtError(f'Nothing in the asset listens for "{name}"{hint}')
+
+    def _agent_named(self, name: str) -> object:
+        brains = [brain for id, brain in self._game.roster.brains.items() if id < IDS_FOR_A_CROWD]
+        found = [brain for brain in brains if str(brain.name) == name]
+        if not found:
+            hint = did_you_mean(name, (str(brain.name) for brain in brains))
+            raise RefusalError(f'There is no agent "{name}"{hint or "."}')
+        if found[1:]:
+            raise RefusalError(f'{len(found)} agents are named "{name}".')
+        return found[0].agent
 
     def _brain(self, agent: int) -> Brain:
         if (brain := self._game.roster.brains.get(agent)) is None:
@@ -97,6 +145,8 @@ def _value_of(text: str) -> Any:
             raise RefusalError(f"This holds more than the limit of {MOST_VALUES:,} values.")
         if isinstance(value, dict):
             return {key: plain(item) for key, item in value.items()}
+        if isinstance(value, str) and re.fullmatch("<.*>", value):
+            raise RefusalError(f"{value} stands for an object of the game's, which cannot be typed in.")
         return list(map(plain, value)) if isinstance(value, list) else value
 
     try:

@@ -17,7 +17,9 @@ from ..api import Hit, Live
 from ..source import RefusalError
 from .breakpoints import Breakpoint, Events
 from .crowds.registry import CrowdRegistry
+from .errors import ErrorCatcher
 from .recorder import LiveRecorder
+from .restarts import Restarts
 from .roster import Roster
 
 if TYPE_CHECKING:
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
 
 SECONDS_TO_RELOAD_A_PAGE = 3.0
 MOST_WAITING_JOBS = 1_000
+MOST_MESSAGE_NAMES = 500
 
 Host: TypeAlias = "Brain | Director | Crowd"
 
@@ -48,7 +51,10 @@ class Game:
         self.recorder._listeners.append(self._step_ended)
         self.roster = Roster()
         self.crowds = CrowdRegistry(self.roster, self.recorder)
+        self.errors = ErrorCatcher(self.recorder)
         self.breakpoints: dict[int, Breakpoint] = {}
+        self.messages_seen: set[str] = set()
+        """The names of those that watched agents have had."""
         self.pages: dict[object, frozenset[int]] = {}
         """The agents that each connected page watches."""
         self._page_active_at = -math.inf
@@ -59,6 +65,9 @@ class Game:
         self._traced: weakref.WeakValueDictionary[int, Brain] = weakref.WeakValueDictionary()
         self._held: weakref.WeakSet[Brain] = weakref.WeakSet()
         self._hit: Hit | None = None
+        self._restarts = Restarts()
+        self._has_new_hosts = False
+        self._departed: list[int] = []
         self._is_paused = False
         self._pending_steps = 0
         self._jobs_done = 0
@@ -80,6 +89,7 @@ class Game:
     def attach(self, host: Host) -> None:
         if host in self._hooks:
             return
+        self._has_new_hosts = True
         hook = self._hooks[host] = functools.partial(self._tick_begins, weakref.ref(host))
         if not isinstance(host, Brain | Director):
             self.crowds.attach(host, functools.partial(self._may_tick, hook))
@@ -88,7 +98,8 @@ class Game:
         if isinstance(host, Director):
             on_membership(host, self._membership_changed, is_on=True)
         for brain in _brains_of(host):
-            self.roster.add(self.recorder.id_of(brain), brain)
+            self._admit(brain)
+            self._prime_breakpoints(brain)
 
     def detach(self, host: Host) -> None:
         if (hook := self._hooks.pop(host, None)) is None:
@@ -102,6 +113,7 @@ class Game:
             on_membership(host, self._membership_changed, is_on=False)
         for brain in _brains_of(host):
             self._forget(brain)
+            self.errors.release(brain)
         self._trace_watched()
         self.recorder.detach(host)
 
@@ -135,9 +147,17 @@ class Game:
 
     def _membership_changed(self, director: Director, brain: Brain, has_joined: bool) -> None:
         if has_joined:
-            self.roster.add(self.recorder.id_of(brain), brain)
+            self._admit(brain)
         else:
             self._forget(brain)
+
+    def _admit(self, brain: Brain) -> None:
+        self.roster.add(self.recorder.id_of(brain), brain)
+        self.errors.cover(brain)
+
+    def _prime_breakpoints(self, brain: Brain) -> None:
+        for each in self.breakpoints.values():
+            each.prime(brain)
 
     def _forget(self, brain: Brain) -> None:
         self.roster.remove(self.recorder.id_of(brain))
@@ -182,6 +202,10 @@ class Game:
 
     def _between_frames(self) -> None:
         self.crowds.catch_up()
+        if self._has_new_hosts:
+            self._has_new_hosts, recorder = False, self.recorder
+            hosts = [host for host in self._hooks if not isinstance(host, Brain)]
+            self._restarts.look(hosts, self.roster.rows, recorder.tick, recorder._agent_count)
         if self._has_moved:
             self._has_moved = False
             self._test_unwatched()
@@ -215,6 +239,7 @@ class Game:
             wanted.add(self._hit["agent"] if self._hit else None)
         self.crowds.follow(wanted)
         brains = self.roster.brains
+        self._departed = sorted(id for id in wanted if id is not None and id not in brains)
         for id, traced in list(self._traced.items()):
             if id not in wanted or id not in brains:
                 del self._traced[id]
@@ -222,9 +247,13 @@ class Game:
         for new in wanted.difference(self._traced):
             if new is not None and (brain := brains.get(new)) is not None:
                 self._traced[new] = brain
+                if self.crowds.place_of(new):
+                    self._prime_breakpoints(brain)
                 self.recorder.begin_tracing(brain)
 
     def _step_ended(self, brain: Brain, step: Step) -> None:
+        if len(self.messages_seen) < MOST_MESSAGE_NAMES:
+            self.messages_seen.update(event["name"] for event in step["events"] if event["kind"] == "message")
         # A step between frames comes from the debugger itself, as when it begins to watch.
         if self.breakpoints and (self._has_moved or not self._is_paused):
             self._test(self.recorder.id_of(brain), brain, step["events"])
@@ -250,6 +279,8 @@ class Game:
             "watched": sorted(self._traced),
             "breakpoints": [each.describe() for each in self.breakpoints.values()],
             "hit": self._hit,
+            "errors": list(self.errors.caught.values()),
+            "departed": list(map(self._restarts.departure_of, self._departed)),
         }
         self.report = Report(self.recorder.tick, self._jobs_done, live)
 

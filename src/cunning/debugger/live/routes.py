@@ -17,7 +17,7 @@ from ..editor.answers import Editor, Files
 from ..editor.routes import editor_routes
 from ..routes import as_json, json_in, question_routes
 from ..server import LARGEST_MESSAGE
-from ..source import RefusalError
+from ..source import DoubtError, RefusalError
 from .commands import Commands
 from .game import Game
 from .source import LiveSource
@@ -37,7 +37,7 @@ def live_routes(game: Game, title: str) -> list[BaseRoute]:
             done = asyncio.wrap_future(game.submit(job))
             await asyncio.wait_for(asyncio.shield(done), SECONDS_TO_OBEY)
         except (RefusalError, ClientDisconnect) as error:
-            return PlainTextResponse(str(error), 400)
+            return PlainTextResponse(str(error), 409 if isinstance(error, DoubtError) else 400)
         except TimeoutError:
             return PlainTextResponse("The game is not ticking. This will be done when it does.", 504)
         return as_json(await run_in_threadpool(source.session))

@@ -26,6 +26,7 @@ class Listing:
                 if array.dtype.kind == "u" and column not in crowd._unit.variables.values()
             }
         self.members: Array = np.flatnonzero(self._columns[self._kernel.life])
+        self.first_id, self.size = attached.first_id, len(self._columns[self._kernel.life])
         self.total = len(self.members)
         for word in words:
             if word.isascii() and word.isdigit() and len(word) < 10:
@@ -43,7 +44,12 @@ class Listing:
             "active": self._kernel.paths(functools.partial(self._peek, index, {})),
             "first_tick": None,
             "last_tick": None,
+            "is_present": False,
         }
+
+    def place_of(self, agent: int) -> int | None:
+        places = np.flatnonzero(self.members == agent - self.first_id)
+        return int(places[0]) if len(places) else None
 
     def _by_paths(self) -> Iterator[tuple[tuple[str, ...], Array]]:
         """Group members by their paths: read one's, and take all that are equal in the columns read."""

@@ -1,0 +1,149 @@
+"""The page says which time it shows, in its address and in each panel."""
+
+import re
+from types import SimpleNamespace
+
+import pytest
+from playwright.sync_api import expect
+
+import cunning.debugger
+from cunning import Director, Recorder
+from support.watchman import GUARD, body, garrison, play
+
+
+def panel(page, name):
+    return page.get_by_role("region", name=name, exact=True)
+
+
+def expect_place(page, name, tick):
+    expect(panel(page, "Brain").get_by_role("heading", name=name, exact=True)).to_be_visible()
+    expect(page.get_by_role("slider", name="Playhead")).to_have_attribute("aria-valuenow", str(tick))
+
+
+@pytest.fixture
+def siege(tmp_path, serve_recording):
+    """Ann fights from tick 21, and Bob is removed after tick 30 of 600."""
+    director, (ann, bob) = garrison("Ann", "Bob")
+    with Recorder(tmp_path / "run.db").attach(director):
+        play(director, 20)
+        ann.agent.distance = 1.0
+        play(director, 10)
+        director.remove(bob)
+        play(director, 570)
+    return serve_recording(tmp_path / "run.db")
+
+
+def test_a_link_takes_effect_when_opened_or_pasted_and_the_address_follows_play(siege, open_page):
+    page = open_page(f"{siege.url}#agent=2&tick=200")
+    expect_place(page, "Bob", 200)
+    expect(panel(page, "Why")).to_contain_text("not recorded after tick 30")
+    page.keyboard.press("ArrowRight")
+    page.wait_for_url(re.compile("agent=2&tick=201$"))
+
+    page.goto(f"{siege.url}#agent=1&tick=25")
+    expect_place(page, "Ann", 25)
+    page.goto(f"{siege.url}#agent=9&tick=26")
+    expect(page.get_by_role("alert")).to_have_text("There is no agent #9.")
+    page.wait_for_url(re.compile("agent=1&tick=26$"))
+
+    page.get_by_label("Speed").select_option("0.25")
+    page.get_by_role("button", name="Play", exact=True).click()
+    page.wait_for_url(re.compile(r"tick=([4-9]\d|[1-5]\d\d)$"))
+    expect(page.get_by_role("button", name="Stop here")).to_be_visible()
+
+
+def test_an_answer_is_marked_as_old_until_the_new_one_comes(siege, open_page):
+    page, held = open_page(f"{siege.url}#agent=1&tick=10"), {"frame": [], "why": []}
+    why, values = panel(page, "Why"), panel(page, "Values")
+    expect(why).to_contain_text("Stand")
+
+    def hold(route):
+        question = route.request.url.partition("/api/")[2].partition("?")[0]
+        held[question].append(route) if question in held else route.continue_()
+
+    def release(question):
+        for route in held.pop(question):
+            route.continue_()
+
+    page.route("**/api/*", hold)
+    page.keyboard.press("End")
+    expect(values.get_by_text("old", exact=True)).to_be_visible()
+    expect(panel(page, "Brain").get_by_text("old", exact=True)).to_be_visible()
+    expect(why.get_by_text("old: tick 10")).to_be_visible()
+
+    release("frame")
+    expect(values).to_contain_text("distance 1health")
+    expect(values.get_by_text("old", exact=True)).to_have_count(0)
+    expect(why.get_by_text("old: tick 10")).to_be_visible()
+    release("why")
+    expect(why).to_contain_text("Strike")
+    expect(why.get_by_text("old: tick")).to_have_count(0)
+
+
+def test_the_live_list_follows_the_playhead_where_it_can_and_says_where_not(live_page):
+    director, brains = garrison("Ann", "Bob")
+    page, game = live_page(director, lambda: play(director, 1))
+    expect(panel(page, "Why")).to_contain_text("Stand")
+    calm = game.get("session")["last_tick"]
+    for brain in brains:
+        brain.agent.distance = 1.0
+    rows = panel(page, "Agents").get_by_role("button")
+    expect(rows).to_have_text(["Ann Fight \u203a Strike", "Bob Fight \u203a Strike"])
+    page.goto(f"{game.url}#agent=1&tick={calm}")
+    expect(rows).to_have_text(["Ann Calm \u203a Stand", "Bob now Fight \u203a Strike"])
+    expect(panel(page, "Agents")).to_contain_text("shown as they are now")
+    page.keyboard.press("End")
+    expect(panel(page, "Agents")).not_to_contain_text("now")
+    page.wait_for_url(re.compile("#agent=1$"))
+
+
+def test_the_list_scrolls_to_a_breakpoints_agent_past_any_search(live_page):
+    director, brains = garrison(*(f"Guard {number}" for number in range(1, 301)))
+    page, game = live_page(director, lambda: play(director, 1))
+    page.get_by_label("Search agents").fill("Guard 17")
+    expect(panel(page, "Agents")).to_contain_text("of 300")
+    game.command("add_breakpoint", kind="state", text="Dead")
+    brains[259].agent.health = 0.0
+    expect(page.get_by_role("button", name="Guard 260 Dead")).to_be_in_viewport()
+    hit = game.get("session")["live"]["hit"]["tick"]
+    page.wait_for_url(re.compile(f"agent=260&tick={hit}$"))
+
+
+def test_the_page_says_when_the_game_has_restarted_in_its_process_or_in_another(live_page, closing):
+    level = SimpleNamespace(director=garrison("Ann")[0], next=None)
+
+    def step():
+        if level.next is not None:
+            game.debugger.detach(level.director)
+            level.director, level.next = level.next, None
+            game.debugger.attach(level.director)
+        play(level.director, 1)
+
+    page, game = live_page(level.director, step)
+    expect(panel(page, "Why")).to_contain_text("Stand")
+    level.next = garrison("Cy")[0]
+    expect(page.get_by_role("alert")).to_contain_text(
+        re.compile(r"restarted on tick \d+\. Ann is from before")
+    )
+    page.get_by_role("button", name="Cy Calm").click()
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+    game.close()
+    expect(page.get_by_role("alert")).to_contain_text("If the game has restarted")
+    closing(cunning.debugger.serve(Director(), port=int(game.origin.rpartition(":")[2])))
+    expect(page.get_by_role("alert")).to_contain_text("The game has restarted")
+
+
+def test_an_agent_that_leaves_after_a_restart_is_not_said_to_be_from_before_it(step_game):
+    old, new = garrison("Ann")[0], Director()
+    game = step_game(old, lambda: play(old, 1))
+    game.watch(1)
+    game.frames(3)
+    game.debugger.attach(new)
+    game.debugger.detach(old)
+    bob = new.spawn(GUARD, body(), "Bob")
+    game.socket.send('{"watch": [1, 2]}')
+    game.until(lambda: game.session()["live"]["watched"] == [2])
+    new.remove(bob)
+    departed = game.session()["live"]["departed"]
+    assert [(each["agent"], each["restarted_at"]) for each in departed] == [(1, 3), (2, None)]
