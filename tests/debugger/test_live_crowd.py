@@ -247,3 +247,16 @@ def test_watching_a_member_for_which_a_breakpoint_holds_already_pauses_nothing(g
     game.frames(2)
     game.watch(FIRST, FIRST + 1)
     assert game.frames(2)["live"]["hit"] is None
+
+
+def test_a_member_that_is_watched_again_has_no_arrow_from_before(game, pack):
+    game.watch(FIRST)
+    pack.inputs["distance"] = 5
+    game.frames(2)
+    assert game.frame(FIRST)["last_transitions"] != []
+    game.watch()
+    pack.send("Hit")
+    game.frames(2)
+    game.watch(FIRST)
+    assert (game.frame(FIRST)["active"], game.frame(FIRST)["last_transitions"]) == (["Stunned"], [])
+    assert "initial" not in str(game.get("why", agent=FIRST, tick=game.session()["last_tick"]))

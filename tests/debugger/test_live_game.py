@@ -228,3 +228,22 @@ def test_a_breakpoint_notices_a_state_that_is_only_passed_through_however_it_is_
     brain.send("Shot")
     assert game.frames(2)["live"]["hit"]["text"] == f"Ann entered {state}"
     assert brain.active == ("Idle",)
+
+
+@pytest.mark.parametrize("unwatched", [1, 2, 20])
+def test_nothing_is_made_up_about_what_an_agent_did_while_nobody_watched(fort, unwatched):
+    fort.watch(1)
+    fort.ann.agent.health = 20.0
+    fort.frames(15)
+    assert fort.frame(1)["active"] == ["Calm/Sit"]
+    assert fort.frame(1)["last_transitions"] != []
+    fort.watch()
+    fort.ann.agent.distance = 1.0
+    fort.frames(unwatched)
+    fort.watch(1)
+    for frames in (0, 3):
+        tick = fort.frames(frames)["last_tick"]
+        frame, why = fort.frame(1), "\n".join(fort.get("why", agent=1, tick=tick)["lines"])
+        assert (frame["active"], frame["last_transitions"]) == (["Fight/Strike"], [])
+        assert "initial" not in why
+        assert "unknown" in why or "not recorded" in why

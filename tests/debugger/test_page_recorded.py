@@ -199,3 +199,35 @@ def test_the_events_show_exits_and_entries_and_each_transition_with_its_own_labe
     expect(page.get_by_role("list", name="Events").get_by_role("listitem")).to_have_text(
         [re.compile("transition Patrol → Rest after 1"), "exit Patrol", "enter Rest"]
     )
+
+
+def test_why_not_is_asked_of_a_whole_run_and_leads_to_the_ticks_that_show_it(tmp_path, recorded_page):
+    asset = """
+    name: Imp
+    root:
+      machine:
+        states:
+          Reposition:
+            do: {wait: 0.3}
+            transitions: [{to: Reposition, done: true}, {to: Fireball, done: true}]
+          Fireball: {}
+    """
+    director, imp = Director(), loads(asset)
+    with Recorder(tmp_path / "run.db").attach(director):
+        director.spawn(imp, {}, "Ash")
+        director.spawn(imp, {}, "Cinder")
+        for _ in range(20):
+            director.tick(0.1)
+    page = recorded_page(tmp_path / "run.db")
+    page.get_by_role("button", name="Cinder").click()
+    expect_agent(page, "Cinder")
+    answer = panel(page, "Why not")
+    answer.get_by_role("combobox").select_option("Fireball")
+    answer.get_by_role("button", name="Whole run").click()
+    expect(answer).to_contain_text("Reposition finished 5 times")
+    answer.get_by_role("button", name="Every Imp").click()
+    expect(answer).to_contain_text("Reposition finished 10 times")
+    answer.get_by_role("button", name="Ash, tick 4", exact=True).click()
+    expect_agent(page, "Ash")
+    expect_tick(page, 4)
+    expect(answer).to_contain_text("Reposition finished 10 times")

@@ -107,6 +107,9 @@ def test_the_list_scrolls_to_a_breakpoints_agent_past_any_search(live_page):
     expect(page.get_by_role("button", name="Guard 260 Dead")).to_be_in_viewport()
     hit = game.get("session")["live"]["hit"]["tick"]
     page.wait_for_url(re.compile(f"agent=260&tick={hit}$"))
+    page.goto(f"{game.url}#agent=1&tick={hit - 1}")
+    page.reload()
+    expect_place(page, "Guard 1", hit - 1)
 
 
 def test_the_page_says_when_the_game_has_restarted_in_its_process_or_in_another(live_page, closing):

@@ -79,9 +79,16 @@ export const getWorld = (tick: number, agent?: number, signal?: AbortSignal) =>
 export const getWhy = (agent: number, tick: number, signal?: AbortSignal) =>
   get<Explanation>("why", { agent, tick }, signal);
 
-/** `name` is the name, path or id of a state or behavior. */
+/** `name` is the name, path or id of a state, behavior or node. */
 export const getWhyNot = (agent: number, tick: number, name: string, signal?: AbortSignal) =>
   get<Explanation>("why_not", { agent, tick, name }, signal);
+
+/** For one agent or all of an archetype. It reads all their ticks, so it can take seconds. */
+export const getWhyNotInRun = (
+  name: string,
+  of: { agent: number } | { archetype: string },
+  signal?: AbortSignal,
+) => get<Explanation>("why_not_in_run", { name, ...of }, signal);
 
 /** This reads whole recordings, so it can take seconds. */
 export const getFindings = (agent?: number, signal?: AbortSignal) =>

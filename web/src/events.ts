@@ -2,6 +2,8 @@
 
 import type { Reads, Real, Value } from "./api";
 
+export type Holder = { agent: string };
+
 /** `node` is the id of where it happened. */
 export type Event = { node: string } & (
   | { kind: "guard"; part: string; value: boolean; transition?: string; reads?: Reads }
@@ -21,6 +23,10 @@ export type Event = { node: string } & (
   | { kind: "end"; status: string }
   | { kind: "message"; name: string; data: Value; sender: Value; failed: boolean; heard_by: string[] }
   | { kind: "token"; change: string; token: Value }
+  | { kind: "refused"; token: Value; holders: Holder[] }
+  | { kind: "wait"; seconds?: Real; messages?: string[]; token?: Value; holders?: Holder[] }
+  | { kind: "position"; candidates: { point: Value; score: Real | null }[]; winner: number | null }
+  | { kind: "resumed"; last_seen: number }
   | { kind: "error"; type: string; text: string }
   | { kind: "log"; level: Value; category: string | null; text: string }
   | { kind: "draw"; shape: string; where: Value[]; style: Record<string, Value> }

@@ -42,7 +42,11 @@ export function useQuery<Data>(
       for (let next = question(); !signal.aborted && next.version !== answered; next = question()) {
         const result = await next.load(signal).then(
           (data) => ({ data }),
-          (error) => (error instanceof ApiError ? { error: error.message } : null),
+          // A token that has stopped working is a server that has gone, and its last answer stays.
+          (error) =>
+            error instanceof ApiError && (error.status !== 403 || answered === undefined)
+              ? { error: error.message }
+              : null,
         );
         if (result && !signal.aborted) {
           answered = next.version;

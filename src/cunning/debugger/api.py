@@ -83,8 +83,17 @@ class Listeners(TypedDict):  # What an agent's asset makes of a message.
     is_heard: bool
 
 
+class Example(TypedDict):  # A tick on which to see what a line about a whole run says.
+    line: int
+    agent: int
+    agent_name: str
+    tick: int
+
+
 class Explanation(TypedDict):
+    tick: int  # The one that it is about, or the last of the run that it covers.
     lines: list[str]
+    examples: list[Example]
 
 
 class Finding(TypedDict):

@@ -4,6 +4,7 @@ import json
 
 from ..recording import RecordingError, questions
 from ..recording.frames import Agent, Frame
+from ..recording.questions.survey.absence import explain_run
 from ..recording.recording import Recording
 from . import api
 from .views import api as views
@@ -33,7 +34,7 @@ class Source:
 
     QUESTIONS: tuple[str, ...] = (
         *("session", "agent", "agents", "definition", "frame", "timeline", "scores", "world"),
-        *("why", "why_not", "findings"),
+        *("why", "why_not", "why_not_in_run", "findings"),
     )
 
     def __init__(self, recording: Recording, title: str) -> None:
@@ -92,7 +93,8 @@ class Source:
         return describe_definition(id, self._recording.archetype(id)._blueprint)
 
     def frame(self, agent: int, tick: int) -> views.Frame | None:
-        return describe_frame(self._recording, agent, tick)
+        frame = describe_frame(self._recording, agent, tick)
+        return frame and _after_the_gap(frame, self._recording.unbroken_since(agent, frame["tick"]))
 
     def timeline(self, agent: int, first: int, last: int) -> views.Timeline:
         return describe_timeline(self._recording, agent, first, last)
@@ -112,10 +114,18 @@ class Source:
         return {"agents": agents, "shapes": list(filter(None, shapes))}
 
     def why(self, agent: int, tick: int) -> api.Explanation:
-        return {"lines": questions.why(self._recording, agent, self._recorded(tick)).lines}
+        return _explanation(questions.why(self._recording, agent, self._recorded(tick)), tick)
 
     def why_not(self, agent: int, tick: int, name: str) -> api.Explanation:
-        return {"lines": questions.why_not(self._recording, agent, self._recorded(tick), name).lines}
+        return _explanation(questions.why_not(self._recording, agent, self._recorded(tick), name), tick)
+
+    def why_not_in_run(self, name: str, agent: int = -1, archetype: str = "") -> api.Explanation:
+        """Ask about one agent, or all of an archetype. In another, the same id is another node."""
+        last = self._ticks().stop - 1
+        agents = [
+            each for each in self._recording.agents() if agent == each.id or archetype == each.archetype
+        ]
+        return _explanation(explain_run(self._recording, agents, name), last)
 
     def findings(self, agent: int = -1) -> list[api.Finding]:
         return [
@@ -151,6 +161,29 @@ class Source:
         tick = self._ticks().stop - 1 if tick < 0 else tick
         active = dict(self._recording._rows(_ACTIVE_AT, tick, tick))
         return [_listed(each, json.loads(active.get(each.id) or "[]")) for each in self._recording.agents()]
+
+
+def _after_the_gap(frame: views.Frame, since: int) -> views.Frame:
+    """What came before a gap may have been undone in it, and what ended in it did so on an unknown tick."""
+    if not since:
+        return frame
+    statuses = frame["statuses"].items()
+    return {
+        **frame,
+        "last_transitions": [each for each in frame["last_transitions"] if each["tick"] >= since],
+        "guards": {id: each for id, each in frame["guards"].items() if each["tick"] >= since},
+        "scoring_passes": {id: each for id, each in frame["scoring_passes"].items() if each["tick"] >= since},
+        "statuses": {id: each for id, each in statuses if each["tick"] > since or id in frame["running"]},
+        "changed": frame["changed"] if frame["tick"] > since else [],
+    }
+
+
+def _explanation(answer: questions.Explanation, tick: int) -> api.Explanation:
+    examples = [
+        api.Example(line=each.line, agent=each.agent_id, agent_name=each.agent, tick=each.tick)
+        for each in answer.examples
+    ]
+    return {"tick": tick, "lines": answer.lines, "examples": examples}
 
 
 def _listed(agent: Agent, active: list[str]) -> api.Agent:

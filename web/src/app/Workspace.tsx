@@ -14,7 +14,7 @@ import { useView } from "../timeline/useView";
 import { Split } from "../ui/Split";
 import { useQuery } from "../useQuery";
 import { WorldPanel } from "../world/WorldPanel";
-import { useAddress } from "./address";
+import { fromAddress, useAddress } from "./address";
 import { BrainPanel } from "./BrainPanel";
 import { Help } from "./Help";
 import { type Shortcut, useShortcuts } from "./shortcuts";
@@ -71,7 +71,10 @@ export function Workspace({ link, session }: { link: Link; session: Session }) {
     document.title = `${session.title} · cunning debugger`;
   }, [session.title]);
 
+  // A link to a tick leads there, even if the game stands at a breakpoint.
+  const [earlierHit] = useState(() => (fromAddress("tick") === null ? undefined : live?.hit?.tick));
   const showHit = useEffectEvent((hitAgent: number) => {
+    if (live?.hit?.tick === earlierHit) return;
     if (hitAgent !== id) setAgent(hitAgent);
     playhead.toEnd();
   });
@@ -195,12 +198,10 @@ export function Workspace({ link, session }: { link: Link; session: Session }) {
                 <Split label="Height of the world" direction="column" sized="second" initial="42%">
                   <Inspector
                     agent={agent}
-                    moment={moment}
-                    isOld={!!answer.isOld}
+                    answer={answer}
                     game={game}
                     selected={selected}
                     onSelect={setSelected}
-                    onSeek={seek}
                     onVisit={visit}
                   />
                   <WorldPanel tick={tick} version={version} current={id} onPick={setAgent} />

@@ -7,6 +7,7 @@ import type { Moment } from "../app/useMoment";
 import { Controls } from "../live/Controls";
 import type { Game } from "../live/useGame";
 import { Notice, Panel, Tabs } from "../ui/Panel";
+import type { Answer } from "../useQuery";
 import { isRoutine } from "./describe";
 import { Events } from "./Events";
 import { Findings } from "./Findings";
@@ -17,17 +18,18 @@ type Tab = (typeof TABS)[number];
 
 interface Props {
   agent: Agent | null;
-  moment: Moment | null;
-  /** Whether the moment is still that of an earlier place of the playhead. */
-  isOld: boolean;
+  answer: Answer<Moment | null>;
   game: Game | null;
   selected: string | null;
   onSelect(id: string | null): void;
-  onSeek(tick: number): void;
   onVisit(agent: number, tick: number): void;
 }
 
-export function Inspector({ agent, moment, isOld, game, selected, onSelect, onSeek, onVisit }: Props) {
+export function Inspector({ agent, answer, game, selected, onSelect, onVisit }: Props) {
+  const { data: moment, isOld = false } = answer;
+  // While another agent loads the last one stays, so that an answer outlives a jump to one of its examples.
+  const [kept, setKept] = useState(moment);
+  if (moment && moment !== kept) setKept(moment);
   const [tab, setTab] = useState<Tab>("Why");
   // The search is slow, so it begins when the tab is first opened and outlives a visit to another.
   const [wantsFindings, setWantsFindings] = useState(false);
@@ -38,7 +40,8 @@ export function Inspector({ agent, moment, isOld, game, selected, onSelect, onSe
     Control: game?.breakpoints.length || undefined,
   };
   const names = TABS.filter((name) => game || name !== "Control");
-  const isEmpty = tab === "Why" || tab === "Events" ? !moment : !agent;
+  const isEmpty =
+    tab === "Why" ? !kept || moment === null || !!answer.error : tab === "Events" ? !moment : !agent;
   return (
     <Panel
       label="Inspector"
@@ -47,8 +50,16 @@ export function Inspector({ agent, moment, isOld, game, selected, onSelect, onSe
       isOld={isOld && tab === "Events"}
     >
       {isEmpty && <Notice title="Nothing to show" />}
-      {tab === "Why" && moment && (
-        <Why moment={moment} isOld={isOld} selected={selected} onSelect={onSelect} onSeek={onSeek} />
+      {kept && (
+        <Why
+          moment={kept}
+          isOld={isOld || !moment}
+          isLive={!!game}
+          isShown={tab === "Why" && !isEmpty}
+          selected={selected}
+          onSelect={onSelect}
+          onVisit={onVisit}
+        />
       )}
       {tab === "Events" && moment && <Events moment={moment} onSelect={onSelect} />}
       {wantsFindings && agent && (

@@ -1,34 +1,43 @@
-/** Why the agent does what it does, and why not something else. */
+/** Why the agent does what it does, and why not something else: on this tick, or in the whole run. */
 
-import { useMemo } from "react";
-import { type Explanation, getWhy, getWhyNot } from "../api";
+import { useMemo, useState } from "react";
+import { getWhy, getWhyNot, getWhyNotInRun } from "../api";
 import type { Moment } from "../app/useMoment";
 import { isChoice, outlineOf } from "../outline";
-import { OldTag } from "../ui/Panel";
-import { type Answer, useQuery } from "../useQuery";
-import { Sentence } from "./Sentence";
+import { useQuery } from "../useQuery";
+import { Lines } from "./Lines";
 
 const DELAY_MS = 200;
 
 interface Props {
   moment: Moment;
   isOld: boolean;
+  isLive: boolean;
+  /** One that is hidden asks nothing more, but keeps its answer about the run, which is slow to get. */
+  isShown: boolean;
   selected: string | null;
   onSelect(id: string | null): void;
-  onSeek(tick: number): void;
+  onVisit(agent: number, tick: number): void;
 }
 
-export function Why({ moment, isOld, selected, onSelect, onSeek }: Props) {
+export function Why({ moment, isOld, isLive, isShown, selected, onSelect, onVisit }: Props) {
   const { agent, definition, tick, version } = moment;
+  const [scope, setScope] = useState<"tick" | "agent" | "archetype">("tick");
+  const [round, setRound] = useState(0);
   const part = outlineOf(definition).parts.get(selected ?? "");
   const other = part?.kind === "history" ? undefined : part;
-  const dated = (answer: Explanation) => ({ ...answer, tick });
-  const why = useQuery(agent, version, (signal) => getWhy(agent, tick, signal).then(dated), DELAY_MS);
-  const whyNot = useQuery(
-    other ? `${agent} ${other.id}` : null,
+  const id = other?.id ?? "";
+
+  const why = useQuery(isShown ? agent : null, version, (signal) => getWhy(agent, tick, signal), DELAY_MS);
+  const onTick = useQuery(
+    isShown && other && scope === "tick" ? `${agent} ${id}` : null,
     version,
-    (signal) => getWhyNot(agent, tick, other?.id ?? "", signal).then(dated),
+    (signal) => getWhyNot(agent, tick, id, signal),
     DELAY_MS,
+  );
+  const of = scope === "agent" ? { agent } : { archetype: definition.name };
+  const inRun = useQuery(other && scope !== "tick" ? JSON.stringify([id, of]) : null, round, (signal) =>
+    getWhyNotInRun(id, of, signal),
   );
   const options = useMemo(() => {
     const { parts, choices } = outlineOf(definition);
@@ -37,17 +46,15 @@ export function Why({ moment, isOld, selected, onSelect, onSeek }: Props) {
     return other && !offered.includes(other) ? [other, ...offered] : offered;
   }, [definition, other]);
 
+  if (!isShown) return null;
+  const scopes = { tick: "This tick", agent: "Whole run", archetype: `Every ${definition.name}` };
   return (
     <div className="scroll">
       {options.length > 0 && (
         <section className="why-not" aria-label="Why not" data-asked={!!other}>
           <label>
             Why not
-            <select
-              className="grow"
-              value={other?.id ?? ""}
-              onChange={(event) => onSelect(event.target.value || null)}
-            >
+            <select className="grow" value={id} onChange={(event) => onSelect(event.target.value || null)}>
               <option value="">select a state, behavior or node…</option>
               {options.map((each) => (
                 <option key={each.id} value={each.id}>
@@ -56,39 +63,38 @@ export function Why({ moment, isOld, selected, onSelect, onSeek }: Props) {
               ))}
             </select>
           </label>
-          {other && <Lines answer={whyNot} isOld={isOld} onSeek={onSeek} />}
+          {other && (
+            <div className="why-scopes">
+              {(["tick", "agent", "archetype"] as const).map((each) => (
+                <button
+                  key={each}
+                  type="button"
+                  className="button clip"
+                  aria-pressed={each === scope}
+                  onClick={() => setScope(each)}
+                >
+                  {scopes[each]}
+                </button>
+              ))}
+            </div>
+          )}
+          {other && scope === "tick" && (
+            <Lines answer={onTick} isOld={isOld} agent={agent} onVisit={onVisit} />
+          )}
+          {isLive && inRun.data && (
+            <p className="why-lines faint">
+              Of watched agents, up to tick {inRun.data.tick}.{" "}
+              <button type="button" className="link" onClick={() => setRound(round + 1)}>
+                Ask again
+              </button>
+            </p>
+          )}
+          {other && scope !== "tick" && <Lines answer={inRun} agent={agent} onVisit={onVisit} />}
         </section>
       )}
       <section aria-label="Why">
-        <Lines answer={why} isOld={isOld} onSeek={onSeek} />
+        <Lines answer={why} isOld={isOld} agent={agent} onVisit={onVisit} />
       </section>
-    </div>
-  );
-}
-
-interface LinesProps {
-  answer: Answer<Explanation & { tick: number }>;
-  /** Whether even the question is out of date. */
-  isOld: boolean;
-  onSeek(tick: number): void;
-}
-
-function Lines({ answer: { data, error, isOld: isLate }, isOld, onSeek }: LinesProps) {
-  if (!data) return <p className="why-lines faint">{(!isOld && !isLate && error) || "Asking…"}</p>;
-  return (
-    <div className="why-answer">
-      {(isOld || isLate) && <OldTag tick={data.tick} />}
-      <ul className="why-lines" aria-busy={isOld || isLate}>
-        {data.lines.map((line, index) => {
-          const indent = line.length - line.trimStart().length;
-          return (
-            // biome-ignore lint/suspicious/noArrayIndexKey: lines may repeat
-            <li key={index} data-inner={indent > 0} style={{ marginLeft: Math.max(0, indent - 2) * 5 }}>
-              <Sentence text={line.trimStart()} onSeek={onSeek} />
-            </li>
-          );
-        })}
-      </ul>
     </div>
   );
 }

@@ -1,9 +1,10 @@
 /** Puts an event into words. */
 
 import type { Event, Value } from "../api";
+import type { Holder } from "../events";
 import type { Outline } from "../outline";
 import type { Tone } from "../ui/Panel";
-import { brief, lastName, pairs } from "../words";
+import { brief, lastName, pairs, several } from "../words";
 
 export interface Description {
   tag: string;
@@ -129,6 +130,30 @@ export function describe(event: Event, outline?: Outline): Description {
         tone: event.change === "lost" ? "warning" : "plain",
         title: `${event.change} ${brief(event.token)}`,
       };
+    case "refused":
+      return { tag: "refused", tone: "warning", title: brief(event.token), detail: heldBy(event.holders) };
+    case "wait":
+      return {
+        tag: "wait",
+        tone: "plain",
+        title: joined(
+          event.seconds !== undefined && `${brief(event.seconds)} s`,
+          event.messages?.join(", "),
+          given("the token ", event.token),
+        ),
+        detail: joined(heldBy(event.holders), part?.path && `in ${lastName(part.path)}`),
+      };
+    case "position": {
+      const winner = event.candidates[event.winner ?? -1];
+      return {
+        tag: "position",
+        tone: winner ? "plain" : "warning",
+        title: winner ? `${brief(winner.point)} won` : "no spot was found",
+        detail: joined(given("scored ", winner?.score), several(event.candidates.length, "candidate")),
+      };
+    }
+    case "resumed":
+      return { tag: "resumed", tone: "warning", title: `not recorded since tick ${event.last_seen}` };
     case "error":
       return { tag: "error", tone: "danger", title: `${event.type}: ${event.text}`, detail: `in ${name}` };
     case "log":
@@ -146,6 +171,10 @@ export function describe(event: Event, outline?: Outline): Description {
       // A later release may record kinds that this page does not know.
       return { tag: (event as Event).kind, tone: "plain", title: name };
   }
+}
+
+function heldBy(holders: Holder[] = []): string | undefined {
+  return holders.length ? `held by ${holders.map(({ agent }) => agent).join(", ")}` : undefined;
 }
 
 function given(before: string, value: Value | undefined): string | null {

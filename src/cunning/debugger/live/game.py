@@ -243,13 +243,13 @@ class Game:
         for id, traced in list(self._traced.items()):
             if id not in wanted or id not in brains:
                 del self._traced[id]
-                self.recorder.end_tracing(traced)
+                self.recorder.detach(traced)
         for new in wanted.difference(self._traced):
             if new is not None and (brain := brains.get(new)) is not None:
                 self._traced[new] = brain
                 if self.crowds.place_of(new):
                     self._prime_breakpoints(brain)
-                self.recorder.begin_tracing(brain)
+                self.recorder.attach(brain)
 
     def _step_ended(self, brain: Brain, step: Step) -> None:
         if len(self.messages_seen) < MOST_MESSAGE_NAMES:

@@ -21,11 +21,5 @@ class LiveRecorder(Recorder):
         self._ticked.clear()
         super()._count_frame(id(self))
 
-    def begin_tracing(self, brain: Brain) -> None:
-        self.attach(brain)
-
-    def end_tracing(self, brain: Brain) -> None:
-        self.detach(brain)
-
     def _count_frame(self, ticker: int) -> None:
         pass
