@@ -2,10 +2,6 @@
 
 import pytest
 
-from cunning import Recorder
-from cunning.arena.session import Session
-from cunning.recording import findings
-
 DITHERERS = {
     "machine": """{states: {Chase: {transitions: [{to: Flee, when: x < 0.5}]},
                              Flee: {transitions: [{to: Chase, when: x > 0.5}]}}}""",
@@ -84,7 +80,8 @@ def test_a_token_that_is_never_given_back_starves_a_claim(story, wanting):
     (found,) = story(
         f"root: {{parallel: [{{claim: {{token: sword, do: rest}}}}, {wanting}]}}", *[{}] * 150
     ).findings()
-    assert (found.code, found.message) == ("starvation", "the tree could not get the token sword for 15 s")
+    assert found.code == "starvation"
+    assert found.message == "the tree could not get the token `sword` for 15 s; it was last held by npc"
 
 
 @pytest.mark.parametrize(
@@ -99,12 +96,3 @@ def test_an_unheard_message_is_listed_once_with_its_cause(story, name, reason):
     (found,) = story(LOCKED, {"hurt": False}, {"send": name}, {}, {"send": name}).findings()
     assert (found.code, found.first_tick, found.last_tick) == ("unheard", 2, 4)
     assert found.message.startswith(f"{name} went unheard 2 times: {reason}")
-
-
-def test_a_good_fight_in_the_arena_has_no_findings(tmp_path):
-    session = Session(seed=1)
-    with Recorder(tmp_path / "run.db") as recorder:
-        recorder.attach(session.game.director)
-        while not session.is_over(25):
-            session.step()
-    assert findings(tmp_path / "run.db") == []

@@ -103,7 +103,7 @@ def test_why_and_why_not_are_asked_by_name(run):
 
 def test_without_a_tick_the_findings_are_listed(run):
     assert ask("why", run).output == "unheard: bób, tick 3: Whistle went unheard: nothing listened for it\n"
-    assert ask("why", run, "--agent", "ann").output.startswith("No flip-flopping")
+    assert ask("why", run, "--agent", "ann").output.startswith("No findings")
 
 
 def test_namesakes_are_told_apart_by_id_and_a_lone_agent_needs_no_name(tmp_path):

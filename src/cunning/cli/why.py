@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from ..recording import questions
+from ..recording.questions.wording import counted
 from ..recording.recording import Recording
 from .shared.recordings import agent_option, named_or_only, opened, recording_argument
 from .shared.terminal import say
@@ -40,8 +41,11 @@ def _print(answer: questions.Explanation) -> None:
 
 def _list_findings(recording: Recording, agent: str | None) -> None:
     found = questions.findings(recording, agent)
-    for code, name, _, first, last, _, message in found:
+    for each in found:
+        first, last = each.first_tick, each.last_tick
         ticks = f"tick {first}" if first == last else f"ticks {first} to {last}"
-        say(f"{code}: {name}, {ticks}: {message}")
+        others = f" (and {counted(len(each.agents) - 1, 'other agent')})" if each.agents[1:] else ""
+        place = f"{each.file}:{each.line}: " if each.file else ""
+        say(f"{place}{each.code}: {each.agent}, {ticks}{others}: {each.message}")
     if not found:
-        say("No flip-flopping, starvation or unheard messages were found.")
+        say("No findings.")

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from ..recording import Recording
 from .answers import Change, Example, Explanation, Finding, said
+from .causes import find_all
 from .choices import explain_absence, explain_choice, find
 from .moment import Moment
 from .survey.absence import explain_run
-from .survey.findings import find_all
 
 __all__ = ["Change", "Example", "Explanation", "Finding", "findings", "why", "why_not"]
 
@@ -43,9 +43,9 @@ def why_not(
 
 
 def findings(recording: Source, agent: str | int | None = None) -> list[Finding]:
-    """List the flip-flopping, starvation and unheard messages of one agent or of all, earliest first."""
+    """List what looks wrong for one agent or for all: one finding for each cause, the likeliest first."""
     with opened_recording(recording) as opened:
-        return find_all(opened, opened.agents() if agent is None else [opened.agent(agent)])
+        return find_all(opened, None if agent is None else opened.agent(agent))
 
 
 @contextlib.contextmanager

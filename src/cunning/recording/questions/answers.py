@@ -46,7 +46,7 @@ class Explanation:
 
 
 class Finding(NamedTuple):
-    """Something that looks like a mistake: `flip-flop`, `starvation` or `unheard`."""
+    """One likely mistake. `agent` and the ticks say where it shows best; `agents` names all who have it."""
 
     code: str
     agent: str
@@ -55,6 +55,9 @@ class Finding(NamedTuple):
     last_tick: int
     node: str
     message: str
+    agents: tuple[str, ...] = ()
+    file: str | None = None
+    line: int | None = None
 
 
 def said(*lines: str) -> Explanation:

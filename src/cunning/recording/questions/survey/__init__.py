@@ -1,1 +1,1 @@
-"""Questions about a whole run: why something never happened, and what looks wrong."""
+"""Counts what happened in a whole run, and says why something never did."""

@@ -47,22 +47,18 @@ class _Reason(NamedTuple):
 
 
 def explain_run(recording: Recording, agents: Sequence[Agent], name: str) -> Explanation:
-    census, answer = Census(recording), Explanation()
-    for _, moments in census.count(_having(recording, agents, name)):
-        for _ in moments:
-            pass
+    census, answer = Census(recording, _having(recording, agents, name)), Explanation()
     found = [(edition, node) for edition in census.editions for node in _named(edition.outline.nodes, name)]
     for edition, node in found[-_MOST_ANSWERS:]:
         label = name_of(node)
         if sum(other is edition for other, _ in found) > 1:
             label = f"{label} ({node.id})" if isinstance(node, model.Node) else node.path
-        namesakes = [other for other in census.editions if other.name == edition.name]
-        if namesakes[1:]:
-            label += f", in edition {namesakes.index(edition) + 1} of {len(namesakes)} of {edition.name}"
+        if which := census.which(edition):
+            label += f", in {which}"
         _Account(census, edition, answer).explain(node, label)
     if found[_MOST_ANSWERS:]:
         answer.lines.append(f"Left out: {counted(len(found) - _MOST_ANSWERS, 'other')} of that name")
-    if recording.gaps() or any(edition.is_partial for edition, _ in found):
+    if census.is_partial:
         answer.lines.append("Part of the run was not recorded, and what happened then is unknown")
     return answer if found else said(f"{name} is only in an edition that was not run in these ticks")
 

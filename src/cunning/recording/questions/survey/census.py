@@ -1,18 +1,18 @@
 """Counts what the agents of each edition of an archetype did, in one pass over a recording."""
 
-import itertools
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from .... import model
 from ....model.chart import ResolvedTransition
 from ....rules.transitions import listens_for, transitions_of
-from ...frames import Agent, Event, Frame
+from ...frames import Agent, Event
 from ...outline import Outline
 from ...recording import Recording
 from ..moment import Moment
 from ..scoring_passes import Option, ScoringPass
+from ..waits import token_text
 from .outranking import Outranking
 from .tally import Tally
 
@@ -33,6 +33,7 @@ class Edition:
     | `outranked`, transition, winner, whether its own guard held | See `Outranking` |
     | `message`, name | Arrivals |
     | `offered`, transition | Arrivals of its message while its state was active |
+    | `refused`, token in words | Claims that did not get it |
     | `scored`, id | Scoring passes of a selector |
     | `lost`, id, reason, detail | Scoring passes after which a behavior did not run |
     """
@@ -87,32 +88,72 @@ class Edition:
         return self._listeners[name]
 
 
+class Watcher:
+    """Is shown each stretch of an agent's frames that has no gap and one edition."""
+
+    def begin(self, edition: Edition) -> None:
+        self.edition = edition
+
+    def see(self, moment: Moment) -> None:
+        """See a frame, unless nothing but guards and drawing happened in it."""
+
+    def see_scores(self, scoring: ScoringPass) -> None:
+        pass
+
+    def end(self, last: Moment) -> None:
+        pass
+
+
 class Census:
-    def __init__(self, recording: Recording) -> None:
+    def __init__(
+        self, recording: Recording, agents: Iterable[Agent], watchers: Sequence[Watcher] = ()
+    ) -> None:
         self.recording = recording
+        self._watchers = watchers
         self._by_definition: dict[int, Edition] = {}
         self._by_description: dict[str, Edition] = {}
-
-    @property
-    def editions(self) -> list[Edition]:
-        """Those that any agent has run, oldest first."""
-        return list(dict.fromkeys(edition for _, edition in sorted(self._by_definition.items())))
-
-    def count(self, agents: Iterable[Agent]) -> Iterator[tuple[Edition, Iterator[Moment]]]:
-        """Yield each stretch that an agent spent in one edition. Taking its moments counts them."""
         for agent in agents:
-            counter = _Counter()
-            for id, frames in itertools.groupby(
-                self.recording.frames(agent.id), lambda each: each.definition
-            ):
-                edition = self._edition(id)
-                edition.agents[agent] = None
-                yield edition, counter.count(edition, (Moment(self.recording, agent, f) for f in frames))
+            self._follow(agent)
+        self.editions = list(dict.fromkeys(edition for _, edition in sorted(self._by_definition.items())))
+        """Those that any agent ran, oldest first."""
+        self.is_partial = bool(recording.gaps()) or any(edition.is_partial for edition in self.editions)
 
     def moment(self, agent: Agent, tick: int) -> Moment:
         frame = self.recording.frame(agent.id, tick)
         assert frame is not None
         return Moment(self.recording, agent, frame)
+
+    def which(self, edition: Edition) -> str:
+        """Say `edition 1 of 2 of Imp`, or nothing if it is the only one."""
+        alike = [other for other in self.editions if other.name == edition.name]
+        return f"edition {alike.index(edition) + 1} of {len(alike)} of {edition.name}" if alike[1:] else ""
+
+    def _follow(self, agent: Agent) -> None:
+        last: Moment | None = None
+        for frame in self.recording.frames(agent.id):
+            moment = Moment(self.recording, agent, frame)
+            is_after_a_gap = frame.brain_tick - (last.frame.brain_tick if last else 0) > 1
+            if last is None or is_after_a_gap or frame.definition != last.frame.definition:
+                self._end(last)
+                edition, outranking, last = self._edition(frame.definition), Outranking(), None
+                edition.agents[agent] = None
+                edition.is_partial |= is_after_a_gap
+                for watcher in self._watchers:
+                    watcher.begin(edition)
+            moment.outline, moment.previous = edition.outline, last.frame if last else None
+            has_news = _count_guards(edition, moment)
+            if last is None or frame.running is not last.running:
+                _count_runs(edition, moment, last.running if last else {})
+                has_news = True
+            if has_news:
+                _count_events(edition, moment, outranking, self._watchers)
+            last = moment
+        self._end(last)
+
+    def _end(self, last: Moment | None) -> None:
+        if last is not None:
+            for watcher in self._watchers:
+                watcher.end(last)
 
     def _edition(self, id: int) -> Edition:
         """A game that loads a file once for each agent has many definitions that are one edition."""
@@ -124,32 +165,17 @@ class Census:
         return self._by_definition[id]
 
 
-class _Counter:
-    """Follows one agent."""
-
-    def __init__(self) -> None:
-        self._previous: Frame | None = None
-
-    def count(self, edition: Edition, moments: Iterable[Moment]) -> Iterator[Moment]:
-        tallies, outranking = edition.tallies, Outranking()
-        running: dict[str, float] = {}
-        for moment in moments:
-            frame, previous, has_news = moment.frame, self._previous, False
-            moment.outline, moment.previous = edition.outline, previous
-            if frame.brain_tick - (previous.brain_tick if previous else 0) > 1:
-                edition.is_partial, outranking = True, Outranking()
-            for event in frame.events:
-                if (kind := event["kind"]) == "guard":
-                    key = kind, event["node"], event.get("transition"), event["part"], event["value"]
-                    tallies[key].add(moment)
-                elif kind != "draw":
-                    has_news = True
-            if has_news:
-                _count_events(edition, moment, outranking)
-            if frame.running is not running:
-                _count_runs(edition, moment, running)
-            self._previous, running = frame, frame.running
-            yield moment
+def _count_guards(edition: Edition, moment: Moment) -> bool:
+    """Return whether anything else happened, besides drawing."""
+    has_news = False
+    for event in moment.frame.events:
+        if (kind := event["kind"]) == "guard":
+            if event["part"] != "due":
+                key = kind, event["node"], event.get("transition"), event["part"], event["value"]
+                edition.tallies[key].add(moment)
+        elif kind != "draw":
+            has_news = True
+    return has_news
 
 
 def _count_runs(edition: Edition, moment: Moment, before: dict[str, float]) -> None:
@@ -160,7 +186,9 @@ def _count_runs(edition: Edition, moment: Moment, before: dict[str, float]) -> N
             edition.tallies["ended", id, "interrupted"].add(moment)
 
 
-def _count_events(edition: Edition, moment: Moment, outranking: Outranking) -> None:
+def _count_events(
+    edition: Edition, moment: Moment, outranking: Outranking, watchers: Sequence[Watcher]
+) -> None:
     tallies, outline = edition.tallies, edition.outline
     active = set(moment.active_at_start) if moment.events("message", "transition") else set()
     for index, event in enumerate(moment.frame.events):
@@ -180,6 +208,8 @@ def _count_events(edition: Edition, moment: Moment, outranking: Outranking) -> N
             for listener in edition.listeners(event["name"]):
                 if listener.source.definition.id in active:
                     tallies["offered", listener].add(moment)
+        elif kind == "refused":
+            tallies[kind, token_text(event["token"])].add(moment)
         elif kind == "held" and (transition := outline.transition(event)):
             tallies[kind, transition, event["by"]].add(moment)
         elif kind == "transition" and (transition := outline.transition(event)):
@@ -187,7 +217,11 @@ def _count_events(edition: Edition, moment: Moment, outranking: Outranking) -> N
             for loser, holds in outranking.losers(moment, index, transition, active):
                 tallies["outranked", loser, transition, holds].add(moment)
         elif kind == "scored" and isinstance(utility := outline.nodes.get(id), model.Utility):
-            _count_scores(edition, ScoringPass(moment, utility, index))
+            _count_scores(edition, scoring := ScoringPass(moment, utility, index))
+            for watcher in watchers:
+                watcher.see_scores(scoring)
+    for watcher in watchers:
+        watcher.see(moment)
 
 
 def _count_scores(edition: Edition, scoring: ScoringPass) -> None:

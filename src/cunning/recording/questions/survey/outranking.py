@@ -51,7 +51,9 @@ class Outranking:
             is_due = rate_of(each) in (None, rate_of(winner))
             if each not in fired and is_due and self._is_triggered(moment, index, each, tests):
                 written = each.definition
-                holds = written.when is None or _value(term_of(written.when), known_at(moment, index, each))
+                holds = written.when is None or value_with(
+                    term_of(written.when), known_at(moment, index, each)
+                )
                 if holds is not False or written.on or written.done:
                     yield each, holds
 
@@ -65,7 +67,7 @@ class Outranking:
         if written.done and not self._is_done(moment, each, tests):
             return False
         return written.after is None or bool(
-            _value(has_elapsed(term_of(written.after)), known_at(moment, index, each))
+            value_with(has_elapsed(term_of(written.after)), known_at(moment, index, each))
         )
 
     def _is_done(self, moment: Moment, each: ResolvedTransition, tests: list[Event]) -> bool:
@@ -126,7 +128,7 @@ def target_of(transition: ResolvedTransition) -> str:
 _replay_of = functools.lru_cache(maxsize=1024)(Replay.of)
 
 
-def _value(term: Term, known: dict[str, Any]) -> bool | None:
+def value_with(term: Term, known: dict[str, Any]) -> bool | None:
     try:
         return bool(_replay_of(term).run(ReplayScope(known)))
     except NotRecorded:

@@ -38,6 +38,14 @@ class Tally:
             both.spans[agent] = [min(first, span[0]), max(last, span[1])]
         return both
 
+    @classmethod
+    def between(cls, first: Moment, last: Moment, size: float) -> "Tally":
+        """Return the tally of one occasion that lasted."""
+        tally = cls()
+        tally.add(first, size)
+        tally.spans[first.agent][1] = last.tick
+        return tally
+
     @property
     def example(self) -> tuple[Agent, int]:
         assert self._largest is not None

@@ -1,13 +1,15 @@
 """Finds a layer or a selector that keeps switching between two choices."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from .... import model
-from ...frames import Agent
-from ..answers import Finding
 from ..moment import Moment
+from ..survey.census import Census, Edition
+from ..survey.tally import Tally
 from ..wording import name_of
+from .cause import Cause, Detector, is_ignored
 
 FEWEST_SWITCHES = 6
 LONGEST_STAY = 0.55
@@ -23,18 +25,21 @@ _CURES = {
 @dataclass
 class _Streak:
     pair: tuple[Any, Any]
-    ticks: tuple[int, int]
-    """The first and the last."""
+    first: Moment
+    last: Moment
     switches: int = 1
 
 
-class FlipFlops:
+class FlipFlops(Detector):
     def __init__(self) -> None:
+        self._all: list[tuple[Edition, Any, _Streak]] = []
+
+    def begin(self, edition: Edition) -> None:
+        super().begin(edition)
         self._running: dict[str, float] = {}
         self._held: dict[str, tuple[Any, float, int]] = {}
         """For each chooser: its choice, and the clock and step at which that began."""
         self._streaks: dict[str, _Streak] = {}
-        self._all: list[tuple[Any, _Streak]] = []
 
     def see(self, moment: Moment) -> None:
         if moment.running == self._running:
@@ -62,21 +67,23 @@ class FlipFlops:
         if _ran_its_course(moment, chooser, pair[0]):
             return
         if streak is None or not is_brief or {n.id for n in streak.pair} != {n.id for n in pair}:
-            streak = _Streak(pair, (moment.tick, moment.tick))
+            streak = _Streak(pair, moment, moment)
         else:
-            streak.switches, streak.ticks = streak.switches + 1, (streak.ticks[0], moment.tick)
+            streak.switches, streak.last = streak.switches + 1, moment
         self._streaks[chooser.id] = streak
         if streak.switches == FEWEST_SWITCHES:
-            self._all.append((chooser, streak))
+            self._all.append((self.edition, chooser, streak))
 
-    def findings(self, agent: Agent) -> list[Finding]:
-        found = []
-        for chooser, streak in self._all:
+    def causes(self, census: Census) -> Iterator[Cause]:
+        for edition, chooser, streak in self._all:
+            if is_ignored("flip-flop", chooser, *streak.pair):
+                continue
             first, second = (node.path if node.id == node.path else name_of(node) for node in streak.pair)
             cure = _CURES.get(type(chooser), "a gap between the two guards, or `after`, would steady it")
             text = f"switched between {first} and {second} {streak.switches:,} times in a row; {cure}"
-            found.append(Finding("flip-flop", agent.name, agent.id, *streak.ticks, chooser.id, text))
-        return found
+            when, pair = Tally.between(streak.first, streak.last, streak.switches), streak.pair
+            detail = frozenset(node.id for node in pair)
+            yield Cause("flip-flop", edition, chooser.id, text, when, part=pair[0], detail=detail)
 
 
 def _chooses(parent: Any, child: Any) -> bool:

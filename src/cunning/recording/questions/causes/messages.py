@@ -1,0 +1,79 @@
+"""Who sends and who listens for each message of a recording, and which names look misspelled."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from .... import model
+from ....expressions.suggestions import closest
+from ....model.leaves import Outgoing
+from ....rules.transitions import matches
+from ..survey.census import Census, Edition
+from .cause import is_ignored
+
+_VERY_CLOSE = 0.8
+
+
+class Use(NamedTuple):
+    """A place in a definition that sends a message, or listens for a pattern."""
+
+    name: str
+    edition: Edition
+    node: Any
+    part: Any
+    """The node, or its transition."""
+
+
+class Messages:
+    def __init__(self, census: Census) -> None:
+        self.arrived = {name: None for edition in census.editions for (name,) in edition.under("message")}
+        self.listeners = [use for edition in census.editions for use in listeners_of(edition)]
+        self.senders = [
+            Use(node.name, edition, node, node)
+            for edition in census.editions
+            for node in edition.outline.nodes.values()
+            if isinstance(node, Outgoing | model.Raise)
+        ]
+        self.sent = [*self.arrived, *(use.name for use in self.senders)]
+        """The names that arrived, or that an asset may send."""
+        self.in_vain = [
+            use
+            for use in self.listeners
+            if not any(matches(use.name, name) for name in self.sent)
+            and not is_ignored("message-gap", use.part, use.node)
+        ]
+        """Those that listen for something else."""
+
+    def has_arrived(self, pattern: str) -> bool:
+        return any(matches(pattern, name) for name in self.arrived)
+
+    def is_listened_for(self, name: str) -> bool:
+        return any(matches(use.name, name) for use in self.listeners)
+
+    def sender_of(self, pattern: str) -> Use | None:
+        return next((use for use in self.senders if matches(pattern, use.name)), None)
+
+    def meant_for(self, name: str, uses: Iterable[Use]) -> Use | None:
+        """Return the listener whose name is nearly this. A name that has listeners must be nearer still."""
+        by_name = {use.name: use for use in uses if not _are_siblings(name, use.name)}
+        near = closest(name, by_name, _VERY_CLOSE) if self.is_listened_for(name) else closest(name, by_name)
+        return None if near is None else by_name[near]
+
+
+def listeners_of(edition: Edition) -> Iterator[Use]:
+    for each in edition.transitions:
+        yield from (Use(on, edition, each.source.definition, each.definition) for on in each.definition.on)
+    for node in edition.outline.nodes.values():
+        if isinstance(node, model.WaitFor):
+            yield Use(node.name, edition, node, node)
+        elif isinstance(node, model.Utility):
+            yield from (Use(on, edition, node, node) for on in node.reconsider_on)
+
+
+def _are_siblings(one: str, other: str) -> bool:
+    """`Wave1` and `Wave2`, `Lock` and `Unlock`, or `DoorOpened` and `DoorClosed` are meant to differ."""
+    ours, theirs = (re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W_]+", name) for name in (one, other))
+    if len(ours) != len(theirs):
+        return False
+    pairs = [sorted((a.lower(), b.lower()), key=len) for a, b in zip(ours, theirs, strict=True)]
+    return any(a != b and (a.isdigit() or len(b) == 1 or b[2:] == a or not closest(a, [b])) for a, b in pairs)
