@@ -180,6 +180,20 @@ def test_the_label_of_an_object_never_takes_its_place(court, typed):
     assert game.kay.blackboard["foe"] is foe
 
 
+def test_an_edit_keeps_a_tuple_and_asks_before_it_loses_what_the_page_cannot_show(court):
+    game = court()
+    board = game.kay.blackboard
+    board["note"] = (1.0, 2.0)
+    game.command("set", agent=1, key="note", value="[1, 3]")
+    assert board["note"] == (1, 3)
+    for old, cause in ((list(range(99)), "99 items"), (range(2), "type range")):
+        board["note"] = old
+        assert cause in refusal_of(game, "set", agent=1, key="note", value="[0, 5]")[1]
+        assert board["note"] is old
+        game.command("set", agent=1, key="note", value="[0, 5]", anyway=True)
+        assert board["note"] == [0, 5]
+
+
 @pytest.mark.parametrize("agent", [None, 1])
 @pytest.mark.parametrize("root", ["{wait: 99}", "{condition: wounds >= 0}"], ids=["running", "finishing"])
 def test_an_expression_that_is_true_already_pauses_only_when_it_becomes_true_again(step_game, root, agent):

@@ -17,7 +17,7 @@ export type Command =
   | { do: "remove_breakpoint"; id: number }
   /** `data` and `value` are text as typed, read as in an asset: `3`, `true`, `north`, `{damage: 5}`. */
   | { do: "send"; agent: number; name: string; data?: string; sender?: string; anyway?: boolean }
-  | { do: "set"; agent: number; key: string; value: string };
+  | { do: "set"; agent: number; key: string; value: string; anyway?: boolean };
 
 // The client
 

@@ -75,9 +75,9 @@ function Tables({ moment: { agent, frame, definition }, game }: { moment: Moment
             {game && editing?.name === name && (
               <CommandForm
                 button="Set"
-                onSubmit={async (field) => {
+                onSubmit={async (field, anyway) => {
                   if (field("value") !== editing.text)
-                    await game.command({ do: "set", agent, key: name, value: field("value") });
+                    await game.command({ do: "set", agent, key: name, value: field("value"), anyway });
                   setEditing(null);
                 }}
               >

@@ -10,6 +10,7 @@ from typing import Any
 from ...expressions import did_you_mean
 from ...formats.yaml_text import parse_value
 from ...model import DefinitionError
+from ...recording.values import MOST_ITEMS
 from ...rules.transitions import matches
 from ...runtime import Brain
 from ...runtime.tooling import state_of
@@ -21,6 +22,7 @@ from .game import Game
 
 MOST_BREAKPOINTS = 100
 MOST_VALUES = 10_000
+_PLAIN = (type(None), bool, int, float, str, list, tuple, dict)
 _NAMES = ("pause", "resume", "step", "add_breakpoint", "remove_breakpoint", "send", "set", "clear_errors")
 
 
@@ -81,7 +83,7 @@ class Commands:
             self._catch_errors()
             brain.send(name, **given)
 
-    def set(self, agent: int, key: str, value: str) -> None:
+    def set(self, agent: int, key: str, value: str, anyway: bool = False) -> None:
         brain, parsed = self._brain(agent), _value_of(value)
         if key in brain.archetype.inputs:
             raise RefusalError(f'"{key}" is an input, which is read from the agent, not a blackboard entry.')
@@ -90,6 +92,10 @@ class Commands:
             raise RefusalError(f'There is no blackboard entry "{key}"{did_you_mean(key, known) or "."}')
         if (entry := brain.archetype.blackboard.get(key)) and (why := entry._objection(parsed)):
             raise RefusalError(f'"{key}" {why}')
+        if type(old := brain.blackboard[key]) is tuple and isinstance(parsed, list):
+            parsed = tuple(parsed)
+        if parsed is not None and not anyway:
+            _doubt_replacing(key, old)
         if place := self._game.crowds.place_of(agent):
             place[0].set(place[1], key, parsed)
         self._catch_errors()
@@ -134,6 +140,14 @@ class Commands:
         if (brain := self._game.roster.brains.get(agent)) is None:
             raise RefusalError("That agent is no longer in the game.")
         return brain
+
+
+def _doubt_replacing(key: str, old: object) -> None:
+    """The page edits a picture of a value, which may be less than the value."""
+    if isinstance(old, list | tuple | dict) and len(old) > MOST_ITEMS:
+        raise DoubtError(f'"{key}" has {len(old):,} items, and the page shows only {MOST_ITEMS} of them.')
+    if type(old) not in _PLAIN:
+        raise DoubtError(f'"{key}" is of the type {type(old).__name__}, and this would make it plain data.')
 
 
 def _value_of(text: str) -> Any:
