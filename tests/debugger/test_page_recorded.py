@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect
 
-from cunning import RUNNING, Brain, Director, Recorder, loads
+from cunning import RUNNING, Brain, Director, Recorder, load, loads
 
 MARKUP = "<img src=x onerror=alert(1)>"
 SENTRY = """
@@ -201,7 +201,7 @@ def test_the_events_show_exits_and_entries_and_each_transition_with_its_own_labe
     )
 
 
-def test_why_not_is_asked_of_a_whole_run_and_leads_to_the_ticks_that_show_it(tmp_path, recorded_page):
+def test_why_not_for_a_whole_run_and_its_one_finding_lead_to_the_ticks_that_show_it(tmp_path, recorded_page):
     asset = """
     name: Imp
     root:
@@ -212,7 +212,8 @@ def test_why_not_is_asked_of_a_whole_run_and_leads_to_the_ticks_that_show_it(tmp
             transitions: [{to: Reposition, done: true}, {to: Fireball, done: true}]
           Fireball: {}
     """
-    director, imp = Director(), loads(asset)
+    (tmp_path / "imp.yaml").write_text(asset)
+    director, imp = Director(), load(tmp_path / "imp.yaml")
     with Recorder(tmp_path / "run.db").attach(director):
         director.spawn(imp, {}, "Ash")
         director.spawn(imp, {}, "Cinder")
@@ -231,3 +232,21 @@ def test_why_not_is_asked_of_a_whole_run_and_leads_to_the_ticks_that_show_it(tmp
     expect_agent(page, "Ash")
     expect_tick(page, 4)
     expect(answer).to_contain_text("Reposition finished 10 times")
+
+    page.get_by_role("tab", name="Findings").click()
+    expect(page.get_by_role("list", name="Findings").get_by_role("listitem")).to_have_text(
+        [re.compile(r"outranked.* and 1 other.*Fireball never fired.*imp\.yaml:8$")]
+    )
+
+
+def test_a_node_of_a_tree_is_asked_why_not_by_a_click(tmp_path, recorded_page):
+    asset = "{blackboard: {armed: false}, root: {selector: [[{condition: armed}, {wait: 7}], {wait: 99}]}}"
+    brain = Brain(loads(asset), {})
+    with Recorder(tmp_path / "run.db").attach(brain):
+        for _ in range(5):
+            brain.tick(0.1)
+    page = recorded_page(tmp_path / "run.db")
+    page.locator(".react-flow").get_by_text("wait 7").click()
+    expect(panel(page, "Why not")).to_contain_text("armed")
+    panel(page, "Why not").get_by_role("button", name="Whole run").click()
+    expect(panel(page, "Why not")).to_contain_text(re.compile("never.*armed"))

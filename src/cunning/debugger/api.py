@@ -96,7 +96,7 @@ class Explanation(TypedDict):
     examples: list[Example]
 
 
-class Finding(TypedDict):
+class Finding(TypedDict):  # One cause. The agent and the ticks say where it shows best.
     code: str
     agent: int
     agent_name: str
@@ -104,3 +104,6 @@ class Finding(TypedDict):
     last_tick: int
     node: str
     message: str
+    others: int  # How many other agents it affects.
+    file: str | None  # Both None if the recording does not know where it is written.
+    line: int | None

@@ -137,6 +137,9 @@ class Source:
                 "last_tick": each.last_tick,
                 "node": each.node,
                 "message": each.message,
+                "others": len(each.agents[1:]),
+                "file": each.file,
+                "line": each.line,
             }
             for each in questions.findings(self._recording, None if agent < 0 else agent)
         ]

@@ -1,10 +1,10 @@
-/** What looks wrong, such as flip-flopping, starvation and unheard messages. */
+/** What looks wrong, once for each cause, the likeliest first. */
 
 import { useState } from "react";
 import { type Agent, type Finding, getFindings } from "../api";
 import { Notice } from "../ui/Panel";
 import { useQuery } from "../useQuery";
-import { count } from "../words";
+import { count, several } from "../words";
 import { Sentence } from "./Sentence";
 
 const MOST_ROWS = 300;
@@ -44,7 +44,9 @@ export function Findings({ agent, isLive, onFinding }: Props) {
       {!data && !error && <Notice title="Searching every tick…" />}
       {data?.length === 0 && (
         <Notice title="Nothing looks wrong">
-          The search is for flip-flopping, starvation and missed messages.
+          {isLive
+            ? "That is, in what the watched agents have done so far."
+            : "To ask why something never happened, select it and choose Whole run."}
         </Notice>
       )}
       {!!data?.length && (
@@ -61,9 +63,12 @@ export function Findings({ agent, isLive, onFinding }: Props) {
                 }}
               >
                 <span className="tag" data-tone="warning">
-                  {finding.code.replaceAll("_", " ")}
+                  {finding.code.replaceAll("-", " ")}
                 </span>
-                <b className="clip">{finding.agent_name}</b>
+                <span className="clip">
+                  <b>{finding.agent_name}</b>
+                  {finding.others > 0 && <span className="dim"> and {several(finding.others, "other")}</span>}
+                </span>
                 <span className="faint">
                   {finding.first_tick}
                   {finding.last_tick > finding.first_tick && `–${finding.last_tick}`}
@@ -71,6 +76,11 @@ export function Findings({ agent, isLive, onFinding }: Props) {
                 <span className="finding-text dim">
                   <Sentence text={finding.message} />
                 </span>
+                {finding.file !== null && (
+                  <span className="finding-text mono faint" title={finding.file}>
+                    {finding.file.split(/[\\/]/).at(-1)}:{finding.line}
+                  </span>
+                )}
               </button>
             </li>
           ))}
