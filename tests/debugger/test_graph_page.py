@@ -60,7 +60,7 @@ def overlap(a, b):
 
 
 def assert_readable(page, *, least_labels):
-    page.wait_for_function(f"document.querySelectorAll('.graph-label').length >= {least_labels}")
+    expect(page.locator(".graph-label").nth(least_labels - 1)).to_be_attached()
     drawn = page.evaluate(GEOMETRY)
     assert drawn["states"]
     assert [pair for pair in itertools.product(drawn["labels"], drawn["states"]) if overlap(*pair)] == []
@@ -126,7 +126,10 @@ def test_no_label_covers_a_state_of_the_arenas_enemies(
     client = serve_recording(arena_recording)
     agent = client.get("agents", search=archetype)["agents"][0]
     page = settled(open_page(f"{client.url}#agent={agent['id']}&tick={agent['first_tick'] + 5}"))
-    assert_readable(page, least_labels=labels)
+    if archetype == "Imp":
+        assert_readable(page, least_labels=12)
+        page.get_by_role("button", name="Compact").click()
+    assert_readable(settled(page), least_labels=labels)
 
 
 def test_a_villager_with_200_states_begins_folded_and_is_followed_when_opened(

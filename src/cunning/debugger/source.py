@@ -8,6 +8,7 @@ from ..recording.questions.survey.absence import explain_run
 from ..recording.recording import Recording
 from . import api
 from .views import api as views
+from .views.branches import TREE, BranchHistory
 from .views.definition import describe_definition
 from .views.frame import describe_frame
 from .views.shapes import describe_shape
@@ -41,6 +42,7 @@ class Source:
         self._recording = recording
         self.title = title
         self._scores = ScoreHistory(recording)
+        self._branches = BranchHistory(recording)
 
     def session(self) -> api.Session:
         try:
@@ -67,6 +69,7 @@ class Source:
             return False
         recording = Recording.open(newer)
         self._recording, self._scores = recording, ScoreHistory(recording)
+        self._branches = BranchHistory(recording)
         return True
 
     def agent(self, id: int) -> api.Agent | None:
@@ -84,6 +87,10 @@ class Source:
 
         found = list(filter(matches, everyone))
         shown = found[offset : None if limit < 0 else offset + limit]
+        at = self._ticks().stop - 1 if tick < 0 else tick
+        for agent in shown:
+            if agent["active"] in ([], [TREE]) and at <= (agent["last_tick"] or -1):
+                agent["active"] = self._branches.paths_at(agent["id"], at) or agent["active"]
         place = next((index for index, each in enumerate(found) if each["id"] == current), None)
         return {"total": len(everyone), "matching": len(found), "agents": shown, "place": place}
 
@@ -97,7 +104,7 @@ class Source:
         return frame and _after_the_gap(frame, self._recording.unbroken_since(agent, frame["tick"]))
 
     def timeline(self, agent: int, first: int, last: int) -> views.Timeline:
-        return describe_timeline(self._recording, agent, first, last)
+        return describe_timeline(self._recording, self._branches, agent, first, last, ticks=self._ticks())
 
     def scores(self, agent: int, node: str, first: int, last: int) -> views.Scores:
         return self._scores.describe(agent, node, first, last, ticks=self._ticks())

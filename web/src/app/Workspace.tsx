@@ -204,7 +204,13 @@ export function Workspace({ link, session }: { link: Link; session: Session }) {
                     onSelect={setSelected}
                     onVisit={visit}
                   />
-                  <WorldPanel tick={tick} version={version} current={id} onPick={setAgent} />
+                  <WorldPanel
+                    tick={tick}
+                    version={version}
+                    current={id}
+                    query={moment?.frame.position_query ?? null}
+                    onPick={setAgent}
+                  />
                 </Split>
               </Split>
             </Split>

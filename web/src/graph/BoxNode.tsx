@@ -34,7 +34,7 @@ export function BoxNode({ data: { box, isOutermost }, width = 0 }: NodeProps<Box
       {...attributes?.(box.id)}
     >
       {box.kind !== "initial" && <Header box={box} />}
-      {(box.folded || box.rows.length > 0 || box.stays.length > 0) && <Body box={box} />}
+      {(box.folded || box.rows.length > 0 || box.listed.length > 0) && <Body box={box} />}
       {overlay?.(box)}
       <Handle type="target" position={Position.Top} isConnectable={false} />
       <Handle type="source" position={Position.Bottom} isConnectable={false} />
@@ -96,15 +96,16 @@ function Body({ box }: { box: Box }) {
       {box.rows.map((row) => (
         <TreeRow key={row.part.id} row={row} />
       ))}
-      {box.stays.map(({ id, label }) => (
+      {box.listed.map(({ transition: { id, label }, icon, text, hint }) => (
         <div
           key={id}
           className="graph-row"
-          title={guardHint(label, lights.verdict(id))}
+          data-guard={lights.verdict(id).state}
+          title={guardHint(`${hint}: ${label || text}`, lights.verdict(id))}
           {...attributes?.(id)}
         >
-          <Icon name="repeat" className="graph-kind" />
-          <span className="graph-row-text">{label}</span>
+          <Icon name={icon} className="graph-kind" />
+          <span className="graph-row-text">{text}</span>
           <GuardSign verdict={lights.verdict(id)} />
         </div>
       ))}

@@ -32,6 +32,7 @@ export const Canvas = memo(function Canvas({ layout, panel, onUserMove, onSelect
   return (
     <ReactFlow
       className={zoom < DISTANT ? "graph-far graph-distant" : zoom < FAR ? "graph-far" : ""}
+      data-compact={layout.boxes[0]?.box.isCompact}
       style={{ "--pixel": `${1 / Math.min(FAR, zoom)}px` } as CSSProperties}
       nodes={nodes}
       edges={edges}

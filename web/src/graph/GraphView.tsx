@@ -1,11 +1,14 @@
 import { ReactFlowProvider } from "@xyflow/react";
-import { useMemo, useRef } from "react";
+import { useEffect, useMemo, useRef, useState } from "react";
 import type { Definition, Frame } from "../api";
 import { useSize } from "../ui/useSize";
+import { isCompactAtFirst } from "./boxes";
 import { Canvas } from "./Canvas";
+import { readsWhole } from "./camera";
 import { Inspector } from "./Inspector";
+import { LastTaken } from "./LastTaken";
 import { lightsOf } from "./lights";
-import { indexParts } from "./parts";
+import { indexParts, isChooser, isNamed } from "./parts";
 import { type Scene, SceneContext } from "./scene";
 import { Toolbar } from "./Toolbar";
 import { useCamera } from "./useCamera";
@@ -35,7 +38,8 @@ function Graph({ definition, frame, selected, onSelect }: GraphViewProps) {
   const { folded, toggle, foldOnly } = useFolding(definition.root, index, selected, (id) =>
     lightsOf(frame).isRunning(id),
   );
-  const { layout, error, isBusy } = useLayout(definition.root, definition.name, index, folded);
+  const [isCompact, setCompact] = useState(() => isCompactAtFirst(definition.root));
+  const { layout, error, isBusy } = useLayout(definition.root, definition.name, index, folded, { isCompact });
   const lights = useMemo(
     () => lightsOf(frame?.definition === definition.id ? frame : null),
     [frame, definition],
@@ -54,12 +58,25 @@ function Graph({ definition, frame, selected, onSelect }: GraphViewProps) {
     },
   };
   const selectedPart = selected === null ? undefined : index.byId.get(selected);
+  // A compact drawing has no row for a node inside a state.
+  useEffect(() => {
+    if (selectedPart?.path && !isNamed(selectedPart) && !isChooser(selectedPart)) setCompact(false);
+  }, [selectedPart]);
+  const canCompact = useMemo(() => [...index.byId.values()].some(isNamed), [index]);
+
+  function fit() {
+    if (!canCompact || isCompact || !layout || readsWhole(layout, panel)) return camera.fit();
+    camera.fitNextLayout();
+    setCompact(true);
+  }
 
   return (
     <SceneContext value={scene}>
       <div className="graph" aria-busy={isBusy || !camera.hasLooked}>
         <Toolbar
-          camera={camera}
+          camera={{ ...camera, fit }}
+          isCompact={canCompact ? isCompact : undefined}
+          onCompact={setCompact}
           hasGuards={Boolean(layout?.links.length)}
           onOpenAll={() => foldOnly(() => false)}
           onFoldAll={() => foldOnly(() => true)}
@@ -67,6 +84,7 @@ function Graph({ definition, frame, selected, onSelect }: GraphViewProps) {
         />
         <div className="graph-panel" ref={panelRef} data-ready={camera.hasLooked}>
           {layout && <Canvas layout={layout} panel={panel} onUserMove={camera.release} onSelect={onSelect} />}
+          {camera.missesTaken && <LastTaken index={index} />}
           {isBusy && <p className="graph-notice">Laying out…</p>}
           {!isBusy && error && <p className="graph-notice">This graph could not be laid out: {error}</p>}
         </div>

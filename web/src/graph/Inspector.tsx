@@ -3,7 +3,8 @@ import type { Part, Transition } from "../api";
 import { pairs } from "../words";
 import { GuardSign } from "./GuardSign";
 import { Icon } from "./Icon";
-import { argumentsOf, isNamed, type PartIndex } from "./parts";
+import { statusInWords } from "./lights";
+import { argumentsOf, destinationOf, isNamed, type PartIndex } from "./parts";
 import { SceneContext } from "./scene";
 
 /** Everything about the selected part that its box has no room for, and the values that its guards read. */
@@ -16,8 +17,6 @@ export function Inspector({ part, index }: { part: Part; index: PartIndex }) {
     ["From any state inside", part.any],
     ["Begins in", part.initial],
   ];
-  const destination = ({ targets, returns }: Transition) =>
-    targets.map((id) => index.byId.get(id)?.name).join(", ") || (returns ? "Previous state" : "Stays");
   return (
     <aside className="graph-inspector" aria-label="Selected part">
       <header>
@@ -29,7 +28,7 @@ export function Inspector({ part, index }: { part: Part; index: PartIndex }) {
       <p data-running={elapsed !== undefined}>
         {part.kind} ·{" "}
         {elapsed === undefined
-          ? (lights.status(part.id) ?? "not active")
+          ? (statusInWords(part.id, lights) ?? "not active")
           : `active for ${elapsed.toFixed(2)} s`}
       </p>
       {[...new Set(details)].map((detail) => (
@@ -46,7 +45,7 @@ export function Inspector({ part, index }: { part: Part; index: PartIndex }) {
                   <div key={transition.id} className="graph-inspector-transition">
                     <GuardSign verdict={verdict} />
                     <div>
-                      <b>{destination(transition)}</b> {transition.label}
+                      <b>{destinationOf(transition, index)}</b> {transition.label}
                       <small className={`graph-sign-${verdict.state}`}>{verdict.words}</small>
                       <code>{pairs(verdict.reads)}</code>
                     </div>

@@ -17,6 +17,9 @@ interface ToolbarProps {
   onFoldAll(): void;
   onOpenActive(): void;
   hasGuards: boolean;
+  /** Undefined for a plain tree, which has only one form. */
+  isCompact: boolean | undefined;
+  onCompact(isOn: boolean): void;
 }
 
 export function ZoomButtons({ camera }: { camera: Pick<Camera, "zoomBy" | "fit"> }) {
@@ -35,7 +38,8 @@ export function ZoomButtons({ camera }: { camera: Pick<Camera, "zoomBy" | "fit">
   );
 }
 
-export function Toolbar({ camera, onOpenAll, onFoldAll, onOpenActive, hasGuards }: ToolbarProps) {
+export function Toolbar(props: ToolbarProps) {
+  const { camera, onOpenAll, onFoldAll, onOpenActive, hasGuards, isCompact, onCompact } = props;
   return (
     <div className="graph-toolbar">
       <div className="graph-buttons">
@@ -48,6 +52,16 @@ export function Toolbar({ camera, onOpenAll, onFoldAll, onOpenActive, hasGuards 
         >
           Follow
         </button>
+        {isCompact !== undefined && (
+          <button
+            type="button"
+            title="Show only states, behaviors and guards, without their actions"
+            aria-pressed={isCompact}
+            onClick={() => onCompact(!isCompact)}
+          >
+            Compact
+          </button>
+        )}
       </div>
       <div className="graph-buttons">
         <button type="button" onClick={onOpenAll}>

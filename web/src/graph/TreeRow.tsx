@@ -2,6 +2,7 @@ import { use } from "react";
 import type { Status } from "../api";
 import type { Row } from "./boxes";
 import { Icon, type IconName } from "./Icon";
+import { statusInWords } from "./lights";
 import { INDENT } from "./measure";
 import { argumentsOf } from "./parts";
 import { SceneContext } from "./scene";
@@ -50,9 +51,10 @@ export function TreeRow({ row: { part, depth, foldable, folded } }: { row: Row }
       className="graph-row"
       data-part={part.id}
       data-status={status}
+      data-earlier={lights.earlier(part.id) !== undefined}
       data-selected={selected === part.id}
       data-branch={foldable}
-      title={[part.label, status].filter(Boolean).join("\n")}
+      title={[part.label, statusInWords(part.id, lights)].filter(Boolean).join("\n")}
       {...attributes?.(part.id)}
     >
       <span className="graph-guides" style={{ width: depth * INDENT }} />

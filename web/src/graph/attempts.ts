@@ -1,12 +1,16 @@
 /** The settings that ELK is tried with, and how the best result is told. */
 
 import type { LayoutOptions } from "elkjs/lib/elk-api.js";
+import type { Box } from "./boxes";
 import type { Layout } from "./layout";
 import { headSize, type Size } from "./measure";
 
 /** The shape of the panel, which layouts try to match. */
 const ASPECT = 1.5;
 const PADDING = 12;
+const COMPACT_PADDING = 7;
+/** An arrowhead is 8 wide. */
+const BETWEEN_ARROWS = 14;
 /** A layer with more boxes than this is laid out only once. */
 const MOST_TO_COMPARE = 30;
 const MOST_LINKS_FOR_CARE = 20;
@@ -25,7 +29,8 @@ const LAYERED: LayoutOptions = {
   "elk.spacing.nodeNode": "18",
   "elk.spacing.componentComponent": "16",
   "elk.spacing.edgeNode": "12",
-  "elk.spacing.edgeEdge": "10",
+  "elk.spacing.edgeEdge": `${BETWEEN_ARROWS}`,
+  "elk.spacing.portPort": `${BETWEEN_ARROWS}`,
   "elk.spacing.nodeSelfLoop": "18",
   "elk.layered.spacing.nodeNodeBetweenLayers": "16",
   "elk.layered.spacing.edgeNodeBetweenLayers": "12",
@@ -38,6 +43,22 @@ const QUICK: LayoutOptions = {
   "elk.layered.thoroughness": "2",
   "elk.layered.edgeLabels.centerLabelPlacementStrategy": "TAIL_LAYER",
 };
+
+const TIGHT: LayoutOptions = {
+  "elk.separateConnectedComponents": "false",
+  "elk.spacing.nodeNode": "12",
+  "elk.spacing.edgeNode": "8",
+  "elk.layered.spacing.nodeNodeBetweenLayers": "8",
+  "elk.layered.spacing.edgeNodeBetweenLayers": "10",
+};
+
+const SQUEEZES: LayoutOptions[] = [
+  {},
+  { "elk.layered.nodePlacement.strategy": "SIMPLE" },
+  { "elk.layered.layering.strategy": "LONGEST_PATH" },
+  { "elk.layered.layering.strategy": "LONGEST_PATH_SOURCE" },
+  { "elk.layered.layering.strategy": "LONGEST_PATH", "elk.layered.nodePlacement.strategy": "SIMPLE" },
+];
 
 const PACKED: LayoutOptions = {
   "elk.algorithm": "rectpacking",
@@ -52,11 +73,16 @@ export interface Task {
   isCrossed: boolean;
   /** Whether this is one of the many layers inside a large drawing. */
   isOneOfMany: boolean;
+  /** Whether to try many ways to save room. */
+  isThorough: boolean;
 }
 
+/** Whether wide or tall inner boxes make a smaller whole shows only when both are tried. */
+export const innerAspects = (isThorough: boolean) => (isThorough ? [ASPECT, 0.5, 5] : [ASPECT]);
+
 /** The larger the task, the fewer and quicker the ways that are tried. */
-export function attempts({ boxes, links, isCrossed, isOneOfMany }: Task): LayoutOptions[] {
-  const aspects = isOneOfMany ? [ASPECT] : [1, ASPECT, 2.4];
+export function attempts({ boxes, links, isCrossed, isOneOfMany, isThorough }: Task): LayoutOptions[] {
+  const aspects = isOneOfMany ? [ASPECT] : [1, ASPECT, 2.4, ...(isThorough ? [6] : [])];
   if (!links) return aspects.map((aspect) => ({ ...PACKED, "elk.aspectRatio": `${aspect}` }));
   const isQuick = isOneOfMany || links > MOST_LINKS_FOR_CARE;
   const flow = (direction: string, cycles: string): LayoutOptions => ({
@@ -72,32 +98,45 @@ export function attempts({ boxes, links, isCrossed, isOneOfMany }: Task): Layout
   if (isOneOfMany) return [flow(safe, asWritten)];
   const orders = boxes <= 2 || isQuick ? [asWritten] : [asWritten, "GREEDY"];
   const plain = ["DOWN", "RIGHT"].flatMap((direction) => orders.map((cycles) => flow(direction, cycles)));
+  if (isThorough && !isQuick)
+    return plain.flatMap((each) => SQUEEZES.map((more) => ({ ...each, ...TIGHT, ...more })));
   if (isCrossed || isQuick || boxes < FEWEST_TO_WRAP) return plain;
   return [...plain, { ...flow("RIGHT", asWritten), "elk.layered.wrapping.strategy": "MULTI_EDGE" }];
 }
 
-/** The options of a box with others in it, below a head of this size. */
-export function optionsFor({ width, height }: Size, attempt: LayoutOptions): LayoutOptions {
+/** The options of a box with others in it. */
+export function optionsFor(box: Box, attempt: LayoutOptions): LayoutOptions {
+  const { width, height } = headSize(box);
+  const padding = box.isCompact ? COMPACT_PADDING : PADDING;
   // With boxes in boxes, ELK turns a downward drawing only after it has applied the least size.
   const isTurned = attempt["elk.direction"] === "DOWN" && "elk.hierarchyHandling" in attempt;
   return {
     ...LAYERED,
     ...attempt,
-    "elk.padding": `[top=${height + PADDING - 2},left=${PADDING},bottom=${PADDING},right=${PADDING}]`,
+    "elk.padding": `[top=${height + padding - 2},left=${padding},bottom=${padding},right=${padding}]`,
     "elk.nodeSize.constraints": "MINIMUM_SIZE",
     "elk.nodeSize.minimum": isTurned ? `(${height},${width})` : `(${width},${height})`,
   };
 }
 
-/** An inner box should be small, and the whole should fit the panel. Short arrows read best. */
-export function bestOf(layouts: Layout[], isWhole: boolean, isAsBefore: (layout: Layout) => boolean): Layout {
+/** The options of a finished box, which grows if its arrows would otherwise touch. */
+export function roomForArrows({ width, height }: Size, attempt: LayoutOptions): LayoutOptions {
+  if (attempt["elk.algorithm"] === PACKED["elk.algorithm"]) return {};
+  return {
+    "elk.nodeSize.constraints": "PORTS MINIMUM_SIZE",
+    "elk.nodeSize.minimum": `(${width},${height})`,
+  };
+}
+
+/** An inner box should be small and near its `aspect`, and the whole should fit the panel. Short arrows read best. */
+export function bestOf(layouts: Layout[], aspect?: number, isAsBefore?: (layout: Layout) => boolean): Layout {
   const cost = (layout: Layout) => {
-    const toFit = Math.max(layout.width, layout.height * ASPECT);
-    const size = isWhole ? toFit : Math.cbrt(toFit * layout.width * layout.height);
+    const toFit = Math.max(layout.width, layout.height * (aspect ?? ASPECT));
+    const size = aspect === undefined ? toFit : Math.cbrt(toFit * layout.width * layout.height);
     return (
       (size + meanLength(layout) / 2) *
       (hidesAHead(layout) ? 100 : 1) *
-      (isAsBefore(layout) ? KEEP_DIRECTION : 1)
+      (isAsBefore?.(layout) ? KEEP_DIRECTION : 1)
     );
   };
   return layouts.reduce((best, layout) => (cost(layout) < cost(best) ? layout : best));

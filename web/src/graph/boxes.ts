@@ -17,6 +17,15 @@ export interface Row {
   folded: boolean;
 }
 
+/** A transition that is a line in a box, and has no arrow. */
+export interface Listed {
+  transition: Transition;
+  icon: IconName;
+  text: string;
+  /** Says what the icon means. */
+  hint: string;
+}
+
 export interface Box {
   id: string;
   /** A part's kind, "tree", or that of a mark in a layer: "any", "initial" or "previous". */
@@ -28,10 +37,11 @@ export interface Box {
   layer: Part;
   foldable: boolean;
   folded: boolean;
+  isCompact: boolean;
   badges: Badge[];
   rows: Row[];
-  /** The transitions that lead nowhere, and so have no arrow. */
-  stays: Transition[];
+  /** Its transitions that lead nowhere and, in a compact drawing, those of `listedIn`. */
+  listed: Listed[];
   children: Box[];
 }
 
@@ -49,6 +59,10 @@ export const isMark = (box: Box) => box.id.startsWith("/");
 
 export const flatten = (box: Box): Box[] => [box, ...box.children.flatMap(flatten)];
 
+/** By the id of each box, that of the box around it. */
+export const parentsOf = (root: Box) =>
+  new Map(flatten(root).flatMap((box) => box.children.map((child) => [child.id, box.id])));
+
 /** The child that a layer always begins in. It carries a sign, which takes less room than an arrow. */
 export function plainInitial(layer: Part): string | undefined {
   const [only, ...others] = layer.initial;
@@ -56,24 +70,29 @@ export function plainInitial(layer: Part): string | undefined {
   return layer.children.find((child) => child.id === only.targets[0])?.id;
 }
 
-export function buildBoxes(root: Part, name: string, folded: ReadonlySet<string>): Box {
+/** A compact drawing leaves out the trees inside states and behaviors. */
+export function buildBoxes(root: Part, name: string, folded: ReadonlySet<string>, isCompact: boolean): Box {
   function boxOf(part: Part, isInitial = false): Box {
-    const box = emptyBox(part, layerOf(part));
+    const box = { ...emptyBox(part, layerOf(part)), isCompact };
     box.badges = [
       ...(isInitial ? [INITIAL] : []),
       ...badgesOf(part),
       ...(box.layer === part ? [] : badgesOf(box.layer)),
     ];
-    box.stays = part.transitions.filter(stays);
-    box.foldable = part !== root && canFold(part);
+    box.listed = staying(part.transitions);
+    box.foldable = part !== root && (isCompact ? descendants(part).slice(1).some(isNamed) : canFold(part));
     box.folded = box.foldable && folded.has(part.id);
     if (box.folded) return box;
     const initial = plainInitial(box.layer);
     for (const child of box.layer.children) {
-      if (isNamed(child)) box.children.push(boxOf(child, child.id === initial));
+      if (isNamed(child)) {
+        const inner = boxOf(child, child.id === initial);
+        if (isCompact) inner.listed.unshift(...listedIn(child, box.layer));
+        box.children.push(inner);
+      } else if (isCompact) box.children.push(...choosersIn(child).map((chooser) => boxOf(chooser)));
       else addRows(box, child, 0);
     }
-    box.children = withMarks(box.layer, box.children);
+    box.children = withMarks(box);
     return box;
   }
 
@@ -86,7 +105,7 @@ export function buildBoxes(root: Part, name: string, folded: ReadonlySet<string>
   }
 
   if (isChooser(root) || isNamed(root)) return { ...boxOf(root), title: name };
-  const tree = { ...emptyBox(root, root), kind: "tree", title: name };
+  const tree = { ...emptyBox(root, root), isCompact, kind: "tree", title: name };
   addRows(tree, root, 0);
   return tree;
 }
@@ -111,12 +130,43 @@ export function foldedAtFirst(root: Part): Set<string> {
   return new Set([...level, ...deeper].filter(canFold).map((part) => part.id));
 }
 
+/** With more transitions than this, a full drawing is too large to see a state and its guards at once. */
+const MOST_TRANSITIONS_IN_FULL = 12;
+
+export const isCompactAtFirst = (root: Part) =>
+  isChooser(root) &&
+  descendants(root).flatMap((part) => [...part.transitions, ...part.any]).length > MOST_TRANSITIONS_IN_FULL;
+
 /** A folded box has a line for what runs in it, so folding away a lone action would gain nothing. */
 export function canFold(part: Part): boolean {
   return isNamed(part) ? descendants(part).length > 2 : part.children.length > 0;
 }
 
-const stays = (transition: Transition) => !transition.targets.length && !transition.returns;
+const choosersIn = (part: Part): Part[] => (isChooser(part) ? [part] : part.children.flatMap(choosersIn));
+
+const staying = (transitions: Transition[]): Listed[] =>
+  transitions
+    .filter(({ targets, returns }) => !targets.length && !returns)
+    .map((transition) => ({ transition, icon: "repeat", text: transition.label, hint: "Stays" }));
+
+/** What a compact drawing says of a transition. */
+export const briefly = ({ cause }: Transition) => cause.replace(/^when /, "");
+
+/** The ways into a state that come from no other state. As lines, they take far less room than arrows. */
+function listedIn(state: Part, layer: Part): Listed[] {
+  const list = (transitions: Transition[], icon: IconName, hint: string, unguarded: string) =>
+    transitions
+      .filter(({ targets }) => targets.length === 1 && targets[0] === state.id)
+      .map((transition) => ({ transition, icon, hint, text: briefly(transition) || unguarded }));
+  return [
+    ...list(plainInitial(layer) ? [] : layer.initial, "initial", "Its layer begins here", "otherwise"),
+    ...list(layer.any, "any", "From any state", "always"),
+    ...list(state.transitions, "repeat", "Back to itself", "always"),
+  ];
+}
+
+export const listedTransitions = (boxes: Box[]) =>
+  new Set(boxes.flatMap((box) => box.listed.map(({ transition }) => transition)));
 
 function layerOf(part: Part): Part {
   const [only, ...others] = part.children;
@@ -124,20 +174,22 @@ function layerOf(part: Part): Part {
 }
 
 function emptyBox(part: Part, layer: Part): Box {
-  const flags = { foldable: false, folded: false };
-  const contents = { badges: [], rows: [], stays: [], children: [] };
+  const flags = { foldable: false, folded: false, isCompact: false };
+  const contents = { badges: [], rows: [], listed: [], children: [] };
   return { id: part.id, kind: part.kind, title: part.name, part, layer, ...flags, ...contents };
 }
 
-function withMarks(layer: Part, children: Box[]): Box[] {
-  const mark = (kind: Mark, title: string, staying: Transition[] = []): Box => ({
+function withMarks({ layer, children, isCompact }: Box): Box[] {
+  const mark = (kind: Mark, title: string, listed: Listed[] = []): Box => ({
     ...emptyBox(layer, layer),
-    ...{ id: markId(kind, layer), kind, title, stays: staying },
+    ...{ id: markId(kind, layer), kind, title, listed, isCompact },
   });
   const transitions = [...layer.any, ...layer.children.flatMap((child) => child.transitions)];
+  const inChildren = listedTransitions(children);
+  const needsMark = (own: Transition[]) => own.some((transition) => !inChildren.has(transition));
   return [
-    ...(layer.initial.length && !plainInitial(layer) ? [mark("initial", "")] : []),
-    ...(layer.any.length ? [mark("any", "Any state", layer.any.filter(stays))] : []),
+    ...(needsMark(layer.initial) && !plainInitial(layer) ? [mark("initial", "")] : []),
+    ...(needsMark(layer.any) ? [mark("any", "Any state", staying(layer.any))] : []),
     ...children,
     ...(transitions.some((transition) => transition.returns) ? [mark("previous", "Previous state")] : []),
   ];

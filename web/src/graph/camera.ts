@@ -1,11 +1,16 @@
 /** Where to look. These only compute viewports. */
 
 import type { Viewport } from "@xyflow/react";
+import { listedTransitions } from "./boxes";
 import type { Area, Layout } from "./layout";
+import type { Lights } from "./lights";
 import { rowArea, type Size } from "./measure";
 
-/** The least zoom at which a guard can be read. */
-export const READABLE = 0.9;
+/** The least zoom at which a guard is easy to read. A compact drawing has larger ones. */
+export const readableZoom = ({ boxes }: Layout) => (boxes[0]?.box.isCompact ? 0.77 : 0.9);
+/** A drawing that almost fits is better seen whole. */
+export const readsWhole = (layout: Layout, panel: Size) =>
+  zoomToFit(layout, panel) >= 0.8 * readableZoom(layout);
 export const LEAST_ZOOM = 0.02;
 export const MOST_ZOOM = 2;
 const MARGIN = 14;
@@ -43,12 +48,28 @@ export function locate({ boxes, links }: Layout, id: string) {
   const arrow = links.find(({ link }) => link.transitions.some((drawn) => drawn.transition.id === id));
   for (const placed of boxes) {
     const { box } = placed;
-    const row = [...box.rows.map(({ part }) => part), ...box.stays].findIndex((each) => each.id === id);
+    const row = [...box.rows.map(({ part }) => part), ...listedTransitions([box])].findIndex(
+      (each) => each.id === id,
+    );
     if (row < 0 && box.id !== id && box.layer.id !== id && box.id !== arrow?.link.source) continue;
-    const corner = arrow?.label ?? rowArea({ ...placed, width: Math.min(placed.width, 120) }, row);
+    const corner =
+      arrow?.label ??
+      rowArea({ ...placed, width: row < 0 ? Math.min(placed.width, 120) : Math.min(placed.width, 320) }, row);
     return { placed, whole: union([placed, corner]), corner };
   }
   return undefined;
+}
+
+/** The transitions last taken: their labels, and all there is to see of them with the boxes that they leave. */
+export function lastTaken(layout: Layout, lights: Lights): { labels: Area[]; wholes: Area[] } {
+  const found = lights.taken.flatMap((id) => locate(layout, id) ?? []);
+  const bends = layout.links
+    .filter(({ link }) => link.transitions.some(({ transition }) => lights.taken.includes(transition.id)))
+    .flatMap(({ points }) => points.map((point) => ({ ...point, width: 0, height: 0 })));
+  return {
+    labels: found.map(({ corner }) => corner),
+    wholes: [...found.map(({ whole }) => whole), ...bends],
+  };
 }
 
 export function isInView(area: Area, { x, y, zoom }: Viewport, panel: Size): boolean {

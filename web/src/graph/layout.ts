@@ -1,8 +1,8 @@
 /** Places boxes, arrows and labels with ELK, from the inside out, so that each layer picks its direction. */
 
 import type { ElkNode, ElkPoint, LayoutOptions } from "elkjs/lib/elk-api.js";
-import { attempts, bestOf, optionsFor } from "./attempts";
-import { type Box, flatten } from "./boxes";
+import { attempts, bestOf, innerAspects, optionsFor, roomForArrows } from "./attempts";
+import { type Box, parentsOf } from "./boxes";
 import { runElk } from "./elk";
 import type { Link } from "./links";
 import { headSize, type Label, labelOf, type Size } from "./measure";
@@ -24,20 +24,27 @@ export interface Layout extends Size {
 
 /** A drawing with more boxes than this is laid out with less care, to be quick. */
 const LARGE = 100;
+/** A compact drawing with up to this many is worth many attempts. */
+const SMALL = 30;
 
 /** By box, the settings that it was last laid out with. */
 export type LastSettings = Map<string, string>;
 
-export async function layOut(
-  root: Box,
-  links: Link[],
-  signal?: AbortSignal,
-  lastSettings?: LastSettings,
-): Promise<Layout> {
-  const parents = new Map(flatten(root).flatMap((box) => box.children.map((child) => [child.id, box.id])));
+interface Options {
+  signal: AbortSignal;
+  lastSettings: LastSettings | undefined;
+  /** Whether to spend more time, and less room, so that the whole can be read at once. */
+  isCompact: boolean;
+}
+
+export async function layOut(root: Box, links: Link[], options: Options): Promise<Layout> {
+  const { signal, lastSettings, isCompact } = options;
+  const parents = parentsOf(root);
+  const isThorough = isCompact && parents.size <= SMALL;
   const { homes, crossed } = routeThrough(links, parents);
 
-  async function layOutBox(box: Box): Promise<Layout> {
+  /** `aspect` is the shape that the boxes directly inside the outermost aim for. */
+  async function layOutBox(box: Box, aspect: number): Promise<Layout> {
     const head = headSize(box);
     if (!box.children.length) return { ...head, boxes: [{ x: 0, y: 0, ...head, box }], links: [] };
 
@@ -47,38 +54,52 @@ export async function layOut(
     for (const outer of joined.values()) {
       for (const child of outer.children) {
         if (crossed.has(child.id)) joined.set(child.id, child);
-        else finished.set(child.id, await layOutBox(child));
+        else finished.set(child.id, await layOutBox(child, box === root || !isCompact ? aspect : 1));
       }
     }
     const own = [...joined.keys()].flatMap((id) => homes.get(id) ?? []);
 
     function toElk(each: Box, attempt: LayoutOptions): ElkNode {
       const inner = finished.get(each.id);
-      if (inner) return { id: each.id, width: inner.width, height: inner.height };
+      if (inner)
+        return {
+          id: each.id,
+          width: inner.width,
+          height: inner.height,
+          layoutOptions: each.kind === "initial" ? {} : roomForArrows(inner, attempt),
+        };
       return {
         id: each.id,
         children: each.children.map((child) => toElk(child, attempt)),
         edges: (homes.get(each.id) ?? []).map(toElkEdge),
-        layoutOptions: optionsFor(headSize(each), attempt),
+        layoutOptions: optionsFor(each, attempt),
       };
     }
 
     const layouts = new Map<Layout, string>();
     const isOneOfMany = box !== root && parents.size > LARGE;
-    const task = { boxes: finished.size, links: own.length, isCrossed: joined.size > 1, isOneOfMany };
+    const task = {
+      boxes: finished.size,
+      links: own.length,
+      isCrossed: joined.size > 1,
+      isOneOfMany,
+      isThorough,
+    };
     for (const attempt of attempts(task)) {
-      signal?.throwIfAborted();
+      signal.throwIfAborted();
       const placed = await runElk(toElk(box, attempt));
       const byId = new Map(own.map((link) => [link.id, link]));
       layouts.set(collect(placed, joined, finished, byId), JSON.stringify(attempt));
     }
     const isAsBefore = (layout: Layout) => layouts.get(layout) === lastSettings?.get(box.id);
-    const best = bestOf([...layouts.keys()], box === root, isAsBefore);
+    const best = bestOf([...layouts.keys()], box === root ? undefined : aspect, isAsBefore);
     lastSettings?.set(box.id, layouts.get(best) ?? "");
     return best;
   }
 
-  return layOutBox(root);
+  const wholes: Layout[] = [];
+  for (const aspect of innerAspects(isThorough)) wholes.push(await layOutBox(root, aspect));
+  return bestOf(wholes);
 }
 
 /** Finds the box that holds both ends of each link, and the boxes whose borders links cross. */

@@ -15,6 +15,10 @@ export interface Verdict {
 export interface Lights {
   isRunning(id: string): boolean;
   status(id: string): Status | undefined;
+  /** The tick of a status that is left over from an earlier pass through its tree. */
+  earlier(id: string): number | undefined;
+  /** The ids of the transitions that were last taken. */
+  taken: string[];
   /** The seconds for which it has run. */
   elapsed(id: string): number | undefined;
   verdict(transition: string): Verdict;
@@ -27,11 +31,6 @@ const IDLE: Verdict = { state: "idle", words: "", reads: {} };
 export function lightsOf(frame: Frame | null): Lights {
   const running = new Map(Object.entries(frame?.running ?? {}));
   const statuses = new Map(Object.entries(frame?.statuses ?? {}));
-  // A reactive node tests its conditions without running them, so they leave a value and no status.
-  for (const event of frame?.events ?? []) {
-    if (event.kind !== "guard" || event.part !== "condition") continue;
-    statuses.set(event.node, { status: event.value ? "succeeded" : "failed", tick: frame?.tick ?? 0 });
-  }
   const scores = new Map<string, number>();
   for (const [selector, pass] of Object.entries(frame?.scoring_passes ?? {})) {
     if (!running.has(selector)) continue;
@@ -40,6 +39,8 @@ export function lightsOf(frame: Frame | null): Lights {
   return {
     isRunning: (id) => running.has(id),
     status: (id) => (running.has(id) ? "running" : statuses.get(id)?.status),
+    earlier: (id) => (statuses.get(id)?.earlier ? statuses.get(id)?.tick : undefined),
+    taken: frame?.last_transitions.map(({ transition }) => transition) ?? [],
     elapsed: (id) => (frame && running.has(id) ? frame.now - (running.get(id) ?? 0) : undefined),
     verdict: (transition) => (frame ? verdictOf(frame, transition) : IDLE),
     score: (behavior) => scores.get(behavior),
@@ -61,6 +62,13 @@ function verdictOf(frame: Frame, transition: string): Verdict {
   if (tick < frame.tick)
     return { state: "stale", value, words: `not polled; ${value} on tick ${tick}`, reads };
   return { state: value ? "true" : "false", value, words: `${value}`, reads };
+}
+
+export function statusInWords(id: string, lights: Lights): string | undefined {
+  const earlier = lights.earlier(id);
+  return earlier === undefined
+    ? lights.status(id)
+    : `${lights.status(id)} in an earlier pass, on tick ${earlier}`;
 }
 
 /** The names that lead from a folded box to the innermost thing that runs in it. */

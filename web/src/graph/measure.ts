@@ -16,6 +16,8 @@ export interface Label extends Size {
 }
 
 export const INDENT = 12;
+/** The text of a transition, which is larger in a compact drawing since that is seen from further away. */
+const guardFont = (isCompact: boolean) => (isCompact ? "13px" : "11px");
 const HEADER = 26;
 const ROW = 18;
 const LINE = 14;
@@ -24,7 +26,8 @@ const WIDEST_TREE_ROW = 520;
 const WIDEST_TITLE = 260;
 const WIDEST_BADGE = 90;
 const WIDEST_LINE = 150;
-const MOST_LINES = 3;
+const WIDEST_COMPACT_LINE = 200;
+const MOST_LINES = 4;
 const MOST_ENTRIES = 3;
 
 let pen: CanvasRenderingContext2D | null = null;
@@ -50,7 +53,7 @@ export function headSize(box: Box): Size {
   const widest = box.kind === "tree" ? WIDEST_TREE_ROW : WIDEST_ROW;
   const rows = [
     ...box.rows.map((row) => 46 + row.depth * INDENT + Math.min(widest, rowWidth(row))),
-    ...box.stays.map(({ label }) => 46 + Math.min(widest, textWidth(label))),
+    ...box.listed.map(({ text }) => 50 + Math.min(WIDEST_TITLE, textWidth(text, guardFont(box.isCompact)))),
     ...(box.folded ? [150] : []),
   ];
   return {
@@ -61,16 +64,19 @@ export function headSize(box: Box): Size {
 
 export function labelOf(link: Link): Label | null {
   if (link.transitions.every((drawn) => !drawn.text)) return null;
+  const widest = link.isCompact ? WIDEST_COMPACT_LINE : WIDEST_LINE;
+  const widthOf = (line: string) => textWidth(line, guardFont(link.isCompact));
+  const fits = (line: string) => widthOf(line) <= widest;
   const listed = link.transitions.length > MOST_ENTRIES + 1 ? MOST_ENTRIES : link.transitions.length;
   const entries = link.transitions
     .slice(0, listed)
-    .map((drawn) => ({ drawn, lines: wrap(drawn.text || "always") }));
+    .map((drawn) => ({ drawn, lines: wrap(drawn.text || "always", fits) }));
   const more = link.transitions.slice(listed);
   const lines = [...entries.flatMap((entry) => entry.lines), ...(more.length ? [`${more.length} more`] : [])];
   return {
     entries,
     more,
-    width: 28 + Math.min(WIDEST_LINE, Math.max(...lines.map((line) => textWidth(line)))),
+    width: 28 + Math.min(widest, Math.max(...lines.map(widthOf))),
     height: 2 + lines.length * LINE + (entries.length + Math.sign(more.length)) * 4,
   };
 }
@@ -82,20 +88,19 @@ function rowWidth({ part }: Row): number {
 /** Where a label may break, best first: before a clause, before a comparison, between words. */
 const BREAKS = [/ (?=(?:and|or|when|after|→|\/) |\((?:priority|force))/, / (?=[<>=!]=? )/, / /];
 
-function breakUp(text: string, [best, ...worse]: RegExp[]): string[] {
-  const fits = (line: string) => textWidth(line) <= WIDEST_LINE;
+function breakUp(text: string, [best, ...worse]: RegExp[], fits: (line: string) => boolean): string[] {
   if (!best || fits(text)) return [text];
   const lines: string[] = [];
   for (const piece of text.split(best)) {
     const joined = `${lines.at(-1)} ${piece}`;
     if (lines.length && fits(joined)) lines[lines.length - 1] = joined;
-    else lines.push(...breakUp(piece, worse));
+    else lines.push(...breakUp(piece, worse, fits));
   }
   return lines;
 }
 
-function wrap(text: string): string[] {
-  const lines = breakUp(text, BREAKS);
+function wrap(text: string, fits: (line: string) => boolean): string[] {
+  const lines = breakUp(text, BREAKS, fits);
   // The last line is cut off with an ellipsis when it is drawn.
   return lines.length > MOST_LINES
     ? [...lines.slice(0, MOST_LINES - 1), lines.slice(MOST_LINES - 1).join(" ")]

@@ -1,6 +1,6 @@
 /** Ways to walk a definition and read its settings. */
 
-import type { Part } from "../api";
+import type { Part, Transition } from "../api";
 
 export interface PartIndex {
   byId: Map<string, Part>;
@@ -44,3 +44,6 @@ export function argumentsOf(part: Part): string {
     .replace(/^\((.*)\)$/s, "$1")
     .trim();
 }
+
+export const destinationOf = ({ targets, returns }: Transition, index: PartIndex) =>
+  targets.map((id) => index.byId.get(id)?.name).join(", ") || (returns ? "Previous state" : "Stays");

@@ -6,10 +6,12 @@ import {
   filled,
   isInView,
   LEAST_ZOOM,
+  lastTaken,
   locate,
   lookAt,
   MOST_ZOOM,
-  READABLE,
+  readableZoom,
+  readsWhole,
   union,
   zoomToFit,
 } from "./camera";
@@ -40,12 +42,14 @@ export function useCamera(
   const flow = useReactFlow();
   const [isFollowing, setFollowing] = useState(true);
   const [hasLooked, setHasLooked] = useState(false);
+  const [missesTaken, setMissesTaken] = useState(false);
   /** The box that was just folded or opened. It stays where it is on the screen. */
   const anchor = useRef<PlacedBox>(undefined);
   /** Where the view is heading, since a glide may be under way. */
   const goal = useRef<Viewport>(undefined);
   const shownSelection = useRef(selected);
   const fitted = useRef<Viewport>(undefined);
+  const fitsNext = useRef(false);
   const lastLayout = useRef(layout);
 
   const viewport = () => goal.current ?? flow.getViewport();
@@ -75,27 +79,40 @@ export function useCamera(
 
   function showActive(zoom: number): void {
     const [first] = activeAreas;
-    if (!first) return;
-    const guards = (layout?.links ?? []).flatMap(({ link, label }) =>
+    if (!first || !layout) return;
+    const guards = layout.links.flatMap(({ link, label }) =>
       label && active.some(({ box }) => box.id === link.source) ? [label] : [],
     );
-    const around = (layout?.boxes ?? []).filter(({ box }) => !isMark(box) && lights.isRunning(box.id));
-    const all = [...activeAreas, ...guards];
-    show([...around.map((outer) => union([outer, ...all])), union(all), union(activeAreas), first], zoom);
+    const around = layout.boxes.filter(({ box }) => !isMark(box) && lights.isRunning(box.id));
+    const { labels, wholes } = lastTaken(layout, lights);
+    const least = [...activeAreas, ...labels];
+    const all = [...least, ...guards];
+    const choices = [
+      ...around.map((outer) => [outer, ...all, ...wholes]),
+      [...all, ...wholes],
+      [...least, ...wholes],
+      ...around.map((outer) => [outer, ...all]),
+      all,
+      least,
+      [...activeAreas, ...guards],
+      activeAreas,
+      [first],
+    ];
+    show(choices.map(union), zoom);
+    setMissesTaken(labels.some((label) => !isInView(label, viewport(), panel)));
   }
 
   function fit(glides = hasLooked): void {
     if (!layout) return;
     fitted.current = lookAt({ x: 0, y: 0, ...layout }, layout, panel, zoomToFit(layout, panel));
     go(fitted.current, glides);
+    setMissesTaken(false);
   }
 
   function zoomToActive(): void {
     if (!layout) return;
-    const whole = zoomToFit(layout, panel);
-    // A drawing that almost fits is better seen whole.
-    if (!active.length || whole >= READABLE * 0.8) fit();
-    else showActive(READABLE);
+    if (!active.length || readsWhole(layout, panel)) fit();
+    else showActive(readableZoom(layout));
   }
 
   /** Keeps the selection where it is on the screen, or else the nearest box around it that was there before. */
@@ -126,8 +143,10 @@ export function useCamera(
     } else if (isEdited) {
       if (!hasLooked || (isFollowing && zoomToFit(next, panel) >= WORKABLE)) fit(false);
       else holdSelection(next);
-    } else if (isFollowing) zoomToActive();
+    } else if (fitsNext.current) fit();
+    else if (isFollowing) zoomToActive();
     else if (shownSelection.current === selected) fit();
+    fitsNext.current = false;
     lastLayout.current = next;
     setHasLooked(true);
   });
@@ -136,14 +155,14 @@ export function useCamera(
   }, [layout, isReady]);
 
   const onResize = useEffectEvent((_: Size) => {
-    if (!isEdited || !layout || !hasLooked || !isReady) return;
-    if (goal.current === fitted.current) fit(false);
-    else holdSelection(layout);
+    if (!layout || !hasLooked || !isReady) return;
+    if (goal.current === fitted.current && (isEdited || readsWhole(layout, panel))) fit(false);
+    else if (isEdited) holdSelection(layout);
   });
   useEffect(() => onResize(panel), [panel]);
 
   const onActive = useEffectEvent(() => hasLooked && showActive(viewport().zoom));
-  const activeKey = activeAreas.map(({ x, y }) => `${x},${y}`).join();
+  const activeKey = [...activeAreas.map(({ x, y }) => `${x},${y}`), ...lights.taken].join();
   const followed = useRef({ layout, activeKey });
   useEffect(() => {
     // A new layout moves every box; only a change of what is active should move the view.
@@ -157,7 +176,7 @@ export function useCamera(
     shownSelection.current = id;
     const choices = [found.whole, found.corner];
     if (approaches && viewport().zoom < WORKABLE && found.placed !== layout.boxes[0])
-      show(choices, clamp(zoomToFit(found.whole, panel), WORKABLE, READABLE));
+      show(choices, clamp(zoomToFit(found.whole, panel), WORKABLE, readableZoom(layout)));
     else if (!isInView(found.corner, viewport(), panel)) show(choices, viewport().zoom);
   });
   useEffect(() => {
@@ -174,6 +193,11 @@ export function useCamera(
   return {
     isFollowing,
     hasLooked,
+    /** Whether the last transition is too far from what is active for both to be followed. */
+    missesTaken: isFollowing && missesTaken,
+    fitNextLayout() {
+      fitsNext.current = true;
+    },
     fit() {
       if (isEdited) setFollowing(true);
       fit();

@@ -10,6 +10,7 @@ interface Result {
   layout?: Layout;
   index?: PartIndex;
   folded?: ReadonlySet<string>;
+  isCompact?: boolean;
   error?: string;
 }
 
@@ -19,22 +20,23 @@ export function useLayout(
   name: string,
   index: PartIndex,
   folded: ReadonlySet<string>,
-  lastSettings?: LastSettings,
+  { isCompact = false, lastSettings }: { isCompact?: boolean; lastSettings?: LastSettings },
 ) {
   const [result, setResult] = useState<Result>({});
   useEffect(() => {
     const controller = new AbortController();
     const { signal } = controller;
-    const root = buildBoxes(part, name, folded);
-    layOut(root, buildLinks(root, index), signal, lastSettings).then(
-      (layout) => signal.aborted || setResult({ layout, index, folded }),
-      (error) => signal.aborted || setResult((last) => ({ ...last, index, folded, error: `${error}` })),
+    const root = buildBoxes(part, name, folded, isCompact);
+    layOut(root, buildLinks(root, index, isCompact), { signal, lastSettings, isCompact }).then(
+      (layout) => signal.aborted || setResult({ layout, index, folded, isCompact }),
+      (error) =>
+        signal.aborted || setResult((last) => ({ ...last, index, folded, isCompact, error: `${error}` })),
     );
     return () => controller.abort();
-  }, [part, name, index, folded, lastSettings]);
+  }, [part, name, index, folded, isCompact, lastSettings]);
   return {
     layout: result.layout,
     error: result.error,
-    isBusy: result.folded !== folded || result.index !== index,
+    isBusy: result.folded !== folded || result.index !== index || result.isCompact !== isCompact,
   };
 }

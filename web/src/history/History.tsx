@@ -6,9 +6,10 @@ import type { Definition, Timeline } from "../api";
 import { type Description, describe } from "../inspector/describe";
 import { countWhile } from "../numbers";
 import { outlineOf } from "../outline";
+import { fullName, type Span } from "../timeline/ticks";
 import { Notice } from "../ui/Panel";
 import { VirtualList } from "../ui/VirtualList";
-import { count, paths, several } from "../words";
+import { count, several } from "../words";
 
 const ROW_HEIGHT = 22;
 
@@ -21,16 +22,16 @@ interface Props {
   onSeek(tick: number): void;
 }
 
-function linesOf({ lanes, marks }: Timeline, definition: Definition): Line[] {
+function linesOf({ lanes, branches, marks }: Timeline, definition: Definition): Line[] {
   const outline = outlineOf(definition);
-  const entries = lanes.flatMap(({ spans }) =>
+  const entries = [...lanes, ...branches].flatMap(({ spans }: { spans: Span[] }) =>
     spans.map(
-      ({ path, first, last }): Line => ({
-        tick: first,
-        tag: "active",
+      (span): Line => ({
+        tick: span.first,
+        tag: span.place === undefined ? "active" : "branch",
         tone: "active",
-        title: paths([path]),
-        detail: `for ${several(last + 1 - first, "tick")}`,
+        title: fullName(span),
+        detail: `for ${several(span.last + 1 - span.first, "tick")}`,
       }),
     ),
   );
@@ -77,7 +78,7 @@ export function History({ timeline, definition, tick, onSeek }: Props) {
         <input
           type="search"
           aria-label="Search the history"
-          placeholder="Filter by state, message, level, category or text"
+          placeholder="Filter by state, branch, message, level, category or text"
           spellCheck={false}
           value={search}
           onChange={(event) => setSearch(event.target.value)}

@@ -1,4 +1,4 @@
-/** One agent over time: a row for each layer, then its messages, log lines and errors. */
+/** One agent over time: a row for each layer and level of a tree, then its messages, log lines and errors. */
 
 import "./timeline.css";
 import { useMemo } from "react";
@@ -32,7 +32,7 @@ interface Props {
 
 /** A CSS height that shows every row, within reason. Most brains get the least, so the layout seldom moves. */
 export function heightFor(timeline: Timeline | undefined): string {
-  const rows = timeline ? layerRows(timeline.lanes).length + markRows(timeline.marks).length : 0;
+  const rows = timeline ? layerRows(timeline).length + markRows(timeline.marks).length : 0;
   return `clamp(168px, ${HEAD_AND_RULER + rows * ROW_HEIGHT}px, 36%)`;
 }
 
@@ -47,7 +47,7 @@ export function TimelinePanel({ session, agent, moment, answer, playhead, view, 
     DELAY_MS,
   );
   const { marks, omitted } = closer.data ?? whole ?? {};
-  const layers = useMemo(() => layerRows(whole?.lanes ?? []), [whole]);
+  const layers = useMemo(() => layerRows(whole), [whole]);
   const rows = useMemo(() => [...layers, ...markRows(marks ?? [])], [layers, marks]);
   const { tick } = playhead;
 

@@ -1,7 +1,7 @@
 import type { Mark } from "../api";
 import { describe } from "../inspector/describe";
-import { count, paths } from "../words";
-import type { Span } from "./ticks";
+import { count } from "../words";
+import { fullName, type Span } from "./ticks";
 
 const MOST_MARKS = 5;
 
@@ -20,7 +20,7 @@ export function Tooltip({ x, y, span, marks }: Props) {
     <div className="tooltip" role="tooltip" style={{ ...side, bottom: innerHeight - y + 10 }}>
       {span && (
         <p>
-          <b>{paths([span.path])}</b>
+          <b>{fullName(span)}</b>
           <br />
           <span className="dim">
             ticks {span.first} to {span.last} ({count(span.last + 1 - span.first)})

@@ -5,11 +5,10 @@ import type { Session } from "../api";
 import { clamp, roundStep } from "../numbers";
 import { freshPen, useWheel } from "../ui/canvas";
 import { useSize } from "../ui/useSize";
-import { lastName } from "../words";
 import { paintRows, xOf } from "./paint";
 import { ROW_HEIGHT, type Row } from "./rows";
 import { Tooltip } from "./Tooltip";
-import { activeSpan, spanAt } from "./ticks";
+import { activeSpan, colorOf, spanAt } from "./ticks";
 import type { View } from "./useView";
 
 /** How near the pointer must be to a mark to mean it, in pixels. */
@@ -79,13 +78,12 @@ export function Tracks({ session, rows, colors, view, tick, active, onSeek }: Pr
       <ul className="track-heads">
         {rows.map((row, index) => {
           const span = activeSpan(row.spans, tick, active);
-          const title = span ? lastName(span.path.slice(0, -span.name.length - 1)) || "Root" : row.title;
           return (
             // biome-ignore lint/suspicious/noArrayIndexKey: a row is known only by its place
             <li key={index} style={{ height: ROW_HEIGHT }} title={row.title}>
-              <span className="clip faint">{title}</span>
+              <span className="clip faint">{span?.title ?? row.title}</span>
               {span && (
-                <span className="clip" style={{ color: colors?.get(span.path) }}>
+                <span className="clip" title={span.name} style={{ color: colorOf(span, colors) }}>
                   {span.name}
                 </span>
               )}

@@ -5,7 +5,7 @@ import { describe } from "../inspector/describe";
 import { countWhile } from "../numbers";
 import { type Pen, token } from "../ui/canvas";
 import { ROW_HEIGHT, type Row } from "./rows";
-import type { Span } from "./ticks";
+import { colorOf, type Span } from "./ticks";
 
 export interface Scale {
   first: number;
@@ -27,7 +27,7 @@ export function paintRows(pen: Pen, scale: Scale, rows: Row[], colors: Map<strin
       from,
       countWhile(row.spans, ({ first }) => first < scale.last),
     )) {
-      paintSpan(pen, scale, span, top, token(colors?.get(span.path) ?? "--text-faint"));
+      paintSpan(pen, scale, span, top, token(colorOf(span, colors) ?? "--text-faint"));
     }
     paintMarks(pen, scale, row.marks, top + ROW_HEIGHT / 2);
   });

@@ -28,18 +28,12 @@ export function Considerations({ entry, selector }: { entry: Entry; selector: Pa
       style={{ "--series": entry.color } as CSSProperties}
     >
       <header>
-        <h3 className="utility-name clip">
+        <h3 className="utility-name">
           <b>{behavior.name}</b> <small>{candidate?.target != null && brief(candidate.target)}</small>
         </h3>
-        <span className="dim clip">
-          {whyOut(entry) ?? (
-            <>
-              weight {weight}
-              {scores} = <b>{scoreInWords(entry.total)}</b>
-            </>
-          )}
-        </span>
+        {!whyOut(entry) && <strong>{scoreInWords(entry.total)}</strong>}
       </header>
+      <p className="dim">{whyOut(entry) ?? `weight ${weight}${scores}`}</p>
       {when !== undefined && (
         <p className="utility-guard">
           <GuardSign
@@ -83,18 +77,42 @@ function Card({ consideration, reading }: { consideration: Consideration; readin
               invalid
             </span>
           )}
+          {reading?.clamped && (
+            <span
+              className="tag"
+              data-tone="warning"
+              title="Its value is outside its range, and counts as the nearer end"
+            >
+              clamped
+            </span>
+          )}
           {reading?.score != null && <strong>{scoreInWords(reading.score)}</strong>}
         </header>
         <code>
           {value}
           {reading && <b> = {brief(reading.raw)}</b>}
         </code>
+        <p className="dim">{placeInRange(consideration, reading)}</p>
         <p className="faint clip" title={curve}>
-          {!reading && "not reached · "}
-          {reading?.normalized != null && `${reading.normalized.toFixed(2)} of its range · `}
           {curve}
         </p>
       </div>
     </article>
   );
+}
+
+/** "0.56 of the range 0 to max_health (100)". */
+function placeInRange(consideration: Consideration, reading: Reading | null): string {
+  const [min, max] = (["min", "max"] as const).map((end) => {
+    const written = consideration[end];
+    return Number.isNaN(Number(written)) && reading?.[end] != null
+      ? `${written} (${brief(reading[end])})`
+      : written;
+  });
+  const range = `the range ${min} to ${max}`;
+  if (!reading) return "not reached";
+  if (reading.normalized === null) return `invalid for ${range}`;
+  if (reading.clamped)
+    return `outside ${range}, so it counts as ${brief(reading[reading.normalized ? "max" : "min"])}`;
+  return `${reading.normalized.toFixed(2)} of ${range}`;
 }

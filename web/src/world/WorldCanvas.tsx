@@ -1,7 +1,7 @@
 /** The world's picture: drag to pan, turn the wheel to zoom, click an agent to select it. */
 
-import { type PointerEvent, useEffect, useRef, useState } from "react";
-import type { World } from "../api";
+import { type PointerEvent, useEffect, useMemo, useRef, useState } from "react";
+import type { PositionQuery, World } from "../api";
 
 import { freshPen, useWheel } from "../ui/canvas";
 import { useSize } from "../ui/useSize";
@@ -16,14 +16,17 @@ import {
   type Plane,
   zoomed,
 } from "./camera";
-import { paintWorld, placeOf, type Scene } from "./paint";
+import { placeSpots } from "./candidates";
+import { paintWorld, placeOf } from "./paint";
 
-/** In pixels: how near a click must be to an agent, and how far a press must move to be a drag. */
+/** In pixels: how near a click must be to an agent, the pointer to a candidate, and how far a press must move to be a drag. */
 const REACH = 14;
+const SPOT_REACH = 6;
 const DRAG = 4;
 
 interface Props {
   world: World;
+  query: PositionQuery | null;
   plane: Plane;
   bounds: Bounds;
   /** Null to fit the bounds. */
@@ -38,6 +41,7 @@ interface Props {
 
 export function WorldCanvas({
   world,
+  query,
   plane,
   bounds,
   center,
@@ -53,18 +57,23 @@ export function WorldCanvas({
   const [pointer, setPointer] = useState<Flat | null>(null);
   const size = useSize(box);
   const camera = { ...(props.camera ?? fitted(bounds, size)), ...(center && { center }) };
-  const scene: Scene = { world, camera, size, plane, current, hovered: undefined };
-  scene.hovered = pointer ? nearest(scene, pointer) : undefined;
-
-  const { hovered } = scene;
   const {
     zoom,
     center: [x, y],
   } = camera;
+  const view = useMemo(
+    () => ({ camera: { zoom, center: [x, y] as Flat }, size, plane }),
+    [zoom, x, y, size, plane],
+  );
+  const spots = useMemo(() => placeSpots(query, (point) => placeOf(view, point)), [query, view]);
+  const agentAt = (at: Flat) =>
+    nearest(world.agents, ({ position }) => placeOf(view, position), at, REACH)?.id;
+  const hoveredSpot = pointer ? nearest(spots, ({ at }) => at, pointer, SPOT_REACH) : undefined;
+  const hovered = pointer && !hoveredSpot ? agentAt(pointer) : undefined;
   useEffect(() => {
-    const pen = freshPen(canvas.current, size);
-    if (pen) paintWorld(pen, { world, camera: { zoom, center: [x, y] }, size, plane, current, hovered });
-  }, [world, zoom, x, y, size, plane, current, hovered]);
+    const pen = freshPen(canvas.current, view.size);
+    if (pen) paintWorld(pen, { ...view, world, current, hovered, spots, hoveredSpot });
+  }, [view, world, current, hovered, spots, hoveredSpot]);
 
   useWheel(box, (event) => {
     onZoom(
@@ -93,7 +102,7 @@ export function WorldCanvas({
   }
 
   function onPointerUp(event: PointerEvent) {
-    const agent = press.current?.isDrag === false ? nearest(scene, placeIn(event)) : undefined;
+    const agent = press.current?.isDrag === false ? agentAt(placeIn(event)) : undefined;
     if (agent !== undefined) onPick(agent);
     press.current = null;
   }
@@ -105,7 +114,7 @@ export function WorldCanvas({
         ref={canvas}
         role="img"
         aria-label={`${several(world.agents.length, "agent")} and ${several(world.shapes.length, "shape")}, from above`}
-        style={{ cursor: scene.hovered === undefined ? "grab" : "pointer" }}
+        style={{ cursor: hovered === undefined ? "grab" : "pointer" }}
         onPointerDown={onPointerDown}
         onPointerMove={onPointerMove}
         onPointerUp={onPointerUp}
@@ -122,12 +131,12 @@ function placeIn({ nativeEvent }: PointerEvent): Flat {
   return [nativeEvent.offsetX, nativeEvent.offsetY];
 }
 
-function nearest(scene: Scene, [x, y]: Flat): number | undefined {
-  let best: { id?: number; distance: number } = { distance: REACH };
-  for (const { id, position } of scene.world.agents) {
-    const place = placeOf(scene, position);
-    const distance = Math.hypot(place[0] - x, place[1] - y);
-    if (distance < best.distance) best = { id, distance };
+function nearest<Thing>(things: Thing[], place: (thing: Thing) => Flat, [x, y]: Flat, reach: number) {
+  let best: { thing?: Thing; distance: number } = { distance: reach };
+  for (const thing of things) {
+    const at = place(thing);
+    const distance = Math.hypot(at[0] - x, at[1] - y);
+    if (distance < best.distance) best = { thing, distance };
   }
-  return best.id;
+  return best.thing;
 }

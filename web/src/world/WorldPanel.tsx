@@ -2,11 +2,12 @@
 
 import "./world.css";
 import { useState } from "react";
-import { getWorld } from "../api";
+import { getWorld, type PositionQuery } from "../api";
 import { IconButton } from "../ui/Icon";
 import { Notice, Panel } from "../ui/Panel";
 import { useQuery } from "../useQuery";
-import { type Bounds, type Camera, flatten, grown, PLANES, type Plane } from "./camera";
+import { around, type Bounds, type Camera, flatten, grown, PLANES, type Plane } from "./camera";
+import { QueryKey } from "./QueryKey";
 import { WorldCanvas } from "./WorldCanvas";
 
 /** A crowd is asked for less often, since a live game pays for each answer. */
@@ -16,10 +17,12 @@ interface Props {
   tick: number;
   version: string;
   current: number | null;
+  /** The current agent's latest. */
+  query: PositionQuery | null;
   onPick(agent: number): void;
 }
 
-export function WorldPanel({ tick, version, current, onPick }: Props) {
+export function WorldPanel({ tick, version, current, query, onPick }: Props) {
   const [plane, setPlane] = useState<Plane>("y down");
   const [camera, setCamera] = useState<Camera | null>(null);
   const [isFollowing, setFollowing] = useState(false);
@@ -37,7 +40,17 @@ export function WorldPanel({ tick, version, current, onPick }: Props) {
   const bounds = world ? grown(seen, world, plane) : seen;
   if (bounds !== seen) setSeen(bounds);
 
+  const [isOnQuery, setOnQuery] = useState(false);
+  const tried = query?.candidates.flatMap(({ point }) => (point ? [point] : [])) ?? [];
+
+  function zoomToQuery() {
+    setOnQuery(!isOnQuery);
+    setCamera(null);
+    setFollowing(false);
+  }
+
   function fit() {
+    setOnQuery(false);
     setSeen(null);
     setCamera(null);
     setFollowing(false);
@@ -77,20 +90,24 @@ export function WorldPanel({ tick, version, current, onPick }: Props) {
   return (
     <Panel label="World" tools={tools} canEnlarge>
       {world && bounds ? (
-        <WorldCanvas
-          world={world}
-          plane={plane}
-          bounds={bounds}
-          camera={camera}
-          center={followed && flatten(followed.position, plane)}
-          current={current}
-          onZoom={setCamera}
-          onPan={(moved) => {
-            setCamera(moved);
-            setFollowing(false);
-          }}
-          onPick={onPick}
-        />
+        <div className="world-view">
+          <WorldCanvas
+            query={query}
+            world={world}
+            plane={plane}
+            bounds={(isOnQuery && around(tried, plane)) || bounds}
+            camera={camera}
+            center={followed && flatten(followed.position, plane)}
+            current={current}
+            onZoom={setCamera}
+            onPan={(moved) => {
+              setCamera(moved);
+              setFollowing(false);
+            }}
+            onPick={onPick}
+          />
+          {query && <QueryKey query={query} isZoomed={isOnQuery} onZoom={zoomToQuery} />}
+        </div>
       ) : world ? (
         <Notice title="Nothing has a place on this tick">
           Agents with a <code>position</code> and shapes from <code>ctx.draw</code> appear here.

@@ -50,6 +50,13 @@ export function zoomed(camera: Camera, factor: number, [x, y]: Flat): Camera {
   return { zoom, center: [x + (camera.center[0] - x) * kept, y + (camera.center[1] - y) * kept] };
 }
 
+/** Bounds that hold some points. */
+export function around(points: Point[], plane: Plane): Bounds | null {
+  const places = points.map((point) => flatten(point, plane)).filter(([x, y]) => Number.isFinite(x + y));
+  const [xs, ys] = [places.map(([x]) => x), places.map(([, y]) => y)];
+  return places.length ? [Math.min(...xs), Math.min(...ys), Math.max(...xs), Math.max(...ys)] : null;
+}
+
 /** Bounds that hold both the old ones and all of a world. They are the same object if it fits already. */
 export function grown(old: Bounds | null, world: World, plane: Plane): Bounds | null {
   let bounds = old;

@@ -1,17 +1,30 @@
 /** Paints the world from above: a grid, the drawn shapes, and the agents. */
 
-import type { Point, Shape, World } from "../api";
+import type { PlacedAgent, Point, Shape, World } from "../api";
 import { seriesColor } from "../colors";
 import { roundStep } from "../numbers";
 import { type Pen, token } from "../ui/canvas";
 import type { Size } from "../ui/useSize";
 import { brief, lastName } from "../words";
-import { type Camera, type Flat, flatten, fromScreen, type Plane, SCENERY, toScreen } from "./camera";
+import {
+  type Bounds,
+  type Camera,
+  type Flat,
+  flatten,
+  fromScreen,
+  type Plane,
+  SCENERY,
+  toScreen,
+} from "./camera";
+import { type PlacedSpot, paintSpots, spotLabels } from "./candidates";
+import { type Label, paintLabels } from "./labels";
 
 /** With more agents than this, only the selected one and the one under the pointer are named. */
 const MOST_NAMED = 40;
 /** With more than this they are small squares, which are much quicker to paint. */
 const MOST_ROUND = 200;
+/** Candidates that are spread over more pixels than this have room for their scores. */
+const CLOSE = 110;
 
 export interface Scene {
   world: World;
@@ -20,11 +33,16 @@ export interface Scene {
   plane: Plane;
   current: number | null;
   hovered: number | undefined;
+  spots: PlacedSpot[];
+  hoveredSpot: PlacedSpot | undefined;
 }
 
 const archetypes: string[] = [];
 
-export function placeOf({ camera, size, plane }: Scene, point: Point): Flat {
+export function placeOf(
+  { camera, size, plane }: Pick<Scene, "camera" | "size" | "plane">,
+  point: Point,
+): Flat {
   return toScreen(camera, size, flatten(point, plane));
 }
 
@@ -34,8 +52,9 @@ export function paintWorld(pen: Pen, scene: Scene) {
     if (shape.agent !== scene.current) paintShape(pen, scene, shape, 0.5);
   for (const shape of scene.world.shapes) if (shape.agent === scene.current) paintShape(pen, scene, shape, 1);
   pen.globalAlpha = 1;
+  paintSpots(pen, scene.spots);
   paintAgents(pen, scene);
-  paintNames(pen, scene);
+  paintLabels(pen, scene.size, labelsOf(scene), obstaclesOf(scene));
 }
 
 function paintGrid(pen: Pen, { camera, size }: Scene) {
@@ -66,8 +85,6 @@ function paintShape(pen: Pen, scene: Scene, shape: Shape, opacity: number) {
   else if (shape.shape === "box") pen.rect(x, y, farX - x, farY - y);
   else if (shape.shape !== "text") for (const point of points) pen.lineTo(...point);
   if (shape.agent !== SCENERY || shape.shape !== "box") pen.stroke();
-  pen.globalAlpha = Math.max(opacity, 0.8);
-  if (shape.text) pen.fillText(shape.text, beside(scene, x, 7, pen.measureText(shape.text).width), y - 7);
   if (shape.shape === "line" || shape.shape === "path") return;
   pen.globalAlpha = opacity * (shape.shape === "point" ? 1 : shape.agent === SCENERY ? 0.9 : 0.12);
   pen.fill();
@@ -99,34 +116,51 @@ function paintAgents(pen: Pen, scene: Scene) {
   }
 }
 
-/** Where a label begins: to the right of its place, unless it would run off the canvas. */
-function beside({ size }: Scene, x: number, gap: number, width: number): number {
-  return x + gap + width > size.width ? x - gap - width : x + gap;
+function isClose(spots: PlacedSpot[]): boolean {
+  const across = spots.map(({ at }) => at[0]);
+  return Math.max(...across) - Math.min(...across) > CLOSE;
 }
 
-/** A name that would cover another is left out. */
-function paintNames(pen: Pen, scene: Scene) {
-  const { agents } = scene.world;
-  const chief = agents.filter(({ id }) => id === scene.current || id === scene.hovered);
-  const taken: [number, number, number][] = [];
-  pen.strokeStyle = token("--bg");
-  pen.lineWidth = 4;
-  pen.lineJoin = "round";
-  for (const agent of agents.length > MOST_NAMED ? chief : new Set([...chief, ...agents])) {
-    const isChief = chief.includes(agent);
-    const text =
-      agent.id === scene.hovered ? [agent.name, ...agent.active.map(lastName)].join(" · ") : agent.name;
-    const { width } = pen.measureText(text);
-    const [x, y] = placeOf(scene, agent.position);
-    const left = beside(scene, x, isChief ? 12 : 8, width);
-    if (
-      !isChief &&
-      taken.some(([from, to, row]) => Math.abs(row - y) < 12 && left < to && left + width > from)
-    )
-      continue;
-    taken.push([left, left + width, y]);
-    pen.fillStyle = token(isChief ? "--text" : "--text-dim");
-    pen.strokeText(text, left, y);
-    pen.fillText(text, left, y);
-  }
+/** In the order of their claim to a place: what is selected or pointed at comes first. */
+function labelsOf(scene: Scene): Label[] {
+  const { world, current, hovered, spots, hoveredSpot } = scene;
+  const isChief = ({ id }: PlacedAgent) => id === current || id === hovered;
+  const name = (agent: PlacedAgent): Label => ({
+    text: agent.id === hovered ? [agent.name, ...agent.active.map(lastName)].join(" · ") : agent.name,
+    at: placeOf(scene, agent.position),
+    gap: isChief(agent) ? 10 : 6,
+    color: token(isChief(agent) ? "--text" : "--text-dim"),
+    isNeeded: isChief(agent),
+  });
+  const caption = ({ text, points: [point], color, agent }: Shape): Label[] =>
+    text && point
+      ? [
+          {
+            text,
+            at: placeOf(scene, point),
+            gap: 6,
+            color: color ?? token(agent === SCENERY ? "--text-faint" : "--changed"),
+          },
+        ]
+      : [];
+  return [
+    ...world.agents.filter(isChief).map(name),
+    ...spotLabels(spots, hoveredSpot, isClose(spots)),
+    ...world.shapes.filter(({ agent }) => agent === current).flatMap(caption),
+    ...(world.agents.length > MOST_NAMED ? [] : world.agents.filter((agent) => !isChief(agent)).map(name)),
+    ...world.shapes.filter(({ agent }) => agent !== current).flatMap(caption),
+  ];
+}
+
+/** What labels keep clear of: the scale or the key, the agents unless they are a crowd, and the candidates. */
+function obstaclesOf(scene: Scene): Bounds[] {
+  const { world, size, spots, current } = scene;
+  const around = ([x, y]: Flat, reach: number): Bounds => [x - reach, y - reach, x + reach, y + reach];
+  const agents = world.agents.length > MOST_ROUND ? [] : world.agents;
+  const avoided = isClose(spots) ? spots : spots.filter(({ isWinner }) => isWinner);
+  return [
+    [0, size.height - 18, spots.length ? size.width : 110, size.height],
+    ...agents.map(({ id, position }) => around(placeOf(scene, position), id === current ? 7 : 4)),
+    ...avoided.map(({ at, isWinner }) => around(at, isWinner ? 6 : 2)),
+  ];
 }

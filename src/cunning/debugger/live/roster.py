@@ -10,6 +10,7 @@ from ...model.blueprint import Origin
 from ...recording.values import Copier
 from ...runtime import Brain
 from ..api import AgentSummary, Point
+from ..views.branches import TREE, is_tree
 
 SECONDS_OF_A_FRAME = 0.001
 """What keeping the rows fresh may cost the game. With many brains, a round is spread over frames."""
@@ -39,7 +40,8 @@ class Roster:
         if (brain := self.brains.get(id)) is None:
             self.remove(id)
             return
-        row = AgentSummary(id=id, name=str(brain.name), archetype=brain.archetype.name, active=brain.active)
+        active = brain.active or ([TREE] if is_tree(brain.archetype._blueprint) else [])
+        row = AgentSummary(id=id, name=str(brain.name), archetype=brain.archetype.name, active=active)
         self.rows[id] = row, self._position(brain)
         if (origin := brain.archetype._blueprint.origin) is not None:
             self.origins[origin.files[0]] = brain.archetype.name, origin

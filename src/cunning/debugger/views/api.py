@@ -21,6 +21,7 @@ class Transition(TypedDict):
     targets: list[str]  # Ids of states. Empty if it stays, or `returns` to the previous state.
     returns: bool
     label: str  # All that it says but its targets: "on Hit when armor < 1 / flinch". May be empty.
+    cause: str  # The label without options and steps: "on Hit when armor < 1".
 
 
 class Consideration(TypedDict):
@@ -61,6 +62,7 @@ class Definition(TypedDict):
 class NodeStatus(TypedDict):
     status: Status
     tick: int
+    earlier: bool  # Whether it is left over from an earlier pass through its tree.
 
 
 class Guard(TypedDict):
@@ -80,6 +82,9 @@ class Reading(TypedDict):
     raw: Value
     normalized: float | None  # Both None if it was invalid.
     score: float | None
+    min: Value  # The range as it was worked out. Both None in a recording of format 1.
+    max: Value
+    clamped: bool  # Whether `raw` lay outside the range.
 
 
 class Candidate(TypedDict):
@@ -99,6 +104,19 @@ class ScoringPass(TypedDict):
     candidates: list[Candidate]  # Best first. A behavior with `for_each` has one for each target.
 
 
+class Spot(TypedDict):
+    target: Value
+    point: Point | None
+    score: Real
+    veto: str | None  # "unreachable", or what ruled it out.
+
+
+class PositionQuery(TypedDict):  # What a `find_position` tried.
+    tick: int
+    candidates: list[Spot]
+    winner: int | None  # An index of `candidates`.
+
+
 class Frame(TypedDict):
     tick: int  # The agent's latest at or before the one asked for.
     now: float
@@ -110,6 +128,7 @@ class Frame(TypedDict):
     guards: dict[str, Guard]  # By transition id: its latest test while its source has been active.
     last_transitions: list[Fired]  # Those of the latest tick that had any, in order.
     scoring_passes: dict[str, ScoringPass]  # By id, the latest of each selector that runs or ran lately.
+    position_query: PositionQuery | None  # The latest within the last few seconds.
     inputs: dict[str, Value]
     unread: list[str]  # The inputs that no decision read in this tick, which may be out of date.
     blackboard: dict[str, Value]
@@ -130,6 +149,16 @@ class Lane(TypedDict):  # What was active in a layer or a utility selector. Each
     spans: list[Span]
 
 
+class Branch(Span):  # Its `path` is the id of its node.
+    place: int  # Among its siblings.
+
+
+class BranchLane(TypedDict):  # Which child of a tree's node ran. Each child of a parallel one has its own.
+    title: str
+    depth: int  # The states, behaviors and branches around it.
+    spans: list[Branch]
+
+
 class Mark(TypedDict):
     tick: int
     event: Annotated[Event, 'Extract<Event, { kind: "message" | "log" | "error" }>']
@@ -137,6 +166,7 @@ class Mark(TypedDict):
 
 class Timeline(TypedDict):
     lanes: list[Lane]  # Outer layers first.
+    branches: list[BranchLane]
     marks: list[Mark]
     omitted: int  # How many marks were left out, evenly, because there are too many.
 

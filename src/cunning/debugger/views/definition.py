@@ -7,7 +7,7 @@ from ...decisions.python import compile_decision
 from ...decisions.python_terms import Inputs
 from ...decisions.scoring import score_target
 from ...expressions import Const
-from ...formats.diagrams.wording import given, heading, setting, triggers, words
+from ...formats.diagrams.wording import cause, given, heading, setting, triggers, words
 from ...formats.loading import BUILT_IN_NODES
 from ...model import Behavior, Consideration, History, Keys, Machine, Node, State, Utility
 from ...model.blueprint import Blueprint
@@ -132,12 +132,13 @@ def _transition(owner: Vertex, transition: ResolvedTransition) -> api.Transition
         "targets": [target.definition.id for target in transition.targets],
         "returns": transition.returns,
         "label": triggers(transition.definition),
+        "cause": cause(transition.definition),
     }
 
 
 def _default(owner: Vertex, *targets: Vertex) -> api.Transition:
     id, ids = f"{owner.definition.id}|default", [target.definition.id for target in targets]
-    return {"id": id, "key": "", "targets": ids, "returns": False, "label": ""}
+    return {"id": id, "key": "", "targets": ids, "returns": False, "label": "", "cause": ""}
 
 
 def curve_points(curve: Any) -> list[tuple[float, float]] | None:

@@ -2,7 +2,7 @@
 
 from math import inf
 
-from ...model import Node, Utility
+from ...model import Utility
 from ...model.blueprint import Blueprint
 from ...recording.frames import Frame
 from ...recording.recording import Recording
@@ -10,6 +10,7 @@ from ...rules.transitions import transitions_of
 from . import api
 from .definition import transition_id, vertices_of
 from .scoring_passes import latest_pass
+from .statuses import statuses_after
 
 RECENT_TICKS = 120
 SLOWEST_PASS = 1_200
@@ -43,31 +44,33 @@ def describe_frame(recording: Recording, agent: int, tick: int) -> api.Frame | N
         "unread": frame.unread,
         "blackboard": frame.blackboard,
         "events": frame.events,
-        "statuses": _statuses(latest.blueprint, [f for f in recent if f.definition == frame.definition]),
+        "statuses": statuses_after(
+            recording.outline(frame.definition), [f for f in recent if f.definition == frame.definition]
+        ),
         "guards": latest.guards,
         "last_transitions": latest.fired,
         "scoring_passes": latest.passes,
+        "position_query": _position_query(recent),
         "changed": _changed(recent[-2], frame) if recent[1:] else [],
     }
+
+
+def _position_query(frames: list[Frame]) -> api.PositionQuery | None:
+    """The latest, unless the state or behavior that asked has since been left."""
+    for frame in reversed(frames):
+        for event in reversed(frame.events):
+            if event["kind"] != "position":
+                continue
+            path = event["node"].partition("#")[0]
+            if path and frame is not frames[-1] and frames[-1].running.get(path, inf) > frame.now:
+                return None
+            return {"tick": frame.tick, "candidates": event["candidates"], "winner": event["winner"]}
+    return None
 
 
 def _changed(before: Frame, frame: Frame) -> list[str]:
     old, new = {**before.inputs, **before.blackboard}, {**frame.inputs, **frame.blackboard}
     return [name for name, value in new.items() if name not in old or old[name] != value]
-
-
-def _statuses(blueprint: Blueprint, frames: list[Frame]) -> dict[str, api.NodeStatus]:
-    statuses: dict[str, api.NodeStatus] = {}
-    running: dict[str, float] = {}
-    for frame in frames:
-        # A node that is gone with no event for its end was interrupted.
-        ended: dict[str, api.Status] = dict.fromkeys(running.keys() - frame.running.keys(), "interrupted")
-        ended |= {e["node"]: e["status"].lower() for e in frame.events if e["kind"] in ("stop", "end")}
-        for id, status in ended.items():
-            if isinstance(blueprint.by_id.get(id), Node):
-                statuses[id] = {"status": status, "tick": frame.tick}
-        running = frame.running
-    return statuses | {id: {"status": "running", "tick": frames[-1].tick} for id in running}
 
 
 class _Latest:

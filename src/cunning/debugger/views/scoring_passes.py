@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ...model import Behavior, Utility
 from ...recording.frames import Frame
+from ...recording.questions.wording import is_clamped
 from .api import Candidate, Event, Reading, ScoringPass
 from .definition import name_of
 
@@ -56,7 +57,14 @@ def _by_target(behavior: Behavior, events: list[Event]) -> Iterator[list[Event]]
 def _candidate(behavior: Behavior, events: list[Event]) -> Candidate:
     verdict = events[-1]
     readings: list[Reading | None] = [
-        {"raw": event["raw"], "normalized": event.get("normalized"), "score": event.get("score")}
+        {
+            "raw": event["raw"],
+            "normalized": event.get("normalized"),
+            "score": event.get("score"),
+            "min": event.get("min"),
+            "max": event.get("max"),
+            "clamped": event["kind"] == "consideration" and is_clamped(event),
+        }
         for event in events
         if event["kind"] in ("consideration", "invalid")
     ]

@@ -1,6 +1,5 @@
 """One agent over time: what was active in each layer, its marks, and its scores."""
 
-import functools
 import itertools
 from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
@@ -9,24 +8,30 @@ from ...model import Utility
 from ...recording.recording import Recording
 from ..api import Real
 from .api import Lane, Scores, Span, Timeline
+from .blocks import Blocks
+from .branches import BranchHistory
 from .scoring_passes import latest_pass
 
 MOST_MARKS = 5_000
 MOST_PASSES = 600
-TICKS_IN_A_BLOCK = 128
+_SHOWN = ("message", "log", "error")
 
 Item = TypeVar("Item")
 
 
-def describe_timeline(recording: Recording, agent: int, first: int, last: int) -> Timeline:
+def describe_timeline(
+    recording: Recording, branches: BranchHistory, agent: int, first: int, last: int, *, ticks: range
+) -> Timeline:
+    """`ticks` are those that the recording holds."""
     last = min(last, next((each.last_tick for each in recording.agents() if each.id == agent), last))
     recorded = recording.marks(agent, 0, last)
     changes = [(tick, paths) for tick, kind, paths in recorded if kind == "active"]
-    marks = [(tick, event) for tick, kind, event in recorded if kind != "active" and tick >= first]
+    marks = [(tick, event) for tick, kind, event in recorded if kind in _SHOWN and tick >= first]
     errors = [at for at, (_, event) in enumerate(marks) if event["kind"] == "error"]
     kept = sorted({*_spread(range(len(marks)), MOST_MARKS), *_spread(errors, MOST_MARKS)})
     return {
         "lanes": _lanes(changes, first, last),
+        "branches": branches.lanes(agent, first, last, ticks=ticks),
         "marks": [{"tick": marks[at][0], "event": marks[at][1]} for at in kept],
         "omitted": len(marks) - len(kept),
     }
@@ -75,20 +80,15 @@ class _Totals(NamedTuple):
 
 
 class ScoreHistory:
-    """Reads a selector's totals a block of ticks at a time, and remembers the blocks that are finished."""
-
     def __init__(self, recording: Recording) -> None:
         self._recording = recording
-        self._finished_block = functools.lru_cache(maxsize=1_000)(self._block)
+        self._blocks = Blocks(self._block, most=1_000)
 
     def describe(self, agent: int, node: str, first: int, last: int, *, ticks: range) -> Scores:
         """`ticks` are those that the recording holds."""
         first, last = max(first, ticks.start), min(last, ticks.stop - 1)
-        passes: list[_Totals] = []
-        for start in range(first - first % TICKS_IN_A_BLOCK, last + 1, TICKS_IN_A_BLOCK):
-            read = self._finished_block if start + TICKS_IN_A_BLOCK in ticks else self._block
-            passes += [each for each in read(agent, node, start) if first <= each.tick <= last]
-        shown = _spread(passes, MOST_PASSES)
+        passes = self._blocks.covering(first, last, agent, node, ticks=ticks)
+        shown = _spread([each for each in passes if first <= each.tick <= last], MOST_PASSES)
         behaviors = dict.fromkeys(behavior for each in shown for behavior in each.totals)
         return {
             "ticks": [each.tick for each in shown],
@@ -96,9 +96,9 @@ class ScoreHistory:
             "chosen": [each.chosen for each in shown],
         }
 
-    def _block(self, agent: int, node: str, start: int) -> list[_Totals]:
+    def _block(self, agent: int, node: str, first: int, last: int) -> list[_Totals]:
         passes = []
-        for frame in self._recording.frames(agent, start, start + TICKS_IN_A_BLOCK - 1):
+        for frame in self._recording.frames(agent, first, last):
             utility = self._recording.archetype(frame.definition)._blueprint.by_id.get(node)
             if isinstance(utility, Utility) and (latest := latest_pass(utility, frame)):
                 candidates = latest["candidates"]

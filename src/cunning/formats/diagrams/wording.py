@@ -36,14 +36,18 @@ def setting(word: str, value: object) -> str:
     return word if value is True else f"{word}: {words(value, is_bare=True)}"
 
 
+def cause(transition: Transition) -> str:
+    """Return what makes a transition fire: `on Hit when armor < 1`."""
+    fields = given(transition)
+    return " ".join(setting(word, fields[word]).replace(": ", " ", 1) for word in _TRIGGERS if word in fields)
+
+
 def triggers(transition: Transition) -> str:
     """Return all that a transition says but where it leads: `on Hit when armor < 1 / flinch`."""
-    fields = given(transition)
-    fields.pop("to", None)
+    fields = {word: value for word, value in given(transition).items() if word not in ("to", *_TRIGGERS)}
     steps = fields.pop("do", ())
-    causes = [setting(word, fields.pop(word)).replace(": ", " ", 1) for word in _TRIGGERS if word in fields]
     options = f"({', '.join(setting(word, value) for word, value in fields.items())})" if fields else ""
-    return " ".join(filter(None, [*causes, options, steps and f"/ {words(steps, is_bare=True)}"]))
+    return " ".join(filter(None, [cause(transition), options, steps and f"/ {words(steps, is_bare=True)}"]))
 
 
 def words(value: Any, *, is_bare: bool = False) -> str:

@@ -62,7 +62,7 @@ function Drawing({ context, opened, name, selected, problems, isRunning, follows
     opened.kind === "node" ? name : root.name,
     index,
     folded,
-    lastSettings,
+    { lastSettings },
   );
   const panelRef = useRef<HTMLDivElement>(null);
   const panel = useSize(panelRef);

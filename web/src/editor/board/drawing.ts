@@ -39,7 +39,7 @@ export function drawingOf(opened: Item, items: Items): Part {
       triggerWords(item),
     ];
     const label = said.filter(Boolean).join(" ") || (item.slot === "initial" ? "" : "always");
-    return { id: item.key, key: item.key, targets, returns, label };
+    return { id: item.key, key: item.key, targets, returns, label, cause: label };
   }
 
   /** The transitions that a state has from the definition that it uses. */
@@ -127,7 +127,7 @@ const rateWords = (value: Parameters<typeof words>[0]) =>
 
 const defaultTransition = ({ key }: Item, targets: string[]): Transition => ({
   ...{ id: `${key}|default`, key: "", targets },
-  ...{ returns: false, label: "" },
+  ...{ returns: false, label: "", cause: "" },
 });
 
 /** A layer starts in its first state unless `initial` always names another. */
