@@ -22,7 +22,7 @@ WORKLOADS = {
     "N": nested_tree.WORKLOAD,
 }
 # Modules that have a `main()` of their own
-PROGRAMS = ["scaling", "crowds", "soak", "paths", "arena", "recording", "checking", "batches"]
+PROGRAMS = ["scaling", "crowds", "soak", "paths", "sensing", "arena", "recording", "checking", "batches"]
 COLUMNS = ["ns per tick", "x hand-written", "x cunning", "Bytes per NPC", "Spawn, us"]
 
 
@@ -90,6 +90,7 @@ def main(names: tuple[str, ...], agents: int, ticks: int, seed: int, peers: bool
     crowds     M, U and T over arrays, against C; what a crowd costs to build
     soak       memory over a million brain ticks
     paths      path finding
+    sensing    sight, noise, broadcasts and nearby, by the number of NPCs
     arena      the cost of the demo's AI in a frame
     recording  the cost of recording the demo, and of seeking in a recording
     checking   the time that cunning check takes

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from cunning import Brain, Director, SaveError, load
+from cunning import Brain, Director, SaveError, load, loads
 from cunning.analysis import run_scenarios
 from cunning.arena.session import Session
 from cunning.batches.plan import MatchKey
@@ -17,7 +17,7 @@ from cunning.batches.report import write_report
 from cunning.batches.store import Store
 from cunning.cli import main
 from cunning.crowd import Crowd, bulk_actions
-from cunning.navigation import Grid, GridNavigator, Senses
+from cunning.navigation import Grid, GridNavigator, Perception, Senses
 from cunning.recording import findings, why, why_not
 from cunning.recording.recording import Recording
 from fixtures.cast import Npc, Work, count_frames, hooks, note
@@ -34,6 +34,7 @@ DIGESTS = {
     "brain_1.json": "ceeef0a60759",
     "crowd_1.zip": "e9afa76ca71b",
     "director_1.json": "ec7dd4c5d191",
+    "perception_1.json": "8f4efe7d813b",
     "raider.yaml": "7b09cdcc7a20",
     "recording_1.db": "45c2a5a5b784",
     "recording_2.db": "5d190df2845a",
@@ -194,6 +195,27 @@ def test_the_first_save_of_senses_opens_and_a_newer_one_is_refused_as_such():
     assert (senses.heard_noise, senses.last_known_position, senses.awareness) == (True, (4.5, 2.5), 0.6)
     with pytest.raises(SaveError, match="format 99, by a newer release"):
         senses.restore(read("senses_1.json") | {"cunning_senses": 99})
+
+
+def test_the_first_save_of_a_perception_opens_with_a_brain_that_holds_a_contact():
+    places = {"ann": (0.5, 0.5), "bob": (20.5, 0.5), "cy": (3.5, 0.5), "orc": (9.5, 0.5)}
+    things = {name: Npc(name, position=at) for name, at in places.items()}
+    saved, perception = read("perception_1.json"), Perception(GridNavigator(Grid([[True] * 30]), speed=1))
+    perception.restore(saved["perception"], decode=things.get)
+    keeper = loads(saved["asset"], functions=Senses.inputs(perception.senses_of))
+    foe = Brain.restore(keeper, things["bob"], saved["brain"], decode=things.get).blackboard["foe"]
+    ann, bob, cy = (perception.senses_of(things[name]) for name in ("ann", "bob", "cy"))
+    assert (ann.sight, ann.hearing, ann.seen_target, cy.last_known_position) == (
+        5,
+        math.inf,
+        things["cy"],
+        (4.5, 0.5),
+    )
+    assert [contact.thing.name for contact in bob.contacts] == ["cy", "orc"]
+    assert (foe.thing, foe.visible, foe.position, foe.age) == (things["orc"], False, (4.5, 0.5), 0.5)
+    things["orc"].position = (2.5, 0.5)
+    perception.update(0.5)
+    assert (foe.position, foe.age) == ((2.5, 0.5), 0)
 
 
 def test_the_first_save_of_a_crowd_opens_and_goes_on_as_its_original_did():

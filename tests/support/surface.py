@@ -47,6 +47,7 @@ BUILT_BY_GAMES = [
     "Grid",
     "GridNavigator",
     "Message",
+    "Perception",
     "Recorder",
     "Senses",
 ]

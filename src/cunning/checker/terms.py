@@ -60,6 +60,7 @@ class Terms:
         self._declared: dict[str, Variable] = {**index.blueprint.inputs, **index.blueprint.blackboard}
         self._may_be_none = index.names_that_may_be_none()
         self._fixed: dict[int, tuple[Term, Value | None]] = {}
+        self._nearby_by_radius: dict[float, Unknown] = {}
 
     def named(self, name: str) -> Unknown:
         if name not in self._declared:
@@ -139,6 +140,9 @@ class Terms:
             return (MESSAGE + scope.message,) if term.name == "message" and scope.message else None
         if isinstance(term, Read):
             return None if term.source is Source.LOCAL or term.name in scope.written else (term.name,)
+        if isinstance(term, Apply) and term.operation == "nearby":
+            label = _label(term.operands[0])
+            return ("nearby" if label is None else f"nearby({label})",)
         if isinstance(term, Apply) and term.operation in (".", "[]"):
             owner, key = term.operands
             if isinstance(key, Const) and owner == Read(Source.CONTEXT, "group"):
@@ -160,6 +164,8 @@ class Terms:
             if scope.is_in and isinstance(first, Const):
                 return of_truth(scope.is_in(str(first.value)))
             return self._free(self._key(term, scope), scope, _of_type(term.type))
+        if operation == "nearby":
+            return self._nearby(term, first, scope)
         if operation == "random":
             low, high = (self.value(operand, scope) for operand in term.operands)
             share = self._free(self._key(term, scope), scope, Variable(type="float", min=0, max=1))
@@ -230,6 +236,19 @@ class Terms:
             nothing = NONE if name in _LENGTHS else of_truth(False)
             value = value_if(either(*(each.is_none for each in operands)), nothing, value)
         return raising(value, either(*(each.raises for each in operands)))
+
+    def _nearby(self, term: Apply, radius: Term, scope: Scope) -> Value:
+        """A wider radius never lists fewer agents."""
+        agents = self._call(term, "nearby", scope, _of_type(term.type))
+        if isinstance(radius, Const) and radius.value not in self._nearby_by_radius:
+            own = self._nearby_by_radius[radius.value] = self.unknowns.by_key[self._key(term, scope)]
+            for other_radius, other in self._nearby_by_radius.items():
+                fewer, more = (other, own) if other_radius < radius.value else (own, other)
+                for each in (own, other):
+                    self.unknowns.logic.know(
+                        each.names[0], ordered("<=", fewer.value.number, more.value.number)
+                    )
+        return raising(agents, negated(self.value(radius, scope).is_numeric))
 
     def _compare(self, term: Compare, scope: Scope) -> Value:
         links = [

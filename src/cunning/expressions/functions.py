@@ -9,6 +9,7 @@ from typing import Any
 
 from . import arithmetic, conversions
 from .access import own_position
+from .contacts import locatable
 from .terms import Type
 
 MOST_OPERANDS = 100
@@ -37,7 +38,7 @@ def _distance_between(ctx: Any, first: object, second: object) -> float | None:
     if first is None or second is None:
         return None
     position_of = own_position if ctx.navigator is None else ctx.navigator.position_of
-    return math.dist(position_of(first), position_of(second))
+    return math.dist(position_of(locatable(first)), position_of(locatable(second)))
 
 
 def _distance_to(ctx: Any, thing: object) -> float | None:
@@ -45,11 +46,12 @@ def _distance_to(ctx: Any, thing: object) -> float | None:
 
 
 def _path_length(ctx: Any, thing: object) -> object:
-    return None if thing is None else _navigator(ctx).path_length(ctx.agent, thing)
+    return None if thing is None else _navigator(ctx).path_length(ctx.agent, locatable(thing))
 
 
 def _line_of_sight(ctx: Any, *ends: object) -> bool:
     first, second = (ctx.agent, *ends)[-2:]
+    first, second = locatable(first), locatable(second)
     return first is not None and second is not None and bool(_navigator(ctx).line_of_sight(first, second))
 
 
@@ -165,6 +167,7 @@ BUILT_IN_FUNCTIONS: dict[str, BuiltInFunction] = {
     "random": _with_context(lambda ctx, low, high: ctx.random.uniform(low, high), 2, Type.FLOAT, Type.FLOAT),
     "is_in": _with_context(lambda ctx, name: ctx.brain.is_in(name), 1, Type.STR, Type.BOOL),
     "is_free": _with_context(lambda ctx, token: ctx.is_free(token), 1, Type.OBJECT, Type.BOOL),
+    "nearby": _with_context(lambda ctx, radius: ctx.nearby(radius), 1, Type.FLOAT, Type.LIST),
     "distance_to": _with_context(_distance_to, 1, Type.OBJECT, Type.FLOAT),
     "distance_between": _with_context(_distance_between, 2, Type.OBJECT, Type.FLOAT),
     "path_length": _with_context(_path_length, 1, Type.OBJECT, Type.FLOAT),

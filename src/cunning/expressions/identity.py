@@ -3,12 +3,16 @@
 1. Hashable things are compared with `==`.
 2. Lists, and vectors or small arrays of numbers, are compared by value, as the tuple of their items.
 3. Anything else is compared by its type and its `id` key or attribute or, with no `id`, by identity.
+
+A contact is the same as its thing.
 """
 
 import math
 import numbers
 from collections.abc import Hashable, Mapping
 from typing import Any
+
+from .contacts import Contact
 
 LARGEST_VECTOR = 64
 DEEPEST_LIST = 3
@@ -28,12 +32,15 @@ class _ObjectKey:
         return hash(self.label)
 
     def __eq__(self, other: object) -> bool:
-        return type(other) is _ObjectKey and self.label == other.label
+        return self.label == other.label if type(other) is _ObjectKey else NotImplemented
 
 
 def key_of(thing: Any, depth: int = 0) -> Hashable:
     """Return a dict key that two things share exactly when they are the same."""
-    if type(thing).__hash__ is not None:
+    kind = type(thing)
+    if kind is Contact:
+        return thing._sighting.key  # type: ignore[no-any-return]
+    if kind.__hash__ is not None:
         try:
             hash(thing)
             return thing  # type: ignore[no-any-return]
@@ -43,7 +50,7 @@ def key_of(thing: Any, depth: int = 0) -> Hashable:
         if isinstance(thing, list | tuple):
             return tuple([key_of(item, depth + 1) for item in thing])
         if (name := _id_of(thing)) is not None:
-            return _ObjectKey(thing, (type(thing), key_of(name, depth + 1)))
+            return _ObjectKey(thing, (kind, key_of(name, depth + 1)))
         if (items := _numbers_in(thing)) is not None:
             return key_of(items, depth)
     return _ObjectKey(thing, id(thing))

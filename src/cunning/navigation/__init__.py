@@ -3,10 +3,12 @@
 import importlib
 from typing import TYPE_CHECKING
 
+from ..expressions.contacts import Contact
 from ..extras import missing_extra
+from .perception import Perception
 from .senses import Senses
 
-__all__ = ["Grid", "GridNavigator", "Senses"]
+__all__ = ["Contact", "Grid", "GridNavigator", "Perception", "Senses"]
 
 if TYPE_CHECKING:
     from .grid import Grid

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from math import cos, hypot, inf, pi, sin, sqrt, tau
 from typing import Any, ClassVar, Literal
 
+from cunning.expressions.contacts import locatable
 from cunning.model import BlackboardKey, Combine, Consideration, Pick
 from cunning.navigation.navigator import QUERY_FINISHED, Navigator, Point, navigator_of
 from cunning.runtime import FAILED, SUCCEEDED, Action, Context, Message, Status, StopReason, field
@@ -109,7 +110,9 @@ class FindPosition(Action):
     def _ask(self, ctx: Context) -> None:
         if self.request is not None:
             navigator, batch = navigator_of(ctx, "find_position"), self.untried[: self.per_tick]
-            points = batch if self.points is None else [navigator.position_of(thing) for thing in batch]
+            points = (
+                batch if self.points is None else [navigator.position_of(locatable(each)) for each in batch]
+            )
             navigator.begin_query(ctx.brain, self.request, points)
 
     def _cancel(self, ctx: Context) -> None:
@@ -134,7 +137,8 @@ class FindPosition(Action):
         else:
             offsets = _lattice(self.min_radius, self.radius, self.spacing or self.radius / 4 or 1.0)
         ctx.random.shuffle(offsets)  # or ties would send every agent the same way
-        x, y, *rest = map(float, navigator.position_of(ctx.agent if self.around is None else self.around))
+        center = ctx.agent if self.around is None else locatable(self.around)
+        x, y, *rest = map(float, navigator.position_of(center))
         if rest and getattr(navigator, "up_axis", 2) == 1:
             return [(x + dx, y, rest[0] + dz) for dx, dz in offsets]
         return [(x + dx, y + dy, *rest) for dx, dy in offsets]

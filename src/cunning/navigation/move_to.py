@@ -2,6 +2,8 @@
 
 from typing import ClassVar
 
+from cunning.expressions.contacts import Contact, destination
+from cunning.expressions.identity import is_same
 from cunning.navigation.navigator import MOVE_FINISHED, REPATH_FAILED, navigator_of
 from cunning.runtime import FAILED, SUCCEEDED, Action, Context, Message, Status, StopReason, field
 
@@ -15,12 +17,14 @@ class MoveTo(Action):
     waits: ClassVar[bool] = True
 
     target: object
-    """A point, or a thing to follow."""
+    """A point, a thing to follow, or a contact."""
     radius: float = 0.0
     """How near is near enough."""
     request: int | None = field(default=None, init=False)
     asked_at: float = field(default=0.0, init=False)
     """The `elapsed` at which this game's navigator was asked, which is not 0 after loading."""
+    following: object = field(default=None, init=False)
+    """For a contact: its thing or its position, whichever the navigator was given."""
 
     def start(self, ctx: Context) -> Status | None:
         navigator = navigator_of(ctx, "move_to")
@@ -31,10 +35,16 @@ class MoveTo(Action):
         self.request = ctx.request()
         ctx.listen(MOVE_FINISHED, request=self.request)
         ctx.listen(REPATH_FAILED, request=self.request)
-        navigator.begin_move(ctx.brain, self.request, self.target, self.radius)
+        self.following = destination(self.target) if type(self.target) is Contact else None
+        navigator.begin_move(ctx.brain, self.request, destination(self.target), self.radius)
         return None
 
     def update(self, ctx: Context) -> None:
+        if type(self.target) is Contact and not is_same(self.following, destination(self.target)):
+            navigator_of(ctx, "move_to").cancel(ctx.brain, self.request or 0)
+            for name in (MOVE_FINISHED, REPATH_FAILED):
+                ctx.unlisten(name, self.request)
+            MoveTo.start(self, ctx)
         if ctx.is_recorded:
             route = getattr(ctx.navigator, "route", None)
             ctx.draw("path", [ctx.agent, *(route(ctx.brain) if route else [self.target])], color="#5ab0ff")
@@ -48,7 +58,8 @@ class MoveTo(Action):
         # The id stays the same, so an answer that was waiting in the saved queue still counts.
         if self.request is not None:
             self.asked_at = ctx.elapsed
-            navigator_of(ctx, "move_to").begin_move(ctx.brain, self.request, self.target, self.radius)
+            target = destination(self.target)
+            navigator_of(ctx, "move_to").begin_move(ctx.brain, self.request, target, self.radius)
 
     def on_message(self, ctx: Context, message: Message) -> Status:
         return SUCCEEDED if message.name == MOVE_FINISHED and not message.failed else FAILED

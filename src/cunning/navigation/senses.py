@@ -1,12 +1,18 @@
 """Sight, hearing and a memory that fades."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from math import cos, dist, hypot, inf, radians
-from typing import Any
+from operator import mul, sub
+from typing import Any, NamedTuple
 
+from cunning.expressions.contacts import Clock, Contact, Sighting, locatable, thing_behind
+from cunning.expressions.identity import key_of
 from cunning.navigation.navigator import Navigator, Point
+from cunning.navigation.saved_senses import SavedSenses, read_senses, restore_sightings, write_senses
+from cunning.navigation.sightings import Sightings
 from cunning.rules.timers import TOLERANCE
-from cunning.runtime import Context, SaveError
+from cunning.runtime import Context
+from cunning.runtime.tooling import Decode, Encode, with_senses_of
 
 _INPUTS = (
     "sees_target",
@@ -15,8 +21,16 @@ _INPUTS = (
     "awareness",
     "last_known_position",
     "time_since_sensed",
+    "contacts",
 )
-_FORMAT = 1
+
+
+class Enrollment(NamedTuple):
+    """What a `Perception` adds to the senses that it updates."""
+
+    team: Hashable
+    notices: Callable[[Any, Any], bool]
+    get_facing: Callable[[Any], Any]
 
 
 class Senses:
@@ -45,6 +59,15 @@ class Senses:
         self.memory = memory
         self._navigator = navigator
         self._agent = agent
+        self._enrollment: Enrollment | None = None
+        self._number = 0
+        """Tells it from its teammates."""
+        self._sightings = Sightings(Clock())
+        self._seen: dict[Hashable, Sighting] = {}
+        """Always changed in place, since its contacts read it."""
+        self._contacts: dict[Hashable, Contact] = {}
+        self._facing: Point | None = None
+        """At its last look, for drawing."""
         self._target: Any = None
         self._sees = False
         self._heard = False
@@ -58,119 +81,223 @@ class Senses:
         """The `functions` that give an asset its sense inputs. `senses_of(agent)` finds an agent's senses."""
 
         def reader(name: str) -> Callable[[Context], Any]:
-            return lambda ctx: getattr(senses_of(ctx.agent), name)
+            return with_senses_of(lambda ctx: getattr(senses_of(ctx.agent), name), senses_of)
 
         return {name: reader(name) for name in _INPUTS}
 
     @property
     def sees_target(self) -> bool:
-        """Whether a target was visible at the last update."""
+        """Whether a target was visible at the last look."""
         return self._sees
 
     @property
     def seen_target(self) -> Any:
-        """The nearest target visible at the last update, or `None`."""
+        """The visible target that it watches, or `None`."""
         return self._target
 
     @property
     def heard_noise(self) -> bool:
         """Whether the freshest thing it remembers is a noise."""
-        return self._heard
+        report = self._enrollment and self._fresher_report()
+        return report.is_heard if report else self._heard
 
     @property
     def awareness(self) -> float:
         """1 when it senses something, falling to 0 as it forgets."""
-        if self._position is None:
+        report = self._enrollment and self._fresher_report()
+        if not report and self._position is None:
             return 0.0
-        return 1 - self._age / self.memory if self._age < self.memory else float(self._age == 0)
+        age = report.age if report else self._age
+        return 1 - age / self.memory if age < self.memory else float(age == 0)
 
     @property
     def last_known_position(self) -> Point | None:
         """Where it last sensed something, until it forgets."""
-        return self._position
+        report = self._enrollment and self._fresher_report()
+        return report.position if report else self._position
 
     @property
     def time_since_sensed(self) -> float:
         """Seconds since it last sensed something; infinite if it never has."""
-        return self._age
+        report = self._enrollment and self._fresher_report()
+        return report.age if report else self._age
+
+    @property
+    def contacts(self) -> list[Contact]:
+        """A record for each thing that it sees or remembers, in the order that they were first sensed."""
+        self._contacts = {
+            key: self._contact(sighting)
+            for key, sighting in self._sightings.remembered.items()
+            if key is not None and self._knows(sighting)
+        }
+        return list(self._contacts.values())
 
     def update(
         self, dt: float, targets: Iterable[Any] = (), *, facing: Sequence[float] | None = None
     ) -> None:
-        """Let memory fade by `dt` seconds, then look for the nearest visible one of `targets`."""
-        if not 0 <= dt < inf:
-            raise ValueError(f"dt must be a finite number that is not negative, not {dt!r}")
-        eye, nearest, seen = self._navigator.position_of(self._agent), inf, None
+        """Let memory fade by `dt` seconds, look at `targets`, and watch the nearest that is visible."""
+        if self._enrollment:
+            raise RuntimeError("these senses belong to a Perception; call its update(dt) instead")
+        dt, position_of = checked_seconds(dt), self._navigator.position_of
+        eye, visible = position_of(self._agent), []
         for target in targets:
-            position = self._navigator.position_of(target)
-            gap = dist(eye, position)
-            if gap < nearest and target is not self._agent and self._in_view(eye, target, position, facing):
-                nearest, seen = gap, (target, position)
-        self._age += float(dt)
-        self._sees, self._target = seen is not None, None
-        if seen is not None:
-            self._target, self._position = seen[0], _point(seen[1])
-            self._age, self._heard = 0.0, False
-        elif self._age >= self.memory - TOLERANCE:
-            self._position, self._heard = None, False
+            position = position_of(target)
+            if target is not self._agent and self._in_view(eye, target, position, facing, self.sight):
+                key = None if _is_point(target, position) else key_of(target)
+                visible.append((target, key, tuple(map(float, position))))
+        self._sightings.clock.now += dt
+        self._see(eye, visible)
+        self._fade(dt)
+        self._sightings.fade(self.memory)
 
     def can_see(self, thing: Any, *, facing: Sequence[float] | None = None) -> bool:
         """Whether a thing or point is in range, in the cone and in plain sight. Nothing is remembered."""
-        position_of = self._navigator.position_of
-        return self._in_view(position_of(self._agent), thing, position_of(thing), facing)
+        if facing is None and self._enrollment and self.cone < 360:
+            facing = self._enrollment.get_facing(self._agent)
+        position_of, thing = self._navigator.position_of, locatable(thing)
+        return self._in_view(position_of(self._agent), thing, position_of(thing), facing, self.sight)
 
     def hear(self, source: Any, loudness: float = 1.0) -> bool:
         """Offer a noise at a thing or point, and tell whether it is heard. Loudness multiplies the range."""
-        position, reach = self._navigator.position_of(source), self.hearing * loudness
-        if not (reach > 0 and dist(self._navigator.position_of(self._agent), position) <= reach):
+        position = self._navigator.position_of(locatable(source))
+        if not self._in_earshot(position, loudness):
             return False
-        if not self._sees:
-            self._position, self._age, self._heard = _point(position), 0.0, True
+        source, enrollment = thing_behind(source), self._enrollment
+        if enrollment:
+            is_known = enrollment.notices(self._agent, source)
+        else:
+            is_known = source is not self._agent and not _is_point(source, position)
+        self._hear(source if is_known else None, position)
         return True
 
-    def save(self) -> dict[str, Any]:
-        """Its memory, as plain JSON data."""
-        return {
-            "cunning_senses": _FORMAT,
-            "sees": self._sees,
-            "heard": self._heard,
-            "position": None if self._position is None else list(self._position),
-            "age": None if self._age == inf else self._age,
-        }
+    def save(self, *, encode: Encode | None = None) -> dict[str, Any]:
+        """Its memory, as plain JSON data. With `encode`, which names the things, its contacts too."""
+        return write_senses(self, encode)
 
-    def restore(self, saved: Mapping[str, Any]) -> None:
+    def restore(self, saved: Mapping[str, Any], *, decode: Decode | None = None) -> None:
         """Take back what `save` gave. Damaged data is a `SaveError` and changes nothing."""
-        match saved:
-            case {
-                "cunning_senses": 1,
-                "sees": bool(sees),
-                "heard": bool(heard),
-                "position": None | [_, *_] as position,
-                "age": None | int() | float() as age,
-            } if (age or 0) >= 0 and all(isinstance(value, int | float) for value in position or ()):
-                self._sees, self._heard, self._target = sees, heard, None
-                self._position = None if position is None else _point(position)
-                self._age = inf if age is None else age
-            case {"cunning_senses": int(version)} if version > _FORMAT:
-                raise SaveError(f"these senses were saved in format {version}, by a newer release of cunning")
-            case _:
-                raise SaveError(f"this is not what Senses.save gives: {saved!r}")
+        state, now, sightings = read_senses(saved, decode)
+        # A Perception's clock and sightings are not this agent's alone.
+        if not self._enrollment:
+            self._sightings.clear(now)
+            self._sightings.clock.now = now
+            restore_sightings(self._sightings, sightings)
+        self._restore(state)
 
-    def _in_view(self, eye: Point, thing: Any, position: Point, facing: Sequence[float] | None) -> bool:
-        if facing is None and self.cone < 360:
-            raise ValueError(f"a cone of {self.cone} degrees needs facing=, the direction the agent looks in")
-        if isinstance(facing, int | float):
+    def _restore(self, state: SavedSenses) -> None:
+        self._sees, self._heard, self._position, self._age, seen, self._target = state
+        remembered = self._sightings.remembered
+        self._seen.clear()
+        self._seen.update({key: remembered[key] for key in seen if key in remembered})
+        if self._enrollment and not self._seen:
+            self._sees, self._target = False, None
+
+    def _in_view(
+        self, eye: Point, thing: Any, position: Point, facing: Sequence[float] | None, reach: float
+    ) -> bool:
+        if facing is None:
+            if self.cone < 360:
+                raise ValueError(
+                    f"a cone of {self.cone} degrees needs facing=, the direction the agent looks in"
+                )
+        elif type(facing) is not tuple and isinstance(facing, int | float):
             raise TypeError("facing is a direction such as (cos(angle), sin(angle)), not an angle")
         gap = dist(eye, position)
-        if self.sight <= 0 or not gap <= self.sight:
+        if reach <= 0 or not gap <= reach:
             return False
         if facing is not None and self.cone < 360:
-            ahead = sum(f * (p - e) for f, p, e in zip(facing, position, eye, strict=True))
+            if len(facing) != len(eye):
+                raise ValueError(f"facing needs {len(eye)} coordinates, as positions have, not {facing!r}")
+            ahead = sum(map(mul, facing, map(sub, position, eye)))
             if ahead < gap * hypot(*facing) * (cos(radians(self.cone / 2)) - 1e-9):
                 return False
         line_of_sight = getattr(self._navigator, "line_of_sight", None)
         return line_of_sight is None or bool(line_of_sight(self._agent, thing))
 
+    def _see(self, eye: Point, visible: list[tuple[Any, Hashable, Point]], switch_at: float = 1.0) -> None:
+        """Take in what a look found. A point has no key, and gets no contact.
 
-def _point(position: Iterable[float]) -> Point:
-    return tuple(map(float, position))
+        The watched target counts as `switch_at` times as far as it is.
+        """
+        seen, watched, nearest = self._seen, self._target, inf
+        seen.clear()
+        self._sees, self._target = bool(visible), None
+        for thing, key, position in visible:
+            if key is not None:
+                seen[key] = self._sightings.note(thing, key, position, self._number, is_heard=False)
+            gap = dist(eye, position) * (switch_at if thing is watched else 1.0)
+            if gap < nearest:
+                nearest, self._target, self._position = gap, thing, position
+
+    def _fade(self, dt: float) -> None:
+        if self._sees:
+            self._age, self._heard = 0.0, False
+        else:
+            self._age += dt
+            if self._age >= self.memory - TOLERANCE:
+                self._position, self._heard = None, False
+
+    def _lose(self, key: Hashable) -> None:
+        """Stop seeing a thing that has left the game."""
+        self._contacts.pop(key, None)
+        if (lost := self._seen.pop(key, None)) is not None and lost.thing is self._target:
+            others = [(each.thing, each.key, each.position) for each in self._seen.values()]
+            self._see(lost.position, others)
+
+    def _in_earshot(self, position: Point, loudness: float) -> bool:
+        reach = self.hearing * loudness
+        return reach > 0 and dist(self._navigator.position_of(self._agent), position) <= reach
+
+    def _hear(self, thing: Any, position: Point) -> None:
+        position = tuple(map(float, position))
+        if thing is not None or self._enrollment:
+            self._sightings.note(thing, key_of(thing), position, self._number, is_heard=True)
+        if not self._sees:
+            self._position, self._age, self._heard = position, 0.0, True
+
+    def _knows(self, sighting: Sighting) -> bool:
+        """A team remembers as long as its best member, and holds things that only some of them notice."""
+        if (age := sighting.age) and age >= self.memory - TOLERANCE:
+            return False
+        if self._enrollment is None or sighting.key is None or self._number in sighting.witnesses:
+            return True
+        return self._enrollment.notices(self._agent, sighting.thing)
+
+    def _fresher_report(self) -> Sighting | None:
+        """What its team knows that is newer than anything it has sensed itself."""
+        if self._enrollment and self._enrollment.team is not None:
+            newer_than = min(self._age - TOLERANCE, self.memory)
+            for sighting in self._sightings.freshest_first() if newer_than >= 0 else ():
+                if sighting.age > newer_than:
+                    break
+                if self._knows(sighting):
+                    return sighting
+        return None
+
+    def _contact(self, sighting: Sighting) -> Contact:
+        contact = self._contacts.get(sighting.key)
+        if contact is None or contact._sighting is not sighting:
+            contact = Contact(self._agent, sighting, self._seen)
+            sighting.has_contacts = True
+        return contact
+
+    def _adopt(self, copy: Contact) -> Contact:
+        """Return the contact that a brain's save has a copy of."""
+        sighting = self._sightings.adopt(copy._sighting)
+        contact = self._contacts[sighting.key] = self._contact(sighting)
+        return contact
+
+
+def checked_seconds(dt: float) -> float:
+    if not 0 <= dt < inf:
+        raise ValueError(f"dt must be a finite number that is not negative, not {dt!r}")
+    return float(dt)
+
+
+def _is_point(thing: Any, position: Point) -> bool:
+    if not hasattr(thing, "__getitem__") or isinstance(thing, Mapping):
+        return False
+    try:
+        return len(thing) == len(position) and all(thing[i] == at for i, at in enumerate(position))
+    except (LookupError, TypeError):
+        return False

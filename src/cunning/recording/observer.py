@@ -1,13 +1,15 @@
 """Watches one brain, on the game's thread, and turns each of its steps into plain data."""
 
+import contextlib
 import types
 import weakref
 from collections.abc import Callable, Mapping, Sequence
 from operator import is_
 from typing import Any
 
+from ..navigation.sense_shapes import shapes_of
 from ..runtime import Archetype, Brain
-from ..runtime.tooling import Program, Run, state_of
+from ..runtime.tooling import Program, Run, find_senses, state_of, ways_to_senses
 from .chunks import Track
 from .frames import Event, Step
 from .positions import PositionQuery
@@ -48,6 +50,7 @@ class BrainObserver:
         self._messages: list[tuple[str, list[str]]] = []
         """The messages that are being delivered, each with its `heard_by`."""
         self._archetype: Archetype | None = None
+        self._ways_to_senses: list[Callable[[Any], Any]] = []
         self._last: Step = {}
         self._pass = -1
         self._may_have_moved = True
@@ -153,6 +156,7 @@ class BrainObserver:
                 # A reload between ticks goes with the next, or the wrong edition would explain the last.
                 return
             self._archetype, self._may_have_moved = brain.archetype, True
+            self._ways_to_senses = ways_to_senses([brain.archetype])
             self._inputs = {name: v for name, v in self._inputs.items() if name in brain.archetype.inputs}
             self._last = {
                 "definition": self._definition_of(brain.archetype),
@@ -168,6 +172,10 @@ class BrainObserver:
         if not _is_identical(brain.blackboard, step["blackboard"]):
             step["blackboard"] = self._copier.entries(brain.blackboard.items())
         step["position"] = self._copier.position(brain.agent, brain.navigator)
+        if (senses := find_senses(brain.agent, self._ways_to_senses)) is not None:
+            with contextlib.suppress(Exception):  # the game's own errors are for `Perception.update` to raise
+                for shape in shapes_of(senses):
+                    self.note("draw", brain.program.root.id, shape)
         events, marked = self._events, self._marked
         self._events, self._marked, self._messages = [], [], []
         self._pass, self._may_have_moved = brain.passes, False

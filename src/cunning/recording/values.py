@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ..expressions.arithmetic import is_boolean
+from ..expressions.contacts import Contact, locatable
 from .labels import Labels
 
 MOST_ITEMS = 32
@@ -45,6 +46,8 @@ class Copier:
             return value
         if (kind is tuple or kind is list) and depth:
             return [self.copy(item, depth - 1) for item in value[:MOST_ITEMS]]
+        if kind is Contact:
+            return self.copy(value.thing, depth)
         try:
             if label := self.labels.of_agent(value):
                 return self.copy(label)
@@ -121,6 +124,7 @@ class Copier:
 
     def position(self, thing: Any, navigator: Any) -> Any:
         try:
+            thing = locatable(thing)
             if hasattr(thing, "__getitem__") and (point := self.point(thing)):
                 return point
             if navigator is not None:

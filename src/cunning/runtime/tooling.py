@@ -17,20 +17,25 @@ from .core.plan import Plan, Program
 from .core.reloading import Signature
 from .core.rng import GOLDEN_GAMMA, Rng, checked_seed
 from .core.run import RootScope, Run, walk
-from .core.spatial import SpatialIndex
+from .core.spatial import MOST_SCANS, SpatialIndex, cell_size_for, coordinates
 from .core.ticking import HOOKED, Runner, checked_dt, milliseconds_warning, raise_together
 from .core.trace import logger
 from .director.director import Director
+from .director.members import checked_rate
 from .machines.compiler import step_source
 from .nodes import NODES
 from .saves.brains import read_brain, wake
-from .saves.values import Packer, Unpacker
+from .saves.contacts import find_senses, ways_to_senses, with_senses_of
+from .saves.values import Decode, Encode, Packer, Unpacker, damage_as_error, expect, expect_time, formed
 
 # Besides the functions below.
 __all__ = ["GOLDEN_GAMMA", "NODES", "ActionPlan", "ActionRun", "Packer", "Plan", "Program", "Rng", "Run"]
 __all__ += ["ShapeName", "Signature", "Table", "action_table", "check_shape", "checked_dt", "checked_seed"]
 __all__ += ["function_table", "logger", "milliseconds_warning", "raise_together", "step_source", "walk"]
 __all__ += ["RootScope", "SpatialIndex"]
+__all__ += ["MOST_SCANS", "cell_size_for", "checked_rate", "coordinates"]
+__all__ += ["Decode", "Encode", "Unpacker", "damage_as_error", "expect", "expect_time", "formed"]
+__all__ += ["find_senses", "ways_to_senses", "with_senses_of"]
 
 Hook = Callable[[], None]
 

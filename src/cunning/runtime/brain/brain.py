@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
 from ...expressions.arithmetic import number
+from ...expressions.contacts import thing_behind
 from ...model.outline import is_on_path
 from ..core.archetype import Archetype
 from ..core.blackboard import new_blackboard, settings_at_default
@@ -258,6 +259,7 @@ class Brain:
 
     def _receivers(self, thing: Any) -> "list[Brain]":
         """Return the brain that `to` names, or none if it has been removed."""
+        thing = thing_behind(thing)
         found = thing if isinstance(thing, Brain) else getattr(thing, "brain", None)
         if isinstance(found, Brain):
             return [found]

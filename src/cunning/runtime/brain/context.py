@@ -160,6 +160,10 @@ class Context(Generic[Agent]):
         """Tell whether a token could be claimed now. To its holder it is free."""
         return is_free(token, self._scope)
 
+    def nearby(self, radius: float) -> list[Any]:
+        """Return the director's other agents within `radius` of this one, nearest first."""
+        return self._scope.brain.membership("nearby").nearby(radius)
+
     def log(
         self,
         text: object,

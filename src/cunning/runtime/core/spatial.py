@@ -1,9 +1,9 @@
 """The spatial index behind sight, `nearby`, broadcasts and avoidance."""
 
 from bisect import insort
-from itertools import count
-from math import floor
-from typing import Generic, TypeVar
+from itertools import count, islice
+from math import floor, frexp
+from typing import Any, Generic, TypeVar
 
 Item = TypeVar("Item")
 
@@ -11,9 +11,25 @@ Item = TypeVar("Item")
 _ROW = 1_000_003
 _LAYER = _ROW * _ROW
 
+MOST_SCANS = 8
+"""A frame's first few questions read every position, which costs less than indexing them."""
+
+
+def cell_size_for(radius: float) -> float:
+    """Return a power of two from half the radius up to it, so that similar radii share an index."""
+    return 2.0 ** max(-500, min(frexp(radius)[1] - 1, 1000))
+
+
+def coordinates(position: Any) -> tuple[float, ...]:
+    """Return any vector as the two or three floats that an index takes."""
+    if len(position) == 2:
+        x, y = position
+        return float(x), float(y)
+    return (*map(float, islice(position, 3)), 0.0)[:3]
+
 
 class SpatialIndex(Generic[Item]):
-    """Hashable items in square cells. It is quickest when `cell_size` is about twice the usual radius.
+    """Hashable items in square cells. It is quickest when `cell_size` is near the usual radius.
 
     Give `z` in every call or in none. The order of an answer depends on where the items are and on the order
     in which they were first placed, but not on how they have moved, so a restored game gets the same.
@@ -75,6 +91,10 @@ class SpatialIndex(Generic[Item]):
                 if key in cells:
                     found += cells[key]
         return found
+
+    def cell_of(self, item: Item) -> int:
+        """Return a number that sorts items by cell and the cells by row; 0 for one that is in none."""
+        return self._keys.get(item) or 0
 
     def _leave_cell(self, item: Item) -> None:
         key = self._keys[item]

@@ -107,8 +107,9 @@ class Membership(Protocol):
 
     def group_blackboard(self) -> dict[str, Any]: ...
 
-    def audience(self, group: Any, radius: float | None) -> list[Any]:
-        """Return the other brains that its broadcast reaches."""
+    def broadcast(self, name: str, fields: dict[str, Any], group: Any, radius: float | None) -> None: ...
+
+    def nearby(self, radius: float) -> list[Any]: ...
 
     def receivers(self, agent: object) -> list[Any] | None:
         """Return an agent's brain in a list, which is empty if it was removed. `None` is for a stranger."""

@@ -3,11 +3,12 @@
 import math
 import time
 import weakref
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from typing import Any
 
 from ...expressions import did_you_mean
 from ...expressions.access import own_position
+from ...expressions.contacts import locatable, thing_behind
 from ...expressions.identity import is_same, key_of
 from ..brain.brain import Brain, OnChange, OnError
 from ..core import trace
@@ -17,7 +18,8 @@ from ..core.state import HOLD_ALL
 from ..core.ticking import checked_dt, milliseconds_warning, raise_together
 from ..core.tokens import Tokens
 from ..saves.values import Decode, Encode
-from .members import GroupBlackboard, Member, MemberIndex, Nearby, checked_rate, serve, type_name
+from .members import GroupBlackboard, Member, MemberIndex, checked_rate, serve, type_name
+from .nearby import Nearby
 from .saving import read_director, write_director
 
 _BRAIN_OPTIONS = ("seed", "blackboard", "offset", "world", "navigator", "on_change", "on_error")
@@ -160,26 +162,27 @@ class Director:
         self._frame += 1
         self.now += dt
         queue = list(self._members.values())
-        self._nearby = Nearby(queue, self._frame, self._position_of)
+        nearby = self._nearby = Nearby(self._members.values(), self._position_of, errors)
         try:
             self._is_ticking = True
             if self.budget is None:
-                serve(queue, self._frame, self.now, dt, errors)
+                serve(queue, self._frame, self.now, dt, nearby, errors)
             else:
-                self._serve_within_budget(queue, self.budget, dt, errors)
+                self._serve_within_budget(queue, self.budget, dt, nearby, errors)
+            nearby.finish()
         finally:
             self._is_ticking, self._nearby = False, None
         raise_together(errors, "the director")
 
     def _serve_within_budget(
-        self, queue: list[Member], budget: float, dt: float, errors: list[Exception]
+        self, queue: list[Member], budget: float, dt: float, nearby: Nearby, errors: list[Exception]
     ) -> None:
         frame, now, members = self._frame, self.now, self._members
         deadline = self._clock() + budget / 1000
         for position, member in enumerate(queue):
             if member.due_in > frame:
                 continue
-            serve((member,), frame, now, dt, errors)
+            serve((member,), frame, now, dt, nearby, errors)
             if position + 1 < len(queue) and self._clock() >= deadline:
                 # Those served go to the back, so that the next frame begins with those who waited.
                 for served in queue[: position + 1]:
@@ -201,8 +204,6 @@ class Director:
         self._by_group.discard(member.group, member)
         self._by_group.add(group, member)
         member.group = group
-        if self._nearby is not None:
-            self._nearby.place(member)
 
     def blackboard(self, group: Hashable = None) -> dict[str, Any]:
         """Return a group's blackboard. Brains in no group share one too. An unset key reads as `None`."""
@@ -212,6 +213,7 @@ class Director:
 
     def brain_of(self, agent: object) -> Brain | None:
         """Return the brain that was spawned for an agent."""
+        agent = thing_behind(agent)
         # The very object comes first, since its value or its `id` may have changed.
         members = self._by_address[id(agent)] or self._by_agent[key_of(agent)]
         return next((m.brain for m in reversed(members) if is_same(m.brain.agent, agent)), None)
@@ -236,10 +238,8 @@ class Director:
 
         `fields` are the other arguments of `Brain.send`. Return the number of brains it went to.
         """
-        audience = self._audience(group, sender if around is None else around, radius)
-        for brain in audience:
-            brain.send(name, data, sender, **fields)
-        return len(audience)
+        center = locatable(sender if around is None else around)
+        return self._broadcast(name, {"data": data, "sender": sender, **fields}, group, center, radius)
 
     def reload(self, archetype: Archetype, *, replacing: Archetype | None = None) -> None:
         """Move every brain of the archetype of the same name, or of `replacing`, to this new edition.
@@ -307,8 +307,8 @@ class Director:
             self._by_address.add(member.address, member)
             self._by_agent.add(member.key, member)
             self._agent_types.add(type_name(brain.agent))
-        if self._nearby is not None:
-            self._nearby.place(member)
+        if self._nearby is not None and self._nearby.indexes:
+            self._nearby.refresh(member)
 
     def _next_turn(self, kind: str) -> int:
         turn = self._turns_given.get(kind, self._spawned)
@@ -328,26 +328,71 @@ class Director:
             (m for m in self._members.values() if not m.is_leaving), key=lambda member: member.number
         )
 
-    def _audience(self, group: Hashable, center: Any, radius: float | None) -> list[Brain]:
-        members: Iterable[Member] = self._members.values() if group is None else self._by_group[key_of(group)]
+    def _broadcast(
+        self,
+        name: str,
+        fields: dict[str, Any],
+        group: Hashable,
+        center: Any,
+        radius: float | None,
+        but: Member | None = None,
+    ) -> int:
+        members: Collection[Member] = (
+            self._members.values() if group is None else self._by_group[key_of(group)]
+        )
         if radius is None:
-            return [member.brain for member in members]
+            return _send(name, fields, [member for member in members if member is not but])
         if center is None:
             raise ValueError("a broadcast within a radius needs a center: pass around= or sender=")
-        here = self._position_of(center)
-        if self._nearby is not None:
-            members = self._nearby.candidates(key_of(group), members, here, radius)
-        return [
-            member.brain
-            for member in members
-            if member.brain.agent is not None
-            and member.brain in self._members
-            and (group is None or is_same(member.group, group))
-            and math.dist(self._position_of(member.brain.agent), here) <= radius
+        # A copy, since the game may move its vector in place before a latecomer is measured from it.
+        here = tuple(self._position_of(center))
+
+        def in_range(candidates: Iterable[Member]) -> list[Member]:
+            return [
+                member
+                for member in candidates
+                if member is not but
+                and member.brain.agent is not None
+                and member.brain in self._members
+                and (group is None or is_same(member.group, group))
+                and math.dist(self._position_of(member.brain.agent), here) <= radius
+            ]
+
+        if self._nearby is None or (near := self._nearby.candidates(members, here, radius)) is None:
+            return _send(name, fields, in_range(members))
+        audience = in_range(near)
+        self._nearby.note_broadcast(
+            here, radius, audience, lambda late: _send(name, fields, in_range([late]))
+        )
+        return _send(name, fields, audience)
+
+    def _agents_near(self, agent: Any, radius: float) -> list[Any]:
+        if agent is None:
+            raise ValueError("nearby is measured from the brain's agent, and this brain has none")
+        position_of, members = self._position_of, self._members
+        here, own = position_of(agent), self._by_agent[key_of(agent)]
+        near = self._nearby.candidates(members.values(), here, radius) if self._nearby else None
+        found = [
+            (gap, member.number, other)
+            for member in (members.values() if near is None else near)
+            if (other := member.brain.agent) is not None
+            and other is not agent
+            and member.due_in != math.inf
+            and (gap := math.dist(position_of(other), here)) <= radius
+            and member not in own
         ]
+        found.sort()
+        # An agent may have several brains.
+        return list({id(other): other for _, _, other in found}.values())
 
     def _position_of(self, thing: Any) -> Any:
         return own_position(thing) if self.navigator is None else self.navigator.position_of(thing)
+
+
+def _send(name: str, fields: dict[str, Any], audience: list[Member]) -> int:
+    for member in audience:
+        member.brain.send(name, **fields)
+    return len(audience)
 
 
 def _collect(errors: list[Exception], job: Callable[[], object]) -> None:

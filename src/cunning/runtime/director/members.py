@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import itertools
 import math
 import numbers
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +14,7 @@ from ..core.tokens import Tokens
 
 if TYPE_CHECKING:
     from .director import Director
+    from .nearby import Nearby
 
 
 @dataclass(slots=True, eq=False)
@@ -52,8 +52,11 @@ class Member:
     def group_blackboard(self) -> dict[str, Any]:
         return self.director.blackboard(self.group)
 
-    def audience(self, group: Any, radius: float | None) -> list[Brain]:
-        return [b for b in self.director._audience(group, self.brain.agent, radius) if b is not self.brain]
+    def broadcast(self, name: str, fields: dict[str, Any], group: Any, radius: float | None) -> None:
+        self.director._broadcast(name, fields, group, self.brain.agent, radius, but=self)
+
+    def nearby(self, radius: float) -> list[Any]:
+        return self.director._agents_near(self.brain.agent, radius)
 
     def receivers(self, agent: object) -> list[Brain] | None:
         if (brain := self.director.brain_of(agent)) is not None:
@@ -72,11 +75,15 @@ def type_name(agent: object) -> str:
     return "int" if isinstance(agent, numbers.Integral) else type(agent).__name__
 
 
-def serve(members: Sequence[Member], frame: int, now: float, dt: float, errors: list[Exception]) -> None:
+def serve(
+    members: Sequence[Member], frame: int, now: float, dt: float, nearby: Nearby, errors: list[Exception]
+) -> None:
     """Tick those that are due."""
-    last_frame = frame - 1
+    last_frame, indexes = frame - 1, nearby.indexes
     for member in members:
         if member.due_in <= frame:
+            if indexes:
+                nearby.refresh(member)
             seconds = dt if member.ticked_in == last_frame else now - member.ticked_at
             member.ticked_in = frame
             member.ticked_at = now
@@ -86,6 +93,8 @@ def serve(members: Sequence[Member], frame: int, now: float, dt: float, errors: 
                 member.brain.tick(seconds)
             except Exception as error:
                 errors.append(error)
+            if indexes:
+                nearby.refresh(member)
 
 
 class MemberIndex:
@@ -122,77 +131,3 @@ def checked_rate(every: Any) -> int:
     if not isinstance(every, int) or every < 1:
         raise ValueError(f"every is a whole number of frames, 1 or more, not {every!r}")
     return every
-
-
-MOST_SCANS = 8
-"""A frame's first broadcasts read every position, which costs less than building a grid."""
-
-
-Cell = tuple[float, ...]
-
-
-class Nearby:
-    """Lasts for one frame. An agent's position is read again once its brain has ticked."""
-
-    def __init__(self, queue: Sequence[Member], frame: int, position_of: Callable[[Any], Any]) -> None:
-        self._queue = queue
-        """The members, in the order that they are ticked."""
-        self._frame = frame
-        self._position_of = position_of
-        self._ticking = 0
-        """The index in the queue of the member that was ticking at the last broadcast."""
-        self._scans = 0
-        self._grids: dict[tuple[Hashable, float], _Grid] = {}
-
-    def candidates(
-        self, group: Hashable, members: Iterable[Member], center: Any, radius: float
-    ) -> Iterable[Member]:
-        """Return those of a group's `members` who may be in range."""
-        self._scans += 1
-        if self._scans <= MOST_SCANS or not 0 <= radius < 1e300:
-            return members
-        self._follow_the_queue()
-        size = 2.0 ** math.frexp(radius)[1]
-        if (group, size) not in self._grids:
-            grid = _Grid(size, self._position_of)
-            for member in members:
-                grid.place(member)
-            self._grids[group, size] = grid
-        return self._grids[group, size].around(center)
-
-    def place(self, member: Member) -> None:
-        """Note that a member has moved, or has joined a group."""
-        for (group, _), grid in self._grids.items():
-            if group is None or group == member.group:
-                grid.place(member)
-
-    def _follow_the_queue(self) -> None:
-        for index in range(self._ticking, len(self._queue)):
-            member = self._queue[index]
-            if member.ticked_in == self._frame:
-                self._ticking = index
-                self.place(member)
-            elif member.due_in <= self._frame:
-                return
-
-
-class _Grid:
-    def __init__(self, size: float, position_of: Callable[[Any], Any]) -> None:
-        self._size = size
-        self._position_of = position_of
-        self._cells: dict[Cell, dict[Member, None]] = {}
-        self._cell_of: dict[Member, Cell] = {}
-
-    def place(self, member: Member) -> None:
-        if member in self._cell_of:
-            del self._cells[self._cell_of.pop(member)][member]
-        if member.brain.agent is not None and not member.is_leaving:
-            cell = self._cell_of[member] = self._cell_at(self._position_of(member.brain.agent))
-            self._cells.setdefault(cell, {})[member] = None
-
-    def around(self, center: Any) -> list[Member]:
-        cells = itertools.product(*({at - 1, at, at + 1} for at in self._cell_at(center)))
-        return [member for cell in cells for member in self._cells.get(cell, ())]
-
-    def _cell_at(self, position: Any) -> Cell:
-        return tuple([float(value) // self._size for value in itertools.islice(position, 3)])

@@ -9,6 +9,7 @@ from ..brain.brain import Brain
 from ..core.archetype import Archetype, by_name
 from ..core.ticking import raise_together
 from ..saves.brains import SAVE_FORMAT, check_savable, read_brain, reading, take_tokens, wake, write_brain
+from ..saves.contacts import live_contact, ways_to_senses
 from ..saves.references import BrainPacker, dicts_among
 from ..saves.values import MUTABLE, Decode, Encode, Packer, SaveError, Unpacker, expect, expect_time, formed
 from .members import Member, checked_rate
@@ -75,6 +76,8 @@ def read_director(
     given = [listed] if isinstance(listed, Archetype) else list(listed)
     named = by_name(given)
     unpacker = Unpacker(decode)
+    unpacker.archetypes = given
+    unpacker.find_contact = lambda copy: live_contact(copy, ways_to_senses(given), tuple)
     unpack = unpacker.unpack
     with reading(saved, "director"):
         director.seed = int(expect(saved["seed"], str, "the seed"))

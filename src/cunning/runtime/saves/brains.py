@@ -14,7 +14,7 @@ from ..core.status import RUNNING, Status
 from ..core.ticking import BUSY, HOOKED, PAUSED, STOPPED, Runner
 from .memory import read_memory, write_memory
 from .references import BrainPacker, point_at
-from .values import SaveError, Unpacker, expect, expect_time, formed
+from .values import SaveError, Unpacker, damage_as_error, expect, expect_time, formed
 
 SAVE_FORMAT = 1
 
@@ -90,14 +90,8 @@ def reading(saved: Any, kind: str) -> Iterator[None]:
         )
     if saved.get("kind") != kind:
         raise SaveError(f"this is not the save of a {kind}, but of {saved.get('kind')!r:.40}")
-    try:
+    with damage_as_error():
         yield
-    except SaveError:
-        raise
-    except KeyError as error:
-        raise SaveError(f"this save is damaged: it lacks or does not know {error}") from error
-    except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, RecursionError) as error:
-        raise SaveError(f"this save is damaged: {error}") from error
 
 
 def read_brain(brain: Runner, saved: Mapping[str, Any], unpacker: Unpacker) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from ...expressions import Type
+from ...expressions.contacts import Contact
 from ...expressions.identity import is_same
 from ...model.copies import is_copy
 from ...model.leaves import GROUP_PREFIX
@@ -12,6 +13,7 @@ from ..core.blackboard import at_default
 from ..core.run import RootScope, walk
 from ..core.state import Membership
 from ..core.ticking import Runner
+from .contacts import live_contact, ways_to_senses
 from .memory import remembered_targets
 from .values import Encode, Packer, Unpacker, looks_like_a_thing, tagged
 
@@ -22,7 +24,9 @@ def dicts_among(values: Iterable[Any], *, deep: bool = False) -> list[dict[Any, 
     """Return the dicts among values and in their lists and, if `deep`, all that those hold in turn."""
     found, pending, seen = [], list(values), set()
     for value in pending:
-        if type(value) in _CONTAINERS and id(value) not in seen:
+        if type(value) is Contact:
+            pending.append(value.thing)
+        elif type(value) in _CONTAINERS and id(value) not in seen:
             seen.add(id(value))
             if type(value) is dict:
                 found.append(value)
@@ -125,6 +129,8 @@ def point_at(brain: Runner, unpacker: Unpacker) -> None:
             return Places(defaults[name], deep=True)
         return _places_of(inputs().get(name), unpacker.places)
 
+    ways = functools.cache(lambda: ways_to_senses([brain.archetype, *unpacker.archetypes]))
+    unpacker.find_contact = lambda copy: live_contact(copy, ways(), lambda: inputs().values())
     unpacker.agent, unpacker.find = brain.agent, lambda name, number, copy: places_in(name).find(number, copy)
 
 

@@ -1,13 +1,16 @@
 """Turns the values that a run holds into plain JSON data, and back."""
 
 import collections
+import contextlib
 import math
 import numbers
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 from ...expressions.arithmetic import is_boolean
+from ...expressions.contacts import Clock, Contact, Sighting
+from ...expressions.identity import key_of
 from ..core.messages import Message
 
 Encode: TypeAlias = Callable[[Any], Any]
@@ -22,6 +25,19 @@ _MESSAGE_FIELDS = ("name", "data", "sender", "request", "failed", "flags", "dela
 
 class SaveError(ValueError):
     """A save cannot be written, or cannot be read. Nothing has changed."""
+
+
+@contextlib.contextmanager
+def damage_as_error() -> Iterator[None]:
+    """Turn whatever a save's damage leads to into a `SaveError`."""
+    try:
+        yield
+    except SaveError:
+        raise
+    except KeyError as error:
+        raise SaveError(f"this save is damaged: it lacks or does not know {error}") from error
+    except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, RecursionError) as error:
+        raise SaveError(f"this save is damaged: {error}") from error
 
 
 def tagged(kind: str, value: object) -> dict[str, Any]:
@@ -65,9 +81,22 @@ class Packer:
             return {key: self.pack(item, f"{place}.{key}", depth + 1) for key, item in value.items()}
         if kind in (list, tuple, set, frozenset, dict, collections.deque, Message):
             return self._pack_collection(value, place, depth + 1)
+        if kind is Contact:
+            sighting = value._sighting
+            things = [
+                self.pack_thing(each, f"the contact in {place}") for each in (value._observer, value.thing)
+            ]
+            facts = [list(sighting.position), sighting.time, sighting.clock.now]
+            return tagged("contact", [*things, *self.pack(facts, place)])
         if kind.__module__ == "numpy" and (is_boolean(value) or isinstance(value, numbers.Real)):
             return self.pack(value.item(), place, depth)
         return self.pack_game_object(value, place)
+
+    def pack_thing(self, thing: object, place: str) -> Any:
+        """Pack what is known to be the game's own, so that a dict is not copied."""
+        if type(thing) is dict:
+            self.things[id(thing)] = thing
+        return self.pack(thing, place)
 
     def pack_game_object(self, value: object, place: str) -> Any:
         encoded = self._ask_game(value, place)
@@ -117,6 +146,9 @@ class Unpacker:
         """Finds a part of an input, or of a blackboard default, by its number there and a copy of it."""
         self.places: dict[int, Any] = {}
         """By the `id` of an input's value, which many brains may share: where its parts are."""
+        self.archetypes: list[Any] = []
+        """A director's. A brain may hold a contact of an agent of another kind."""
+        self.find_contact: Callable[[Contact], Contact] = lambda copy: copy
         self._decoded: dict[str, Any] = {}
 
     def unpack(self, data: Any) -> Any:
@@ -142,6 +174,8 @@ class Unpacker:
                 if repr(value) not in self._decoded:
                     self._decoded[repr(value)] = self._ask_game(value)
                 return self._decoded[repr(value)]
+            case "contact":
+                return self.find_contact(_contact(value))
             case "member":
                 return self.members[value]
             case "input":
@@ -168,6 +202,15 @@ def _message(fields: list[Any]) -> Message:
     expect_time(message.delay, "a message's delay")
     expect_time(message._due, "a message's time")
     return message
+
+
+def _contact(fields: list[Any]) -> Contact:
+    observer, thing, position, time, now = formed(
+        fields, (object, object, [float], float, float), "a contact"
+    )
+    expect_time(now - time, "a contact's age")
+    sighting = Sighting(thing, key_of(thing), tuple(position), time, Clock(now), is_forgotten=True)
+    return Contact(observer, sighting, ())
 
 
 def expect(value: Any, kind: Any, what: str) -> Any:

@@ -136,8 +136,7 @@ class BroadcastRun(InstantRun):
 
     def prepare(self) -> None:
         member, fields = self.brain.membership("broadcast"), self.message_fields()
-        for receiver in member.audience(self.get("group"), self.get("radius")):
-            receiver.send(self.plan.definition.name, **fields)
+        member.broadcast(self.plan.definition.name, fields, self.get("group"), self.get("radius"))
 
 
 class CancelRun(InstantRun):

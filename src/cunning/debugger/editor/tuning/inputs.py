@@ -36,7 +36,8 @@ def inputs_of(archetype: Archetype, functions: Collection[str]) -> list[ValueCon
     def element_of(name: str) -> dict[str, Any]:
         inside = Controls(deep=True)
         for node in blueprint.by_id.values():
-            if isinstance(node, Behavior) and getattr(term_of(node.for_each), "name", None) == name:
+            listed = term_of(node.for_each) if isinstance(node, Behavior) else None
+            if getattr(listed, "name", getattr(listed, "operation", None)) == name:
                 for each in descendants(node):
                     inside.add_fields(each)
         return stub("target", inside, "first")
