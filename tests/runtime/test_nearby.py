@@ -144,7 +144,7 @@ def test_the_checker_finds_a_way_past_a_guard_about_the_nearest():
 
 
 def test_the_schema_and_the_editor_know_it():
-    jsonschema.validate(yaml.safe_load(SHY), asset_schema(None, None))
+    jsonschema.validate(yaml.safe_load(SHY), asset_schema({}, {}))
     hurt = "{name: hurt, value: target.health, max: 9}"
     helper = f"{{Help: {{for_each: nearby(6), considerations: [{hurt}], do: {{wait: 1}}}}}}"
     (control,) = inputs_of(loads(f"root: {{utility: {{behaviors: {helper}}}}}"), {"nearby"})
