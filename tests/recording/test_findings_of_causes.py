@@ -291,7 +291,13 @@ def test_a_wait_for_a_misspelled_message_is_one_finding(game):
 
 @pytest.mark.parametrize(
     ("sent", "awaited"),
-    [("Wave1", "Wave2"), ("Lock", "Unlock"), ("DoorOpened", "DoorClosed"), ("TeamA", "TeamB")],
+    [
+        ("Wave1", "Wave2"),
+        ("Lock", "Unlock"),
+        ("DoorOpened", "DoorClosed"),
+        ("TeamA", "TeamB"),
+        ("Attack", "AttackEnd"),
+    ],
 )
 def test_names_that_are_meant_to_differ_are_no_misspelling(game, sent, awaited):
     assert game(listening(sent), listening(awaited), script=sending(sent)) == []

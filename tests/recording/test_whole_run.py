@@ -1,11 +1,15 @@
 """Asking why something never happened, with no tick."""
 
+from pathlib import Path
+
 import pytest
 from click.testing import CliRunner
 
-from cunning import Director, Recorder, load, loads
+from cunning import Brain, Condition, Director, History, Recorder, load, loads
 from cunning.cli import main
-from cunning.recording import why_not
+from cunning.recording import findings, why_not
+from cunning.recording.recording import Recording
+from support.random_brains import Npc, random_archetype, random_frames
 
 THROWER = """inputs: {near: bool}
 root:
@@ -138,3 +142,34 @@ def test_what_was_not_recorded_is_unknown(tmp_path):
     for _ in range(300):
         director.tick(0.1)
     assert why_not(recorder.dump(tmp_path / "run.db"), name="Fireball").lines[-1].endswith("is unknown")
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_never_is_said_of_exactly_what_a_random_brain_never_did(seed):
+    archetype = random_archetype(seed, depth=2 + seed % 2, faults=0.05)
+    brain = Brain(archetype, Npc(), seed=seed, on_error=lambda brain, error: None)
+    with Recorder(keep=999).attach(brain) as recorder:
+        for frame in random_frames(seed, 40):
+            frame.play(brain)
+        recorder.flush()
+        recording = recorder._recording()
+        frames = list(recording.frames(1))
+        events = [event for frame in frames for event in frame.events]
+        traces = (e for e in events if e["kind"] in ("enter", "start", "end") or e.get("part") == "condition")
+        seen = {event["node"] for event in traces}.union(*(frame.running for frame in frames))
+        outline = recording.outline(1)
+        ran = (id for id in seen if not isinstance(outline.nodes.get(id), Condition))
+        seen |= {node.id for id in ran for node in outline.lineage(id)}
+        for id, node in list(outline.nodes.items())[:60]:
+            if not isinstance(node, History):
+                assert (": never " in why_not(recording, name=id).lines[0]) == (id not in seen), id
+        assert all(each.first_tick <= each.last_tick for each in findings(recording))
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_stored_recordings_can_be_asked_about_the_whole_run(version):
+    with Recording.open(Path(__file__).parents[1] / "fixtures" / f"recording_{version}.db") as recording:
+        agent = recording.agents()[0]
+        name = recording.frame(agent.id, agent.last_tick - 1).active[0]
+        assert ": never " not in why_not(recording, agent.id, name=name).lines[0]
+        assert all(each.file is None for each in findings(recording))

@@ -12,8 +12,7 @@ from ....model.definition import term_of
 from ....model.outline import arguments_of
 from ...frames import Event
 from ..moment import Moment
-from ..scoring_passes import ScoringPass
-from ..survey.census import Census, Edition
+from ..survey.census import Census, Edition, Standings
 from ..survey.tally import Tally, share
 from ..wording import is_clamped, name_of, scores, shown
 from .cause import Cause, Detector, is_ignored, path_of
@@ -36,6 +35,8 @@ class _Values:
 
 
 class Clamping(Detector):
+    kinds = frozenset({"consideration"})
+
     def __init__(self) -> None:
         self._counts: dict[tuple[Edition, str, str], int] = defaultdict(int)
         self._outside: dict[tuple[Edition, str, str, float], _Values] = {}
@@ -54,7 +55,7 @@ class Clamping(Detector):
                 values.far += max(raw - high, low - raw) >= FAR * (high - low)
                 values.least, values.most = min(values.least, raw), max(values.most, raw)
 
-    def see_scores(self, scoring: ScoringPass) -> None:
+    def see_scores(self, scoring: Standings) -> None:
         if scoring.choice and (winner := scoring.winner):
             inside = (event for event in winner.considerations if not is_clamped(event))
             self._useful.update((self.edition, event["node"], event["name"]) for event in inside)

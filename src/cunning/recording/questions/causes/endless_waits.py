@@ -34,6 +34,8 @@ class _Waits:
 
 
 class EndlessWaits(Detector):
+    kinds = frozenset({"start", "stop"})
+
     def __init__(self) -> None:
         self._all: dict[tuple[Edition, str, str], _Waits] = defaultdict(_Waits)
         self._open: dict[tuple[str, str, float], Moment] = {}
@@ -41,8 +43,8 @@ class EndlessWaits(Detector):
         self._actions: set[str] = set()
 
     def see(self, moment: Moment) -> None:
-        for event in moment.events("start"):
-            self._actions.add(event["node"])
+        for event in moment.events("start", "stop"):
+            (self._actions.add if event["kind"] == "start" else self._actions.discard)(event["node"])
         waiting = {(id, name, moment.running[id]): None for id, name in self._waiting(moment)}
         for key in [key for key in self._open if key not in waiting]:
             self._close(key, moment).given_up += 1

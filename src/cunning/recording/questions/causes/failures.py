@@ -54,7 +54,10 @@ def _always_failing(census: Census, edition: Edition, owner: Any) -> Iterator[Ca
         ):
             text += f"; it waits for {node.name}, which never reached any recorded agent"
             follows.append(("message", node.name))
-    explains = [(edition, "score", owner.id)]
+    follows.append((edition, "failed", owner.id))
+    around: list[Any] = [n for n in edition.outline.lineage(owner.id)[:-1] if not isinstance(n, model.Node)]
+    explains = [(edition, "failed", node.id) for node in around if node.do and has_failed(moment, node.do)]
+    explains.append((edition, "score", owner.id))
     yield Cause(
         "always-fails", edition, owner.id, text, failed, explains=explains, follows=follows, says_never=True
     )

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import itemgetter
 
 from ..moment import Moment
-from ..scoring_passes import Option, ScoringPass
-from ..survey.census import Census, Edition
+from ..scoring_passes import Option
+from ..survey.census import Census, Edition, Standings
 from ..survey.tally import Tally
 from ..wording import counted, scores, seconds_text, shown
 from .cause import Cause, Detector
@@ -44,13 +45,16 @@ class Margins(Detector):
         self._open: dict[str, _Block] = {}
         self._blocks: dict[tuple[Edition, str], list[_Block]] = defaultdict(list)
 
-    def see_scores(self, scoring: ScoringPass) -> None:
+    def see_scores(self, scoring: Standings) -> None:
         id, moment = scoring.utility.id, scoring.moment
         if not scoring.utility.margin or not (scoring.margin or id in self._open):
             return
-        running, leader = scoring.running, max(scoring.options, key=lambda each: each.total, default=None)
+        running, (_, leader) = (
+            scoring.running,
+            max(scoring.best.values(), key=itemgetter(0), default=(0, None)),
+        )
         stays = scoring.margin and scoring.choice is None and not scoring.scored["locked"]
-        if stays and running and leader and _is_clear(leader, running):
+        if stays and running and leader and leader is not running and _is_clear(leader, running):
             widest = leader, running, float(scoring.margin["margin"]), moment.tick
             block = self._open.setdefault(id, _Block(moment, moment, widest))
             block.last, block.passes = moment, block.passes + 1

@@ -71,9 +71,9 @@ def listeners_of(edition: Edition) -> Iterator[Use]:
 
 
 def _are_siblings(one: str, other: str) -> bool:
-    """`Wave1` and `Wave2`, `Lock` and `Unlock`, or `DoorOpened` and `DoorClosed` are meant to differ."""
+    """`Wave1` and `Wave2`, `Lock` and `Unlock`, or `Attack` and `AttackEnd` are meant to differ."""
     ours, theirs = (re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W_]+", name) for name in (one, other))
     if len(ours) != len(theirs):
-        return False
+        return set(ours) < set(theirs) or set(theirs) < set(ours)
     pairs = [sorted((a.lower(), b.lower()), key=len) for a, b in zip(ours, theirs, strict=True)]
     return any(a != b and (a.isdigit() or len(b) == 1 or b[2:] == a or not closest(a, [b])) for a, b in pairs)

@@ -6,8 +6,7 @@ from typing import Any
 
 from .... import model
 from ..moment import Moment
-from ..scoring_passes import ScoringPass
-from ..survey.census import Census, Edition
+from ..survey.census import Census, Edition, Standings
 from ..survey.tally import Tally
 from ..waits import deadlock, deadlock_text, holders_text, token_text, waits
 from ..wording import scores
@@ -48,20 +47,22 @@ class _Wait:
 
 
 class Starvation(Detector):
+    kinds = frozenset({"held", "token", "refused", "end"})
+
     def __init__(self) -> None:
         self._waits: dict[tuple[str, str, str], _Wait] = {}
         self._long: list[_Wait] = []
 
-    def see_scores(self, scoring: ScoringPass) -> None:
-        best: dict[str, float] = {}
-        for option in scoring.options:
-            best[option.behavior.id] = max(option.total, best.get(option.behavior.id, 0))
+    def see_scores(self, scoring: Standings) -> None:
         for behavior in scoring.utility.behaviors:
-            key = ("score", behavior.id, scoring.utility.id)
-            if best.get(behavior.id) and not self.edition.tally("entered", behavior.id):
+            key, (total, _) = (
+                ("score", behavior.id, scoring.utility.id),
+                scoring.best.get(behavior.id, (0, None)),
+            )
+            if total and not self.edition.tally("entered", behavior.id):
                 wait = self._wait(scoring.moment, key)
-                wait.about = max(wait.about or 0, best[behavior.id])
-            else:
+                wait.about = max(wait.about or 0, total)
+            elif key in self._waits:
                 self._close(key)
 
     def see(self, moment: Moment) -> None:
@@ -147,7 +148,7 @@ def _behind_a_lock(wait: _Wait) -> Iterator[Cause]:
 def _for_a_token(census: Census, wait: _Wait) -> Iterator[Cause]:
     last, edition = wait.last, wait.edition
     waiting = next((each for each in waits(last) if each.node == wait.node), None)
-    if waiting and (stuck := deadlock(census.moment(last.agent, last.tick), waiting)):
+    if waiting and waiting.holding and (stuck := deadlock(census.moment(last.agent, last.tick), waiting)):
         tokens = [token_text(each.token) for _, each in stuck]
         is_inside = any(h["agent_id"] == last.agent.id for _, each in stuck for h in each.holders or ())
         if is_inside:

@@ -15,6 +15,8 @@ from .messages import Messages, Use
 
 
 class Unheard(Detector):
+    kinds = frozenset({"message"})
+
     def __init__(self) -> None:
         self._heard: set[str] = set()
         self._lost: dict[str, dict[tuple[Edition, str, str], Tally]] = defaultdict(lambda: defaultdict(Tally))

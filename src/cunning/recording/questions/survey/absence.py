@@ -147,15 +147,19 @@ class _Account:
         visits, everyone = edition.visits(node), list(edition.agents)
         verb = {model.State: "entered", model.Behavior: "chosen"}.get(type(node), "run")
         group = f"the {len(everyone):,} {edition.name} agents"
+        if not visits and isinstance(node, model.Node):
+            # One that is cut off in the tick that it began leaves only the traces of what it ran.
+            inner = (each for each in descendants(node) if not isinstance(each, model.Condition))
+            visits = sum(map(edition.visits, inner), Tally())
         if not visits:
             return f"never {verb} by {f'any of {group}' if everyone[1:] else everyone[0].name}"
         who = f"{len(visits.spans):,} of {group}" if everyone[1:] else everyone[0].name
         if not isinstance(node, model.Node):
             entries = edition.tally("entered", node.id).count
             return f"{verb} {times(entries)} by {who}" if entries else f"already active for {who}"
-        ends = edition.under("ended", node.id)
-        how = [f"{_ENDS[status]} {times(each.count)}" for (status,), each in ends.items()]
-        return f"run by {who}; it {listed(how or ['never ended'])}"
+        ends = edition.ends(node)
+        how = [f"{_ENDS[status]} {times(each.count)}" for status, each in ends.items()]
+        return f"run by {who}; it {listed(how or ['was not seen to end'])}"
 
     def _reasons(self, node: Any) -> Iterator[_Reason]:
         outline = self._edition.outline
@@ -163,7 +167,7 @@ class _Account:
             yield from self._of_a_state(outline.vertices[node.id])
         elif isinstance(node, model.Behavior):
             yield from self._of_a_behavior(node)
-        elif failures := self._edition.tally("ended", node.id, "FAILED"):
+        elif failures := self._edition.ends(node).get("FAILED"):
             yield _Reason(f"it failed {times(failures.count)}{at(node)}", failures)
         elif node.id in outline.parents and not self._edition.visits(node):
             yield from self._of_a_node(outline.parents[node.id], node)
@@ -183,7 +187,9 @@ class _Account:
             starts = edition.tally("entered", layer.definition.id) or edition.visits(layer.definition)
             yield _Reason(f"`initial` of {name_of(layer.definition)} was not seen to choose it", starts)
         elif not incoming and not edition.visits(state.definition):
-            yield _Reason("no transition leads there", Tally())
+            defaults = (each for vertex in edition.outline.vertices.values() for each in vertex.default)
+            history = ", except through a history" if any(map(state.contains, defaults)) else ""
+            yield _Reason(f"no transition leads there{history}", Tally())
 
     def _of_a_transition(self, copies: list[ResolvedTransition]) -> Iterator[_Reason]:
         """A transition of `any` has a copy for each state."""
@@ -271,13 +277,11 @@ class _Account:
         last = next((child for child in reversed(list(ahead)) if edition.visits(child)), None)
         is_ordered = isinstance(parent, (*SELECTORS, model.Sequence, model.ReactiveSequence))
         needed = "FAILED" if isinstance(parent, SELECTORS) else "SUCCEEDED"
-        if is_ordered and last is not None and not edition.tally("ended", last.id, needed):
+        if is_ordered and last is not None and needed not in edition.ends(last):
             text = f"{name_of(last)} comes before it{at(last)}, and never {_ENDS[needed]}"
             yield _Reason(
                 text,
-                edition.tally("ended", last.id, "FAILED")
-                or edition.tally("running", last.id)
-                or edition.visits(last),
+                edition.ends(last).get("FAILED") or edition.tally("running", last.id) or edition.visits(last),
             )
         else:
             yield _Reason(

@@ -1,13 +1,14 @@
 """Counts what the agents of each edition of an archetype did, in one pass over a recording."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence, Set
+from functools import cached_property
+from typing import Any, ClassVar
 
 from .... import model
 from ....model.chart import ResolvedTransition
 from ....rules.transitions import listens_for, transitions_of
-from ...frames import Agent, Event
+from ...frames import Agent
 from ...outline import Outline
 from ...recording import Recording
 from ..moment import Moment
@@ -17,6 +18,7 @@ from .outranking import Outranking
 from .tally import Tally
 
 _NEVER = Tally()
+_OF_SCORING = {"consideration", "invalid", "veto", "score", "scored", "margin", "choice"}
 
 
 class Edition:
@@ -53,10 +55,23 @@ class Edition:
 
     def under(self, *start: Any) -> dict[tuple[Any, ...], Tally]:
         """Return the tallies whose keys begin so, by the rest of their keys, the most frequent first."""
-        found = [
-            (key[len(start) :], each) for key, each in self.tallies.items() if key[: len(start)] == start
-        ]
-        return dict(sorted(found, key=lambda item: -item[1].count))
+        return self._index.get(start, {})
+
+    @cached_property
+    def _index(self) -> dict[tuple[Any, ...], dict[tuple[Any, ...], Tally]]:
+        """It is first needed after all is counted."""
+        index: dict[tuple[Any, ...], dict[tuple[Any, ...], Tally]] = {}
+        for key, tally in sorted(self.tallies.items(), key=lambda item: -item[1].count):
+            for length in range(1, len(key) + 1):
+                index.setdefault(key[:length], {})[key[length:]] = tally
+        return index
+
+    def ends(self, node: Any) -> dict[str, Tally]:
+        """By status. A reactive parent tests a condition without running it."""
+        if isinstance(node, model.Condition):
+            tests = self.under("guard", node.id, None, "condition")
+            return {"SUCCEEDED" if value else "FAILED": each for (value,), each in tests.items()}
+        return {status: each for (status,), each in self.under("ended", node.id).items()}
 
     def total(self, *start: Any) -> Tally:
         return sum(self.under(*start).values(), Tally())
@@ -79,7 +94,9 @@ class Edition:
     def visits(self, node: Any) -> Tally:
         """Return when a state, behavior or node was active. Only those of the first two count it exactly."""
         return (
-            self.tally("entered", node.id) or self.total("ended", node.id) or self.tally("running", node.id)
+            self.tally("entered", node.id)
+            or sum(self.ends(node).values(), Tally())
+            or self.tally("running", node.id)
         )
 
     def listeners(self, name: str) -> list[ResolvedTransition]:
@@ -88,16 +105,31 @@ class Edition:
         return self._listeners[name]
 
 
+class Standings(ScoringPass):
+    """A scoring pass, with the best total and option of each behavior."""
+
+    def __init__(self, moment: Moment, utility: Any, until: int) -> None:
+        super().__init__(moment, utility, until)
+        self.best: dict[str, tuple[float, Option]] = {}
+        for option in self.options:
+            total, other = option.total, self.best.get(option.behavior.id)
+            if other is None or (total, len(option.events)) > (other[0], len(other[1].events)):
+                self.best[option.behavior.id] = total, option
+
+
 class Watcher:
     """Is shown each stretch of an agent's frames that has no gap and one edition."""
+
+    kinds: ClassVar[Set[str]] = frozenset()
+    """The events that it looks at."""
 
     def begin(self, edition: Edition) -> None:
         self.edition = edition
 
     def see(self, moment: Moment) -> None:
-        """See a frame, unless nothing but guards and drawing happened in it."""
+        """See a frame that has one of its `kinds` of event, or in which what is running changed."""
 
-    def see_scores(self, scoring: ScoringPass) -> None:
+    def see_scores(self, scoring: Standings) -> None:
         pass
 
     def end(self, last: Moment) -> None:
@@ -141,12 +173,18 @@ class Census:
                 for watcher in self._watchers:
                     watcher.begin(edition)
             moment.outline, moment.previous = edition.outline, last.frame if last else None
-            has_news = _count_guards(edition, moment)
-            if last is None or frame.running is not last.running:
+            kinds = _count_guards(edition, moment)
+            if has_moved := last is None or frame.running != last.running:
                 _count_runs(edition, moment, last.running if last else {})
-                has_news = True
-            if has_news:
-                _count_events(edition, moment, outranking, self._watchers)
+            if not kinds <= _OF_SCORING:
+                _count_events(edition, moment, outranking)
+            for scoring in _scoring_passes(moment) if "scored" in kinds else ():
+                _count_scores(edition, scoring)
+                for watcher in self._watchers:
+                    watcher.see_scores(scoring)
+            for watcher in self._watchers if kinds or has_moved else ():
+                if has_moved or not kinds.isdisjoint(watcher.kinds):
+                    watcher.see(moment)
             last = moment
         self._end(last)
 
@@ -165,17 +203,17 @@ class Census:
         return self._by_definition[id]
 
 
-def _count_guards(edition: Edition, moment: Moment) -> bool:
-    """Return whether anything else happened, besides drawing."""
-    has_news = False
+def _count_guards(edition: Edition, moment: Moment) -> set[str]:
+    """Return the other kinds of event in the frame, besides drawing."""
+    kinds = set()
     for event in moment.frame.events:
         if (kind := event["kind"]) == "guard":
             if event["part"] != "due":
                 key = kind, event["node"], event.get("transition"), event["part"], event["value"]
                 edition.tallies[key].add(moment)
         elif kind != "draw":
-            has_news = True
-    return has_news
+            kinds.add(kind)
+    return kinds
 
 
 def _count_runs(edition: Edition, moment: Moment, before: dict[str, float]) -> None:
@@ -186,9 +224,7 @@ def _count_runs(edition: Edition, moment: Moment, before: dict[str, float]) -> N
             edition.tallies["ended", id, "interrupted"].add(moment)
 
 
-def _count_events(
-    edition: Edition, moment: Moment, outranking: Outranking, watchers: Sequence[Watcher]
-) -> None:
+def _count_events(edition: Edition, moment: Moment, outranking: Outranking) -> None:
     tallies, outline = edition.tallies, edition.outline
     active = set(moment.active_at_start) if moment.events("message", "transition") else set()
     for index, event in enumerate(moment.frame.events):
@@ -216,36 +252,32 @@ def _count_events(
             tallies["fired", transition].add(moment)
             for loser, holds in outranking.losers(moment, index, transition, active):
                 tallies["outranked", loser, transition, holds].add(moment)
-        elif kind == "scored" and isinstance(utility := outline.nodes.get(id), model.Utility):
-            _count_scores(edition, scoring := ScoringPass(moment, utility, index))
-            for watcher in watchers:
-                watcher.see_scores(scoring)
-    for watcher in watchers:
-        watcher.see(moment)
 
 
-def _count_scores(edition: Edition, scoring: ScoringPass) -> None:
+def _scoring_passes(moment: Moment) -> Iterator[Standings]:
+    for index, event in enumerate(moment.frame.events):
+        if event["kind"] == "scored" and isinstance(
+            node := moment.outline.nodes.get(event["node"]), model.Utility
+        ):
+            yield Standings(moment, node, index)
+
+
+def _count_scores(edition: Edition, scoring: Standings) -> None:
     moment, winner = scoring.moment, scoring.winner
     edition.tallies["scored", scoring.utility.id].add(moment)
-    options = sorted(scoring.options, key=lambda each: (each.total, len(each.events), each.is_unavailable))
-    best = {option.behavior.id: option for option in options}
+    lead = winner.total if winner else 0.0
     for behavior in scoring.utility.behaviors:
         if winner is None or winner.behavior is not behavior:
-            option = best.get(behavior.id)
-            gap = option.total - winner.total if option and option.total and winner else 0.0
-            edition.tallies["lost", behavior.id, *_loss(scoring, option, winner)].add(moment, gap)
-
-
-def _loss(scoring: ScoringPass, option: Option | None, winner: Option | None) -> tuple[str, Any]:
-    if option is None or option.verdict["kind"] == "consideration":
-        return "unscored", None
-    verdict: Event = option.verdict
-    if verdict["kind"] != "score":
-        return verdict["kind"], verdict.get("by", verdict.get("name"))
-    if not option.total or winner is None:
-        return "zero", None
-    if scoring.choice and any(each[0] == option.behavior.id for each in scoring.choice["candidates"]):
-        return "draw", None
-    if option.total <= winner.total:
-        return "outscored", winner.behavior.id
-    return "locked" if scoring.scored["locked"] else "kept", winner.behavior.id
+            total, option = scoring.best.get(behavior.id, (0.0, None))
+            if option is None or option.verdict["kind"] == "consideration":
+                loss: tuple[str, Any] = "unscored", None
+            elif (verdict := option.verdict)["kind"] != "score":
+                loss = verdict["kind"], verdict.get("by", verdict.get("name"))
+            elif not total or winner is None:
+                loss = "zero", None
+            elif scoring.choice and any(each[0] == behavior.id for each in scoring.choice["candidates"]):
+                loss = "draw", None
+            else:
+                stays = "locked" if scoring.scored["locked"] else "kept"
+                loss = "outscored" if total <= lead else stays, winner.behavior.id
+            edition.tallies["lost", behavior.id, *loss].add(moment, total - lead if total else 0.0)
