@@ -319,3 +319,10 @@ def test_a_mistake_that_a_reload_mended_is_said_to_be_in_the_earlier_edition(gam
         choosing("done: true", "done: true"), script=lambda t, brains: t != 100 or brains[0].reload(mended)
     )
     assert found.message.endswith("(in edition 1 of 2 of kind0)")
+
+
+def test_a_broadcast_that_comes_too_late_for_a_transition_is_fine_but_not_too_early_for_a_wait(game):
+    sender = "root: [{wait: 1}, {broadcast: {name: Go}}, {wait: 99}]"
+    busy = "root: {machine: {states: {A: {transitions: [{to: B, on: Go}, {to: C, when: a}]}, B: {}, C: {}}}}"
+    assert game(sender, busy) == []
+    assert codes(game(sender, "root: [{wait: 2}, {wait_for: Go}]")) == ["unheard"]

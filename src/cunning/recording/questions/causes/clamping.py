@@ -19,6 +19,8 @@ from .cause import Cause, Detector, is_ignored, path_of
 
 FEWEST_SCORES = 10
 LEAST_SHARE = 0.9
+LEAST_SHARE_IF_FAR = 0.8
+"""It is enough if a third of those values are far outside."""
 FAR = 2.0
 """A value is far outside a range when it is this many widths of the range beyond it."""
 
@@ -64,7 +66,8 @@ class Clamping(Detector):
         for (edition, id, name, _), values in self._outside.items():
             count, owner = self._counts[edition, id, name], edition.outline.nodes.get(id)
             written, clamped = _definition(owner, name), values.clamped.count
-            if count < FEWEST_SCORES or clamped < LEAST_SHARE * count or written is None:
+            least = LEAST_SHARE_IF_FAR if values.far * 3 >= clamped else LEAST_SHARE
+            if count < FEWEST_SCORES or clamped < least * count or written is None:
                 continue
             if written.role == "filter" or is_ignored("saturated-consideration", written, owner):
                 continue

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from .... import model
 from ....expressions import did_you_mean
 from ....rules.transitions import listens_for, matches
 from ..moment import Moment
@@ -58,7 +59,13 @@ class Unheard(Detector):
 
     def _missed(self, messages: Messages, name: str) -> Iterator[Cause]:
         losses = self._lost[name]
-        kinds = ("missed",) if name in self._heard else ("missed", "news")
+        # A broadcast is for whoever is in the state to act on it, unless a node stops to wait for it.
+        sender = messages.sender_of(name)
+        is_awaited = any(
+            isinstance(use.node, model.WaitFor) and matches(use.name, name) for use in messages.listeners
+        )
+        is_optional = sender is not None and isinstance(sender.node, model.Broadcast) and not is_awaited
+        kinds = ("missed",) if name in self._heard or is_optional else ("missed", "news")
         for (edition, how, lock), lost in losses.items():
             if how == "lock":
                 reason = f"{lock} was uninterruptible; `latch` would keep it, `force` would interrupt"
