@@ -4,7 +4,6 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from math import dist, inf
 from operator import attrgetter
-from statistics import median_high
 from typing import Any
 
 from cunning.expressions.contacts import Clock, locatable, thing_behind
@@ -260,8 +259,8 @@ class Perception:
         return bool(self._notices(member.thing, target.thing))
 
     def _read_positions(self) -> list[Exception]:
-        sights = [senses.sight for senses in self._members.values() if 0 < senses.sight < inf]
-        if (size := cell_size_for(median_high(sights or [10.0]))) != self._cell_size:
+        sights = sorted([each.sight for each in self._members.values() if 0 < each.sight < inf] or [10.0])
+        if (size := cell_size_for(sights[len(sights) // 2])) != self._cell_size:
             self._cell_size, self._index = size, SpatialIndex(size)
         position_of, place = self._navigator.position_of, self._index.place
         errors = []

@@ -8,7 +8,7 @@ from cunning.navigation.navigator import Point
 from cunning.navigation.senses import Senses
 
 _CONE, _VISIBLE, _REMEMBERED = "#b39b4d", "#ff6b5e", "#c792ea"
-_DEGREES_A_SIDE = 20
+_DEGREES_A_SIDE = 10
 _MOST_CONTACTS = 32
 
 

@@ -145,10 +145,13 @@ class Senses:
             if target is not self._agent and self._in_view(eye, target, position, facing, self.sight):
                 key = None if _is_point(target, position) else key_of(target)
                 visible.append((target, key, tuple(map(float, position))))
-        self._sightings.clock.now += dt
-        self._see(eye, visible)
+        sightings = self._sightings
+        sightings.clock.now += dt
+        if visible or self._sees:
+            self._see(eye, visible)
         self._fade(dt)
-        self._sightings.fade(self.memory)
+        if len(sightings.remembered) > len(self._seen):
+            sightings.fade(self.memory)
 
     def can_see(self, thing: Any, *, facing: Sequence[float] | None = None) -> bool:
         """Whether a thing or point is in range, in the cone and in plain sight. Nothing is remembered."""
