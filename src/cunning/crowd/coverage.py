@@ -5,6 +5,9 @@ from typing import Any
 
 from .. import model
 from ..expressions import Read, walk
+from ..lowering.form import FLOAT
+from ..lowering.node import Node, Scope
+from ..lowering.terms import NotCoveredError, draws
 from ..model.blueprint import Blueprint
 from ..model.calls import Call
 from ..model.definition import Checked, Definition, Identified, fields_of
@@ -12,13 +15,9 @@ from ..model.faults import Faults
 from ..model.outline import children_of, descendants, kind_of
 from ..rules.done import done_events
 from ..rules.transitions import listens_for
-from .llvm.values import FLOAT
-from .lowering.kernel import NODES, Kernel
-from .lowering.leaves import assigned
-from .lowering.node import Node
-from .lowering.reactive import ReactiveSequence
-from .lowering.terms import NotCoveredError, Terms, draws
-from .lowering.unit import Unit
+from .kernel import Kernel
+from .nodes import NODES, ParkingSequence
+from .unit import CrowdUnit
 
 MOST_REFIRES = 15
 LONGEST_NO_REPEAT = 32
@@ -37,8 +36,9 @@ def check_coverage(blueprint: Blueprint) -> None:
 class _Checker:
     def __init__(self, blueprint: Blueprint) -> None:
         self.faults = Faults()
-        unit = Unit(blueprint, 1)
-        self.terms = Terms(unit, unit.code.column("began", FLOAT))
+        unit = CrowdUnit(blueprint, 1)
+        unit.code.try_out(unit.record)
+        self.terms = unit.terms(Scope(blueprint.root, unit.column("began", FLOAT)))
         self.owner: Any = blueprint.root
 
     def refuse(self, part: Definition, field: str | None, what: str) -> None:
@@ -61,7 +61,7 @@ class _Checker:
     def check_fields(self, part: Any) -> None:
         if isinstance(part, model.Set):
             for key, value in part.values.items():
-                self.try_writing(part, "values", assigned, self.terms, key, value)
+                self.try_writing(part, "values", self.terms.store, key, value)
             return
         for name, value in _field_values(part):
             if isinstance(value, Checked) and name != "for_each":
@@ -101,7 +101,7 @@ class _Checker:
                 yield "curve", "call a Python function as a curve"
 
     def check_parking(self, node: Node) -> None:
-        if isinstance(node, ReactiveSequence) and node.parks:
+        if isinstance(node, ParkingSequence) and node.parks:
             self.owner = node.definition
             for later in node.children[node.parks[0] :]:
                 if not later.can_resume:

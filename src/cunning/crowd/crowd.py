@@ -10,13 +10,13 @@ import numpy as np
 import platformdirs
 
 from ..expressions import did_you_mean
+from ..lowering.form import Flags
+from ..lowering.unit import FAILED, SUCCEEDED
 from ..model.outline import kind_of
 from ..rules.transitions import matches
 from ..runtime import Archetype, SaveError
 from ..runtime.tooling import checked_dt, checked_seed, logger, milliseconds_warning, raise_together
 from . import saving
-from .llvm.storage import Flags
-from .lowering.unit import FAILED, SUCCEEDED
 from .members import checked_index, indices_of, whole_number
 from .population import Population
 from .program import Array, Program
@@ -270,7 +270,7 @@ class Crowd:
         population, found = self._population, None
         for each in flags:
             for index, mask in each.masks(self._numbers_of(action)):
-                if each.words[index].is_read:
+                if each.words[index].field.is_read:
                     word = population[each.words[index]]
                     has = word & np.array(mask, np.uint64).astype(word.dtype) != 0
                     found = has if found is None else found | has

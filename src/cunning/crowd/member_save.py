@@ -3,6 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ..lowering.form import FLOAT, Column, Flags
+from ..lowering.leaves import Timer
+from ..lowering.machine import Machine
+from ..lowering.node import Node
+from ..lowering.reactive import Reactive
+from ..lowering.sequences import Sequence
+from ..lowering.unit import RUNNING, SUCCEEDED
+from ..lowering.utility import Utility
 from ..model.chart import Vertex
 from ..model.definition import Checked
 from ..rules.history import child_toward, tracks_previous
@@ -10,16 +18,8 @@ from ..rules.transitions import transitions_of
 from ..runtime import RUNNING as STILL_RUNNING
 from ..runtime import Brain, Message
 from ..runtime.tooling import Packer, Signature, state_of
-from .llvm.storage import Column, Flags
-from .llvm.values import FLOAT
-from .lowering.kernel import LIVE
-from .lowering.leaves import Action, Timer
-from .lowering.machine import Machine
-from .lowering.node import Node
-from .lowering.reactive import Reactive
-from .lowering.sequences import Sequence
-from .lowering.unit import RUNNING, SUCCEEDED
-from .lowering.utility import Utility
+from .kernel import LIVE
+from .nodes import Action
 from .population import Population
 
 Record = dict[str, Any]
@@ -61,7 +61,7 @@ class MemberColumns:
             "status": STILL_RUNNING.value if is_live else None,
             "queued": [],
             "memory": [[kind, id, _packed(value)] for kind, id, value in self._memories(root)],
-            "root_began": self._time(root.site.began),
+            "root_began": self._time(root.site.scope.began),
             "root": self._node(root, state_of(brain).program.root) if is_live else None,
         }
 
@@ -85,7 +85,7 @@ class MemberColumns:
             if isinstance(node, Sequence):
                 number = self.peek(node.index) + 1
             else:
-                number = sum(node.lasting) if node.is_child_fixed else self.peek(node.child)
+                number = sum(node.lasting) if node.is_child_fixed else self.peek(node.running)
             running = node.children[number - 1 : number] if number else []
             state = {"index": max(0, number - 1), "kinds": [p.kind for p in plan.children], "carries_on": 0}
         return _record(plan, began, state, [self._child(child, plan) for child in running])
@@ -120,7 +120,7 @@ class MemberColumns:
             if transition in machine.latches and self.peek(machine.latches[transition]):
                 state["latched"][transition.key] = Message(transition.definition.on[0])
             if transition in machine.drawn and self.peek(machine.drawn[transition]):
-                delay = machine.code.column(f"delay of {machine.drawn[transition].name}", FLOAT)
+                delay = machine.delay_of(transition)
                 state["delays"][f"{transition.key}: {transition.triggers_in_words}"] = self.peek(delay)
         return _record(plan, self._time(machine.began(vertex)), state, children)
 
@@ -130,10 +130,10 @@ class MemberColumns:
             behavior, is_running = _plan_of(utility.behaviors[number], plan), self.peek(utility.running)
             inside = [self._child(utility.children[number - 1], behavior)] if is_running else []
             chosen = {"chosen_target": None, "has_ended": not is_running}
-            choices.append(_record(behavior, self._time(utility.chosen_terms.began), chosen, inside))
+            choices.append(_record(behavior, self._time(utility.chosen_at), chosen, inside))
         rescore_pending = bool(self.peek(utility.rescore_pending))
         state = {"chooses_in": 0, "owes_a_look": rescore_pending, "had_choice": bool(number)}
-        return _record(plan, self._time(utility.terms.began), state, choices)
+        return _record(plan, self._time(utility.terms.scope.began), state, choices)
 
     def _memories(self, node: Node) -> Iterator[tuple[str, str, object]]:
         if isinstance(node, Machine):

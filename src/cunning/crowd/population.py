@@ -5,10 +5,11 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
+from ..lowering.form import Column
+from ..lowering.unit import Report
+from .kernel import ABSENT, IDLE
 from .llvm.code import Code
-from .llvm.storage import Column
-from .lowering.kernel import ABSENT, IDLE
-from .lowering.unit import Report, Shared
+from .llvm.emitter import Shared
 from .members import derive_seeds
 from .program import PADDING, Array, Program, dtype_of
 
@@ -19,12 +20,12 @@ class Table:
     def __init__(self, program: Program, arrays: Mapping[Column, Array]) -> None:
         self._reports = list(program.unit.reports)
         self._reported = (ctypes.c_int64 * len(self._reports))()
-        self._entries = (ctypes.c_uint64 * (Code.FIRST_COLUMN + len(program.unit.code.columns)))()
+        self._entries = (ctypes.c_uint64 * (Code.FIRST_COLUMN + len(arrays)))()
         self._floats = (ctypes.c_double * Code.FIRST_COLUMN).from_buffer(self._entries)
         self._no_events = (ctypes.c_int64 * 1)(-1)
         self._entries[Shared.REPORTS] = ctypes.addressof(self._reported)
-        for column, array in arrays.items():
-            self._entries[Code.FIRST_COLUMN + column.number] = array.ctypes.data
+        for entry, array in enumerate(arrays.values(), Code.FIRST_COLUMN):
+            self._entries[entry] = array.ctypes.data
 
     def set_tick(self, number: int, dt: float, size: int) -> None:
         self._floats[Shared.TICK], self._floats[Shared.DT], self._entries[Shared.SIZE] = number, dt, size

@@ -6,14 +6,14 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from ..lowering.form import BOOL, BYTE, FLOAT, LONG, SHORT, WORD, Column
 from ..model.blueprint import Blueprint
 from ..model.faults import Faults
 from ..rules.transitions import transitions_of
 from .coverage import check_coverage
+from .kernel import Kernel
 from .llvm import native
-from .llvm.storage import Column
-from .llvm.values import BOOL, BYTE, FLOAT, LONG, SHORT, WORD
-from .lowering.kernel import Kernel
+from .llvm.emitter import llvm_text
 
 Array: TypeAlias = NDArray[Any]
 
@@ -29,7 +29,7 @@ _END_OF_EVENTS = np.array([[-1, 0, 0]], np.int64)
 
 
 def dtype_of(column: Column) -> np.dtype[Any]:
-    return np.dtype(_DTYPES[column.type])
+    return np.dtype(_DTYPES[str(column.type)])
 
 
 def lanes_for(blueprint: Blueprint) -> int:
@@ -49,11 +49,16 @@ class Program:
         try:
             check_coverage(blueprint)
             self.kernel = Kernel(blueprint, lanes_for(blueprint))
-            text = self.kernel.write()
+            entry_points, unit = self.kernel.write(), self.kernel.unit
+            text = llvm_text(entry_points, unit.record.kept_fields(), unit.code.lanes)
         except RecursionError:
             raise Faults().refusal(blueprint.root._place, "this nests too deeply for a crowd") from None
-        self.unit = self.kernel.unit
-        self.columns = [column for column in self.unit.code.kept_columns() if not column.is_scratch]
+        self.unit = unit
+        kept = (
+            (name, each) for name, each in unit.record.fields.items() if each.is_read and not each.is_scratch
+        )
+        self.columns = {Column(unit.code, each): name for name, each in kept}
+        """Each with its name in a save."""
         self._library = native.Library(text, cache)
         self.tick, self.finish = map(self._library.function, ("tick", "finish"))
 

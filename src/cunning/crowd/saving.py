@@ -45,7 +45,7 @@ def save(population: Population) -> bytes:
         "cunning_crowd": VERSION,
         "shape": _shape_of(program),
         **{name: getattr(population, name) for name in ("seed", "size", "ticks", "added", "dt", "now")},
-        "columns": [column.name for column in program.columns],
+        "columns": list(program.columns.values()),
         "messages": [name for name, _ in population.inbox],
     }
     arrays = {
@@ -81,7 +81,7 @@ def _read(program: Program, archive: zipfile.ZipFile, header: dict[str, Any]) ->
 
     if (version := header["cunning_crowd"]) != VERSION:
         raise SaveError(f"this crowd's save has version {version!r}; update cunning to open it")
-    if header["shape"] != _shape_of(program) or {c.name for c in program.columns} - set(header["columns"]):
+    if header["shape"] != _shape_of(program) or {*program.columns.values()} - set(header["columns"]):
         name = program.unit.blueprint.name
         raise SaveError(f"this crowd was not saved with the nodes, timers and variables that {name} has now")
     population = Population(program, whole_number(header["seed"], "the seed"))
@@ -92,9 +92,9 @@ def _read(program: Program, archive: zipfile.ZipFile, header: dict[str, Any]) ->
         raise ValueError("its counts do not agree")
     population.grow(len(seeds))
     population.seeds[: len(seeds)] = seeds
-    for column in program.columns:
-        values = array(f"columns/{header['columns'].index(column.name)}", population[column].dtype)
-        if column.most is not None and values.max(initial=0) > column.most:
+    for column, name in program.columns.items():
+        values = array(f"columns/{header['columns'].index(name)}", population[column].dtype)
+        if column.field.most is not None and values.max(initial=0) > column.field.most:
             raise ValueError("it names a node that does not exist")
         population[column][:] = values.reshape(len(seeds))
     for index, name in enumerate(header["messages"]):

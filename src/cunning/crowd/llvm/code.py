@@ -9,14 +9,13 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TypeAlias, TypeVar
+from typing import TypeVar
 
+from ...lowering.form import BITS, BOOL, FLOAT
 from .storage import Column, Variable
-from .values import BITS, BOOL, FLOAT, Operand, Value, literal
+from .values import Operand, Value, literal
 
 Item = TypeVar("Item")
-Line: TypeAlias = tuple[str, Column | None]
-"""An instruction, and the column without which it is left out."""
 
 COST_OF_A_JUMP = 120
 """A body of up to so many instructions is cheaper to run for no lane than to risk a mispredicted jump."""
@@ -28,7 +27,7 @@ class Function:
     """A function that is being written, and the blocks that are open in it."""
 
     mask: Value
-    lines: list[Line] = field(default_factory=list)
+    lines: list[str] = field(default_factory=list)
     allocations: list[str] = field(default_factory=list)
     conditions: list[Value | None] = field(default_factory=list)
     """That of each `when` around this place, and nothing for each block."""
@@ -58,23 +57,18 @@ class Block:
         self.exits = 0
         self.end = code.label()
         self.gone = Variable(code, BOOL) if code.lanes > 1 else None
-        self._result = result
+        self.result = result
 
     def leave(self, result: "Operand | None" = None) -> None:
         code = self.code
-        if self._result is not None and result is not None:
-            self._result.set(result)
+        if self.result is not None and result is not None:
+            self.result.set(result)
         self.exits += 1
         if self.gone is None:
             code.write(f"br label %{self.end}\n{code.label()}:")
         else:
             self.gone.set(True)
             code.function.mask = code.constant(BOOL, False)
-
-    @property
-    def result(self) -> Value:
-        assert self._result is not None
-        return self._result.get()
 
 
 class Code:
@@ -86,12 +80,11 @@ class Code:
 
     def __init__(self, lanes: int) -> None:
         self.lanes = lanes
-        self.columns: dict[str, Column] = {}
-        self.owner: Column | None = None
+        self.columns: list[Column] = []
         self.function = Function(self.constant(BOOL, True))
         self.preamble: dict[str, None] = {}
         """Declarations and ready-written functions, each once."""
-        self._finished: list[Line] = []
+        self._finished: list[str] = []
         self._known: dict[Hashable, tuple[str, str | None]] = {}
         self._callers: Counter[str] = Counter()
         self._numbers = itertools.count()
@@ -111,15 +104,15 @@ class Code:
         return f"b{next(self._numbers)}"
 
     def write(self, instruction: str) -> None:
-        self.function.lines.append((instruction, self.owner))
-        self.function.cost += self.owner is None
+        self.function.lines.append(instruction)
+        self.function.cost += 1
 
     def assign(self, instruction: str, *, is_pure: bool = True) -> str:
         name = self.function.computed.get(instruction)
         if name is None:
             name = f"%v{next(self._numbers)}"
             self.write(f"{name} = {instruction}")
-            if is_pure and self.owner is None:
+            if is_pure:
                 self.function.computed[instruction] = name
         return name
 
@@ -135,12 +128,9 @@ class Code:
         self.function.allocations.append(f"{name} = alloca {self.wide(type)}")
         return name
 
-    def column(self, name: str, type: str, *, is_scratch: bool = False) -> Column:
-        """Saves know a column by its name and type, so those can never change."""
-        key = f"{name}: {type}{' scratch' if is_scratch else ''}"
-        if key not in self.columns:
-            self.columns[key] = Column(self, key, type, is_scratch=is_scratch)
-        return self.columns[key]
+    def column(self, type: str, number: int, is_scratch: bool) -> Column:
+        self.columns.append(Column(self, type, number, len(self.columns) + self.FIRST_TAG, is_scratch))
+        return self.columns[-1]
 
     def from_table(self, type: str, index: int) -> str:
         address = self.assign(f"getelementptr i64, ptr %table, i64 {index}")
@@ -197,7 +187,7 @@ class Code:
             yield
             if self.lanes == 1 or function.cost - cost > COST_OF_A_JUMP:
                 body, end = self.label(), self.label()
-                function.lines[first] = (f"br i1 {test}, label %{body}, label %{end}\n{body}:", None)
+                function.lines[first] = f"br i1 {test}, label %{body}, label %{end}\n{body}:"
                 self.write(f"br label %{end}\n{end}:")
                 function.forget_since(snapshot)
                 function.cost = cost + COST_OF_A_JUMP // 8
@@ -234,9 +224,6 @@ class Code:
             self.function.forget_since(snapshot)
             self.write(f"br label %{end}")
         self.write(f"{end}:")
-
-    def numbered(self, value: Value, items: Iterable[tuple[int, Item]]) -> Iterator[Item]:
-        return self.cases(value, ((item, number, number) for number, item in items))
 
     @contextmanager
     def block(self, type: str | None = None, default: Operand = 0) -> Iterator[Block]:
@@ -278,9 +265,8 @@ class Code:
             gives = "void" if result is None else self.wide(result.type)
             parameters = ", ".join([SHARED_PARAMETERS, *map(str, given)])
             head = f"define internal fastcc {gives} {name}({parameters}) #{name[2:]} {{"
-            opening = [(line, None) for line in (head, *function.allocations)]
             tail = f"ret {'void' if result is None else result}\n}}"
-            self._finished += [*opening, *function.lines, (tail, None)]
+            self._finished += [head, *function.allocations, *function.lines, tail]
         return self._known[key]
 
     def call(self, key: Hashable, body: Callable[..., Value | None], *arguments: Value) -> Value:
@@ -299,23 +285,13 @@ class Code:
         """Leave a function as it is even if it has only one caller."""
         self._callers[self._known[key][0]] += 1
 
-    def kept_columns(self) -> list[Column]:
-        pending = [column for column in self.columns.values() if column.is_read]
-        while pending:
-            for source in pending.pop().sources:
-                if not source.is_read:
-                    source.is_read = True
-                    pending.append(source)
-        return [column for column in self.columns.values() if column.is_read]
-
     def text(self) -> str:
         tags = ["!0 = !{}", '!1 = !{!"columns"}']
-        for column in self.kept_columns():
+        for column in self.columns:
             kind = f'!{{!"{column.tag}", !1, i64 0}}'
             tags.append(f"!{column.tag} = !{{{kind}, {kind}, i64 0}}")
-        lines = (text for text, owner in self._finished if owner is None or owner.is_read)
         attributes = [
             f"attributes #{name[2:]} = {{ nounwind {'alwaysinline' if self._callers[name] < 2 else ''} }}"
             for name, _ in self._known.values()
         ]
-        return "\n".join([*self.preamble, *lines, *attributes, *tags])
+        return "\n".join([*self.preamble, *self._finished, *attributes, *tags])

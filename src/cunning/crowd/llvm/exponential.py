@@ -9,10 +9,11 @@ import functools
 import math
 import platform
 
+from ...lowering.form import FLOAT, LONG
 from .maths import from_c
 from .native import host
 from .storage import Variable
-from .values import FLOAT, LONG, Value
+from .values import Value
 
 _ROUNDER = 1.5 * 2.0**52
 """Adding this rounds to a whole number, and leaves that in the low bits."""

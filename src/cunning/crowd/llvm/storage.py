@@ -2,10 +2,10 @@
 
 import functools
 import operator
-from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from .values import BITS, BOOL, BYTE, LONG, Operand, Value, type_with
+from ...lowering.form import BITS, BOOL, BYTE
+from .values import Operand, Value
 
 if TYPE_CHECKING:
     from .code import Code
@@ -49,45 +49,22 @@ class Variable:
 
 
 class Column:
-    """One value for every member. A column that nothing reads is neither written nor allocated."""
+    """One value for every member. A scratch column has room only for the members being ticked."""
 
-    def __init__(self, code: "Code", name: str, type: str, *, is_scratch: bool) -> None:
-        self.code = code
-        self.name = name
-        self.type = type
+    def __init__(self, code: "Code", type: str, number: int, tag: int, is_scratch: bool) -> None:
+        self.code, self.type, self.number, self.tag, self.is_scratch = code, type, number, tag, is_scratch
         self.stored_type = BYTE if type == BOOL else type
-        self.is_scratch = is_scratch
-        """A scratch column has room only for the members being ticked, and begins each tick at 0."""
-        self.number = sum(column.is_scratch == is_scratch for column in code.columns.values())
-        self.tag = len(code.columns) + code.FIRST_TAG
-        self.is_read = False
-        self.most: int | None = None
-        """For one that `Crowd.active` uses as an index: the most that it can hold."""
-        self.sources: set[Column] = set()
-        """The columns that are read only to write this one."""
 
     def get(self) -> Value:
-        if self.code.owner is None:
-            self.is_read = True
-        else:
-            self.code.owner.sources.add(self)
         value = self._load()
         return value.differs(0) if self.type == BOOL else value
 
-    def set(self, given: Operand) -> None:
-        self.derive(lambda: given)
-
-    def derive(self, compute: Callable[[], Operand]) -> None:
-        """Set it to a value that is worked out only if the column is ever read."""
-        code, type = self.code, self.stored_type
-        code.owner = None if self.is_read else self
-        given = compute()
-        value = given.to(type) if isinstance(given, Value) else code.constant(type, given)
+    def set(self, given: Value) -> None:
+        code, value = self.code, given.to(self.stored_type)
         if code.lanes > 1:
             value = code.mask.select(value, self._load())
         code.write(f"store {value}, ptr {self._address()}, {self.access}")
         code.function.loaded[self] = value
-        code.owner = None
 
     def _address(self) -> str:
         if self.is_scratch:
@@ -100,47 +77,10 @@ class Column:
         value = code.function.loaded.get(self)
         if value is None:
             instruction = f"load {code.wide(type)}, ptr {self._address()}, {self.access}"
-            value = code.compute(type, instruction, is_pure=False)
-            if code.owner is None:
-                code.function.loaded[self] = value
+            value = code.function.loaded[self] = code.compute(type, instruction, is_pure=False)
         return value
 
     @property
     def access(self) -> str:
         # Giving each column an alias type of its own tells LLVM that no two of them overlap.
         return f"align {BITS[self.stored_type] // 8}, !tbaa !{self.tag}"
-
-
-class Flags:
-    """Numbered flags, packed into as few columns as hold them."""
-
-    def __init__(self, code: "Code", name: str, count: int, *, is_scratch: bool = False) -> None:
-        self.words = [
-            code.column(f"{name} {first // 64}", type_with(min(count - first, 64)), is_scratch=is_scratch)
-            for first in range(0, count, BITS[LONG])
-        ]
-
-    def masks(self, numbers: Iterable[int]) -> Iterator[tuple[int, int]]:
-        """Yield the index of each word that has some of these flags, and their bits in it."""
-        bits = sum(1 << number for number in set(numbers))
-        for index in range(len(self.words)):
-            if mask := bits >> 64 * index & (1 << 64) - 1:
-                yield index, mask
-
-    def has(self, number: int) -> Value:
-        return (self.words[number // 64].get() & 1 << number % 64).differs(0)
-
-    def add(self, number: int) -> None:
-        word = self.words[number // 64]
-        word.derive(lambda: word.get() | 1 << number % 64)
-
-    def clear(self) -> None:
-        for word in self.words:
-            word.set(0)
-
-    def move(self, numbers: Iterable[int], to: "Flags") -> None:
-        """Lower those of these flags that are raised here, and raise them in `to`."""
-        for index, mask in self.masks(numbers):
-            raised, other = self.words[index].get(), to.words[index]
-            self.words[index].set(raised & ~mask)
-            other.set(other.get() | raised & mask)

@@ -4,18 +4,12 @@ import struct
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias
 
+from ...lowering.form import BITS, BOOL, FLOAT
+
 if TYPE_CHECKING:
     from .code import Code
 
-BOOL, BYTE, SHORT, WORD, LONG, FLOAT = "i1", "i8", "i16", "i32", "i64", "double"
-BITS = {BOOL: 1, BYTE: 8, SHORT: 16, WORD: 32, LONG: 64, FLOAT: 64}
-
 Operand: TypeAlias = "Value | float"
-
-
-def type_with(bits: int) -> str:
-    """Return the narrowest whole type that has so many bits."""
-    return next(type for type in (BYTE, SHORT, WORD, LONG) if bits <= BITS[type])
 
 
 def literal(type: str, number: float) -> str:
@@ -126,6 +120,8 @@ class Value:
         """Widen or narrow a whole number, or make a float of it."""
         if type == self.type:
             return self
+        if self.constant is not None:
+            return self.code.constant(type, self.constant)
         resize = "zext" if BITS[type] > BITS[self.type] else "trunc"
         return self.convert("uitofp" if type == FLOAT else resize, type)
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ....crowd.llvm.storage import Column
 from ....crowd.program import Array
+from ....lowering.form import Column
 from ...api import Agent
 from .attached import AttachedCrowd
 

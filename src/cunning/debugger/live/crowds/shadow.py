@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, cast
 
 from ....crowd import Crowd
-from ....crowd.lowering import unit
-from ....crowd.lowering.terms import draws
 from ....crowd.member_save import MemberColumns
 from ....crowd.program import Array
 from ....crowd.variables import Variables
+from ....lowering import unit
+from ....lowering.terms import draws
 from ....model.calls import Call
 from ....runtime import FAILED, RUNNING, SUCCEEDED, Archetype, Brain, Status
 from ....runtime.tooling import ActionPlan, ActionRun, Plan, Program, load_into, runs_of, state_of

@@ -1,12 +1,12 @@
 """A machine's transitions, each packed into one number with all that its step needs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ...model.chart import ResolvedTransition, Vertex
-from ...rules.steps import step
-from ...rules.transitions import Enabled, domain_of, most_firings, rank_of, transitions_of
-from ..llvm.values import BITS, LONG, Value, type_with
+from ..model.chart import ResolvedTransition, Vertex
+from ..rules.steps import step
+from ..rules.transitions import Enabled, domain_of, most_firings, rank_of, transitions_of
+from .form import BITS, LONG, WORD, Numbering, Value, type_with
 from .layers import kept_inside, last_entered
 
 
@@ -23,9 +23,9 @@ class Row(NamedTuple):
 
 
 class TransitionTable:
-    """One packed number is cheaper to select than four. A lower one is tried earlier, and 0 is none."""
+    """In a crowd one packed number is cheaper to select than four. Lower is tried earlier, and 0 is none."""
 
-    def __init__(self, states: Iterable[Vertex]) -> None:
+    def __init__(self, states: Iterable[Vertex], name: str, *, is_packed: bool) -> None:
         transitions = sorted((each for state in states for each in transitions_of(state)), key=rank_of)
         self.limits = limits = {each.original: limit for each in transitions if (limit := most_firings(each))}
         self.counter_bits = 1 << (max(limits.values(), default=1).bit_length() - 1).bit_length()
@@ -42,7 +42,24 @@ class TransitionTable:
             bits = max((getattr(row, name) for row in self.rows.values()), default=0).bit_length()
             self._fields[name] = shift, bits
             shift += bits
+        self.is_packed = is_packed
         self.type = type_with(min(shift + 1, BITS[LONG]))
+        if not is_packed:
+            words = {
+                r.number: f"{t.source.definition.path} to {t.targets_in_words}" for t, r in self.rows.items()
+            }
+            self.type = Numbering(WORD, name, words)
+
+    def selected(self, transition: ResolvedTransition) -> int:
+        return self.packed(transition) if self.is_packed else self.rows[transition].number
+
+    def unpacked(self, selected: Value) -> Iterator[Value]:
+        """Yield the packed number. Source code has a case for each transition, in which it is a constant."""
+        if self.is_packed:
+            yield selected
+            return
+        for transition in selected.code.numbered(selected, ((row.number, t) for t, row in self.rows.items())):
+            yield selected.code.constant(LONG, self.packed(transition))
 
     def packed(self, transition: ResolvedTransition) -> int:
         return sum(getattr(self.rows[transition], name) << shift for name, (shift, _) in self._fields.items())

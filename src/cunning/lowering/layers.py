@@ -1,27 +1,22 @@
 """The states of a machine: which are active, and entering and leaving them."""
 
+import dataclasses
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
-from ...model.chart import Vertex
-from ...model.definition import term_of
-from ...rules import steps
-from ...rules.done import Outcome, is_done_at_once, outcome_of_children
-from ...rules.history import Remembered, previous_after_entering, tracks_previous
-from ..llvm.code import Block
-from ..llvm.storage import Column, Variable
-from ..llvm.values import BOOL, FLOAT, Value
-from .leaves import Action, Set
-from .node import Node, Peek, Site, own_lock_of, subroutine
+from ..model.chart import Vertex
+from ..rules import steps
+from ..rules.done import Outcome, done_events, is_done_at_once, outcome_of_children
+from ..rules.history import Remembered, previous_after_entering, tracks_previous
+from ..rules.transitions import transitions_of
+from .form import BOOL, FLOAT, Column, Exit, Value, Variable
+from .node import Node, Peek, Scope, Site, own_lock_of, subroutine
 from .terms import Terms
-from .unit import FAILED, RUNNING, STATUS, SUCCEEDED
+from .unit import FAILED, IDLE, RUNNING, STATUS, SUCCEEDED, TRANSITION
 
 _Item = TypeVar("_Item")
 _Read = Callable[[], Value]
-
-NOT_STARTED = 3
-"""What a state's `progress` is before it is the status of its activity."""
 
 
 def level_of(state: Vertex) -> int:
@@ -62,35 +57,87 @@ class Layers(Node):
         super().__init__(definition, site)
         self.root: Vertex = definition._chart.root
         self.states: list[Vertex] = definition._chart.vertices[1:]
-        self.leaf = self.index_slot("leaf", len(self.states))
+        unit, everywhere = self.unit, (self.root, *self.states)
+        self.leaf = self.index_slot("leaf", {state.first: state.definition.path for state in self.states})
         self.type = self.leaf.type
-        self.leaf.is_read = True
+        self.leaf.field.keep()
+        self.is_unsettled = self.slot("is unsettled", BOOL) if unit.has_callbacks else None
+        """Whether an event or a control call has left something for it to do."""
+        self.events = None if self.is_unsettled is None else unit.events_of(self, self.is_unsettled)
+        self.cause = unit.kept_message(self, "cause", is_scratch=True)
+        """The message of the transition that is firing."""
+        self.causes = {
+            level: unit.kept_message(self, f"message {level}") for level in map(level_of, self.states)
+        }
+        self.scopes = {self.root: site.scope.inner(definition, self.began(self.root), events=self.events)}
+        for state in self.states:
+            self.scopes[state] = self.scope_of(state)
         self.activities = {
-            state: site.child(state.definition.do, level_of(state), began=self.began(state))
+            state: self.child(state.definition.do, level_of(state), scope=self.scopes[state])
             for state in self.states
             if state.definition.do is not None
         }
         self.children = list(self.activities.values())
-        self.stops_quietly = not any(any(self.exit_work(each)) for each in (self.root, *self.states))
-        self.can_resume &= not any(map(tracks_previous, (self.root, *self.states)))
+        self.steps = {key: node for state in everywhere for key, node in self.steps_of(state)}
+        self.has_actions |= unit.has_callbacks and any(node.has_actions for node in self.steps.values())
+        self.stops_quietly = not (unit.has_callbacks or any(any(self.exit_work(each)) for each in everywhere))
+        self.can_resume &= not any(map(tracks_previous, everywhere))
         self.can_resume &= not any(state.definition.exit for state in self.states)
         self.can_lock |= any(state.definition.uninterruptible for state in self.states)
-        self.cleared_on_entry: dict[int, list[Column]] = {level_of(state): [] for state in self.states}
+        self.cleared_on_entry: dict[int, list[Callable[[], None]]] = {level: [] for level in self.causes}
+        unit.note_places(
+            self.leaf, {state.definition.path: (state.first, state.last) for state in self.states}
+        )
+
+    def scope_of(self, state: Vertex) -> Scope:
+        def holds_a_lock() -> Value:
+            return own_lock_of(state.definition, ~self.own_outcome(state).is_done, self.terms_in(state))
+
+        assert state.parent is not None
+        own = {"message": self.causes[level_of(state)].get, "holds_a_lock": holds_a_lock}
+        return self.scopes[state.parent].inner(state.definition, self.began(state), **own)
+
+    def steps_of(self, state: Vertex) -> Iterator[tuple[tuple[str, int], Node]]:
+        """Yield the steps that run in a state's scope, each by its id and the state's number."""
+        scope = self.scopes[state]
+        firing = dataclasses.replace(scope, message=self.cause.get)
+        lists: list[tuple[Any, Scope]] = [
+            (getattr(state.definition, w, ()), scope) for w in ("enter", "exit")
+        ]
+        lists += [(choice.definition.do, scope) for choice in state.initial]
+        lists += [(transition.definition.do, firing) for transition in transitions_of(state)]
+        for written, within in lists:
+            for step in written:
+                yield (step.id, state.first), self.child(step, "step", scope=within, is_step=True)
 
     def began(self, state: Vertex) -> Column:
         return self.slot(f"began {level_of(state)}", FLOAT)
 
     def progress(self, state: Vertex) -> Column:
+        """It is `IDLE` until it is the status of the state's activity."""
         return self.slot(f"progress {level_of(state)}", STATUS)
 
     def memory(self, layer: Vertex, name: str) -> Column:
-        return self.code.column(f"{layer.definition.id} {name}", self.type)
+        return self.unit.memory(f"{layer.definition.id} {name}", self.type)
 
     def number(self, number: int) -> Value:
         return self.code.constant(self.type, number)
 
+    def levels(self, count: int) -> Value:
+        return self.code.constant(str(self.type), count)
+
     def terms_in(self, state: Vertex) -> Terms:
-        return Terms(self.unit, self.began(state))
+        return self.unit.terms(self.scopes[state])
+
+    def show_active(self, innermost: Vertex) -> None:
+        """Game code that runs in the middle of a step sees only the states that are active so far."""
+        if self.unit.has_callbacks:
+            self.leaf.set(innermost.first)
+
+    def announce_done(self, final: Vertex) -> None:
+        if self.events is not None and final.definition.final:
+            for name in done_events(final, ()):
+                self.events.announce(name)
 
     def own_outcome(self, state: Vertex) -> Outcome:
         """Any but a final state must be known to be active."""
@@ -131,9 +178,7 @@ class Layers(Node):
 
     def run_steps(self, definitions: Any, scope: Vertex) -> None:
         for definition in definitions:
-            step = self.site.child(definition, "step", began=self.began(scope))
-            assert isinstance(step, Action | Set)
-            step.step()
+            self.steps[definition.id, scope.first].step()
 
     def exit_work(self, state: Vertex) -> tuple[list[steps.Operation], list[steps.Operation]]:
         """Return the operations that need code as a state exits: before its child's exit, and after."""
@@ -144,16 +189,16 @@ class Layers(Node):
         return operations[:at], operations[at + bool(state.children) :] if needs_code else []
 
     @subroutine
-    def exit(self, kept: Value) -> None:
-        for level in self.cleared_on_entry:
+    def exit(self, kept: Value, reason: Value) -> None:
+        for level, cause in self.causes.items():
             nodes = (node for state, node in self.activities.items() if level_of(state) == level)
-            quiet = [action for node in nodes if node.stops_quietly for action in node.actions]
             with self.code.when(self.flag(True) if level < 0 else kept <= level):
-                self.unit.running.move(quiet, self.unit.stopped)
+                self.unit.stop_quietly([node.definition for node in nodes if node.stops_quietly])
+                cause.keep(self.cause.get())
         for operation in self.along(self.exit_work):
-            self.write_exit(operation, kept)
+            self.write_exit(operation, kept, reason)
 
-    def write_exit(self, operation: steps.Operation, kept: Value) -> None:
+    def write_exit(self, operation: steps.Operation, kept: Value, reason: Value) -> None:
         match operation:
             case steps.Remember(layer, _, forgets_when_done):
                 with self.code.when(kept <= layer.depth):
@@ -164,42 +209,53 @@ class Layers(Node):
                     self.memory(layer, "previous").set(0)
                     self.memory(layer, "latest").set(0)
             case steps.Exit(state):
-                with self.code.when(kept <= state.depth):
+                with self.code.when(kept <= state.depth if state.children else self.flag(True)):
+                    if state.children:
+                        self.show_active(state)
                     if state in self.activities and not self.activities[state].stops_quietly:
                         with self.code.when(self.progress(state).get().equals(RUNNING)):
-                            self.activities[state].stop()
+                            self.activities[state].stop(reason)
                     self.run_steps(state.definition.exit, state)
 
-    def stop_in_full(self) -> None:
+    def write_stop(self, reason: Value) -> None:
+        self.cause.keep(None)
+        with self.code.when(reason.equals(TRANSITION)):
+            self.cause.keep(self.site.scope.message())
         for operation in self.exit_work(self.root)[0]:
-            self.write_exit(operation, self.number(0))
-        self.exit(self.number(kept_inside(self.root)))
+            self.write_exit(operation, self.levels(0), reason)
+        self.exit(self.levels(kept_inside(self.root)), reason)
+        self.show_active(self.root)
 
     @subroutine
     def enter(self, kept: Value, first_target: Value) -> None:
         """Enter the states that lead to a target. If that is a layer, its branch gives the next target."""
-        code, target = self.code, Variable(self.code, self.type, first_target)
+        code, target = self.code, Variable(self.code, self.type, first_target, "target")
         for level, state in {level_of(state): state for state in self.states}.items():
             with code.when(self.flag(True) if level < 0 else kept <= level):
                 self.began_now(self.began(state))
-                self.progress(state).set(NOT_STARTED)
-                for column in self.cleared_on_entry[level]:
-                    column.set(0)
+                self.progress(state).set(IDLE)
+                self.causes[level].keep(self.cause.get())
+                for clear in self.cleared_on_entry[level]:
+                    clear()
         layers = [layer for layer in (self.root, *self.states) if layer.children]
         branching = {layer for layer in layers if by_default(layer) is layer or tracks_previous(layer)}
         noted = {child for layer in layers if tracks_previous(layer) for child in layer.children}
+        done = {s for s in self.states if self.events and s.definition.final and is_done_at_once(s)}
 
         def has_work(state: Vertex) -> bool:
-            return bool(state.definition.enter) or state in noted or state in branching
+            return bool(state.definition.enter) or state in noted or state in branching or state in done
 
         for state in itertools.chain([self.root], self.active(has_work, target.get)):
             if state is not self.root:
                 with code.when(kept <= state.depth):
+                    self.show_active(state)
                     if state in noted:
                         self.note_as_latest(state)
                     self.run_steps(state.definition.enter, state)
+                    if state in done:
+                        self.announce_done(state)
             if state in branching:
-                with code.when(target.get().equals(state.first)), code.block() as block:
+                with code.when(target.get().equals(state.first)), code.block(name="chosen") as block:
                     self.write_entrance(steps.Entrance(state), kept, target, block)
         self.leaf.set(target.get())
 
@@ -216,7 +272,7 @@ class Layers(Node):
         previous.derive(after_entering)
         latest.set(child)
 
-    def write_entrance(self, entrance: steps.Entrance, kept: Value, target: Variable, block: Block) -> None:
+    def write_entrance(self, entrance: steps.Entrance, kept: Value, target: Variable, block: Exit) -> None:
         """Write its operations up to the first state that it enters. Each branch sets the target."""
         code, layer, operations = self.code, entrance.layer, steps.entries(entrance)
         match first := next(operations):
@@ -227,8 +283,12 @@ class Layers(Node):
                 target.set(last_entered(layer, operations).first)
             case steps.Initial(choices):
                 for each in choices:
-                    guard = each.choice and each.choice.definition.when
-                    with code.when(self.terms_in(layer).truth(term_of(guard or True))):
+                    written = each.choice and each.choice.definition
+                    with code.when(
+                        self.terms_in(layer).guard(
+                            (written and written.when) or True, layer.definition, written
+                        )
+                    ):
                         self.write_entrance(each, kept, target, block)
                         block.leave()
             case steps.Resume():
@@ -255,20 +315,30 @@ class Layers(Node):
                 yield target, leaves[0].first, leaves[-1].first
 
     def holds_a_lock(self) -> Value:
-        return self.is_locked_inside(self.number(kept_inside(self.root)))
+        return self.is_locked_inside(self.levels(kept_inside(self.root)))
 
     @subroutine
     def is_locked_inside(self, kept: Value) -> Value:
-        code, is_locked = self.code, Variable(self.code, BOOL)
+        code, is_locked = self.code, Variable(self.code, BOOL, name="is locked")
         inner = {state: node for state, node in self.activities.items() if node.can_lock}
         for state in self.active(lambda state: state.definition.uninterruptible or state in inner):
-            with code.when(kept <= state.depth):
-                is_unfinished, terms = ~self.own_outcome(state).is_done, self.terms_in(state)
-                is_locked.set(is_locked.get() | own_lock_of(state.definition, is_unfinished, terms))
+            with code.when((kept <= state.depth) & ~is_locked.get()):
+                own_lock = self.scopes[state].holds_a_lock
+                assert own_lock is not None
+                is_locked.set(own_lock())
                 if state in inner:
-                    with code.when(self.progress(state).get().equals(RUNNING)):
-                        is_locked.set(is_locked.get() | inner[state].is_locked())
+                    with code.when(~is_locked.get() & self.progress(state).get().equals(RUNNING)):
+                        is_locked.set(inner[state].is_locked())
         return is_locked.get()
+
+    def running_child(self, is_wanted: Callable[[Node], bool]) -> Iterator[Node]:
+        return (self.activities[state] for state in self.working(is_wanted))
+
+    def working(self, is_wanted: Callable[[Node], bool]) -> Iterator[Vertex]:
+        """Yield each state whose activity is wanted, while writing what happens if that is running."""
+        for state in self.active(lambda each: each in self.activities and is_wanted(self.activities[each])):
+            with self.code.when(self.progress(state).get().equals(RUNNING)):
+                yield state
 
     def paths(self, peek: Peek) -> list[str]:
         leaf, paths = self.states[peek(self.leaf) - 1], list[str]()
