@@ -26,7 +26,7 @@ def check_conditions(analysis: Analysis) -> None:
         if isinstance(node, Condition | If) and asks_anything(term := term_of(node.when)):
             subject = f'the condition "{text_of(term)}"'
             if not _is_possible(analysis, node, subject):
-                analysis.add_finding(_CODE, node, f"{subject} can never hold{_ranges(analysis, term)}")
+                analysis.add_finding(_CODE, node, f"{subject} can never hold{ranges_in(analysis, term)}")
     for search in analysis.searches.values():
         _check_machine(analysis, search.guards)
 
@@ -52,7 +52,7 @@ def _check_machine(analysis: Analysis, guards: Guards) -> None:
             holds = Situation(guards, with_ancestors(layer)).truth_of(choice.when, layer)
             subject, term = f"the initial choice of {', '.join(choice.to or ())}", term_of(choice.when)
             if not _is_possible(analysis, choice, subject, [holds]):
-                sentence = f'{subject} is never taken: "{text_of(term)}" never holds{_ranges(analysis, term)}'
+                sentence = f'{subject} is never taken: "{text_of(term)}" never holds{ranges_in(analysis, term)}'
                 analysis.causes[id(choice)] = analysis.add_finding(_CODE, choice, sentence)
             elif choice.when is not None and not analysis.logic.may_hold(holds, negated(either(*earlier))):
                 sentence = f"{subject} is never taken: whenever it holds, an earlier choice does"
@@ -101,7 +101,7 @@ def _why_not(analysis: Analysis, guards: Guards, copies: list[ResolvedTransition
             return f"{source.definition.path} never {verb}{hint}"
     if written.when is None:
         return "its triggers never hold together"
-    return f"its guard never holds there{_ranges(analysis, term_of(written.when))}"
+    return f"its guard never holds there{ranges_in(analysis, term_of(written.when))}"
 
 
 def asks_anything(term: Term) -> bool:
@@ -109,7 +109,7 @@ def asks_anything(term: Term) -> bool:
     return any(isinstance(t, Read | Invoke) or getattr(t, "operation", "") in asking for t in walk(term))
 
 
-def _ranges(analysis: Analysis, term: Term) -> str:
+def ranges_in(analysis: Analysis, term: Term) -> str:
     blueprint, said = analysis.index.blueprint, []
     for name in dict.fromkeys(part.name for part in walk(term) if isinstance(part, Read)):
         declared = blueprint.inputs.get(name) or blueprint.blackboard.get(name)

@@ -1,6 +1,5 @@
 """`message-gap`."""
 
-from ..model import Utility, WaitFor
 from ..model.chart import Vertex
 from ..recording.questions.wording import listed
 from ..rules.transitions import listens_for, matches, transitions_of
@@ -8,7 +7,7 @@ from ..scenarios import Expect, Story
 from .analysis import Analysis
 from .formulas import either, negated
 from .guards import transitions_in
-from .index import everything_in
+from .index import everything_in, patterns_of
 from .interpreter import SymbolicTick
 from .search import Search
 from .situation import Situation
@@ -40,8 +39,7 @@ def check_gaps(analysis: Analysis, search: Search) -> None:
 def _patterns_in(state: Vertex) -> set[str]:
     patterns = {on for transition in transitions_of(state) for on in transition.definition.on}
     for each in everything_in(state.definition):
-        patterns |= {each.name} if isinstance(each, WaitFor) else set()
-        patterns.update(each.reconsider_on if isinstance(each, Utility) else getattr(each, "on", ()))
+        patterns.update(patterns_of(each))
     return patterns
 
 

@@ -8,7 +8,7 @@ from ..expressions import Invoke, Read, Source
 from ..model.calls import Call
 from ..runtime import Action
 from .analysis import Analysis
-from .index import fields_in
+from .index import AssetIndex, fields_in
 
 
 def check_names(analysis: Analysis) -> None:
@@ -17,10 +17,7 @@ def check_names(analysis: Analysis) -> None:
         return
     declared = (Source.INPUT, Source.BLACKBOARD)
     read = {part.name for part in index.parts if isinstance(part, Read) and part.source in declared}
-    code = [each.callee.code for each in index.definitions if isinstance(each, Call)]
-    code += [part.function for part in index.parts if isinstance(part, Invoke)]
-    code += [blueprint.names.functions.get(name) for name in blueprint.inputs]
-    in_code = {word for each in {id(each): each for each in code}.values() for word in _words_in(each)}
+    in_code = words_in_code(index)
     named = (node for node in index.definitions if isinstance(node, Call) or hasattr(node, "into"))
     written = index.written | {value for node in named for value in fields_in(node) if isinstance(value, str)}
     report = functools.partial(analysis.add_finding, "unused-name", node="")
@@ -32,6 +29,14 @@ def check_names(analysis: Analysis) -> None:
             report(entry, f'the blackboard entry "{name}" is never read or written')
     for name, place in blueprint.unused.items():
         report(blueprint.root, f'"{name}" is defined and never used', place=place)
+
+
+def words_in_code(index: AssetIndex) -> set[str]:
+    """Return the names and texts in those of the game's actions and functions that an asset uses."""
+    code = [each.callee.code for each in index.definitions if isinstance(each, Call)]
+    code += [part.function for part in index.parts if isinstance(part, Invoke)]
+    code += [index.blueprint.names.functions.get(name) for name in index.blueprint.inputs]
+    return {word for each in {id(each): each for each in code}.values() for word in _words_in(each)}
 
 
 def _words_in(code: Any) -> set[str]:

@@ -9,6 +9,7 @@ from ..expressions import text_of
 from ..model import Behavior, Consideration
 from ..model.definition import term_of
 from .analysis import Analysis
+from .clamping import check_clamping
 from .conditions import asks_anything
 from .examples import Sample, example_of
 from .formulas import Real, Truth, both, either
@@ -30,7 +31,11 @@ def check_scores(analysis: Analysis) -> None:
     for each in analysis.index.definitions:
         if isinstance(each, Consideration):
             owner = next(analysis.index.ancestors(each))
-            causes[id(owner)] = _check_consideration(analysis, each, owner) or causes.get(id(owner))
+            name = each.name or text_of(term_of(each.value))
+            subject = f'the consideration "{name}" of {owner.path or owner.id}'
+            found = _check_consideration(analysis, each, owner, subject)
+            found = found or check_clamping(analysis, each, owner, subject)
+            causes[id(owner)] = found or causes.get(id(owner))
     for selector in analysis.selectors.values():
         for behavior in selector.utility.behaviors:
             try:
@@ -65,7 +70,7 @@ def _why_not(analysis: Analysis, selector: UtilityModel, behavior: Behavior) -> 
     return f"whenever it is eligible, {stronger} is ahead of it"
 
 
-def _check_consideration(analysis: Analysis, consideration: Any, owner: Any) -> Finding | None:
+def _check_consideration(analysis: Analysis, consideration: Any, owner: Any, subject: str) -> Finding | None:
     value = term_of(consideration.value)
     # A constant is a weight, written so on purpose.
     if not asks_anything(value):
@@ -83,7 +88,6 @@ def _check_consideration(analysis: Analysis, consideration: Any, owner: Any) -> 
         is_valid, score = scored(lookup)
         return both(is_valid, either(ordered("<", score, usual - _FLAT), ordered(">", score, usual + _FLAT)))
 
-    subject = f'the consideration "{consideration.name or text_of(value)}" of {owner.path or owner.id}'
     code = "saturated-consideration"
     try:
         samples = (scored(Sample(seed=seed).lookup) for seed in range(_SAMPLES))

@@ -29,8 +29,8 @@ from .values import (
 )
 
 SECONDS = Variable(type="float", min=0)
-_LENGTHS = ("distance_to", "distance_between", "path_length")
-_QUESTIONS = (*_LENGTHS, "is_free", "line_of_sight")
+LENGTHS = ("distance_to", "distance_between", "path_length")
+_QUESTIONS = (*LENGTHS, "is_free", "line_of_sight")
 _MESSAGE_FIELDS = {"name": Type.STR, "failed": Type.BOOL, "flags": Type.INT}
 
 
@@ -158,7 +158,7 @@ class Terms:
         if operation.startswith("fact:"):
             return self._fact(Fact(operation.removeprefix("fact:")), first, scope)
         if operation in _QUESTIONS:
-            declared = SECONDS if operation in _LENGTHS else FLAG
+            declared = SECONDS if operation in LENGTHS else FLAG
             return self._call(term, operation, scope, declared)
         if operation == "is_in":
             if scope.is_in and isinstance(first, Const):
@@ -233,7 +233,7 @@ class Terms:
         operands = [self.value(operand, scope) for operand in term.operands]
         value = self._of(unknown, scope)
         if isinstance(term, Apply) and name != "is_free":
-            nothing = NONE if name in _LENGTHS else of_truth(False)
+            nothing = NONE if name in LENGTHS else of_truth(False)
             value = value_if(either(*(each.is_none for each in operands)), nothing, value)
         return raising(value, either(*(each.raises for each in operands)))
 

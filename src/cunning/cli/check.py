@@ -54,24 +54,26 @@ def check(
 ) -> None:
     """Find faults in assets before anyone plays.
 
-    A PATH is an asset, or a folder to search for YAML assets. It needs none of the game's code. The exit code
-    is 0 if all is well, 1 with findings, and 2 if a file does not load.
+    A PATH is an asset, or a folder to search for YAML assets. It needs none of the game's code; with
+    --actions, a name that the game does not supply is a fault. The exit code is 0 if all is well, 1 with
+    findings, and 2 if a file does not load.
     """
     with refusing(ModuleNotFoundError):
         from .. import checker
     actions, functions = game_code(modules)
     findings, unchecked, faults = list["Finding"](), list["Finding"](), list[Fault]()
+    loaded = {}
     for file in dict.fromkeys(_assets(files)):
         try:
-            report = checker.check(load_for_a_tool(file, actions, functions, root))
+            loaded[file] = load_for_a_tool(file, actions, functions, root, stand_ins=not modules)
         except DefinitionError as error:
             faults += error.faults
-        else:
-            found = [each for each in report.findings if each.code not in ignored]
-            findings += found
-            unchecked += [each for each in report.unchecked if each.code not in ignored]
-            if folder is not None:
-                _write_scenario(folder, file, found)
+    for file, report in zip(loaded, checker.check_together(list(loaded.values())), strict=True):
+        found = [each for each in report.findings if each.code not in ignored]
+        findings += found
+        unchecked += [each for each in report.unchecked if each.code not in ignored]
+        if folder is not None:
+            _write_scenario(folder, file, found)
     # Variants of one asset share its findings.
     findings, unchecked = (
         list({str(each): each for each in some}.values()) for some in (findings, unchecked)

@@ -64,7 +64,7 @@ def _asset(file: Path, modules: tuple[str, ...], root: Path | None) -> AssetFile
         raise RefusalError(f"{file}: this is outside the folder of --root")
     # The game's code may change the current folder as it is imported.
     path, folder = file.absolute(), (root or file.parent).resolve()
-    asset = AssetFile(path, folder, *game_code(modules))
+    asset = AssetFile(path, folder, *game_code(modules), stand_ins=not modules)
     with refusing(EditError):
         storing.read(asset)
     return asset

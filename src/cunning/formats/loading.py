@@ -67,11 +67,16 @@ def load_file(
 
 
 def load_for_a_tool(
-    path: Path, actions: dict[str, object], functions: dict[str, Any], root: Path | None
+    path: Path,
+    actions: dict[str, object],
+    functions: dict[str, Any],
+    root: Path | None,
+    *,
+    stand_ins: bool = True,
 ) -> Archetype:
-    """Load with stubs for missing code. A file that cannot be read is one more fault."""
+    """Load, by default with stubs for missing code. A file that cannot be read is one more fault."""
     try:
-        return load_file(path, actions, functions, root, stand_ins=True)
+        return load_file(path, actions, functions, root, stand_ins=stand_ins)
     except OSError as error:
         raise Faults().refusal(Place(str(path)), f"cannot be read: {error.strerror}") from None
 

@@ -139,6 +139,7 @@ class Callee:
 class Call(Node):
     """A game's action with its arguments."""
 
+    _interrupts = True
     callee: Callee
     arguments: Mapping[str, Any] = field(default_factory=dict)
     name: str | None = None

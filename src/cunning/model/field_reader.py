@@ -109,8 +109,13 @@ class Incomplete(tuple[Any, ...]):
 
 
 def fields_given(definition: Any, place: Place) -> Given:
-    fields, values = fields_of(type(definition)), arguments_of(definition)
-    return [(word, each, place, place) for word, each in values.items() if each is not fields[word].default]
+    """Return the fields that are not at their defaults, and those that were written as `false`."""
+    fields, written = fields_of(type(definition)), definition._field_places
+    return [
+        (word, each, place, place)
+        for word, each in arguments_of(definition).items()
+        if each is not fields[word].default or (each is False and word in written)
+    ]
 
 
 def spread(fields: Mapping[str, Field], arguments: Any, place: Place, *, whole: bool = False) -> Given:

@@ -15,8 +15,11 @@ CODES = (
     "flip-flop",
     "never-wins",
     "saturated-consideration",
+    "clamped-consideration",
     "unused-name",
     "message-gap",
+    "dropped-message",
+    "misspelled-message",
     "broken-rule",
 )
 

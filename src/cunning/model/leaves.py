@@ -47,6 +47,7 @@ class WaitFor(BuiltIn):
     """Ignore messages that carry another request id."""
     into: BlackboardKey | None = None
     """The blackboard entry that gets the message's data."""
+    ignore: Ignore = None
 
 
 @dataclass(frozen=True, init=False)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Annotated, Any, Literal, TypeAlias, cast
+from typing import Annotated, Any, Literal, Self, TypeAlias, cast
 
 from ..expressions import Type
 from .definition import (
@@ -19,6 +19,7 @@ from .definition import (
     Steps,
     Word,
     Words,
+    assign,
 )
 from .ignoring import Ignore
 from .shapes import FIXED, Many, Named, Part, Value
@@ -28,8 +29,17 @@ PREVIOUS = "$previous"
 HistoryKind: TypeAlias = Annotated[Literal["shallow", "deep"], FIXED]
 
 
+class _KnowsItsKeywords(Definition):
+    """Tells `latch=False` from no `latch` in Python, as the reader does in an asset."""
+
+    def __new__(cls, *_: Any, **keywords: Any) -> Self:
+        definition = super().__new__(cls)
+        assign(definition, _field_places=dict.fromkeys(keywords, cls._place))
+        return definition
+
+
 @dataclass(frozen=True)
-class Transition(Definition):
+class Transition(_KnowsItsKeywords):
     """A change of state. All the triggers that it names must hold: `when`, `on`, `after` and `done`."""
 
     to: Words | None = None
@@ -40,7 +50,7 @@ class Transition(Definition):
     on: Words = ()
     """The message that triggers it, or several. `door.*` matches by prefix."""
     latch: Flag = False
-    """Remember the message until the transition can fire or the state is left."""
+    """Remember the message until it can fire or the state is left. `false` lets a lock drop it."""
     after: Amount | None = None
     """Seconds that must have passed in the state."""
     done: Annotated[Literal[True, "succeeded", "failed", None], FIXED] = None
@@ -63,6 +73,11 @@ class Transition(Definition):
     source = ""
     targets = cast(tuple[str, ...], ())
     _address = ("", "")
+
+    @property
+    def _overlooks_locks(self) -> bool:
+        """Whether its author has not said what a lock does to its message. A written `false` says it."""
+        return bool(self.on) and self._field_places.keys().isdisjoint(("latch", "force"))
 
     def _problems(self) -> Problems:
         if self.latch and not self.on:

@@ -158,6 +158,7 @@ class Claim(Decorator):
     A higher `priority` takes the token from a lower one. A `per_agent` token is this brain's alone.
     """
 
+    _interrupts = True
     _: KW_ONLY
     token: Data
     """The token to hold."""

@@ -9,6 +9,11 @@ from .transitions import Enabled
 
 _Truth = TypeVar("_Truth")
 
+ADVICE_ON_DROPS = (
+    'give the transition "force: true" to break the lock, "latch: true" to fire once it lifts, '
+    'or "latch: false" if this is intended'
+)
+
 
 def own_lock(
     place: Any, is_unfinished: Callable[[], _Truth], holds: Callable[[Any], _Truth]

@@ -338,11 +338,17 @@ class MachineRun(LayerRun[MachinePlan]):
 def _offer_to(
     leaf: StateRun, message: Message, *, yields: bool
 ) -> tuple[Ready | None, Ready | None, list[ResolvedTransition]]:
+    held: list[ResolvedTransition] = []
+
     def try_message(transition: ResolvedTransition) -> Ready | None:
-        return leaf.around(transition.source).try_message(transition, message)  # type: ignore[no-any-return]
+        return leaf.around(transition.source).try_message(transition, message, held)  # type: ignore[no-any-return]
 
     def first_rival(rivals: tuple[ResolvedTransition, ...]) -> Ready | None:
         ready = leaf.plan.poll and leaf.plan.poll(leaf, True)
         return ready if ready and ready[0].transition in rivals else None
 
-    return offer(leaf.plan.listeners[message.name], try_message, first_rival if yields else None)
+    answer = offer(leaf.plan.listeners[message.name], try_message, first_rival if yields else None)
+    if held and not any(answer):
+        for transition in held:
+            leaf.warn_of_drop(transition, message)
+    return answer

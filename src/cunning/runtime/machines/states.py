@@ -9,9 +9,10 @@ from ...model import Transition
 from ...model.chart import ResolvedTransition, Vertex
 from ...rules.done import done_events, is_in_final_state
 from ...rules.history import previous_after_entering
-from ...rules.locks import held_back_inside
+from ...rules.locks import ADVICE_ON_DROPS, held_back_inside
 from ...rules.steps import Entrance, Remember
 from ...rules.transitions import Enabled, domain_of
+from ..core import trace
 from ..core.messages import Message
 from ..core.run import Run, Saved, Scope, lock_holder
 from ..core.status import TRANSITION, StopReason
@@ -197,7 +198,10 @@ class StateRun(LayerRun[StatePlan]):
         message = self.pending.latched.get(transition.key) if self.pending else None
         return None if message is None else self.try_message(transition, message)
 
-    def try_message(self, transition: ResolvedTransition, message: Message) -> Ready | None:
+    def try_message(
+        self, transition: ResolvedTransition, message: Message, held: list[ResolvedTransition] | None = None
+    ) -> Ready | None:
+        """If only a lock stops the transition, it is added to `held`."""
         plan = self.plan.transitions[transition]
         if plan.triggers_hold is not None:
             cause, self.cause = self.cause, (self.cause[0], message)
@@ -205,7 +209,20 @@ class StateRun(LayerRun[StatePlan]):
             self.cause = cause
             if not holds:
                 return None
-        return self.unless_held(plan, message)
+        ready = self.unless_held(plan, message)
+        if ready is None and held is not None:
+            held.append(transition)
+        return ready
+
+    def warn_of_drop(self, transition: ResolvedTransition, message: Message) -> None:
+        brain, key = self.brain, ("dropped", transition.original.source.definition.id, transition.original.key)
+        # A tool's brain, which logs no errors, is given made-up messages.
+        is_news = brain.archetype._logs_errors and key not in brain.archetype._warned
+        if is_news and transition.definition._overlooks_locks:
+            by = lock_holder(self.around(domain_of(transition, self.machine) or self.plan.vertex).inside)
+            what = f"{transition.source.definition.path} -> {transition.targets_in_words}"
+            sentence = f"the lock of {by} held back {what}, so the message {message.name} was dropped"
+            trace.warn_once(brain, key, f"{sentence}; {ADVICE_ON_DROPS}")
 
     def unless_held(self, plan: TransitionPlan, message: Message | None) -> Ready | None:
         transition = plan.transition
