@@ -29,7 +29,7 @@ def large_machine(layers: int, width: int, *, parallel: bool = False) -> dict:
         ways = [
             {"to": f"S{(at + 1) % width}", "done": "succeeded"},
             {"to": f"S{random.randrange(width)}", "when": guard(), "after": random.randint(1, 4)},
-            {"to": f"S{random.randrange(width)}", "on": "Order", "when": guard()},
+            {"to": f"S{random.randrange(width)}", "on": "Order", "when": guard(), "latch": False},
         ]
         if at + 2 < width:
             ways.append({"to": f"S{at + 2}", "when": guard()})

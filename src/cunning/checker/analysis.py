@@ -11,6 +11,7 @@ from ..scenarios import Step, Story, run_story
 from .guards import Guards
 from .index import AssetIndex
 from .interpreter import SymbolicTick
+from .leeway import leeway_of_names
 from .logic import Logic
 from .report import CheckReport, Finding
 from .search import Search
@@ -30,7 +31,7 @@ class Analysis:
         self.index = index = AssetIndex(archetype._blueprint)
         self.logic = Logic()
         self.unknowns = Unknowns(self.logic)
-        self.terms = terms = Terms(index, self.unknowns)
+        self.terms = terms = Terms(index, self.unknowns, leeway_of_names(index))
         charts = index.blueprint.charts
         self.searches = {id: Search(Guards(chart, index, terms)) for id, chart in charts.items()}
         utilities = (each for each in index.definitions if isinstance(each, Utility))

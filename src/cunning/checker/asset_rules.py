@@ -12,6 +12,7 @@ from .analysis import Analysis, line_of, name_of
 from .formulas import negated
 from .interpreter import Config, SymbolicTick
 from .logic import UndecidedError
+from .paths import AFTER_SPENDING
 from .probing import probe_rule
 from .search import Search, raised_by_steps
 from .situation import Situation
@@ -94,9 +95,20 @@ class _RuleCheck:
             self.doubt = self.doubt or "the machine raises events at moments that depend on its actions"
         if self.stepper.has_cut_a_loop:
             self.doubt = self.doubt or "a loop of transitions can run for too many rounds to follow"
-        is_nested = self.guards.chart.machine is not self.analysis.index.blueprint.root
-        doubt = self.doubt or self.search.why_incomplete
-        return probe_rule(self.analysis, self.rule, self.search) if is_nested and not doubt else doubt
+        doubt = self.doubt or self.search.why_incomplete or self._doubt_after_spending()
+        return doubt if doubt or self.guards.is_root else probe_rule(self.analysis, self.rule, self.search)
+
+    def _doubt_after_spending(self) -> str:
+        if (search := self.search.with_spent) is None:
+            return ""
+        check = _RuleCheck(self.analysis, self.rule, search.run(to_the_end=True))
+        # A rule with no message is about a poll at the beginning of a tick, when nothing has fired yet.
+        if self.rule.on is not None:
+            check.stepper.spendable = search.stepper.spendable
+        configs = (config for some in check._starting_points().values() for config in some)
+        if any(next(check._candidates(config), None) for config in configs):
+            return f"it may fail, but only {AFTER_SPENDING}"
+        return search.why_incomplete
 
     def _starting_points(self) -> dict[Vertex, list[Config]]:
         """Group the configurations by the outermost state that the rule starts from."""
@@ -113,8 +125,12 @@ class _RuleCheck:
         """Yield the ticks that may break the rule, with the fewest transitions first."""
         rule, situation = self.rule, Situation(self.guards, config.active)
         when = situation.truth_of(rule.when, situation.leaves[0], rule.on)
-        if rule.reaches is None and rule.on is None and not self._is_forbidden(config):
-            return
+        if rule.reaches is None and rule.on is None:
+            if not self._is_forbidden(config):
+                return
+            if rule.when is None:
+                # The tick that leads here breaks it, even if the next one would mend that.
+                yield from self.search.stable[config]
         pending = [iter([SymbolicTick(config, config, rule.on, when, is_settling=rule.on is None)])]
         while pending:
             tick = next(pending[-1], None)
@@ -134,9 +150,8 @@ class _RuleCheck:
         return not self.targets or stays or any(not has_work(target.definition) for target in passed)
 
     def _is_shown(self, tick: SymbolicTick) -> bool:
-        assert tick.origin is not None
         analysis, rule = self.analysis, self.rule
-        situation = Situation(self.guards, *tick.origin)
+        situation = Situation(self.guards, *(tick.origin or tick.config))
         incoming = [
             each
             for each in situation.transitions
@@ -158,8 +173,9 @@ class _RuleCheck:
             rates = map(rate_of, situation.transitions)
             simulation.wait_for_polls(rates, lambda: not violation(analysis, rule, simulation, mark))
         what = violation(analysis, rule, simulation, mark)
-        starts = (leaf for leaf in situation.leaves if analysis.index.lies_under(leaf.definition, rule.from_))
-        start = next(starts, situation.leaves[0])
+        is_a_state = rule.reaches is None and rule.on is None
+        leaves = (Situation(self.guards, *tick.config) if is_a_state else situation).leaves
+        start = next((v for v in leaves if analysis.index.lies_under(v.definition, rule.from_)), leaves[0])
         why = self._reason(tick, situation, incoming) if self.targets else ""
         return what is not None and report_violation(analysis, rule, simulation, start.definition, what, why)
 

@@ -11,7 +11,7 @@ from ..rules.done import finishers
 from .analysis import Analysis, name_of
 from .examples import example_of
 from .formulas import Truth, either, negated
-from .guards import Guards, transitions_in, with_ancestors
+from .guards import Guards, with_ancestors
 from .logic import UndecidedError
 from .situation import Situation, situations_of
 from .terms import Scope
@@ -31,16 +31,8 @@ def check_conditions(analysis: Analysis) -> None:
         _check_machine(analysis, search.guards)
 
 
-def copies_by_original(guards: Guards) -> dict[ResolvedTransition, list[ResolvedTransition]]:
-    """A transition under `any` has a copy in each state that it is given to."""
-    found: dict[ResolvedTransition, list[ResolvedTransition]] = {}
-    for transition in transitions_in(guards.states):
-        found.setdefault(transition.original, []).append(transition)
-    return found
-
-
 def _check_machine(analysis: Analysis, guards: Guards) -> None:
-    for original, copies in copies_by_original(guards).items():
+    for original, copies in guards.copies.items():
         first, written, names = copies[0], original.definition, guards.messages_or_poll(original)
         cases = (s.holds(t, name) for t in copies for s in situations_of(guards, t.source) for name in names)
         if not _is_possible(analysis, written, name_of(first), cases, first):

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from ..model.chart import ResolvedTransition, Vertex
 from ..recording.questions.wording import listed
-from ..rules.history import Remembered
+from ..rules.history import Remembered, has_history
 from ..rules.transitions import domain_of, ranked, rate_of
 from ..scenarios import Expect, Story, Ticks
 from .analysis import Analysis
 from .formulas import Truth, both, either, implies, negated
-from .guards import Guards, leaves_in, with_ancestors
+from .guards import Guards, leaves_in, states_in, with_ancestors
 from .interpreter import Config, SymbolicTick
 from .logic import UndecidedError
 from .search import Search
@@ -68,10 +68,13 @@ def _steps_from(guards: Guards, leaf: Vertex) -> Iterator[_Step]:
 
 
 def _configs_before(transition: ResolvedTransition, active: frozenset[Vertex]) -> list[Config]:
-    """`$previous` may lead to any sibling."""
+    """`$previous` may lead to any sibling, and a history to any leaf."""
     layer, source = transition.source.parent, transition.source
     if not transition.returns or layer is None:
-        return [Config(active)]
+        goals = [(each.parent or each) if each.is_history else each for each in transition.targets]
+        layers = (each for goal in goals for each in states_in(goal) if has_history(each))
+        resumed = ((each, (leaf,)) for each in layers if each not in active for leaf in leaves_in(each))
+        return [Config(active), *(Config(active, Remembered(frozenset([pair]))) for pair in resumed)]
     siblings = (each for each in layer.children if each is not source)
     return [Config(active, Remembered(children=frozenset([(layer, (each, source))]))) for each in siblings]
 

@@ -8,7 +8,6 @@ from ..recording.questions.wording import listed
 from ..rules.locks import ADVICE_ON_DROPS
 from ..rules.transitions import listeners
 from .analysis import Analysis, name_of
-from .conditions import copies_by_original
 from .formulas import both, either, negated
 from .guards import states_in
 from .index import everything_in
@@ -21,7 +20,7 @@ _MOST_NAMED = 4
 def check_drops(analysis: Analysis, search: Search) -> None:
     if not search.guards.has_locks:
         return
-    for original, copies in copies_by_original(search.guards).items():
+    for original, copies in search.guards.copies.items():
         written = original.definition
         # What can never fire has its own finding.
         if not written._overlooks_locks or id(written) in analysis.causes:

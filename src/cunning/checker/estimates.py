@@ -33,26 +33,26 @@ class _Estimate(NamedTuple):
 
 class Estimates:
     def __init__(self, logic: Logic) -> None:
-        self._logic = logic
+        self.logic = logic
         self._by_name: dict[str, _Estimate] = {}
 
     def monotonic(self, label: str, function: Monotonic, operand: Real, least: float | None = None) -> Real:
         name = f"{label}({operand.get_id()})"
         if name not in self._by_name:
-            each = self._by_name[name] = _Estimate(operand, self._logic.real(name), function.at, rises=True)
+            each = self._by_name[name] = _Estimate(operand, self.logic.real(name), function.at, rises=True)
             floor = least is None or at_most(least, each.result)
-            self._logic.declare(name, both(floor, *(_bounds_at(each, point) for point in function.points)))
+            self.logic.declare(name, both(floor, *(_bounds_at(each, point) for point in function.points)))
         return self._by_name[name].result
 
     def sine(self, operand: Real) -> Real:
         name = f"sin({operand.get_id()})"
         if name not in self._by_name:
-            each = self._by_name[name] = _Estimate(operand, self._logic.real(name), math.sin, rises=False)
-            self._logic.declare(name, both(_is_between(-1, each.result, 1), _bounds_at(each, 0)))
+            each = self._by_name[name] = _Estimate(operand, self.logic.real(name), math.sin, rises=False)
+            self.logic.declare(name, both(_is_between(-1, each.result, 1), _bounds_at(each, 0)))
         return self._by_name[name].result
 
     def are_in(self, formula: Truth) -> bool:
-        return not self._by_name.keys().isdisjoint(self._logic.variables_in(formula))
+        return not self._by_name.keys().isdisjoint(self.logic.variables_in(formula))
 
     def tighten(self, solution: Solution) -> None:
         """Rule out a solution that relied on a loose bound, and those near it."""
@@ -61,7 +61,7 @@ class Estimates:
                 point = solution.of(each.operand)
                 step = max(abs(point) * 0.03, 0.03)
                 near = (point, *(float(f"{point + step * side:.3g}") for side in (-4, -1, 1, 4)))
-                self._logic.know(name, both(*(_bounds_at(each, at) for at in near)))
+                self.logic.know(name, both(*(_bounds_at(each, at) for at in near)))
 
 
 def _bounds_at(each: _Estimate, point: float) -> Truth:

@@ -11,7 +11,8 @@ Truth: TypeAlias = Any
 """A Python bool, or a formula."""
 Real: TypeAlias = Any
 """A Python number, or a formula."""
-_INFINITY = 10**320
+INFINITY = 10**320
+"""Stands for infinity in a formula. It is past every float, so comparisons need no special case."""
 
 
 def is_known(value: Any) -> bool:
@@ -69,7 +70,7 @@ def lifted(number: Real, context: Any) -> Any:
     if not is_known(number):
         return number
     if not math.isfinite(number):
-        return z3.RealVal(_INFINITY if number > 0 else -_INFINITY, context)
+        return z3.RealVal(INFINITY if number > 0 else -INFINITY, context)
     return z3.RealVal(str(Fraction(repr(number + 0))), context)
 
 

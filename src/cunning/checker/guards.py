@@ -5,30 +5,34 @@ from collections.abc import Iterable, Iterator
 from typing import Any, cast
 
 from ..decisions.transitions import triggers
-from ..expressions import Read, walk
-from ..model import Machine, Repeat, Sequence, Utility, Wait
+from ..expressions import Const, Read, walk
+from ..model import Machine, Raise, Repeat, Sequence, Utility, Wait
 from ..model.chart import Chart, ResolvedTransition, Vertex
 from ..model.definition import Checked
 from ..rules.done import finishers
-from ..rules.transitions import rate_of, transitions_of
+from ..rules.timers import TOLERANCE
+from ..rules.transitions import domain_of, matches, rate_of, transitions_of
 from .formulas import Real, Truth, at_most, both
 from .index import AssetIndex, can_lock
-from .terms import SECONDS, Terms
+from .terms import Terms
+from .unknowns import SECONDS
 
 
-def endings(node: Any) -> set[bool]:
-    """Return how a node may end: `True` for success."""
+def endings(node: Any, *, at_once: bool = False) -> set[bool]:
+    """Return how a node may end, at all or in the tick of its start: `True` for success."""
     if isinstance(node, Utility) and not node.once:
         return set()
     if isinstance(node, Machine) and not finishers(cast(Any, node)._chart.root):
         return set()
     if isinstance(node, Repeat) and node.times is None:
-        return endings(node.do) - {True}
+        return endings(node.do, at_once=at_once) - {True}
     if isinstance(node, Wait) and not isinstance(node.seconds, Checked):
-        return {True}
+        return set() if at_once and cast(float, node.seconds) > TOLERANCE else {True}
     if isinstance(node, Sequence):
-        inside = [endings(child) for child in node.do]
-        return {end for end, some in ((True, all), (False, any)) if some(end in each for each in inside)}
+        found = {True}
+        for child in node.do:
+            found = found - {True} | endings(child, at_once=at_once) if True in found else found
+        return found
     return {True, False}
 
 
@@ -51,6 +55,18 @@ def states_in(vertex: Vertex) -> Iterator[Vertex]:
         yield from states_in(child)
 
 
+def active_with(vertex: Vertex) -> list[Vertex]:
+    """Return the states that can be active at once with one: around it, inside it and in other regions."""
+    regions = (each for layer in vertex.ancestors() if layer.definition.parallel for each in layer.children)
+    beside = (state for region in regions if not region.contains(vertex) for state in states_in(region))
+    return [*vertex.ancestors(), *states_in(vertex), *beside]
+
+
+def exits(transition: ResolvedTransition, state: Vertex) -> bool:
+    domain = domain_of(transition)
+    return domain is not None and domain is not state and domain.contains(state)
+
+
 def leaves_in(vertex: Vertex) -> list[Vertex]:
     return [each for each in states_in(vertex) if not each.children]
 
@@ -61,8 +77,17 @@ class Guards:
         self.unknowns = terms.unknowns
         self.logic = terms.unknowns.logic
         self.states = list(states_in(chart.root))[1:]
+        self.copies: dict[ResolvedTransition, list[ResolvedTransition]] = {}
+        """By their original. A transition under `any` has a copy in each state that it is given to."""
+        for transition in transitions_in(self.states):
+            self.copies.setdefault(transition.original, []).append(transition)
+        self.is_root = chart.machine is index.blueprint.root
         self.target = index.for_each_owner(chart.machine)
         self._patterns = {on for each in transitions_in(self.states) for on in each.definition.on}
+        self._patterns |= {each.name for each in index.definitions if isinstance(each, Raise)}
+        texts = [part.value for part in index.parts if isinstance(part, Const)]
+        words = (word for each in texts for word in (each if isinstance(each, tuple | list) else [each]))
+        self._names_tested = [each for each in words if each and isinstance(each, str)] * ("name" in texts)
         self.has_locks = can_lock(chart.machine)
         self.triggers = functools.cache(triggers)
         self.inputs_of = functools.cache(self._inputs_of)
@@ -79,14 +104,17 @@ class Guards:
         return None if is_open else names
 
     def messages_for(self, transition: ResolvedTransition) -> list[str]:
-        """Return a name for each of its patterns that as few other patterns as possible match."""
+        """Return a name for each of its patterns that as few other patterns as possible match.
+
+        A guard may tell the messages of one pattern apart by `message.name`, so any name that it has counts too.
+        """
         names = []
         for pattern in transition.definition.on:
             name = "other" if pattern == "*" else pattern.removesuffix(".*")
             while name != pattern and name in self._patterns:
                 name += ".other"
-            names.append(name)
-        return names
+            names += [name, *(each for each in self._names_tested if matches(pattern, each))]
+        return list(dict.fromkeys(names))
 
     def messages_or_poll(self, *transitions: ResolvedTransition) -> list[str | None]:
         """Return the messages that they are tried on or, if all are polled, just `None`."""

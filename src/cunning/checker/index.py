@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ..expressions import Compare, Const, Read, Term, walk
+from ..expressions import Term, walk
 from ..model import Behavior, Set, State, Transition, Utility, WaitFor
 from ..model.blueprint import Blueprint
-from ..model.definition import Checked, Definition, term_of
+from ..model.definition import Checked, Definition
 from ..model.outline import arguments_of, is_on_path
 
 
@@ -80,15 +80,3 @@ class AssetIndex:
 
     def lies_under(self, place: Any, names: Any) -> bool:
         return not names or any(is_on_path(name, place.path) for name in names)
-
-    def names_that_may_be_none(self) -> set[str]:
-        """A typed name is taken never to be none, unless the asset itself expects that."""
-        names = {name for name, entry in self.blueprint.blackboard.items() if entry.default is None}
-        for part in self.parts:
-            inside = list(walk(part)) if isinstance(part, Compare) else []
-            if any(isinstance(term, Const) and term.value in (None, "none") for term in inside):
-                names |= {term.name for term in inside if isinstance(term, Read)}
-        for node in self.definitions:
-            if isinstance(node, Set):
-                names |= {key for key, value in node.values.items() if term_of(value) == Const(None)}
-        return names

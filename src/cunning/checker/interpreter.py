@@ -16,8 +16,10 @@ from ..rules.transitions import Enabled, domain_of, transitions_of, without_conf
 from .formulas import Truth, both, negated
 from .guards import Guards
 from .index import everything_in
+from .leeway import as_stored
 from .logic import UndecidedError
 from .situation import Situation
+from .unknowns import Leeway
 from .values import Value
 
 
@@ -40,6 +42,8 @@ class SymbolicTick:
     entered: frozenset[Vertex] = frozenset()
     written: Mapping[str, Value] = field(default_factory=dict)
     raised: tuple[str, ...] = ()
+    taken: str | None = None
+    """The message that the latest transitions fired on."""
     is_offered: bool = False
     is_settling: bool = False
     is_stable: bool = False
@@ -146,7 +150,6 @@ class Interpreter:
         return cases
 
     def _do(self, tick: SymbolicTick, nodes: Any, vertex: Vertex) -> SymbolicTick:
-        terms = self.guards.terms
         for step in nodes:
             inside = list(everything_in(step))
             if self.is_conservative and any(isinstance(node, Call) for node in inside):
@@ -154,11 +157,21 @@ class Interpreter:
             elif isinstance(step, Raise) and not self.is_conservative:
                 tick = replace(tick, raised=(*tick.raised, step.name))
             for node in inside:
-                for key, value in node.values.items() if isinstance(node, Set) else ():
-                    new = terms.value(term_of(value), self.situation(tick).scope(vertex, tick.message))
-                    if node is not step or new.raises is not False:
-                        new = terms.unknowns.get(f"{key} after {node.id} {len(tick.fired)}", Variable()).value
-                    tick = replace(tick, written={**tick.written, key: new})
+                if isinstance(node, Set):
+                    tick = self._set(tick, node, vertex, is_sure=node is step)
+        return tick
+
+    def _set(self, tick: SymbolicTick, node: Set, vertex: Vertex, *, is_sure: bool) -> SymbolicTick:
+        """An entry is unknown once it is not sure that it is written, as after a value that may raise."""
+        terms, entries = self.guards.terms, self.guards.index.blueprint.blackboard
+        for key, value in node.values.items():
+            new = terms.value(term_of(value), self.situation(tick).scope(vertex, tick.taken))
+            new = as_stored(new, entries.get(key))
+            is_sure = is_sure and not self.guards.logic.may_hold(new.raises)
+            if not is_sure:
+                name = f"{key} after {node.id} {len(tick.fired)}"
+                new = terms.unknowns.get(name, Variable(), leeway=Leeway.NAN).value
+            tick = replace(tick, written={**tick.written, key: replace(new, raises=False)})
         return tick
 
 

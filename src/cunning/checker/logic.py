@@ -1,11 +1,12 @@
 """Asks the solver, within a bounded effort."""
 
+import math
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import z3  # type: ignore[import-untyped]
 
-from .formulas import Real, Truth, both, is_known
+from .formulas import INFINITY, Real, Truth, both, is_known
 
 RESOURCE_LIMIT = 2_000_000
 """For one question, in z3's own units, which are the same on every machine."""
@@ -33,7 +34,8 @@ class Solution(NamedTuple):
             return z3.is_true(value)
         fraction = (value.approx(20) if z3.is_algebraic_value(value) else value).as_fraction()
         if abs(fraction) > 1e300:
-            return 1e300 if fraction > 0 else -1e300
+            size = math.inf if abs(fraction) >= INFINITY else 1e300
+            return size if fraction > 0 else -size
         return int(fraction) if fraction.denominator == 1 else float(fraction)
 
 
@@ -41,33 +43,36 @@ class Logic:
     """Makes variables and answers questions. Each has a z3 context of its own, so threads share nothing."""
 
     def __init__(self) -> None:
-        self._context = z3.Context()
-        self._solver = z3.SimpleSolver(self._context)
+        self.context = z3.Context()
+        self._solver = z3.SimpleSolver(self.context)
         # This one is for linear questions, and gives up on others. A timer would cost more than most answers.
         self._solver.set(rlimit=RESOURCE_LIMIT // 10, ctrl_c=False)
         self._solver.set("arith.solver", 2)
         self._solver.set("arith.nl", False)
         self._facts: dict[str, Truth] = {}
+        self._usual: dict[str, Truth] = {}
         self._variables: dict[int, tuple[Any, frozenset[str]]] = {}
         self._answers: dict[int, tuple[Any, bool]] = {}
         self._give_ups = 0
 
     def flag(self, name: str) -> Truth:
-        return self._note(z3.Bool(name, self._context), name)
+        return self._note(z3.Bool(name, self.context), name)
 
     def real(self, name: str, *, is_whole: bool = False) -> Real:
         if is_whole:
-            return z3.ToReal(self._note(z3.Int(name, self._context), name))
-        return self._note(z3.Real(name, self._context), name)
+            return z3.ToReal(self._note(z3.Int(name, self.context), name))
+        return self._note(z3.Real(name, self.context), name)
 
     def know(self, name: str, fact: Truth) -> None:
         """Add a fact to every question about the variable `name`."""
         self._facts[name] = both(self._facts.get(name, True), fact)
         self._answers = {key: answer for key, answer in self._answers.items() if not answer[1]}
 
-    def declare(self, name: str, fact: Truth) -> None:
-        """Like `know`, for a variable that no question has been about yet."""
+    def declare(self, name: str, fact: Truth, usually: Truth = True) -> None:
+        """Like `know`, for a variable that no question has been about yet. Solutions prefer `usually`."""
         self._facts[name] = fact
+        if not is_known(usually):
+            self._usual[name] = usually
 
     def can_hold(self, *parts: Truth) -> bool:
         formula = both(*parts)
@@ -89,7 +94,7 @@ class Logic:
             return frozenset()
         if known := self._variables.get(formula.get_id()):
             return known[1]
-        context = self._context.ref()
+        context = self.context.ref()
 
         def known_of(node: Any) -> tuple[Any, frozenset[str]] | None:
             return self._variables.get(z3.Z3_get_ast_id(context, node))
@@ -106,7 +111,7 @@ class Logic:
             if all(found):
                 names = frozenset[str]().union(*(each[1] for each in found if each))
                 # The node is kept, or z3 would give its id to another.
-                self._variables[z3.Z3_get_ast_id(context, node)] = z3.AstRef(node, self._context), names
+                self._variables[z3.Z3_get_ast_id(context, node)] = z3.AstRef(node, self.context), names
             else:
                 pending += [node, *(child for child, each in zip(inside, found, strict=True) if not each)]
         return self._variables[formula.get_id()][1]
@@ -129,15 +134,17 @@ class Logic:
                 names.add(name)
                 facts.append(self._facts.get(name, True))
                 pending += sorted(self.variables_in(facts[-1]))
+        if needs_values:
+            preferences[:0] = [self._usual[name] for name in sorted(names) if name in self._usual]
         whole, solver = both(formula, *facts), self._solver
         solver.push()
         try:
             if not is_known(whole):
-                z3.Z3_solver_assert(self._context.ref(), solver.solver, whole.ast)
+                z3.Z3_solver_assert(self.context.ref(), solver.solver, whole.ast)
             answer = self._check_preferring(preferences)
             if answer == z3.unknown and self._give_ups < MOST_GIVE_UPS:
                 # A fresh solver has other methods, which are complete for polynomials.
-                solver = z3.Solver(ctx=self._context)
+                solver = z3.Solver(ctx=self.context)
                 solver.set(rlimit=RESOURCE_LIMIT, timeout=LONGEST_WAIT_MS, ctrl_c=False)
                 solver.add(whole)
                 answer = solver.check()

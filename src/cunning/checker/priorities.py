@@ -7,12 +7,11 @@ from collections.abc import Iterator
 from ..model.chart import ResolvedTransition, Vertex
 from ..recording.questions.wording import listed
 from ..rules.steps import initial_choices
-from ..rules.transitions import domain_of, is_polled, looks_back, ranked, transitions_of
+from ..rules.transitions import domain_of, is_polled, looks_back, ranked, rate_of, transitions_of
 from ..scenarios import Expect
 from .analysis import Analysis, line_of, name_of
-from .conditions import copies_by_original
 from .formulas import Truth, both, either, negated
-from .guards import Guards
+from .guards import exits
 from .logic import UndecidedError
 from .search import Search
 from .situation import Situation, situations_of
@@ -22,10 +21,10 @@ _SHADOWED, _AMBIGUOUS = "shadowed-transition", "ambiguous-priority"
 
 
 def check_priorities(analysis: Analysis, search: Search) -> None:
-    for original, copies in copies_by_original(search.guards).items():
+    for original, copies in search.guards.copies.items():
         if id(written := original.definition) not in analysis.causes:
             try:
-                _check_shadow(analysis, search.guards, copies)
+                _check_shadow(analysis, search, copies)
             except UndecidedError as error:
                 sentence = f"whether {name_of(copies[0])} can ever be the first to hold: {error}"
                 analysis.add_unchecked(_SHADOWED, written, sentence, transition=copies[0])
@@ -39,8 +38,8 @@ def check_priorities(analysis: Analysis, search: Search) -> None:
                 settled.add(pair)
 
 
-def _check_shadow(analysis: Analysis, guards: Guards, copies: list[ResolvedTransition]) -> None:
-    logic, shadows = analysis.logic, dict[object, ResolvedTransition]()
+def _check_shadow(analysis: Analysis, search: Search, copies: list[ResolvedTransition]) -> None:
+    guards, logic, shadows = search.guards, analysis.logic, dict[object, ResolvedTransition]()
     for transition in copies:
         for situation in situations_of(guards, transition.source):
             for message in guards.messages_or_poll(transition):
@@ -51,6 +50,9 @@ def _check_shadow(analysis: Analysis, guards: Guards, copies: list[ResolvedTrans
                 if transition.definition.latch and _can_be_latched(situation, takes, higher):
                     return
                 enough = [each for each, does in higher.items() if not logic.can_hold(takes, negated(does))]
+                # One that a lock has held back is polled out of turn, when the others are not due.
+                if not enough and rate_of(transition) and situation.protected_from(transition):
+                    return
                 overlapping = [each for each, does in higher.items() if logic.can_hold(takes, does)]
                 shadows |= {
                     each.original: each for each in (enough[:1] if overlapping else []) or overlapping
@@ -58,7 +60,10 @@ def _check_shadow(analysis: Analysis, guards: Guards, copies: list[ResolvedTrans
     if shadows:
         first, written = copies[0], copies[0].definition
         winners = [name_of(each) + line_of(each.definition, written) for each in shadows.values()]
-        sentence = f"{name_of(first)} can never fire: whenever it holds, {listed(winners, 'or')} goes first"
+        verdict = "can never fire"
+        if any(search.paths.may_be_spent(each, waits=True) for each in shadows.values()):
+            verdict = f"can fire only after {'one of the others' if winners[1:] else 'another'} has fired in that tick"
+        sentence = f"{name_of(first)} {verdict}: whenever it holds, {listed(winners, 'or')} goes first"
         analysis.causes[id(written)] = analysis.add_finding(_SHADOWED, written, sentence, transition=first)
 
 
@@ -77,7 +82,7 @@ def _preempting(
 def _preempts(higher: ResolvedTransition, transition: ResolvedTransition) -> bool:
     """A polled transition fires once a tick, so if the state is still there, the next has its turn."""
     domain, source, written = domain_of(higher), transition.source, transition.definition
-    if domain is None or domain is source or not domain.contains(source):
+    if domain is None or not exits(higher, source):
         return False
     targets = higher.targets
     if higher.returns:

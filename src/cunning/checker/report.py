@@ -4,6 +4,7 @@ import itertools
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..editing.data import finite_or_text, with_scalars
 from ..model.faults import Place
 from ..scenarios import Expect, Set, Story
 from ..scenarios.writer import step_as_data
@@ -51,7 +52,8 @@ class Finding:
         data: dict[str, Any] = {**self._address(), "column": self.column, "message": self.message}
         data |= {"node": self.node, "transition": self.transition}
         if self._story is not None:
-            data |= {"given": self.given, "steps": self.steps, "inputs": self.inputs}
+            shown = {"given": self.given, "steps": self.steps, "inputs": self.inputs}
+            data |= with_scalars(shown, finite_or_text)
         if self.cause is not None:
             data["cause"] = self.cause._address()
         return data

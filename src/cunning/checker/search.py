@@ -3,19 +3,20 @@
 import functools
 import itertools
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ..model import Node, Raise
 from ..model.chart import Vertex
+from ..model.leaves import Outgoing
 from ..rules.done import DONE_PREFIX
-from ..rules.history import Remembered, has_history, tracks_previous
-from ..rules.steps import Enter, Entrance, Initial, Resume, entries, resume, step
-from ..rules.transitions import Enabled, domain_of, most_firings, transitions_of
+from ..rules.history import has_history, tracks_previous
+from ..rules.transitions import most_firings
 from .guards import Guards, transitions_in
 from .index import everything_in
 from .interpreter import Config, SymbolicTick
 from .logic import UndecidedError
-from .situation import Situation, situations_of
+from .paths import Paths
+from .situation import Situation
 from .stepping import Option, Stepper
 
 _TICKS_KEPT = 4
@@ -33,15 +34,30 @@ def raised_by_steps(guards: Guards) -> tuple[set[str], bool]:
     others = {node.name for node in raises if id(node) not in plain}
     finals = [s for s in guards.states if s.definition.final and s.definition.do is not None and s.depth > 1]
     done = {DONE_PREFIX + s.definition.name for s in guards.states if not any(map(s.contains, finals))}
-    return ({node.name for node in raises} | done) - others, bool(others)
+    sent = {node.name for node in guards.index.definitions if isinstance(node, Outgoing)}
+    return ({node.name for node in raises} | done) - others - sent, bool(others)
 
 
 class Search:
-    """Whatever the real brain can do is among what this finds. The reverse is for a simulation to show."""
+    """Follows ticks of one message each. That a real brain can do what it finds is for a simulation to show.
 
-    def __init__(self, guards: Guards, *, is_conservative: bool = False) -> None:
-        self.guards = guards
+    To prove that something cannot happen, it `allows_spent`: the messages of one tick, and the start and the
+    first tick, share the count of `refire`. All else about them is as in so many ticks of no length.
+    """
+
+    def __init__(
+        self,
+        guards: Guards,
+        paths: Paths | None = None,
+        *,
+        allows_spent: bool = False,
+        is_conservative: bool = False,
+    ) -> None:
+        self.guards, self.paths = guards, paths or Paths(guards)
         self.stepper = Stepper(guards, is_conservative=is_conservative)
+        self._allows_spent = allows_spent
+        if allows_spent:
+            self.stepper.spendable = self.paths.spendable()
         self.stable: dict[Config, list[SymbolicTick]] = {}
         self.stable_by_state: dict[Vertex, list[Config]] = defaultdict(list)
         self.entries: dict[Vertex, list[SymbolicTick]] = {}
@@ -52,45 +68,41 @@ class Search:
 
     def run(self, *, to_the_end: bool) -> "Search":
         """Go on until all is known or, unless `to_the_end`, until no new state can be entered."""
+        self._work(lambda: self._take_turns(to_the_end=to_the_end))
+        return self
+
+    def _take_turns(self, *, to_the_end: bool) -> None:
+        while self._new_jobs or self._later_jobs:
+            if self._new_jobs:
+                self._finish(self._new_jobs.popleft())
+            elif not self._is_complete() and (to_the_end or self._may_enter_more()):
+                job = self._later_jobs.popleft()
+                if len(list(itertools.islice(job, _TICKS_PER_TURN))) == _TICKS_PER_TURN:
+                    self._later_jobs.append(job)
+            else:
+                break
+
+    def _work(self, work: Callable[[], None]) -> None:
         try:
-            while self._new_jobs or self._later_jobs:
-                if self._new_jobs:
-                    self._finish(self._new_jobs.popleft())
-                elif not self._is_complete() and (to_the_end or self._may_enter_more()):
-                    job = self._later_jobs.popleft()
-                    if len(list(itertools.islice(job, _TICKS_PER_TURN))) == _TICKS_PER_TURN:
-                        self._later_jobs.append(job)
-                else:
-                    break
+            work()
         except UndecidedError as error:
             self.why_incomplete = str(error)
             self._new_jobs.clear()
             self._later_jobs.clear()
         if self.stepper.has_cut_a_loop:
             self.why_incomplete = "a loop of transitions can run for too many rounds to follow"
-        return self
 
     @functools.cached_property
     def candidates(self) -> set[Vertex]:
         """No state but these can be entered: a transition with a possible guard leads to each."""
-        root = self.guards.chart.root
-        found, pending = {root}, list(entries(Entrance(root)))
-        while pending:
-            match operation := pending.pop():
-                case Initial(choices):
-                    pending += (each for choice in choices for each in entries(choice))
-                case Resume():
-                    pending += entries(resume(operation, Remembered()))
-                case Enter(state, is_noted) if state not in found:
-                    found.add(state)
-                    # Resuming leads only to states already found, but may then enter their children anew.
-                    if is_noted or (state.parent and has_history(state.parent)):
-                        pending += entries(Entrance(state))
-                    situations = situations_of(self.guards, state)
-                    for transition in transitions_of(state):
-                        if any(each.may_hold(transition) for each in situations):
-                            pending += step((), [Enabled(transition, domain_of(transition))]).entries
-        return found
+        return self.paths.from_the_start()
+
+    @functools.cached_property
+    def with_spent(self) -> "Search | None":
+        """The search that allows for transitions that have used up their `refire`, if any can have."""
+        search = Search(self.guards, self.paths, allows_spent=True)
+        search._work(lambda: search._finish(search._new_jobs.popleft()))
+        return search if search.stepper.spendable or search.why_incomplete else None
 
     def _may_enter_more(self) -> bool:
         return len(self.entries) <= len(self.guards.states) and not self.candidates <= self.entries.keys()
@@ -129,7 +141,8 @@ class Search:
             for tick in pending[0]:
                 self._note(tick)
                 has_fired, stepper = tick.fired or tick.origin is None, self.stepper
-                if tick.is_stable and has_fired and not (stepper.is_conservative or _has_come_back(tick)):
+                goes_on = tick.origin is None if self._allows_spent else _has_come_back(tick)
+                if tick.is_stable and has_fired and not goes_on:
                     # All else is found later from this configuration, with every value free again.
                     break
                 # Guards that overlap can keep a tick going through known states for hundreds of transitions.
@@ -145,6 +158,8 @@ class Search:
             alike = (other.origin == tick.origin and other.fired == tick.fired for other in ticks)
             if len(ticks) < _TICKS_KEPT and not any(alike):
                 ticks.append(tick)
+        if self._allows_spent and tick.is_stable and tick.origin is None:
+            self.stepper.spendable |= self.paths.spent_since_the_start(tick.fired, tick.config.active)
         if not tick.is_stable or tick.origin == tick.config:
             return
         config = tick.config

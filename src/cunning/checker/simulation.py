@@ -124,9 +124,9 @@ class Simulation:
 
 
 def _changes(values: Plain, before: dict[str, Any]) -> dict[str, Any]:
-    """Return what a harness must set to get from `before` to these values."""
+    """Return what a harness must set to get from `before` to these values. In a list, NaN is itself."""
     after = {name: value for name, value in assembled(values).items() if not name.startswith(MESSAGE)}
-    return {name: value for name, value in after.items() if name not in before or before[name] != value}
+    return {name: value for name, value in after.items() if name not in before or [before[name]] != [value]}
 
 
 def _fixed(amount: Any, otherwise: float) -> float:

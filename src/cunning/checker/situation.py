@@ -73,11 +73,11 @@ class Situation:
         else:
             may_be_latched = is_tried_in_polls(transition) and transition.source not in self.just_entered
             is_tried = may_be_latched and self.guards.is_latched(transition)
-            message = self.guards.messages_for(transition)[0]
         if is_tried is False:
             return False
-        holds, locks = self.holds(transition, message), map(self.is_locked, self.protected_from(transition))
-        return both(is_tried, holds, negated(either(*locks)))
+        messages = self.guards.messages_or_poll(transition) if message is None else [message]
+        holds = either(*(self.holds(transition, each) for each in messages))
+        return both(is_tried, holds, negated(either(*map(self.is_locked, self.protected_from(transition)))))
 
     def protected_from(self, transition: ResolvedTransition) -> list[Vertex]:
         """Return the active states whose lock would hold it back."""
@@ -126,6 +126,8 @@ class Situation:
                     return False
                 break
             vertex = child
+        if vertex in self.just_entered and not vertex.children and vertex.definition is not place:
+            return False  # Its activity has not started yet.
         return vertex.definition is place or guards.unknowns.flag(f"{place.id} is active")
 
 

@@ -1,9 +1,14 @@
 """`unreachable-state` and `dead-end`."""
 
+from typing import Any
+
 from ..model.chart import Vertex
-from ..rules.transitions import domain_of, ranked, transitions_of
+from ..rules.done import finishers, outcome_of_children
+from ..rules.transitions import ranked, transitions_of
 from .analysis import Analysis, line_of
-from .guards import Guards, interrupting, states_in, transitions_in, with_ancestors
+from .formulas import truth_if
+from .guards import Guards, active_with, exits, transitions_in, with_ancestors
+from .paths import AFTER_SPENDING
 from .search import Search
 from .situation import Situation
 
@@ -36,7 +41,8 @@ def _unreachable(search: Search) -> set[Vertex]:
     surely = missed - search.candidates
     if missed == surely or search.why_incomplete:
         return surely
-    conservative = Search(search.guards, is_conservative=True).run(to_the_end=False)
+    conservative = Search(search.guards, search.paths, allows_spent=True, is_conservative=True)
+    conservative.run(to_the_end=False)
     return surely if conservative.why_incomplete else missed - conservative.entries.keys()
 
 
@@ -73,13 +79,18 @@ def _confirm_the_others(analysis: Analysis, search: Search, unreachable: set[Ver
         if state not in unreachable and state.definition.id not in witnesses.seen:
             open_states.append(state)
             if state.parent not in open_states:
-                why = search.why_incomplete or (
-                    "it was not ruled out, but no steps were found that lead there"
-                    if state in search.entries
-                    else "only if the game changes a value in the middle of a tick, or sends a raised event"
-                )
-                sentence = f"whether {state.definition.path} can be entered: {why}"
+                sentence = f"whether {state.definition.path} can be entered: {_why_open(search, state)}"
                 analysis.add_unchecked("unreachable-state", state.definition, sentence)
+
+
+def _why_open(search: Search, state: Vertex) -> str:
+    if search.why_incomplete or state in search.entries:
+        return search.why_incomplete or "it was not ruled out, but no steps were found that lead there"
+    if (spent := search.with_spent) and state in spent.run(to_the_end=False).entries:
+        return f"only {AFTER_SPENDING}"
+    return (spent and spent.why_incomplete) or (
+        "only if the game changes a value in the middle of a tick, or sends a raised event"
+    )
 
 
 def _is_a_dead_end(analysis: Analysis, guards: Guards, state: Vertex) -> bool:
@@ -89,9 +100,23 @@ def _is_a_dead_end(analysis: Analysis, guards: Guards, state: Vertex) -> bool:
         return False
     if any(getattr(each, "_interrupts", False) for each in analysis.index.ancestors(guards.chart.machine)):
         return False
-    states = (each for outer in analysis.searches.values() for each in outer.guards.states)
-    hosts = (each for each in states if analysis.index.contains(each.definition, guards.chart.machine))
-    return not any(map(interrupting, hosts))
+    machines = (each.guards for each in analysis.searches.values())
+    states = ((outer, each) for outer in machines for each in outer.states)
+    return not any(
+        _can_be_cut_off(outer, each) for outer, each in states if _runs(analysis, each, guards.chart.machine)
+    )
+
+
+def _runs(analysis: Analysis, state: Vertex, machine: Any) -> bool:
+    return state.definition.do is machine or analysis.index.contains(state.definition.do, machine)
+
+
+def _can_be_cut_off(guards: Guards, host: Vertex) -> bool:
+    """Tell whether a state may be left while its activity runs."""
+    waits_for_it = [each for each in transitions_of(host) if each.definition.done and not finishers(host)]
+    tried = (each for each in transitions_in(active_with(host)) if each not in waits_for_it)
+    may_finish = not guards.is_root and guards.chart.root.definition.parallel and bool(host.children)
+    return may_finish or any(exits(each, host) for each in tried)
 
 
 def _can_be_left(guards: Guards, leaf: Vertex) -> bool:
@@ -100,6 +125,9 @@ def _can_be_left(guards: Guards, leaf: Vertex) -> bool:
         each.definition.to and each.targets != (leaf,) and situation.may_hold(each) for each in ranked(leaf)
     ):
         return True
-    regions = (region for layer in leaf.ancestors() if layer.definition.parallel for region in layer.children)
-    beside = (state for region in regions if not region.contains(leaf) for state in states_in(region))
-    return any(domain and domain.contains(leaf) for domain in map(domain_of, transitions_in(beside)))
+    # A machine inside another node exits its states once it is done.
+    is_done, _ = outcome_of_children(guards.chart.root, situation.own_outcome, truth_if)
+    if not guards.is_root and guards.logic.may_hold(is_done):
+        return True
+    beside = (each for each in active_with(leaf) if not each.contains(leaf))
+    return any(exits(each, leaf) for each in transitions_in(beside))

@@ -27,6 +27,8 @@ class Option(NamedTuple):
 
 class Stepper(Interpreter):
     has_cut_a_loop = False
+    spendable: frozenset[ResolvedTransition] = frozenset()
+    """The originals that may have used up their `refire` before a tick begins, and so be passed over."""
 
     def successors(
         self, tick: SymbolicTick, is_wanted: Callable[[Option], bool] = bool
@@ -36,13 +38,14 @@ class Stepper(Interpreter):
         if is_offering and not tick.is_settling:
             for chosen, options in self._selections(tick, tick.message, is_wanted, yields=True):
                 rivals = [option for option in options if option.is_rival]
-                yield from self._fire(replace(chosen, is_offered=not rivals), rivals or options)
+                offered = replace(chosen, is_offered=not rivals, taken=None if rivals else tick.message)
+                yield from self._fire(offered, rivals or options)
             return
         for chosen, options in self._selections(tick, None, is_wanted):
             if options:
-                yield from self._fire(chosen, options)
+                yield from self._fire(replace(chosen, taken=None), options)
             elif tick.raised:
-                rest = replace(chosen, raised=tick.raised[1:])
+                rest = replace(chosen, raised=tick.raised[1:], taken=None)
                 for taken, takers in self._selections(rest, tick.raised[0], is_wanted):
                     yield from self._fire(taken, takers)
             else:
@@ -97,7 +100,10 @@ class Stepper(Interpreter):
             takes = not is_spent and situation.takes(transition, is_urgent=is_urgent)
             if takes is not False:
                 options.append(Option(both(none_yet, takes), transition, are_rivals))
-                none_yet = both(none_yet, negated(takes))
+                # Nothing has fired before a brain starts.
+                is_first = tick.origin is None and self.guards.is_root
+                if is_first or transition.original not in self.spendable:
+                    none_yet = both(none_yet, negated(takes))
         return [Option(none_yet), *options]
 
     def _offer(

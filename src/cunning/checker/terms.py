@@ -1,7 +1,7 @@
 """The solver's back end for terms."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..decisions.form import Fact
@@ -12,9 +12,9 @@ from ..model.leaves import GROUP_PREFIX
 from ..scenarios.things import label_of
 from .arithmetic import ARITHMETIC, calculate
 from .estimates import Estimates
-from .formulas import Real, Truth, both, either, negated, real_if, truth_if
+from .formulas import Real, Truth, both, either, negated, truth_if
 from .index import AssetIndex
-from .unknowns import FLAG, MESSAGE, Address, Holds, Lookup, Unknown, Unknowns
+from .unknowns import FLAG, MESSAGE, SECONDS, Address, Holds, Leeway, Lookup, Unknown, Unknowns
 from .values import (
     NONE,
     Value,
@@ -28,7 +28,8 @@ from .values import (
     value_if,
 )
 
-SECONDS = Variable(type="float", min=0)
+MEMBERS = "<members>"
+"""Stands for the members of all objects and messages, where a name is expected."""
 LENGTHS = ("distance_to", "distance_between", "path_length")
 _QUESTIONS = (*LENGTHS, "is_free", "line_of_sight")
 _MESSAGE_FIELDS = {"name": Type.STR, "failed": Type.BOOL, "flags": Type.INT}
@@ -54,18 +55,17 @@ class Scope:
 
 
 class Terms:
-    def __init__(self, index: AssetIndex, unknowns: Unknowns) -> None:
+    def __init__(self, index: AssetIndex, unknowns: Unknowns, leeway: Mapping[str, Leeway]) -> None:
         self.unknowns = unknowns
         self.estimates = Estimates(unknowns.logic)
         self._declared: dict[str, Variable] = {**index.blueprint.inputs, **index.blueprint.blackboard}
-        self._may_be_none = index.names_that_may_be_none()
+        self._leeway = leeway
         self._fixed: dict[int, tuple[Term, Value | None]] = {}
         self._nearby_by_radius: dict[float, Unknown] = {}
 
     def named(self, name: str) -> Unknown:
-        if name not in self._declared:
-            return self.unknowns.get(name, Variable(), (name,))
-        return self.unknowns.get(name, self._declared[name], (name,), may_be_none=name in self._may_be_none)
+        declared, leeway = self._declared.get(name) or Variable(), self._leeway.get(name, Leeway.NOTHING)
+        return self.unknowns.get(name, declared, (name,), leeway=leeway)
 
     def value(self, term: Term, scope: Scope) -> Value:
         if scope.lookup or scope.written or isinstance(term, Const | Read):
@@ -93,8 +93,8 @@ class Terms:
     def _of(self, unknown: Unknown, scope: Scope) -> Value:
         return unknown.value if scope.lookup is None else self.unknowns.texts.value_of(scope.lookup(unknown))
 
-    def _free(self, key: str, scope: Scope, declared: Variable, doubt: str = "") -> Value:
-        return self._of(self.unknowns.get(key, declared, doubt=doubt), scope)
+    def _free(self, key: str, scope: Scope, declared: Variable) -> Value:
+        return self._of(self.unknowns.get(key, declared), scope)
 
     def _key(self, term: Term, scope: Scope) -> str:
         """Return the same text for two terms only if they are sure to have the same value."""
@@ -118,7 +118,8 @@ class Terms:
     def _unmodeled(self, term: Term, scope: Scope) -> Value:
         doubt = f"the solver has no formula for {text_of(term)}"
         key = self._key(term, scope)
-        value = self._free(key, scope, _of_type(term.type), doubt)
+        leeway = Leeway.NAN if term.type in (Type.FLOAT, Type.OBJECT) else Leeway.NOTHING
+        value = self._of(self.unknowns.get(key, _of_type(term.type), doubt=doubt, leeway=leeway), scope)
         return raising(value, self._free(f"{key} raises", scope, FLAG).truth)
 
     def _read(self, term: Read, scope: Scope) -> Value:
@@ -185,10 +186,10 @@ class Terms:
         key, texts = self._key(term, scope), self.unknowns.texts
         is_odd = self._free(f"{key} is odd", scope, FLAG).truth
         if term.operation == "to_number":
-            read = self._free(key, scope, Variable(type="float")).number
+            read = value_if(operand.is_text, self._free(key, scope, Variable(type="float")), operand)
             is_nan = negated(either(operand.is_number, both(operand.is_text, negated(is_odd))))
-            number = real_if(operand.is_text, read, operand.number)
-            return of_number(number, is_nan=is_nan, raises=operand.raises)
+            number = of_number(read.number, is_nan=is_nan, is_infinite=read.is_infinite, raises=operand.raises)
+            return replace(number, may_be_minus_zero=True)
         value = texts.value_of("object")
         kinds = {
             "list": is_odd,
@@ -221,7 +222,8 @@ class Terms:
         if owner.items and type(word) is int and -len(owner.items) <= word < len(owner.items):
             return raising(owner.items[word], owner.raises)
         declared = Variable(type=_MESSAGE_FIELDS.get(str(word), Type.OBJECT).value if is_field else None)
-        unknown = self.unknowns.get(self._key(term, scope), declared, self._address(term, scope))
+        leeway = self._leeway.get(MEMBERS, Leeway.NOTHING) if declared.type in (None, "object") else Leeway.NOTHING
+        unknown = self.unknowns.get(self._key(term, scope), declared, self._address(term, scope), leeway=leeway)
         return raising(self._of(unknown, scope), either(owner.raises, key.raises, owner.is_none))
 
     def _call(
@@ -229,7 +231,9 @@ class Terms:
     ) -> Value:
         labels = [_label(operand) for operand in term.operands]
         call = f"{name}({', '.join(map(str, labels))})" if labels and None not in labels else name
-        unknown = self.unknowns.get(self._key(term, scope), declared, (call,) if name else None, doubt=doubt)
+        leeway = Leeway.NONE if name == "path_length" else Leeway.NOTHING
+        key, address = self._key(term, scope), (call,) if name else None
+        unknown = self.unknowns.get(key, declared, address, doubt=doubt, leeway=leeway)
         operands = [self.value(operand, scope) for operand in term.operands]
         value = self._of(unknown, scope)
         if isinstance(term, Apply) and name != "is_free":

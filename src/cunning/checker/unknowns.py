@@ -1,20 +1,34 @@
 """What the game decides, as variables within their declared ranges, and their plain values in a solution."""
 
+import enum
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 from ..expressions import Type
 from ..model.declarations import Variable
 from ..scenarios.things import resting_value
-from .formulas import Truth, at_most, both, either, implies, negated, real_if, same
+from .formulas import Real, Truth, at_most, both, either, implies, negated, real_if, same
 from .logic import Logic, Solution
 from .values import NONE, Texts, Value, are_equal, of_number, of_truth, value_if
 
 _THING, _NUMBER, _TEXT, _NONE, _BOOL = range(5)
 _LONGEST_LIST = 50
 FLAG = Variable(type="bool")
+SECONDS = Variable(type="float", min=0)
+"""A time or a distance, which is never infinite."""
+
+
+class Leeway(enum.Flag):
+    """What an unknown may be, besides what its declaration allows."""
+
+    NOTHING = 0
+    NONE = enum.auto()
+    NAN = enum.auto()
+    BELOW_MIN = enum.auto()
+    ABOVE_MAX = enum.auto()
+    OTHER_VALUES = enum.auto()
 
 
 @dataclass(frozen=True)
@@ -59,17 +73,34 @@ class Unknowns:
         address: Address | None = None,
         *,
         doubt: str = "",
-        may_be_none: bool = False,
+        leeway: Leeway = Leeway.NOTHING,
     ) -> Unknown:
         if key not in self.by_key:
             unknown = self.by_key[key] = Unknown(key, declared, address, doubt)
-            value, fact = self._variables(unknown)
-            if may_be_none:
-                value = value_if(self.logic.flag(self._name(unknown, "none")), NONE, value)
+            value, fact = self._variables(unknown, _widened(declared, leeway))
+            for odd, plain in ((Leeway.NAN, math.nan), (Leeway.NONE, None)):
+                if odd in leeway:
+                    is_odd = self.logic.flag(self._name(unknown, str(plain)))
+                    value = value_if(is_odd, self.texts.value_of(plain), value)
             unknown.value = value
+            # A story reads best, and can be played, with finite values that the declaration allows.
+            breaches = self.breaches(value, declared) if leeway else {}
+            unusual = (is_so for how, is_so in breaches.items() if how in leeway & ~Leeway.NONE)
             for name in unknown.names:
-                self.logic.declare(name, fact)
+                self.logic.declare(name, fact, negated(either(value.is_infinite, *unusual)))
         return self.by_key[key]
+
+    def breaches(self, value: Value, declared: Variable) -> dict[Leeway, Truth]:
+        """Return when a value is what a declaration does not allow, in each way."""
+        low, high, number = declared.min, declared.max, value.number
+        options = [are_equal(value, self.texts.value_of(each)) for each in declared.values]
+        return {
+            Leeway.NONE: value.is_none,
+            Leeway.NAN: value.is_nan,
+            Leeway.BELOW_MIN: low is not None and both(value.is_number, negated(at_most(low, number))),
+            Leeway.ABOVE_MAX: high is not None and both(value.is_number, negated(at_most(number, high))),
+            Leeway.OTHER_VALUES: bool(options) and negated(either(value.is_none, *options)),
+        }
 
     def flag(self, key: str) -> Truth:
         return self.get(key, FLAG).value.truth
@@ -83,6 +114,8 @@ class Unknowns:
 
     def is_(self, unknown: Unknown, plain: Any) -> Truth:
         value, wanted = unknown.value, self.texts.value_of(plain)
+        if wanted.is_nan:
+            return value.is_nan
         if wanted.is_thing:
             return both(value.is_thing, same(value.number, wanted.number))
         if isinstance(plain, bool):
@@ -96,6 +129,8 @@ class Unknowns:
         value, kind = unknown.value, unknown.declared._known_type
         if solution.of(value.is_none):
             return None
+        if solution.of(value.is_nan):
+            return math.nan
         number = solution.of(value.number)
         if solution.of(value.is_text):
             return self.texts.text_of(number)
@@ -111,8 +146,8 @@ class Unknowns:
         unknown.names.append(name)
         return name
 
-    def _variables(self, unknown: Unknown) -> tuple[Value, Truth]:
-        declared, kind = unknown.declared, unknown.declared._known_type
+    def _variables(self, unknown: Unknown, declared: Variable) -> tuple[Value, Truth]:
+        kind = declared._known_type
         name = self._name(unknown, "value")
         if kind is Type.BOOL and not declared.values:
             return of_truth(self.logic.flag(name)), True
@@ -126,7 +161,11 @@ class Unknowns:
             return value, True
         if kind.is_number:
             low = declared.min is None or at_most(declared.min, number)
-            return of_number(number), both(low, declared.max is None or at_most(number, declared.max))
+            value = of_number(number)
+            if not is_whole and declared is not SECONDS:
+                is_signed = declared.min is None or declared.min < 0
+                value = replace(value, is_infinite=_is_infinite(number, declared), may_be_minus_zero=is_signed)
+            return value, both(low, declared.max is None or at_most(number, declared.max))
         if kind is not Type.OBJECT:
             return Value(number, is_text=kind is Type.STR), at_most(0, number)
         which = self.logic.real(self._name(unknown, "kind"))
@@ -137,9 +176,27 @@ class Unknowns:
             is_text=same(which, _TEXT),
             is_none=is_none,
             is_bool=is_bool,
+            is_infinite=both(same(which, _NUMBER), _is_infinite(number, declared)),
+            may_be_minus_zero=True,
         )
         is_a_bit = either(same(number, 0), same(number, 1))
         return value, both(either(same(which, _NUMBER), at_most(0, number)), implies(is_bool, is_a_bit))
+
+
+def _is_infinite(number: Real, declared: Variable) -> Truth:
+    below = declared.min in (None, -math.inf) and at_most(number, -math.inf)
+    return either(below, declared.max in (None, math.inf) and at_most(math.inf, number))
+
+
+def _widened(declared: Variable, leeway: Leeway) -> Variable:
+    if not leeway & (Leeway.BELOW_MIN | Leeway.ABOVE_MAX | Leeway.OTHER_VALUES):
+        return declared
+    return Variable(
+        type=declared._known_type.value,
+        min=None if Leeway.BELOW_MIN in leeway else declared.min,
+        max=None if Leeway.ABOVE_MAX in leeway else declared.max,
+        values=() if Leeway.OTHER_VALUES in leeway else declared.values,
+    )
 
 
 def default_value(unknown: Unknown) -> Any:

@@ -27,6 +27,9 @@ class Value:
     """Its truth, where that is a simpler formula than the fields would give."""
     raises: Truth = False
     """Whether working it out raises an exception."""
+    is_infinite: Truth = False
+    may_be_minus_zero: bool = False
+    """Dividing by -0.0 gives the other infinity."""
     items: "tuple[Value, ...] | None" = None
     """The items of a list that was written out."""
 
@@ -51,14 +54,19 @@ class Value:
 
 
 NONE = Value(is_none=True)
-KINDS = ("is_number", "is_text", "is_none", "is_nan", "is_bool")
+KINDS = ("is_number", "is_text", "is_none", "is_nan", "is_bool", "is_infinite")
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
-def of_number(number: Real, *, is_nan: Truth = False, raises: Truth = False) -> Value:
+def of_number(
+    number: Real, *, is_nan: Truth = False, is_infinite: Truth = False, raises: Truth = False
+) -> Value:
     if isinstance(number, float) and math.isnan(number):
         return Value(is_nan=True, raises=raises)
-    return Value(number, is_number=negated(is_nan), is_nan=is_nan, raises=raises)
+    value = Value(number, is_number=negated(is_nan), is_nan=is_nan, is_infinite=is_infinite, raises=raises)
+    if isinstance(number, float) and not 0 < abs(number) < math.inf:
+        return replace(value, is_infinite=number != 0, may_be_minus_zero=math.copysign(1, number) < 0)
+    return value
 
 
 def of_truth(truth: Truth, raises: Truth = False) -> Value:
@@ -76,6 +84,7 @@ def value_if(condition: Truth, then: Value, otherwise: Value) -> Value:
     }
     has_truth = then.truth is not None or otherwise.truth is not None
     truth = truth_if(condition, then.is_true, otherwise.is_true) if has_truth else None
+    fields["may_be_minus_zero"] = then.may_be_minus_zero or otherwise.may_be_minus_zero
     return Value(real_if(condition, then.number, otherwise.number), truth=truth, **fields)
 
 

@@ -22,8 +22,8 @@ from .logic import UndecidedError
 from .search import Search
 from .simulation import Checkpoint, Simulation
 from .situation import Situation
-from .terms import SECONDS, Scope, Terms
-from .unknowns import Plain, default_value
+from .terms import Scope, Terms
+from .unknowns import SECONDS, Plain, default_value
 from .utility import UtilityModel
 
 _MOST_TRIES = 4
@@ -171,7 +171,12 @@ class Witnesses:
         current = simulation.current if simulation else default_value
         kept = [self._unknowns.is_(u, current(u)) for u in self._unknowns.among(about)]
         solution = self._logic.solve(formula, [*preferences, *kept])
-        return None if solution is None else self._unknowns.read(solution, about)
+        if solution is None:
+            return None
+        values = self._unknowns.read(solution, about)
+        # Only the asset's own `set` can take an entry out of its range.
+        is_refused = any(u.address and u.declared._objection(v) and v != current(u) for u, v in values.items())
+        return None if is_refused else values
 
     def others_unchanged(self, simulation: Simulation, but: Guards | None = None) -> list[Truth]:
         """Return preferences that the other machines that are running stay as they are."""

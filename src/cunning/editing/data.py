@@ -1,8 +1,10 @@
 """An asset's plain data, and the addresses of the values in it."""
 
+import math
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
+from ..formats.yaml_text import not_finite_text
 from ..model.faults import DefinitionError, Place
 from ..model.located import Numeral, entries, items
 from ..model.reading import MOST_VALUES
@@ -52,6 +54,11 @@ def with_scalars(data: Any, convert: Callable[[Any], Any]) -> Any:
     if isinstance(data, dict):
         return {key: with_scalars(item, convert) for key, item in data.items()}
     return [with_scalars(item, convert) for item in data] if isinstance(data, list) else convert(data)
+
+
+def finite_or_text(value: object) -> object:
+    """JSON has no infinity and no NaN, so they become the text that YAML has for them."""
+    return not_finite_text(value) if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def value_at(data: Any, at: Address) -> Any:

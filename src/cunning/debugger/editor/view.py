@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import Any, cast
 
 from ...editing import Address, AssetFile, EditError
-from ...editing.data import Places, plain, with_scalars
+from ...editing.data import Places, finite_or_text, plain, with_scalars
 from ...editing.outline import Outline
 from ...editing.parts import WrittenPart
 from ...editing.storing import caution, why_not_saved
-from ...formats.yaml_text import not_finite_text
 from ...model import DefinitionError, Node
 from ...model.blueprint import Blueprint
 from ...model.faults import Fault, Faults, Place
@@ -52,8 +51,8 @@ class View:
         ids = _ids_by_place(self._blueprint) if self._blueprint else {}
         return {
             "text": self._text,
-            "data": with_scalars(self._data, _finite),
-            "whole": with_scalars(self._whole, _finite),
+            "data": with_scalars(self._data, finite_or_text),
+            "whole": with_scalars(self._whole, finite_or_text),
             "parts": [self._part(part, ids) for part in self._parts],
             "faults": list(map(self._fault, self._faults)),
             "definition": describe_definition(0, self._blueprint) if self._blueprint else None,
@@ -134,7 +133,3 @@ def _addresses_by_place(places: Places) -> dict[tuple[str, int, int], Address]:
             if start not in found or address[: len(found[start])] == found[start]:
                 found[start] = address
     return found
-
-
-def _finite(value: object) -> object:
-    return not_finite_text(value) if isinstance(value, float) and not math.isfinite(value) else value
