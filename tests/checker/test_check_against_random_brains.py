@@ -49,7 +49,11 @@ class Assets(Generator):
         return [{"note": text}] * self.maybe(0.1, "notes") + [self.effect(True)] * self.maybe(0.12, "effects")
 
     def node(self, depth, in_machine):
-        return super().node(depth + 2 * (len(self.names) > 7), in_machine) if len(self.names) < 12 else self.act()
+        return (
+            super().node(depth + 2 * (len(self.names) > 7), in_machine)
+            if len(self.names) < 12
+            else self.act()
+        )
 
     def add_states(self, states, path, depth):
         super().add_states(states, path, depth + 2 + len(states) // 5)
@@ -58,7 +62,15 @@ class Assets(Generator):
         made = super().utility(depth, in_machine)
         for behavior in made["utility"]["behaviors"].values():
             if self.maybe(0.3):
-                values = ["n - 2", "ratio", "x + 1", "max(1, x / y)", "min(0, x / y)", "1 / (x / y)", "far * 0"]
+                values = [
+                    "n - 2",
+                    "ratio",
+                    "x + 1",
+                    "max(1, x / y)",
+                    "min(0, x / y)",
+                    "1 / (x / y)",
+                    "far * 0",
+                ]
                 behavior["considerations"].append({"value": self.pick(values)})
         return made
 
@@ -106,7 +118,9 @@ class Runs:
         guards = {rule["when"] for rule in asset["rules"] if "when" in rule}
         head = {"inputs": asset["inputs"]}
         self.judges = {g: loads(json.dumps(head | {"root": {"condition": g}})) for g in (*guards, *PLAIN)}
-        sent, raised = (set(re.findall(f'"{word}": (?:{{"name": )?"(.*?)"', self.text)) for word in ("send", "raise"))
+        sent, raised = (
+            set(re.findall(f'"{word}": (?:{{"name": )?"(.*?)"', self.text)) for word in ("send", "raise")
+        )
         self.messages = [name for name in MESSAGES if name in sent or name not in raised] or ["other"]
 
     def holds(self, guard):
@@ -118,7 +132,9 @@ class Runs:
         state_of(self.brain).observe(self, is_added=True)
         before, change = set(), random.choice([0.1, 0.5, 1])
         for number in range(25):
-            drawn = {name: random.random() < 0.5 for name in "pqr"} | {"far": random.choice([0.0, 2.0, math.inf])}
+            drawn = {name: random.random() < 0.5 for name in "pqr"} | {
+                "far": random.choice([0.0, 2.0, math.inf])
+            }
             drawn |= {name: float(random.choice([0, *FRACTIONS])) for name in "xy"}
             drawn["things"] = random.sample([1, 2, 3], random.randint(0, 3))
             self.world.update({k: v for k, v in drawn.items() if not number or random.random() < change})
@@ -137,7 +153,11 @@ class Runs:
         self.brain.tick(dt)
         always = [rule for rule in self.asset["rules"] if "when" not in rule]
         for rule in (*always, *self.promised):
-            if all(map(self.brain.is_in, rule["never"])) if "never" in rule else not self.brain.is_in(rule["reaches"]):
+            if (
+                all(map(self.brain.is_in, rule["never"]))
+                if "never" in rule
+                else not self.brain.is_in(rule["reaches"])
+            ):
                 self.broken.add(rule["name"])
 
     def promise(self, message):
@@ -174,11 +194,23 @@ class Runs:
     def note_ties(self, fired):
         """Only the first of a tick, with no lock about, is sure to have won by its place in the list."""
         ranked, one = transitions_of(fired.source), fired.definition
-        if len(self.fired) > 1 or one.priority is None or "uninterruptible" in self.text or fired not in ranked:
+        if (
+            len(self.fired) > 1
+            or one.priority is None
+            or "uninterruptible" in self.text
+            or fired not in ranked
+        ):
             return
         for other in (each.definition for each in ranked[ranked.index(fired) + 1 :]):
-            is_plain = not (other.on or other.done or other.after) and other.when and other.when.source in PLAIN
-            if is_plain and other.priority == one.priority and other.to != one.to and self.holds(other.when.source):
+            is_plain = (
+                not (other.on or other.done or other.after) and other.when and other.when.source in PLAIN
+            )
+            if (
+                is_plain
+                and other.priority == one.priority
+                and other.to != one.to
+                and self.holds(other.when.source)
+            ):
                 self.ties.add(other._place.column)
 
     def saw(self, about, holds):
@@ -221,8 +253,12 @@ class Runs:
         """For a condition or an initial choice."""
         if "the condition" in finding.message:
             return (finding.node, None) in self.held
-        choices = (t for c in self.archetype._blueprint.charts.values() for v in c.vertices for t in v.initial)
-        keys = {(t.source.definition.id, t.key) for t in choices if t.definition._place.column == finding.column}
+        choices = (
+            t for c in self.archetype._blueprint.charts.values() for v in c.vertices for t in v.initial
+        )
+        keys = {
+            (t.source.definition.id, t.key) for t in choices if t.definition._place.column == finding.column
+        }
         return not self.held.isdisjoint(keys)
 
     def unreported(self, report):
@@ -233,7 +269,9 @@ class Runs:
             return [each for each in said if each.code == code]
 
         yield from self.broken - {each.message.split('"')[1] for each in about("broken-rule")}
-        yield from (f"a tie at {at}" for at in self.ties - {each.column for each in about("ambiguous-priority")})
+        yield from (
+            f"a tie at {at}" for at in self.ties - {each.column for each in about("ambiguous-priority")}
+        )
         if self.flips and not about("flip-flop"):
             yield "a flip-flop"
         explained = {each.column for each in said if each.transition}
@@ -252,7 +290,9 @@ def judge(seed):
     for _ in range(12):
         runs.play(random)
     wrong = [*map(str, filter(runs.contradicts, report.findings)), *runs.unreported(report)]
-    doubted = {f.message.split('"')[1] for f in (*report.findings, *report.unchecked) if f.code == "broken-rule"}
+    doubted = {
+        f.message.split('"')[1] for f in (*report.findings, *report.unchecked) if f.code == "broken-rule"
+    }
     tried = Counter(each.code for each in report.findings)
     tried["rules called fine"] = len(asset["rules"]) - len(doubted)
     tried["rules broken by a run"] = len(runs.broken)

@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import re
 from random import Random
 
 import pytest
@@ -112,9 +113,11 @@ def test_the_verdicts_are_those_of_exhaustive_runs(seed):
     def found(*codes):
         return [finding for finding in report.findings if finding.code in codes]
 
-    # The checker cannot know that `note` changes no input, and says so where that matters.
+    # The checker cannot know that `note` changes no input, nor that a tick has one message here.
     left_open = [each for each in report.unchecked if each.code in ("unreachable-state", "broken-rule")]
-    assert [str(each) for each in left_open if "in the middle of a tick" not in each.message] == []
+    assert [
+        str(e) for e in left_open if not re.search("in the middle of a tick|in that tick", e.message)
+    ] == []
     said = [finding.node for finding in (*found("unreachable-state"), *left_open)]
     unreachable = {path for path in paths if any(f"{path}/".startswith(f"{node}/") for node in said)}
     assert unreachable == set(paths) - runs.seen

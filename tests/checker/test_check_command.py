@@ -141,3 +141,18 @@ def test_the_assets_on_a_page_are_clean(page, tmp_path):
 @pytest.mark.parametrize("name", ["imp", "soldier"])
 def test_the_designs_own_examples_are_clean(name, run, shared):
     assert run(str(shared / "examples" / f"{name}.yaml")).stdout == "No findings.\n"
+
+
+def test_with_actions_a_name_that_the_game_lacks_is_a_fault(run, tmp_path):
+    code = "from cunning import action\n@action\ndef attack(ctx): pass\ndef is_near(ctx): return True\n"
+    (tmp_path / "moves.py").write_text(code)
+    assert run("guard.yaml", guard="root: [{condition: is_naer()}, atack]").exit_code == 0
+    result = run("guard.yaml", "--actions", "moves.py")
+    assert result.exit_code == 2
+    assert re.findall(r'did you mean "(\w+)"', result.stderr) == ["is_near", "attack"]
+
+
+def test_a_message_is_compared_with_what_all_the_checked_files_send(run):
+    assert run("guard.yaml", guard="root: {wait_for: Alram}", scout="root: {broadcast: Alarm}").exit_code == 0
+    assert 'guard.yaml:1: misspelled-message: nothing that was checked sends "Alram"' in run(".").stdout
+    assert run(".", joker="root: {broadcast: Alram}").exit_code == 0

@@ -141,7 +141,13 @@ MUTATIONS = {
     "a stagger that a swipe holds back": (
         "imp",
         [("priority: 50, force: true", "priority: 50")],
-        [("broken-rule", RULE)],
+        [("dropped-message", "{to: HitReaction"), ("broken-rule", RULE)],
+    ),
+    "a misspelled message": ("imp", [("on: Alarm", "on: Alram")], [("misspelled-message", "on: Alram")]),
+    "a distance with no range": (
+        "imp",
+        [("            max: 14\n", "")],
+        [("clamped-consideration", "name: throwing range")],
     ),
     "a stagger that is left at once": (
         "imp",

@@ -10,7 +10,20 @@ from typing import Any
 
 from ..expressions import BUILT_IN_FUNCTIONS, arithmetic
 from .estimates import MONOTONIC, Estimates, Monotonic
-from .formulas import Real, Truth, alike, both, either, floor, is_known, lifted, negated, real_if, same, truth_if
+from .formulas import (
+    Real,
+    Truth,
+    alike,
+    both,
+    either,
+    floor,
+    is_known,
+    lifted,
+    negated,
+    real_if,
+    same,
+    truth_if,
+)
 from .values import Value, of_number, ordered, value_if
 
 _HIGHEST_POWER_MULTIPLIED_OUT = 4
@@ -86,7 +99,10 @@ def _formula(operation: str, first: Value, last: Value, estimates: Estimates) ->
         case "*":
             pairs = ((first, last), (last, first))
             is_nan = either(*(both(one.is_infinite, _is_zero(other)) for one, other in pairs))
-            product, overflows = operator.mul(*alike(number, last.number)), either(is_infinite, last.is_infinite)
+            product, overflows = (
+                operator.mul(*alike(number, last.number)),
+                either(is_infinite, last.is_infinite),
+            )
             return _or_infinite(product, overflows, lambda: _signs_differ(first, last), is_nan=is_nan)
         case "number" | "negate":
             return of_number(ARITHMETIC[operation](number), is_infinite=is_infinite)
@@ -116,7 +132,9 @@ def _formula(operation: str, first: Value, last: Value, estimates: Estimates) ->
             return _or_infinite(real_if(both(is_infinite, _is_negative(first)), 0, power), overflows)
         case "log":
             result, is_zero = estimates.monotonic("log", MONOTONIC["log"], number), _is_zero(first)
-            return _or_infinite(result, either(is_infinite, is_zero), lambda: is_zero, is_nan=_is_negative(first))
+            return _or_infinite(
+                result, either(is_infinite, is_zero), lambda: is_zero, is_nan=_is_negative(first)
+            )
         case "sin" | "cos":
             sine = estimates.sine(number if operation == "sin" else number + math.pi / 2)
             return of_number(sine, is_nan=is_infinite)

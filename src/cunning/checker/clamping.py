@@ -60,7 +60,8 @@ def _has_a_known_range(analysis: Analysis, value: Term) -> bool:
     named = analysis.unknowns.among(analysis.terms.value(value, Scope()).number)
     declared = [blueprint.inputs.get(each.key) or blueprint.blackboard.get(each.key) for each in named]
     return bool(declared) and all(
-        each is not None and (each.values or each._known_type is Type.BOOL or None not in (each.min, each.max))
+        each is not None
+        and (each.values or each._known_type is Type.BOOL or None not in (each.min, each.max))
         for each in declared
     )
 

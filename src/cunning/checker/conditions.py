@@ -44,7 +44,9 @@ def _check_machine(analysis: Analysis, guards: Guards) -> None:
             holds = Situation(guards, with_ancestors(layer)).truth_of(choice.when, layer)
             subject, term = f"the initial choice of {', '.join(choice.to or ())}", term_of(choice.when)
             if not _is_possible(analysis, choice, subject, [holds]):
-                sentence = f'{subject} is never taken: "{text_of(term)}" never holds{ranges_in(analysis, term)}'
+                sentence = (
+                    f'{subject} is never taken: "{text_of(term)}" never holds{ranges_in(analysis, term)}'
+                )
                 analysis.causes[id(choice)] = analysis.add_finding(_CODE, choice, sentence)
             elif choice.when is not None and not analysis.logic.may_hold(holds, negated(either(*earlier))):
                 sentence = f"{subject} is never taken: whenever it holds, an earlier choice does"

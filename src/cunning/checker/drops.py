@@ -9,7 +9,6 @@ from ..rules.locks import ADVICE_ON_DROPS
 from ..rules.transitions import listeners
 from .analysis import Analysis, name_of
 from .formulas import both, either, negated
-from .guards import states_in
 from .index import everything_in
 from .search import Search
 from .situation import situations_of
@@ -36,7 +35,7 @@ def check_drops(analysis: Analysis, search: Search) -> None:
 
 
 def _locks(analysis: Analysis, search: Search, transition: ResolvedTransition) -> Iterator[Any]:
-    """Yield the states and behaviors whose lock may stop it, while nothing else takes or keeps the message."""
+    """Yield the places whose lock may stop it, while nothing else takes or keeps the message."""
     for situation in situations_of(search.guards, transition.source):
         (leaf,) = situation.leaves
         for message in search.guards.messages_for(transition):
@@ -47,8 +46,6 @@ def _locks(analysis: Analysis, search: Search, transition: ResolvedTransition) -
             is_dropped = both(situation.holds(transition, message), negated(is_taken))
             for state in situation.protected_from(transition):
                 if analysis.logic.may_hold(is_dropped, situation.is_locked(state)):
-                    unseen = (each for each in state.children if state.definition.parallel)
-                    beside = [v.definition for region in unseen for v in states_in(region)]
-                    inside = everything_in((state.definition.do, *(each.do for each in beside)))
-                    holders = (state.definition, *beside, *inside)
+                    unseen = (each.definition for each in situation.unseen_children(state))
+                    holders = (state.definition, *everything_in((state.definition.do, *unseen)))
                     yield from (each for each in holders if getattr(each, "uninterruptible", False))

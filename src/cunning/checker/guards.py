@@ -106,7 +106,7 @@ class Guards:
     def messages_for(self, transition: ResolvedTransition) -> list[str]:
         """Return a name for each of its patterns that as few other patterns as possible match.
 
-        A guard may tell the messages of one pattern apart by `message.name`, so any name that it has counts too.
+        A guard may tell the messages of one pattern apart by `message.name`, so its texts count too.
         """
         names = []
         for pattern in transition.definition.on:

@@ -108,7 +108,9 @@ def _set_in(parts: list[Any]) -> set[str]:
 
 def _packed_numbers(index: AssetIndex) -> Iterator[Term]:
     """Yield what the asset puts into messages, lists and mappings, which it may read back as members."""
-    yield from (term_of(node.data) for node in index.definitions if isinstance(node, Outgoing | Raise) and node.data)
+    yield from (
+        term_of(node.data) for node in index.definitions if isinstance(node, Outgoing | Raise) and node.data
+    )
     for part in index.parts:
         if isinstance(part, Apply) and part.operation in ("list", "tuple", "dict"):
             yield from (each for each in part.operands if not isinstance(each, Const))

@@ -62,7 +62,7 @@ def _check_shadow(analysis: Analysis, search: Search, copies: list[ResolvedTrans
         winners = [name_of(each) + line_of(each.definition, written) for each in shadows.values()]
         verdict = "can never fire"
         if any(search.paths.may_be_spent(each, waits=True) for each in shadows.values()):
-            verdict = f"can fire only after {'one of the others' if winners[1:] else 'another'} has fired in that tick"
+            verdict = "can fire only after another has fired in that tick"
         sentence = f"{name_of(first)} {verdict}: whenever it holds, {listed(winners, 'or')} goes first"
         analysis.causes[id(written)] = analysis.add_finding(_SHADOWED, written, sentence, transition=first)
 

@@ -12,7 +12,8 @@ from ..rules.history import Memory
 from ..rules.locks import held_back_inside, own_lock
 from ..rules.transitions import Enabled, domain_of, is_polled, is_tried_in_polls, listens_for
 from .formulas import Truth, both, either, negated, truth_if
-from .guards import Guards, leaves_in, states_in, transitions_in, with_ancestors
+from .guards import Guards, leaves_in, transitions_in, with_ancestors
+from .index import can_lock
 from .terms import Scope
 from .values import NONE, Value, of_truth, value_if
 
@@ -84,7 +85,10 @@ class Situation:
         if not self.guards.has_locks:
             return []
         layer = held_back_inside(Enabled(transition, domain_of(transition, self.memory)))
-        return [each for each in self.in_order if each is not layer and layer.contains(each)] if layer else []
+        if layer is None:
+            return []
+        inside = [each for each in self.in_order if each is not layer and layer.contains(each)]
+        return inside + self.unseen_children(layer)
 
     def is_locked(self, vertex: Vertex) -> Truth:
         own = own_lock(
@@ -92,10 +96,14 @@ class Situation:
             lambda: negated(self.own_outcome(vertex).is_done),
             lambda lock: self.truth_of(lock, vertex),
         )
-        is_partly_known = vertex.definition.parallel and not self.active.issuperset(vertex.children)
-        has_locks = is_partly_known and any(each.definition.uninterruptible for each in states_in(vertex))
+        has_locks = any(can_lock(each.definition) for each in self.unseen_children(vertex))
         unseen = has_locks and self.guards.unknowns.flag(f"{vertex.definition.id} has a locked region")
         return either(own, unseen, vertex not in self.just_entered and self.guards.has_inner_lock(vertex))
+
+    def unseen_children(self, vertex: Vertex) -> list[Vertex]:
+        """Return the children of a state of which it is not known whether they are active."""
+        is_open = vertex.definition.parallel or vertex not in self.active
+        return [each for each in vertex.children if is_open and each not in self.active]
 
     def own_outcome(self, vertex: Vertex) -> Outcome:
         guards, state = self.guards, vertex.definition

@@ -96,14 +96,13 @@ class Stepper(Interpreter):
         options = []
         none_yet: Truth = True
         for transition in tried:
-            is_urgent, is_spent = tick.is_settling or are_rivals, self._is_at_limit(tick, transition)
-            takes = not is_spent and situation.takes(transition, is_urgent=is_urgent)
+            is_urgent, is_spent = tick.is_settling or are_rivals, self._is_spent(tick, transition)
+            takes = is_spent is not True and both(
+                negated(is_spent), situation.takes(transition, is_urgent=is_urgent)
+            )
             if takes is not False:
                 options.append(Option(both(none_yet, takes), transition, are_rivals))
-                # Nothing has fired before a brain starts.
-                is_first = tick.origin is None and self.guards.is_root
-                if is_first or transition.original not in self.spendable:
-                    none_yet = both(none_yet, negated(takes))
+                none_yet = both(none_yet, negated(takes))
         return [Option(none_yet), *options]
 
     def _offer(
@@ -120,12 +119,18 @@ class Stepper(Interpreter):
                 none_yet = both(none_yet, negated(takes))
         return [Option(none_yet), *options]
 
-    def _is_at_limit(self, tick: SymbolicTick, transition: ResolvedTransition) -> bool:
+    def _is_spent(self, tick: SymbolicTick, transition: ResolvedTransition) -> Truth:
         """A latched transition has only its one message."""
         count = sum(each.original is transition.original for each in tick.fired)
         limit = most_firings(transition) or 1
         self.has_cut_a_loop |= _MOST_ROUNDS <= count < limit
-        return count >= min(limit, _MOST_ROUNDS)
+        original, is_at_limit = transition.original, count >= min(limit, _MOST_ROUNDS)
+        # Nothing has fired before a brain starts.
+        if is_at_limit or original not in self.spendable or (tick.origin is None and self.guards.is_root):
+            return is_at_limit
+        return self.guards.unknowns.flag(
+            f"{original.source.definition.id} has spent {original.key} at {count}"
+        )
 
     def _fire(self, tick: SymbolicTick, options: Sequence[Option]) -> Iterator[SymbolicTick]:
         transitions = [option.transition for option in options if option.transition]

@@ -188,7 +188,9 @@ class Terms:
         if term.operation == "to_number":
             read = value_if(operand.is_text, self._free(key, scope, Variable(type="float")), operand)
             is_nan = negated(either(operand.is_number, both(operand.is_text, negated(is_odd))))
-            number = of_number(read.number, is_nan=is_nan, is_infinite=read.is_infinite, raises=operand.raises)
+            number = of_number(
+                read.number, is_nan=is_nan, is_infinite=read.is_infinite, raises=operand.raises
+            )
             return replace(number, may_be_minus_zero=True)
         value = texts.value_of("object")
         kinds = {
@@ -222,8 +224,12 @@ class Terms:
         if owner.items and type(word) is int and -len(owner.items) <= word < len(owner.items):
             return raising(owner.items[word], owner.raises)
         declared = Variable(type=_MESSAGE_FIELDS.get(str(word), Type.OBJECT).value if is_field else None)
-        leeway = self._leeway.get(MEMBERS, Leeway.NOTHING) if declared.type in (None, "object") else Leeway.NOTHING
-        unknown = self.unknowns.get(self._key(term, scope), declared, self._address(term, scope), leeway=leeway)
+        leeway = (
+            self._leeway.get(MEMBERS, Leeway.NOTHING) if declared.type in (None, "object") else Leeway.NOTHING
+        )
+        unknown = self.unknowns.get(
+            self._key(term, scope), declared, self._address(term, scope), leeway=leeway
+        )
         return raising(self._of(unknown, scope), either(owner.raises, key.raises, owner.is_none))
 
     def _call(

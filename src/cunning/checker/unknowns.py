@@ -164,7 +164,9 @@ class Unknowns:
             value = of_number(number)
             if not is_whole and declared is not SECONDS:
                 is_signed = declared.min is None or declared.min < 0
-                value = replace(value, is_infinite=_is_infinite(number, declared), may_be_minus_zero=is_signed)
+                value = replace(
+                    value, is_infinite=_is_infinite(number, declared), may_be_minus_zero=is_signed
+                )
             return value, both(low, declared.max is None or at_most(number, declared.max))
         if kind is not Type.OBJECT:
             return Value(number, is_text=kind is Type.STR), at_most(0, number)

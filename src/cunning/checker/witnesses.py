@@ -175,7 +175,9 @@ class Witnesses:
             return None
         values = self._unknowns.read(solution, about)
         # Only the asset's own `set` can take an entry out of its range.
-        is_refused = any(u.address and u.declared._objection(v) and v != current(u) for u, v in values.items())
+        is_refused = any(
+            u.address and u.declared._objection(v) and v != current(u) for u, v in values.items()
+        )
         return None if is_refused else values
 
     def others_unchanged(self, simulation: Simulation, but: Guards | None = None) -> list[Truth]:

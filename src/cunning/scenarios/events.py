@@ -40,6 +40,7 @@ class EventLog:
         self.events: list[Event] = []
         self.chosen_targets: dict[str, Any] = {}
         """That of each behavior's latest choice."""
+        self._latest_message = 0
 
     def add(self, kind: str, name: str, node: str = "", detail: str = "") -> None:
         self.events.append(Event(state_of(self.brain).tick_number, kind, name, node, detail))
@@ -56,6 +57,7 @@ class EventLog:
         elif kind in ("start", "stop"):
             self.add(kind, values["action"], owner, values.get("status", "").lower())
         elif kind == "message":
+            self._latest_message = self._latest_message if values.get("raised") else len(self.events)
             self.add(kind, values["name"], owner, "raised" if values.get("raised") else "unheard")
         elif kind == "choice":
             self.chosen_targets[owner] = values["target"]
@@ -72,9 +74,7 @@ class EventLog:
         """Nothing waits for it."""
 
     def _mark_handled(self, name: str) -> None:
-        for index in reversed(range(len(self.events))):
-            event = self.events[index]
-            if event.kind == "message" and event.detail != "raised":
-                if event.name == name:
-                    self.events[index] = event._replace(detail="")
-                return
+        # The events may have been cleared since.
+        for event in self.events[self._latest_message : self._latest_message + 1]:
+            if (event.kind, event.name, event.detail) == ("message", name, "unheard"):
+                self.events[self._latest_message] = event._replace(detail="")

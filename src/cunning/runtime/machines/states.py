@@ -215,7 +215,10 @@ class StateRun(LayerRun[StatePlan]):
         return ready
 
     def warn_of_drop(self, transition: ResolvedTransition, message: Message) -> None:
-        brain, key = self.brain, ("dropped", transition.original.source.definition.id, transition.original.key)
+        brain, key = (
+            self.brain,
+            ("dropped", transition.original.source.definition.id, transition.original.key),
+        )
         # A tool's brain, which logs no errors, is given made-up messages.
         is_news = brain.archetype._logs_errors and key not in brain.archetype._warned
         if is_news and transition.definition._overlooks_locks:
