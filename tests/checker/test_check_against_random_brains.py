@@ -43,7 +43,14 @@ class Assets(Generator):
 
     def effect(self, in_machine):
         sets = [{"n": "=n + 1"}, {"n": "=n - 1"}, {"ratio": "=x / y"}]
-        return {"set": self.pick(sets)} if self.maybe(0.5) else super().effect(in_machine)
+        return {"set": self.pick(sets)} if self.maybe(0.5) else super().effect(False)
+
+    def add_transitions(self, states, path, state):
+        """Only what `a.x` cannot trigger raises it, since an endless loop is slow to play."""
+        super().add_transitions(states, path, state)
+        for each in state.get("transitions", ()):
+            if each.get("on", "b") in ("b", "c") and self.maybe(0.1, "raises"):
+                each["do"].append({"raise": "a.x"})
 
     def steps(self, text):
         return [{"note": text}] * self.maybe(0.1, "notes") + [self.effect(True)] * self.maybe(0.12, "effects")

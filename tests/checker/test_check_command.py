@@ -26,6 +26,7 @@ root:
 CALM = JITTERY.replace("> 8", "> 12")
 # These show a fault, on purpose.
 FAULTY_IN_DOCS = {("checking", "sentry.yaml"), ("tutorial", "hasty.yaml"), ("batches", "duelist.yaml")}
+FAULTY_IN_DOCS |= {("findings", "imp.yaml")}
 
 
 @pytest.fixture

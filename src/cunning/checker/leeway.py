@@ -10,7 +10,7 @@ from ..model.declarations import Entry, Variable
 from ..model.definition import term_of
 from ..model.leaves import Outgoing
 from .formulas import both, either, floor, negated, same
-from .index import AssetIndex, everything_in
+from .index import AssetIndex, contents, everything_in
 from .logic import Logic
 from .terms import MEMBERS, Scope, Terms
 from .unknowns import Leeway, Unknowns
@@ -84,7 +84,7 @@ def _guard_before(index: AssetIndex, node: Set) -> tuple[Any, set[str]]:
             return (outer.when if inner is outer.then else None), _set_in(between)
         if not isinstance(outer, Transition | Sequence):
             break
-        steps = list(outer.do)
+        steps = list(contents(outer.do))
         for step in reversed(steps[: next(at for at, each in enumerate(steps) if each is inner)]):
             # In a list of steps, a condition that fails skips nothing.
             if isinstance(outer, Sequence) and not isinstance(step, Set):

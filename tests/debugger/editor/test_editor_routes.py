@@ -149,6 +149,8 @@ def test_a_new_file_is_created_by_its_first_save_and_knows_the_games_actions(sta
     assert not path.exists()
     change(client, first_file(client), ["root"], "bark")
     assert path.read_bytes() == b"cunning: 1\n\nroot: bark\n"
+    (fault,) = client.editor("view", file=first_file(client), text="root: brak")["faults"]
+    assert fault["message"].endswith('did you mean "bark"?')
 
 
 def test_with_a_recording_the_debugger_answers_too_and_without_z3_one_line_says_so(start, path, tmp_path):
