@@ -247,3 +247,17 @@ def test_nothing_is_made_up_about_what_an_agent_did_while_nobody_watched(fort, u
         assert (frame["active"], frame["last_transitions"]) == (["Fight/Strike"], [])
         assert "initial" not in why
         assert "unknown" in why or "not recorded" in why
+
+
+def test_a_watched_tree_is_listed_with_the_branch_that_it_ran_on_an_earlier_tick(step_game):
+    steps = "{sequence: {name: first, do: [{wait: 0.5}]}}, {sequence: {name: second, do: [{wait: 99}]}}"
+    brains = [Brain(loads(f"root: [{steps}]"), {}) for _ in range(2)]
+    game = step_game(brains, lambda: [brain.tick(0.1) for brain in brains])
+    game.watch(1)
+    game.frames(10)
+    watched, other = game.get("agents", tick=2)["agents"]
+    assert ("first" in watched["active"][0], watched["is_present"], other["is_present"]) == (
+        True,
+        False,
+        True,
+    )

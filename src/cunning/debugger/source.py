@@ -89,8 +89,9 @@ class Source:
         shown = found[offset : None if limit < 0 else offset + limit]
         at = self._ticks().stop - 1 if tick < 0 else tick
         for agent in shown:
-            if agent["active"] in ([], [TREE]) and at <= (agent["last_tick"] or -1):
-                agent["active"] = self._branches.paths_at(agent["id"], at) or agent["active"]
+            may_be_a_tree = agent["active"] in ([], [TREE]) and at <= (agent["last_tick"] or -1)
+            if may_be_a_tree and (branches := self._branches.paths_at(agent["id"], at)):
+                agent["active"], agent["is_present"] = branches, False
         place = next((index for index, each in enumerate(found) if each["id"] == current), None)
         return {"total": len(everyone), "matching": len(found), "agents": shown, "place": place}
 
@@ -177,13 +178,14 @@ def _after_the_gap(frame: views.Frame, since: int) -> views.Frame:
     """What came before a gap may have been undone in it, and what ended in it did so on an unknown tick."""
     if not since:
         return frame
-    statuses = frame["statuses"].items()
+    statuses, query = frame["statuses"].items(), frame["position_query"]
     return {
         **frame,
         "last_transitions": [each for each in frame["last_transitions"] if each["tick"] >= since],
         "guards": {id: each for id, each in frame["guards"].items() if each["tick"] >= since},
         "scoring_passes": {id: each for id, each in frame["scoring_passes"].items() if each["tick"] >= since},
         "statuses": {id: each for id, each in statuses if each["tick"] > since or id in frame["running"]},
+        "position_query": query if query and query["tick"] >= since else None,
         "changed": frame["changed"] if frame["tick"] > since else [],
     }
 

@@ -60,10 +60,16 @@ export function AgentList({ tick, isPresent, version, current, live, onPick }: P
   );
 
   const place = data?.agents.findIndex(({ id }) => id === current) ?? -1;
-  if (data?.occasion === occasion && data.search === search && revealed.occasion !== occasion) {
+  if (
+    current !== null &&
+    data?.occasion === occasion &&
+    data.search === search &&
+    revealed.occasion !== occasion
+  ) {
     // A search must not hide the agent that has just hit a breakpoint.
     if (data.place === null && search && live?.hit?.agent === current) setSearch("");
-    else setRevealed({ occasion, row: data.place ?? -1 });
+    // Someone who has scrolled while the page was loading stays there.
+    else setRevealed({ occasion, row: !revealed.occasion && page > 0 ? -1 : (data.place ?? -1) });
   }
 
   function onKeyDown(event: KeyboardEvent) {
