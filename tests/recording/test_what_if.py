@@ -149,6 +149,19 @@ def test_another_target_is_another_choice(story, what_if):
     assert told_by(report) == [("different", "Heal to Heal with another target", [1])]
 
 
+def test_a_draw_that_narrows_to_the_behavior_that_was_drawn_is_no_difference(story, what_if):
+    text = FIGHTER.replace("    behaviors:", "    pick: {within: 0.4}\n    behaviors:")
+    told = story(text, {"health": 40, "near": True, "kits": []})
+    weight = "weight: 9" if told.brain.active == ("Shoot",) else "weight: 0.01"
+    assert told_by(what_if(told, text, "weight: 0.5", weight)) == []
+
+
+def test_a_behavior_that_loses_its_targets_is_not_said_to_have_another(story, what_if):
+    text = FIGHTER.replace("do: rest", "for_each: kits\n        do: rest")
+    told = story(text, {"health": 1, "near": False, "kits": [{"far": 0.2}]})
+    assert told_by(what_if(told, FIGHTER)) == [("different", "Heal to Heal with no target", [1])]
+
+
 def test_edits_that_one_decision_cannot_show_are_named(fight, what_if):
     edits = (
         "courage: 0.5",

@@ -38,8 +38,8 @@ def soldier(settings="", strike=""):
 def test_the_winner_is_shown_against_its_rivals_with_its_considerations(story):
     assert story(soldier(), FIGHT, CLOSE).why().lines == [
         "Strike: chosen on this tick with 0.9, against Shoot 0.62",
-        "  visible: true scores 1",
-        "  close: 0.4 scores 0.9",
+        "  visible: `sees` = true scores 1",
+        "  close: `distance` = 0.4, in a range of 0 to 4, scores 0.9",
         "Running: swing",
     ]
 

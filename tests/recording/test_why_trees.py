@@ -57,7 +57,7 @@ def test_a_step_of_a_sequence_waits_its_turn(story):
         ("[{invert: hop}, attack]", "hop succeeded, and is inverted"),
         ("[{cooldown: {seconds: 5, do: trip}}, attack]", "its cooldown of 5 s had not run out"),
         ("[{timeout: {seconds: 0, do: swing}}, attack]", "it ran out of time, after 0 s"),
-        ("{claim: {token: sword, do: attack}}", "the token sword was not free"),
+        ("{claim: {token: sword, do: attack}}", "the token `sword` was held by npc"),
     ],
 )
 def test_the_node_that_failed_is_named(story, branch, reason):
@@ -106,3 +106,40 @@ root:
 )
 def test_the_outermost_obstacle_is_named_in_a_tree_in_a_selector_in_a_machine(story, inputs, ending):
     assert str(story(BOSS, inputs, {}).why_not("swing")).endswith(ending)
+
+
+@pytest.mark.parametrize(
+    ("id", "line"),
+    [
+        ("#Escape.0", "the condition `hurt`: it was tested, and held"),
+        (
+            "#root.1",
+            "the race with patrol: Escape comes first, and is running: `hurt` was true;"
+            " it fails with hurt = false",
+        ),
+        (
+            "#root.1.1",
+            "the wait: Escape comes first, and is running: `hurt` was true; it fails with hurt = false",
+        ),
+        ("#Escape.2", "the wait for Safe: it comes after flee, which is still running"),
+    ],
+)
+def test_any_node_is_asked_for_by_its_id(story, id, line):
+    asset = """
+    inputs: {hurt: bool}
+    root:
+      reactive_selector:
+        - reactive_sequence: {name: Escape, do: [{condition: hurt}, flee, {wait_for: Safe}]}
+        - race: [patrol, {wait: 5}]
+    """
+    assert story(asset, {"hurt": False}, {"hurt": True}).why_not(id).lines == [line]
+
+
+def test_a_branch_that_a_reactive_selector_updates_directly_is_recorded_to_end(story):
+    npc = story(
+        "root: {reactive_selector: [{reactive_sequence: [{condition: 'true'}, {wait: 0.15}]}, rest]}",
+        {},
+        {},
+        {},
+    )
+    assert [event["node"] for event in npc.events("end")][:3] == ["#root.0.1", "#root.0", "#root"]

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..model.chart import ResolvedTransition, Vertex
-from ..model.outline import children_of
+from ..model.outline import children_of, descendants
 from ..rules.transitions import domain_of, transitions_of
 from ..runtime import Archetype
 from .frames import Event
@@ -17,6 +17,8 @@ class Outline:
         self.parents = {child.id: node for node in self.nodes.values() for _, child in children_of(node)}
         charts = self.blueprint.charts.values()
         self.vertices: dict[str, Vertex] = {v.definition.id: v for chart in charts for v in chart.vertices}
+        self._around: dict[str, set[str]] = {}
+        self._within: dict[str, list[Any]] = {}
 
     def lineage(self, id: str) -> list[Any]:
         """Return the definitions from the root down to one. Nodes that a generator yielded have none."""
@@ -27,7 +29,15 @@ class Outline:
 
     def is_inside(self, id: str, node: Any) -> bool:
         """Tell whether an id is that of a definition, or of anything in it."""
-        return any(around.id == node.id for around in self.lineage(id))
+        if id not in self._around:
+            self._around[id] = {around.id for around in self.lineage(id)}
+        return node.id in self._around[id]
+
+    def within(self, node: Any) -> list[Any]:
+        """Return a definition and everything inside it."""
+        if node.id not in self._within:
+            self._within[node.id] = list(descendants(node))
+        return self._within[node.id]
 
     def transition(self, event: Event) -> ResolvedTransition | None:
         vertex = self.vertices.get(event["node"])

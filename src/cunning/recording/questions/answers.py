@@ -14,10 +14,12 @@ class Change(NamedTuple):
     value: Any
     """One of those values."""
     effect: str = "holds"
-    """A guard `holds` or `fails`; a filter `passes`; a behavior `wins`, or `is in the draw`."""
+    """What it does, such as `holds` of a guard or `wins` of a behavior. `docs/recording.md` lists them."""
     tick: int = 0
     target: Any = None
     """The target that `name` was read of, in a behavior with `for_each`."""
+    node: str = ""
+    """The id of the state, behavior or node that it brings about."""
 
 
 class Example(NamedTuple):

@@ -2,15 +2,19 @@
 
 from typing import Any
 
-from ...expressions import Term
+from ...expressions import text_of
 from ...model.definition import Rate, term_of
-from .answers import Change, Explanation, prefixed, said
-from .guards import explain_guard, guard_text, next_due, nothing_found, reads_of
+from ...rules.locks import breaks_locks
+from ..frames import Event
+from .advice import Blocker, advise, blocked_by, local_changes
+from .answers import Explanation, prefixed, said
+from .guards import guard_text, next_due, reads_of
 from .moment import Moment
-from .replay import Override, is_about_a_target
+from .replay import Replay
+from .reruns.selectors import WinningChanges, readings
 from .scoring_passes import Option, ScoringPass
-from .search import Search, changes_text, first_few
-from .wording import counted, for_target, listed, name_of, scores, shown
+from .search import Search, changes_text, nothing_found
+from .wording import counted, for_target, is_clamped, listed, name_of, scores, shown, with_values
 
 _MOST_RIVALS = 4
 
@@ -37,10 +41,14 @@ def why_behavior(moment: Moment, behavior: Any) -> list[str]:
         return lines
     best = max(scoring.options, key=lambda option: option.total)
     mine, theirs = scores(running.total, best.total)
-    if best.total <= running.total:
+    if not running.total and scoring.lock is not None:
+        lines.append(f"  no longer eligible, but {_lock(moment, scoring.lock)}")
+    elif best.total <= running.total:
         lines.append(f"  still the best on this tick, with {mine}")
     else:
-        lines.append(f"  stays with {mine} though {_named(best)} has {theirs}: {_why_it_stays(scoring)}")
+        lines.append(
+            f"  stays with {mine} though {_named(best)} has {theirs}: {_why_it_stays(scoring, best)}"
+        )
     return lines + _backed_off(scoring, behavior)
 
 
@@ -61,26 +69,57 @@ def _how_it_won(scoring: ScoringPass, when: str) -> list[str]:
 
 
 def _considerations(option: Option) -> list[str]:
-    lines = [
-        f"  {e['name']}: {shown(e['raw'])} scores {scores(e['score'])[0]}" for e in option.considerations
-    ]
+    pairs = zip(option.behavior.considerations, option.considerations, strict=False)
+    lines = [f"  {_consideration(written, event)}" for written, event in pairs]
     weight = option.behavior.weight
     if weight != 1 and option.verdict["kind"] == "score":
         lines.append(f"  weight: {getattr(weight, 'source', None) or shown(weight)}")
     return lines
 
 
+def _consideration(written: Any, event: Event) -> str:
+    """Say ``close: `distance` = 9, clamped to 0..4, scores 0``."""
+    text = text_of(term_of(written.value))
+    inside = {
+        name: event["reads"][name]
+        for name in Replay.of(term_of(written.value)).reads
+        if name != text and name in event["reads"]
+    }
+    value = f"`{text}` = {shown(event['raw'])}{with_values(inside)}"
+    if "min" in event and not isinstance(event["raw"], bool):
+        bounds = f"{shown(event['min'])} to {shown(event['max'])}"
+        value += f", clamped to its range of {bounds}," if is_clamped(event) else f", in a range of {bounds},"
+    return f"{written.name + ': ' if written.name else ''}{value} scores {scores(event['score'])[0]}"
+
+
 def why_not_behavior(moment: Moment, behavior: Any) -> Explanation:
     """Explain a behavior whose selector is running, or was on this tick."""
     utility, name = moment.outline.parents[behavior.id], name_of(behavior)
     if moment.events("scored", node=utility.id):
-        return _in_a_pass(ScoringPass(moment, utility), behavior)
-    answer = said(f"{name}: {_why_not_scored(moment, utility)}")
+        return _in_a_pass(ScoringPass(moment, utility), behavior) + _lock_guards(moment, utility)
+    answer = said(f"{name}: {_why_not_scored(moment, utility)}") + _lock_guards(moment, utility)
     scored = moment.last_with(lambda earlier: earlier.events("scored", node=utility.id), utility.id)
     if scored is not None:
         last = _in_a_pass(ScoringPass(scored, utility), behavior)
         answer += prefixed(f"  when last scored, at tick {scored.tick}: ", last)
     return answer
+
+
+def _lock_guards(moment: Moment, utility: Any) -> Explanation:
+    """Say what would end a lock that is an expression."""
+    held = moment.events("held", node=utility.id)
+    holder = moment.outline.nodes.get(held[-1]["by"]) if held else None
+    tests = (
+        [e for e in moment.events("guard", node=holder.id) if e["part"] == "lock" and e["value"]]
+        if holder
+        else []
+    )
+    if holder is None or not tests:
+        return said()
+    reason = blocked_by(
+        moment, Blocker(holder.id, term_of(holder.uninterruptible), tests[-1]["reads"], wanted=False)
+    )
+    return advise(moment, holder, [reason.after("  its lock ")], lambda _: [])
 
 
 def _why_not_scored(moment: Moment, utility: Any) -> str:
@@ -121,7 +160,7 @@ def _backed_off(scoring: ScoringPass, behavior: Any, but: Option | None = None) 
 
 
 def _of_the_best_target(scoring: ScoringPass, behavior: Any) -> Explanation:
-    name, moment, terms = name_of(behavior), scoring.moment, scoring.replays.terms
+    name, moment = name_of(behavior), scoring.moment
     options = [option for option in scoring.options if option.behavior is behavior]
     if scoring.winner in options:
         return said(f"{name} was chosen, and has ended since")
@@ -132,28 +171,38 @@ def _of_the_best_target(scoring: ScoringPass, behavior: Any) -> Explanation:
         source = getattr(behavior.for_each, "source", "for_each")
         return said(f"{name} had no targets: `{source}` was empty")
     name = _named(option) + (f" (the best of {len(options)} targets)" if options[1:] else "")
+    wins = WinningChanges(scoring, option)
     if option.is_unavailable:
-        return said(f"{name} {_why_unavailable(moment, option)}")
-    if option.total and scoring.lock is not None and not behavior.force:
-        return said(f"{name} scored {scores(option.total)[0]}, but {_lock(moment, scoring.lock)}")
-    if option.total and scoring.choice and any(c[0] == behavior.id for c in scoring.choice["candidates"]):
+        fact = f"{name} {_why_unavailable(moment, option)}"
+    elif option.total and scoring.lock is not None and not behavior.force:
+        fact = f"{name} scored {scores(option.total)[0]}, but {_lock(moment, scoring.lock)}"
+    elif wins.was_in_the_draw and scoring.choice:
         drawn = name_of(moment.outline.nodes[scoring.choice["node"]])
         fact = f"{name} was in the draw with {scores(option.total)[0]}, and chance picked {drawn}"
-        changes, _ = _changes(scoring, option, ("wins",))
-        return Explanation([f"{fact}; {changes_text(changes, terms)}" if changes else fact], changes)
-    changes, search = _changes(scoring, option, ("wins", "is in the draw"))
-    too_little = f", though that alone {'may' if search.unknown else 'would'} not make it win"
-    if option.failed_its_guard and not changes:
-        guard = explain_guard(moment, term_of(behavior.when), reads_of(option.events))
-        guard.lines[0] += too_little if guard.changes else ""
-        return prefixed(f"{name} was vetoed: ", guard)
-    remedy = changes_text(changes, terms) if changes else nothing_found(search)
-    if option.verdict["kind"] == "veto" and not changes:
-        hints = scoring.replays.behaviors[behavior.id].constants
-        search = Search(moment, scoring.last_filter(option), hints, "passes")
-        if changes := _changes_of(search, scoring, option):
-            remedy = changes_text(changes, terms) + too_little
-    return Explanation([f"{name} {_verdict(scoring, option)}; {remedy}", *_considerations(option)], changes)
+    else:
+        fact = f"{name} {_verdict(scoring, option)}"
+        return wins.after(fact, _considerations(option), otherwise=_past_the_veto(scoring, option, wins))
+    return wins.after(fact, [])
+
+
+def _past_the_veto(scoring: ScoringPass, option: Option, wins: WinningChanges) -> Explanation:
+    """Say what would at least lift a veto, if no change makes the behavior win."""
+    if wins.changes or option.verdict["kind"] != "veto":
+        return said(nothing_found(wins.search))
+    if option.failed_its_guard:
+        blocker = Blocker(option.behavior.id, term_of(option.behavior.when), reads_of(option.events))
+        search, changes = local_changes(scoring.moment, blocker, "passes")
+        terms = Replay.of(blocker.term).reads
+    else:
+        replay = scoring.replays.behaviors[option.behavior.id]
+        search = Search(
+            scoring.moment, scoring.last_filter(option), replay.constants, "passes", option.behavior.id
+        )
+        changes, terms = search.changes(readings(scoring, option)), replay.reads
+    if not changes:
+        return said(nothing_found(wins.search))
+    doubt = "whether that is enough is unknown" if wins.search.unknown else "that alone would not make it win"
+    return Explanation([f"{changes_text(changes, terms)}, though {doubt}"], changes)
 
 
 def _verdict(scoring: ScoringPass, option: Option) -> str:
@@ -166,19 +215,21 @@ def _verdict(scoring: ScoringPass, option: Option) -> str:
     if verdict["kind"] == "invalid":
         value, low, high = (shown(verdict[key]) for key in ("raw", "min", "max"))
         return f"was skipped: {verdict['name']} was invalid (value {value}, min {low}, max {high})"
+    if option.total and winner is None:
+        return f"scored {scores(option.total)[0]}, but the choice was put off"
     if not option.total or winner is None:
         return f"scored {scores(option.total)[0]}, so it was not eligible"
     mine, theirs = scores(option.total, winner.total)
     if scoring.choice is None and option.total > winner.total:
-        return f"led {_named(winner)} {mine} to {theirs}, but {_why_it_stays(scoring)}"
+        return f"led {_named(winner)} {mine} to {theirs}, but {_why_it_stays(scoring, option)}"
     if option.total == winner.total:
         rule = "the one running stays" if scoring.choice is None else "the one written first wins"
         return f"tied with {_named(winner)} at {mine}, and {rule}"
     return f"lost {mine} to {theirs} ({_named(winner)})"
 
 
-def _why_it_stays(scoring: ScoringPass) -> str:
-    if scoring.lock is not None:
+def _why_it_stays(scoring: ScoringPass, rival: Option) -> str:
+    if scoring.lock is not None and not breaks_locks(rival.behavior):
         return _lock(scoring.moment, scoring.lock)
     if scoring.utility.pick == "weighted":
         return "a weighted pick keeps its choice while that is eligible"
@@ -194,34 +245,6 @@ def _why_unavailable(moment: Moment, option: Option) -> str:
     if "until" in verdict:
         return f"was on cooldown {left}"
     return f"was chosen too recently for `no_repeat: {behavior.no_repeat}`"
-
-
-def _changes(scoring: ScoringPass, option: Option, effects: tuple[str, ...]) -> tuple[list[Change], Search]:
-    """Try what the behavior itself read, and only then what its rivals did."""
-    behavior = option.behavior.id
-    hints = [constant for replay in scoring.replays.behaviors.values() for constant in replay.constants]
-    hints[:0] = [*reads_of(option.events).values(), *scoring.replays.behaviors[behavior].constants]
-    for effect in effects:
-
-        def outcome(change: Override, must_win: bool = effect == "wins") -> bool:
-            in_range = scoring.total_of(option, change) > 0 and scoring.drawn_with(change, option.behavior)
-            return bool(in_range and (in_range == {behavior} if must_win else behavior in in_range))
-
-        search = Search(scoring.moment, outcome, hints, effect)
-        for reader in filter(None, (option, scoring.winner if option.total else None)):
-            if changes := _changes_of(search, scoring, reader):
-                return changes, search
-    return [], search
-
-
-def _changes_of(search: Search, scoring: ScoringPass, reader: Option) -> list[Change]:
-    terms = scoring.replays.behaviors[reader.behavior.id].reads
-    reads = [(name, terms[name], value) for name, value in reads_of(reader.events).items() if name in terms]
-    return first_few(search.change(name, term, value, _target(reader, term)) for name, term, value in reads)
-
-
-def _target(option: Option, term: Term) -> Any:
-    return option.target if is_about_a_target(term) else None
 
 
 def _named(option: Option) -> str:

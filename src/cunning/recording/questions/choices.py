@@ -8,9 +8,13 @@ from ...expressions import did_you_mean
 from ...model.calls import Call
 from ...model.outline import children_of
 from . import branches, waits
+from .advice import Reason, advise
 from .answers import Explanation, prefixed, said
 from .behaviors import why_behavior, why_not_behavior
 from .moment import Moment
+from .positions import position_lines
+from .reruns.goal import Goal
+from .reruns.trees import NodeGoal, is_branching
 from .states import cause_of, why_not_state, why_state
 from .wording import listed, name_of
 
@@ -30,7 +34,8 @@ def explain_choice(moment: Moment) -> Explanation:
         elif isinstance(node, model.Utility) and not any(
             b.id in (*moment.running, *chosen) for b in node.behaviors
         ):
-            lines.append(f"{node.path or 'The utility selector'}: no behavior was eligible")
+            fact = "was eligible" if moment.events("scored", node=id) else "is chosen"
+            lines.append(f"{node.path or 'The utility selector'}: no behavior {fact}")
             lines += [f"  {why_not_behavior(moment, behavior).lines[0]}" for behavior in node.behaviors]
         elif isinstance(node, branches.SELECTORS):
             lines += _why_branch(moment, node)
@@ -38,13 +43,18 @@ def explain_choice(moment: Moment) -> Explanation:
     if root.id not in moment.running and isinstance(root, branches.SELECTORS):
         lines += _why_branch(moment, root)
     elif root.id not in moment.running and branches.has_failed(moment, root):
-        lines.append(f"The tree failed: {branches.why_it_failed(moment, root).lines[0]}")
-    return Explanation([*lines, *_event_lines(moment), *_work_lines(moment)] or ["Nothing was running"])
+        lines.append(f"The tree failed: {branches.why_it_failed(moment, root).text}")
+    return Explanation(
+        [*lines, *_event_lines(moment), *position_lines(moment), *_work_lines(moment)]
+        or ["Nothing was running"]
+    )
 
 
 def _why_branch(moment: Moment, selector: Any) -> list[str]:
-    ended = (n for n in selector.do if moment.events_inside(n) and not branches.has_failed(moment, n))
+    ended = (node for node in selector.do if moment.ending(node) == "SUCCEEDED")
     taken = next((node for node in selector.do if node.id in moment.running), None) or next(ended, None)
+    if taken is None and not branches.has_failed(moment, selector):
+        return []
     if taken is None:
         lines = [f"Every branch of {name_of(selector)} failed"]
     else:
@@ -52,7 +62,7 @@ def _why_branch(moment: Moment, selector: Any) -> list[str]:
         reason = branches.why_it_was_taken(entry, taken)
         lines = [f"{selector.path or 'The tree'}: took {name_of(taken)} {moment.when(entry)}{reason}"]
     for node in itertools.takewhile(lambda node: node is not taken, selector.do):
-        lines.append(f"  {explain_absence(moment, node).lines[0]}")
+        lines.append(f"  {explain_absence(moment, node, is_brief=True).lines[0]}")
     return lines
 
 
@@ -129,13 +139,14 @@ def _names(node: Any) -> list[str]:
     return [] if name_of(node).startswith("the ") else [name_of(node)]
 
 
-def explain_absence(moment: Moment, wanted: Any) -> Explanation:
-    name = name_of(wanted)
+def explain_absence(moment: Moment, wanted: Any, *, is_brief: bool = False) -> Explanation:
+    """`is_brief` is for a caller that shows only the first line."""
+    name, line = name_of(wanted), moment.outline.lineage(wanted.id)
     if wanted.id in moment.running:
         return prefixed(f"{name} is active. ", _presence(moment, wanted))
-    asked, start = moment, f"{name}: "
-    for parent, child in itertools.pairwise(moment.outline.lineage(wanted.id)):
-        if child.id in moment.running:
+    asked, start, reason, last = moment, f"{name}: ", None, wanted
+    for parent, child in itertools.pairwise(line):
+        if child.id in moment.running and child is not wanted:
             continue
         if isinstance(child, model.State | model.Behavior):
             if child is not wanted and _ran_inside(moment, child, wanted):
@@ -146,12 +157,32 @@ def explain_absence(moment: Moment, wanted: Any) -> Explanation:
             )
             then = "" if moment is asked else f"At tick {moment.tick}: "
             return around + prefixed(then, explain(moment, child))
-        if not moment.events_inside(child):
-            earlier = _last_try(moment, parent, child)
-            if earlier is None:
-                return prefixed(start, branches.why_not_reached(moment, parent, child))
+        last = child
+        if not moment.ending(child) and (reason := branches.passed_over(moment, parent, child)):
+            break
+        if not moment.events_inside(child) and not branches.was_cut_off(moment, child):
+            if (earlier := _last_try(moment, parent, child)) is None:
+                reason = branches.why_not_reached(moment, parent, child)
+                break
             moment, start = earlier, f"{name}: when last tried, at tick {earlier.tick}, "
-    return prefixed(start, _outcome(moment, wanted))
+        has_ended = isinstance(child, model.Machine | model.Utility) and child.id not in moment.running
+        if has_ended and child is not wanted and not moment.events_inside(wanted):
+            reason = _outcome(moment, child).after(f"{name_of(child)} around it is not running: ")
+            break
+    reason = (reason or _outcome(moment, wanted)).after(start)
+    return advise(asked, wanted, [reason], lambda at: _goals(at, line, line.index(last)), is_brief=is_brief)
+
+
+def _goals(moment: Moment, line: list[Any], depth: int) -> list[Goal]:
+    """In the tree that has the obstacle: the node that was asked for, or else the branch that it is in."""
+    first = last = depth
+    while first and is_branching(line[first - 1]):
+        first -= 1
+    while last + 1 < len(line) and is_branching(line[last]):
+        last += 1
+    branch = next((node for node in line[first + 1 : last] if node.id not in moment.running), line[last])
+    goals = [NodeGoal(moment, node) for node in {node.id: node for node in (line[last], branch)}.values()]
+    return [goal for goal in goals if goal.was_run]
 
 
 def _ran_inside(moment: Moment, place: Any, wanted: Any) -> bool:
@@ -160,7 +191,13 @@ def _ran_inside(moment: Moment, place: Any, wanted: Any) -> bool:
 
 
 def _last_try(moment: Moment, parent: Any, child: Any) -> Moment | None:
-    """Find when a running parent was last at a child that it has since moved on from."""
+    """Find when a parent that is running, or was until this tick, was last at a child that it has left."""
+    if (
+        parent.id not in moment.running
+        and moment.previous
+        and moment.previous.definition == moment.frame.definition
+    ):
+        moment = moment.at(moment.previous)
     running = [node for _, node in children_of(parent) if node.id in moment.running]
     is_ahead = isinstance(parent, model.Sequence | model.Selector) and any(
         branches.comes_before(parent, child, node) for node in running
@@ -168,19 +205,26 @@ def _last_try(moment: Moment, parent: Any, child: Any) -> Moment | None:
     is_over = isinstance(parent, model.Parallel) or (
         isinstance(parent, model.State | model.Behavior) and child is parent.do
     )
-    return moment.last_with(lambda m: m.events_inside(child), parent.id) if is_ahead or is_over else None
+    if parent.id not in moment.running or not (is_ahead or is_over):
+        return None
+    return (
+        moment
+        if moment.events_inside(child)
+        else moment.last_with(lambda m: m.events_inside(child), parent.id)
+    )
 
 
-def _outcome(moment: Moment, node: Any) -> Explanation:
+def _outcome(moment: Moment, node: Any) -> Reason:
     if branches.has_failed(moment, node):
         return branches.why_it_failed(moment, node)
-    endings = moment.events("end", "stop", node=node.id)
-    if not endings:
-        return branches.held_back(moment, node) or said("it was not running at the end of the tick")
-    last = endings[-1]
-    if last["status"] == "SUCCEEDED":
-        return said("it ran, and succeeded")
-    return said(f"it ran, and was stopped ({str(last.get('reason')).lower()})")
+    tests = moment.events("guard", node=node.id) if isinstance(node, model.Condition) else []
+    if moment.ending(node) == "SUCCEEDED" or tests:
+        return Reason(moment, "it was tested, and held" if tests else "it ran, and succeeded")
+    cause = branches.what_cut_off(moment, node)
+    if branches.was_cut_off(moment, node):
+        return cause.after("it was cut off: ") if cause else Reason(moment, "it was cut off")
+    held = branches.held_back(moment, node)
+    return cause or held or Reason(moment, "it was not running at the end of the tick")
 
 
 def _presence(moment: Moment, node: Any) -> Explanation:
@@ -188,4 +232,13 @@ def _presence(moment: Moment, node: Any) -> Explanation:
         return said(f"It was {why_state(moment, node)}")
     if isinstance(node, model.Behavior):
         return prefixed("It was ", said(*why_behavior(moment, node)))
-    return said(f"It began at tick {(moment.entry(node.id) or moment).tick}")
+    entry = moment.entry(node.id) or moment
+    is_seen = entry.previous is not None or entry.frame.brain_tick <= 1
+    answer = said(
+        f"It began at tick {entry.tick}"
+        if is_seen
+        else f"It began at or before tick {entry.tick}, where its recording does"
+    )
+    return answer + said(
+        *(f"  {waits.wait_text(moment, w)}" for w in waits.waits(moment) if w.node == node.id)
+    )

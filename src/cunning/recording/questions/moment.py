@@ -51,6 +51,11 @@ class Moment:
     def events(self, *kinds: str, node: str | None = None) -> list[Event]:
         return [e for e in self.frame.events if e["kind"] in kinds and node in (None, e["node"])]
 
+    def ending(self, node: Any) -> str | None:
+        """Return the status with which a node last ended on this tick."""
+        endings = self.events("end", "stop", node=node.id)
+        return endings[-1]["status"] if endings else None
+
     def events_inside(self, node: Any) -> list[Event]:
         """Return the events of a definition and all that it contains."""
         events = (event for event in self.frame.events if event["kind"] not in ("message", "exit"))
@@ -62,6 +67,15 @@ class Moment:
         first = {event["node"]: event["kind"] for event in reversed(self.events("enter", "exit"))}
         places = (id for id in self.running if isinstance(self.outline.nodes.get(id), State | Behavior))
         return [id for id in dict.fromkeys([*places, *first]) if first.get(id) != "enter"]
+
+    def was_active(self, place: str, position: int) -> bool:
+        """Tell whether a state or a behavior was active just before the event at a position."""
+        change = self.last_change(place, position)
+        return change == "enter" if change else place in self.active_at_start
+
+    def last_change(self, place: str, position: int) -> str | None:
+        own = (e["kind"] for e in reversed(self.frame.events[:position]) if e["node"] == place)
+        return next((kind for kind in own if kind in ("enter", "exit")), None)
 
     def cause(self, kind: str, state: Vertex) -> Event | None:
         """Return the `transition`, if any, that made a state's last `enter` or `exit` of this tick."""

@@ -1,6 +1,7 @@
 """Runs a real decision again, over what a recording says it read."""
 
 import dataclasses
+import functools
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -84,10 +85,10 @@ class Replay:
             dataclasses.replace(decision, body=body), _NO_INPUTS
         )
 
-    @classmethod
-    def of(cls, term: Term) -> "Replay":
+    @staticmethod
+    def of(term: Term) -> "Replay":
         """Replay one term, which gives `None` if it raises."""
-        return cls(form.Decision("replay", (form.Attempt("", (form.Answer(term),)),)))
+        return _replay_of(_ByIdentity(term))
 
     def _body(self, body: form.Body) -> form.Body:
         return tuple(map(self._statement, body))
@@ -143,6 +144,24 @@ class Replay:
         operands = tuple(Invoke(_plain, (self._term(operand),)) for operand in term.operands)
         stands = Invoke(lambda scope: name in scope.reads and not scope.differs(inside))
         return Apply("if", (stands, recall, dataclasses.replace(term, operands=operands)), Type.BOOL)
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class _ByIdentity:
+    """Terms that compare equal may differ, as `1` and `true` do."""
+
+    term: Term
+
+    def __hash__(self) -> int:
+        return id(self.term)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _ByIdentity) and other.term is self.term
+
+
+@functools.lru_cache(maxsize=1024)
+def _replay_of(key: _ByIdentity) -> Replay:
+    return Replay(form.Decision("replay", (form.Attempt("", (form.Answer(key.term),)),)))
 
 
 def _plain(_: ReplayScope, value: Any) -> Any:

@@ -3,6 +3,7 @@
 import bisect
 import dataclasses
 import functools
+import math
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any
@@ -19,6 +20,7 @@ from .replay import NotRecorded, Override, Replay, ReplayScope, is_about_a_targe
 
 _UNAVAILABLE = ("its cooldown", "no_repeat", "back_off")
 _VERDICTS = ("veto", "invalid", "score")
+_MOST_MIXES = 16
 _LEAST_HISTORY = 1_000
 """In ticks."""
 
@@ -77,7 +79,7 @@ class ScoringPass:
         number = bisect.bisect_right(ends, len(events) - 1 if until is None else until) - 1
         during = [event for at, event in own if ends[number - 1] < at < ends[number]]
         after = [event for at, event in own if ends[number] < at < ends[number + 1]]
-        self._index, self.scored = ends[number], events[ends[number]]
+        self.index, self.scored = ends[number], events[ends[number]]
         self.held = (self.scored["running"], self.scored["running_target"])
         """The behavior and target that were running."""
         self.choice = next((event for event in after if event["kind"] == "choice"), None)
@@ -107,7 +109,7 @@ class ScoringPass:
             return self.option(self.choice["node"], self.choice["target"])
         return self.running
 
-    @property
+    @cached_property
     def replays(self) -> SelectorReplays:
         return selector_replays(self.moment.outline, self.utility.id)
 
@@ -121,7 +123,7 @@ class ScoringPass:
         ticks = int(min(FARTHEST_SEARCH, _LEAST_HISTORY + 2 * seconds / (moment.frame.dt or 1e-9)))
         for frame in moment.recording.frames(moment.agent.id, moment.tick - ticks, moment.tick):
             pasts = dict(history.see(moment.at(frame)))
-        return pasts[self._index]
+        return pasts[self.index]
 
     @cached_property
     def common_reads(self) -> dict[str, Any]:
@@ -141,16 +143,6 @@ class ScoringPass:
         if option not in self._scopes:
             raise NotRecorded(f"the score of {option.behavior.name}")
         return self._scopes[option].total(replay, change)
-
-    def _at_most(self, option: Option, change: Override, wanted: Any) -> float:
-        """A rival whose score is unknown is taken at its best, which is its weight."""
-        try:
-            return self.total_of(option, change)
-        except NotRecorded:
-            weight = option.behavior.weight
-            if option is self.running or option.behavior is wanted or not isinstance(weight, int | float):
-                raise
-            return weight
 
     def last_filter(self, option: Option) -> Callable[[Override], bool]:
         """Return whether the filter that vetoed an option passes with a change."""
@@ -177,9 +169,56 @@ class ScoringPass:
         is_locked = self.scored["locked"] and self.held[0] in selector.behaviors
         return in_range(selector.utility, scores, setting, self.held, is_locked=is_locked)
 
-    def drawn_with(self, change: Override, wanted: Any) -> set[str]:
-        scores = [Scored(self._at_most(o, change, wanted), o.behavior.id, o.target) for o in self.options]
-        return {each.behavior for each in self.in_range(self.replays, scores, {}, change) or ()}
+    def draw_with(self, change: Override, goal: Callable[[list[Scored]], bool]) -> bool:
+        """Tell whether the draw meets a goal. A choice that stays is a draw of one.
+
+        A score that is unknown does not matter if the answer is the same at its least and at its most.
+        """
+        least, most, missing = [], [], None
+        for option in self.options:
+            try:
+                low = high = self.total_of(option, change)
+            except NotRecorded as error:
+                weight = option.behavior.weight
+                missing, low, high = error, 0.0, weight if isinstance(weight, int | float) else math.inf
+            least.append(Scored(low, option.behavior.id, option.target))
+            most.append(Scored(high, option.behavior.id, option.target))
+        unknown = [at for at, pair in enumerate(zip(least, most, strict=True)) if pair[0] != pair[1]]
+        # One at its most and the rest at their least, and the other way around, are the extremes for it.
+        mixes = [
+            [*rest[:at], one[at], *rest[at + 1 :]]
+            for at in unknown[:_MOST_MIXES]
+            for one, rest in ((most, least), (least, most))
+        ]
+        answers = {
+            goal(self._draw(scores, change)) for scores in ([least, most, *mixes] if missing else [least])
+        }
+        if missing is not None and (len(answers) > 1 or unknown[_MOST_MIXES:]):
+            raise missing
+        return answers.pop()
+
+    def _draw(self, scores: list[Scored], change: Override | None) -> list[Scored]:
+        draw = self.in_range(self.replays, scores, {}, change)
+        if draw is None:
+            return [Scored(1.0, *self.held)]
+        return draw if self.utility.pick == "weighted" and draw[1:] else [s._replace(total=1.0) for s in draw]
+
+    @cached_property
+    def draw(self) -> list[Scored]:
+        """Those among which it drew, each with its weight in the draw."""
+        return self._draw([Scored(o.total, o.behavior.id, o.target) for o in self.options], None)
+
+    def differs(self, change: Override) -> bool:
+        """Tell whether a change alters the draw, or may."""
+        try:
+            return self.draw_with(change, lambda draw: draw != self.draw)
+        except NotRecorded:
+            return True
+
+    @cached_property
+    def all_reads(self) -> dict[str, Any]:
+        events = (event for option in self.options for event in option.events)
+        return reads_of([*events, self.scored, self.margin, self.choice or {}])
 
 
 def behavior_replays(outline: Outline, utility: Any) -> dict[str, Replay]:

@@ -12,9 +12,8 @@ from .moment import Moment
 from .replay import NotRecorded, Override, restored
 from .wording import listed, shown
 
-_STEPS = 200
+_STEPS = 256
 _MOST_CONSTANTS = 50
-_MOST_NAMED = 3
 _ROUNDING = 2e-6
 """A bound this near a round number is that number. Timers and margins have tolerances of their own."""
 
@@ -28,21 +27,36 @@ class Search:
     """`outcome` replays the decision, and tells whether it came out as wanted."""
 
     def __init__(
-        self, moment: Moment, outcome: Callable[[Override], object], hints: Iterable[Any], effect: str
+        self,
+        moment: Moment,
+        outcome: Callable[[Override], object],
+        hints: Iterable[Any],
+        effect: str,
+        node: str,
     ) -> None:
         self.moment = moment
         self.outcome = outcome
         self.hints = [mark for mark in hints if isinstance(mark, int | float | str)]
-        self.effect = effect
+        self.effect, self.node = effect, node
+        self.doubtful: dict[str, None] = {}
+        """The reads for some values of which the outcome is unknown."""
         self.unknown: dict[str, None] = {}
         """What a replay needed and the recording lacks."""
 
-    def change(self, name: str, term: Term, recorded: Any, target: Any = None) -> Change | None:
+    def changes(self, reads: Iterable[tuple[str, Term, Any, Any]]) -> list[Change]:
+        """Try each read, given by its name, term, value and target, until one of that name works."""
+        found: dict[str, Change] = {}
+        for name, term, value, target in {(read[0], repr(read[3])): read for read in reads}.values():
+            if name not in found and (change := self._change(name, term, value, target)):
+                found[name] = change
+        return list(found.values())
+
+    def _change(self, name: str, term: Term, recorded: Any, target: Any) -> Change | None:
         def works(value: Any) -> bool:
             try:
                 return bool(self.outcome(Override(name, value, target)))
             except NotRecorded as missing:
-                self.unknown[str(missing)] = None
+                self.unknown[str(missing)] = self.doubtful[name] = None
                 return False
 
         declared, value = self._declaration(term), restored(recorded)
@@ -56,7 +70,7 @@ class Search:
             found = line.nearest(name, (value or 0) if _is_finite(value) else 0, self.hints)
         elif isinstance(value, str) and not value.startswith("<"):
             found = _among(name, dict.fromkeys(m for m in self.hints if isinstance(m, str)), works)
-        return found and Change(name, *found, self.effect, self.moment.tick, target)
+        return found and Change(name, *found, self.effect, self.moment.tick, target, self.node)
 
     def _declaration(self, term: Term) -> Variable:
         blueprint = self.moment.outline.blueprint
@@ -67,17 +81,36 @@ class Search:
         return {**blueprint.inputs, **blueprint.blackboard}.get(term.name, Variable())
 
 
-def changes_text(changes: Sequence[Change], reads: Mapping[str, Term]) -> str:
+def changes_text(
+    changes: Sequence[Change], reads: Mapping[str, Term], subject: str = "it", *, is_more: bool = False
+) -> str:
     """Say `it wins at distance < 1.4, or with sees_player = true`."""
     options = ", or ".join(f"{'with' if ' = ' in c.text else 'at'} {c.text}" for c in changes)
     changed = {change.name for change in changes if isinstance(reads.get(change.name), Read)}
     functions = [name for name, term in reads.items() if isinstance(term, Invoke)] if changed else []
     caveat = f" (if {listed(functions)} gave the same; a Python function's inside is unknown)"
-    return f"it {changes[0].effect} {options}{caveat if functions else ''}"
+    effect = changes[0].effect
+    if is_more:
+        effect = effect.replace("is ", "is also ") if effect.startswith("is ") else f"also {effect}"
+    return f"{subject} {effect} {options}{caveat if functions else ''}"
 
 
-def first_few(changes: Iterable[Change | None]) -> list[Change]:
-    return list(itertools.islice(filter(None, changes), _MOST_NAMED))
+def doubts(search: Search, changes: Iterable[Change]) -> list[str]:
+    """Name the reads that might work too."""
+    if not (names := [name for name in search.doubtful if all(change.name != name for change in changes)]):
+        return []
+    cause = listed(list(search.unknown)[:3], "or")
+    return [
+        f"whether another value of {listed(names, 'or')} would do is unknown, since {cause} was not recorded"
+    ]
+
+
+def nothing_found(search: Search) -> str:
+    if search.unknown:
+        return (
+            f"what would change that is unknown, since {listed(search.unknown, 'or')} was not recorded for it"
+        )
+    return "no change of one number, flag or text was found that is enough"
 
 
 def _among(name: str, options: Iterable[Any], works: Callable[[Any], bool]) -> tuple[str, Any] | None:
@@ -125,7 +158,9 @@ class _NumberLine:
         low, high = min(self.lowest, value), max(self.highest, value)
         points = {low, high, *marks, *(round(value) + step for step in range(-12, 13))}
         points.update((a + b) / 2 for a, b in itertools.pairwise(sorted(marks)))
-        for reach in {abs(value) or 1, max(map(abs, marks)) or 1, 1}:
+        # Powers of two, so that grids of much the same reach are one.
+        sizes = (abs(value) or 1, max(map(abs, marks)) or 1, 1)
+        for reach in {2.0 ** math.ceil(math.log2(size)) for size in sizes}:
             start, end = max(low, -2 * reach), min(high, 2 * reach)
             points.update(start + (end - start) * step / _STEPS for step in range(_STEPS + 1))
         points.update(value + sign * 1.5**power for power in range(-20, 50) for sign in (-1, 1))

@@ -1,15 +1,17 @@
 """Why a state was entered, and why it was not."""
 
+from collections.abc import Mapping
 from typing import Any
 
-from ...decisions.transitions import triggers
 from ...model.chart import ResolvedTransition, Vertex
 from ...model.definition import term_of
-from ...rules.transitions import listens_for, ranked, rate_of, transitions_of
+from ...rules.transitions import listens_for, most_firings, rate_of, transitions_of
 from ..frames import Event
-from .answers import Explanation, prefixed, said
-from .guards import explain_guard, guard_text, next_due
+from .advice import Blocker, Reason, advise, blocked_by
+from .answers import Explanation
+from .guards import guard_text, next_due, result_of
 from .moment import Moment
+from .reruns.machines import StateGoal
 from .wording import listed, name_of, shown
 
 _ABOUT_A_TRANSITION = ("guard", "held", "transition")
@@ -33,8 +35,16 @@ def why_state(moment: Moment, state: Any) -> str:
         if guard["value"] and _leads_to(choice, vertex):
             reason = guard_text(term_of(choice.definition.when), guard["reads"], value=True)
             return f"entered {when}, as the initial state, because {reason}"
-    is_remembered = layer.history or layer.histories
-    return f"entered {when}, as the {'initial or remembered' if is_remembered else 'initial'} state"
+    return f"entered {when}, as the {_role(vertex)} state"
+
+
+def _role(state: Vertex) -> str:
+    """A history may have chosen it: its layer's own, or a deep one further out."""
+    for layer in state.ancestors():
+        kinds = [layer.definition.history, *(history.type for history in layer.definition.histories)]
+        if any(kinds) if layer is state.parent else "deep" in kinds:
+            return "initial or remembered"
+    return "initial"
 
 
 def cause_of(moment: Moment, fired: Event) -> str:
@@ -46,7 +56,7 @@ def cause_of(moment: Moment, fired: Event) -> str:
     reads = {e["part"]: e.get("reads", {}) for e in before if e["kind"] == "guard" and _is_of(e, transition)}
     written, causes = transition.definition, []
     if name := fired["message"]:
-        is_new = not written.latch or _arrivals(moment, transition)
+        is_new = not written.latch or any(e["kind"] == "message" and e["name"] == name for e in before)
         causes.append(f"{name} arrived" if is_new else f"{name} was latched")
     if written.done:
         causes.append(f"{_source(transition)} {'was done' if written.done is True else written.done}")
@@ -59,142 +69,182 @@ def cause_of(moment: Moment, fired: Event) -> str:
 
 def why_not_state(moment: Moment, state: Any) -> Explanation:
     """Explain a state whose layer is active, or was on this tick."""
-    outline, name = moment.outline, name_of(state)
-    vertex = outline.vertices[state.id]
+    vertex = moment.outline.vertices[state.id]
+    reasons = [
+        reason.after(f"{name_of(state)}: ") if not reason.text.startswith(" ") else reason
+        for reason in _reasons(moment, vertex)
+    ]
+    return advise(moment, state, reasons, lambda at: [StateGoal(at, vertex)])
+
+
+def _reasons(moment: Moment, vertex: Vertex) -> list[Reason]:
+    outline = moment.outline
     states = outline.blueprint.charts[vertex.machine.id].vertices
     if (fired := moment.cause("exit", vertex)) and (left_by := outline.transition(fired)):
-        return said(f"{name}: left on this tick for {left_by.targets_in_words}{cause_of(moment, fired)}")
+        return [Reason(moment, f"left on this tick for {left_by.targets_in_words}{cause_of(moment, fired)}")]
     leading = (each for source in states for each in transitions_of(source) if _leads_to(each, vertex))
     incoming = [each for each in leading if not vertex.contains(each.source)]
-    was_active = {*moment.running, *moment.active_at_start}
-    was_active.update(event["node"] for event in moment.events(*_ABOUT_A_TRANSITION))
-    answer = Explanation()
-    for transition in incoming:
-        if transition.source.definition.id in was_active:
-            answer += prefixed(f"{name}: ", _why_not_transition(moment, transition))
+    was_active = {*moment.running, *(event["node"] for event in moment.events("exit"))}
+    tried = [each for each in incoming if each.source.definition.id in was_active]
+    reasons = [reason for transition in tried for reason in _why_not_transition(moment, transition)]
     initial = _why_not_initial(moment, vertex)
-    if not answer.lines and (incoming or not initial.lines):
+    if not reasons and (incoming or not initial):
         active = moment.running if vertex.machine.id in moment.running else was_active
         leaves = [v.definition.path for v in states if not v.children and v.definition.id in active]
-        here = listed(leaves or ["here"])
         sources = listed(dict.fromkeys(transition.source.definition.path for transition in incoming))
         elsewhere = f"it is reached from {sources}" if incoming else "nor from any other state"
-        answer = said(f"{name}: no transition leads to it from {here}; {elsewhere}")
-    return answer + initial
+        reasons = [
+            Reason(moment, f"no transition leads to it from {listed(leaves or ['here'])}; {elsewhere}")
+        ]
+    return reasons + initial
 
 
-def _why_not_transition(moment: Moment, transition: ResolvedTransition) -> Explanation:
-    events = [e for e in moment.events(*_ABOUT_A_TRANSITION) if _is_of(e, transition)]
+def _why_not_transition(moment: Moment, transition: ResolvedTransition) -> list[Reason]:
+    events, source = moment.frame.events, _source(transition)
+    own = [at for at, e in enumerate(events) if e["kind"] in _ABOUT_A_TRANSITION and _is_of(e, transition)]
     # A machine that settles polls out of turn, and may be not due later in the same tick.
-    events = [event for event in events if event.get("part") != "due"] or events
-    written, source = transition.definition, _source(transition)
-    arrived = _arrivals(moment, transition)
-    latched = "; it is latched until it can fire" if written.latch else ""
-    if not events:
-        if written.on and not arrived:
-            return said(
-                f"from {source} it waits for {listed(written.on, 'or')}, {_absence(moment, transition)}"
-            )
-        news = f"{arrived[-1]['name']} arrived, but" if arrived else f"from {source},"
-        return said(f"{news} {_what_went_first(moment, transition)}")
-    last = events[-1]
-    news = f"from {source}, "
-    if written.on:
-        news = f"{arrived[-1]['name']} arrived, but " if arrived else "its message is latched, but "
+    own = [at for at in own if events[at].get("part") != "due"] or own
+    exits = _positions(moment, "exit", transition.source)
+    if own and exits and events[own[-1]].get("part") in ("done", "after") and not events[own[-1]]["value"]:
+        # Of course it is not done just after it has been entered again. What matters is the stay before.
+        own = [at for at in own if at < exits[0]] or own * bool(transition.definition.on)
+    if not own:
+        return [Reason(moment, _why_untested(moment, transition))]
+    last, written = events[own[-1]], transition.definition
+    if last["kind"] == "transition":
+        return [Reason(moment, f"its transition from {source} fired, and the machine went on elsewhere")]
+    if last["kind"] == "guard" and last["value"]:
+        return [Reason(moment, f"from {source}, {_what_went_first(moment, transition, own[-1])}")]
+    if last.get("part") == "due":
+        return _not_polled(moment, transition)
+    arrived = [at for at in _arrivals(moment, transition) if at < own[-1]]
+    news = (
+        f"{events[arrived[-1]]['name']} arrived, but "
+        if arrived
+        else "its message is latched, but " * bool(written.on)
+    )
+    is_kept = arrived and not exits and any(_is_of(e, transition) for e in moment.events("latched"))
+    latched = "; it is latched until it can fire" if is_kept else ""
     if last["kind"] == "held":
         lock = (
             name_of(moment.outline.nodes[last["by"]]) if last["by"] in moment.outline.nodes else "something"
         )
-        if not written.on:
-            return said(f"its transition from {source} held, but {lock} was uninterruptible")
-        return said(f"{news}{lock} was uninterruptible{latched if arrived else ''}")
-    if last["kind"] == "transition":
-        return said(f"its transition from {source} fired, and the machine went on elsewhere in the same tick")
-    if last["value"]:
-        return said(f"its transition from {source} held, but {_what_went_first(moment, transition)}")
-    if last["part"] == "due":
-        return _not_polled(moment, transition)
+        start = news or f"its transition from {source} held, but "
+        return [Reason(moment, f"{start}{lock} was uninterruptible{latched}")]
     if last["part"] == "done":
-        wanted = {True: "finished", "succeeded": "succeeded", "failed": "failed"}[written.done or True]
-        return said(f"{news if written.on else ''}{source} had not {wanted}")
-    if last["part"] == "after" and written.after is not None:
-        timer = explain_guard(moment, triggers(transition)[1 if written.done else 0], last["reads"])
-        due = next((change.text for change in timer.changes if change.name == "elapsed"), None)
-        so_far = f"{source} had been active for only {shown(last['reads'].get('elapsed'))} s"
-        return said(f"{news if written.on else ''}{so_far}" + (f"; its timer holds at {due}" if due else ""))
-    guard = explain_guard(moment, term_of(written.when), last["reads"], rivals=_rivals(moment, transition))
-    guard.lines[0] += latched if arrived else ""
-    return prefixed(news, guard)
+        return [Reason(moment, news + _why_not_done(moment, transition, own[-1]) + latched)]
+    if last["part"] == "after":
+        return [Reason(moment, news + _why_not_yet(moment, transition, last["reads"]) + latched)]
+    reason = blocked_by(moment, Blocker(last["node"], term_of(written.when), last["reads"]))
+    return [reason._replace(text=reason.text + latched).after(news or f"from {source}, ")]
 
 
-def _not_polled(moment: Moment, transition: ResolvedTransition) -> Explanation:
+def _why_untested(moment: Moment, transition: ResolvedTransition) -> str:
+    source, id, on = _source(transition), transition.source.definition.id, transition.definition.on
+    if not on:
+        since = 0 if id in moment.active_at_start else _positions(moment, "enter", transition.source)[0]
+        return f"from {source}, {_what_went_first(moment, transition, since)}"
+    if not (arrived := _arrivals(moment, transition)):
+        return f"from {source} it waits for {listed(on, 'or')}, {_absence(moment, transition)}"
+    in_time = [at for at in arrived if moment.was_active(id, at)]
+    name = moment.frame.events[(in_time or arrived)[-1]]["name"]
+    if not in_time:
+        return f"{name} arrived, but {source} was not active then"
+    return f"{name} arrived, but {_what_went_first(moment, transition, in_time[-1])}"
+
+
+def _why_not_done(moment: Moment, transition: ResolvedTransition, at: int) -> str:
+    state, done = transition.source.definition, transition.definition.done
+    wanted = "finished" if done is True else done
+    later = (
+        e["status"]
+        for e in moment.frame.events[at:]
+        if e["kind"] in ("end", "stop") and state.do and e["node"] == state.do.id
+    )
+    if next(later, "") in (("SUCCEEDED", "FAILED") if done is True else (str(done).upper(),)):
+        return (
+            f"{name_of(state)} {wanted} only after the machine had decided, so that counts from the next tick"
+        )
+    return f"{name_of(state)} had not {wanted}"
+
+
+def _why_not_yet(moment: Moment, transition: ResolvedTransition, reads: Mapping[str, Any]) -> str:
+    so_far = f"{_source(transition)} had been active for only {shown(reads.get('elapsed'))} s"
+    after = term_of(transition.definition.after)
+    due = reads["after"] if "after" in reads else result_of(after, reads)
+    return so_far if due is None else f"{so_far}; its timer holds at elapsed >= {shown(due)}"
+
+
+def _not_polled(moment: Moment, transition: ResolvedTransition) -> list[Reason]:
     def was_polled(earlier: Moment) -> bool:
         return any(_is_of(event, transition) and event["part"] != "due" for event in earlier.events("guard"))
 
     rate = rate_of(transition)
     assert rate is not None
-    answer = said(f"not polled on this tick; {next_due(moment, rate)}")
+    reasons = [Reason(moment, f"not polled on this tick; {next_due(moment, rate)}")]
     if polled := moment.last_with(was_polled, transition.source.definition.id):
-        earlier = _why_not_transition(polled, transition)
-        answer += prefixed(f"  when last polled, at tick {polled.tick}: ", earlier)
-    return answer
+        reasons.append(
+            _why_not_transition(polled, transition)[0].after(f"  when last polled, at tick {polled.tick}: ")
+        )
+    return reasons
 
 
-def _what_went_first(moment: Moment, transition: ResolvedTransition) -> str:
-    source = transition.source
-    for event in moment.events("transition"):
-        other = moment.outline.transition(event)
-        if other is transition:
-            return "it had already fired in this tick"
-        if other and (other.source.contains(source) or source.contains(other.source)):
-            arrow = f"{_source(other)} -> {other.targets_in_words}"
-            return f"it was outranked by {arrow}, which fired{cause_of(moment, event)[1:]}"
+def _what_went_first(moment: Moment, transition: ResolvedTransition, since: int) -> str:
+    """Say why a transition did not fire that held, or was not tried, at a position among the events."""
+    source, outline, events = transition.source, moment.outline, moment.frame.events
+    earlier = (outline.transition(event) for event in events[:since] if event["kind"] == "transition")
+    firings = sum(each is not None and each.original is transition.original for each in earlier)
+    if firings == most_firings(transition):
+        return "it had already fired in this tick, as often as `refire` allows"
+    for event in events[since:]:
+        if (event["kind"], event["node"]) == ("error", source.definition.id):
+            return f"a guard raised {event['type']}: {event['text']}"
+        if (
+            event["kind"] == "transition"
+            and (other := outline.transition(event))
+            and other.source.machine is source.machine
+        ):
+            domain = outline.domain(event)
+            if (
+                other.source.contains(source)
+                or source.contains(other.source)
+                or (domain and domain.contains(source))
+            ):
+                arrow = f"{_source(other)} -> {other.targets_in_words}"
+                return f"it was outranked by {arrow}, which fired{cause_of(moment, event)[1:]}"
+        if (event["kind"], event["node"]) == ("exit", source.definition.id):
+            return "its machine was stopped first"
     if raised := moment.events("error", node=source.definition.id):
         return f"a guard raised {raised[-1]['type']}: {raised[-1]['text']}"
-    began = moment.events("enter", node=source.definition.id)
-    return f"{_source(transition)} was not yet active" if began else "the machine did not decide on this tick"
+    return "the machine did not try it on this tick"
 
 
 def _absence(moment: Moment, transition: ResolvedTransition) -> str:
     for tick, kind, event in reversed(moment.recording.marks(moment.agent.id, 0, moment.tick)):
-        if kind == "message" and listens_for(transition, event["name"]):
+        if kind == "message" and _is_for(event, transition):
             unheard = "" if event["heard_by"] else " and went unheard"
             return f"which did not arrive on this tick; it last came at tick {tick}{unheard}"
-    return "which has not arrived"
+    first = moment.recording.frame(moment.agent.id, moment.agent.first_tick)
+    is_whole = first is not None and first.brain_tick <= 1 and not moment.unbroken_since
+    return "which has not arrived" + ("" if is_whole else " while it was recorded")
 
 
-def _rivals(moment: Moment, transition: ResolvedTransition) -> list[tuple[Any, Any]]:
-    """Return the guards that were tried ahead of a transition's, which a change must leave false."""
-    rivals = {}
-    for event in moment.events("guard"):
-        other = moment.outline.transition(event)
-        if other is None or other is transition or event["part"] != "when" or event["value"]:
-            continue
-        order = ranked(max(transition.source, other.source, key=lambda vertex: vertex.depth))
-        if other in order and transition in order and order.index(other) < order.index(transition):
-            rivals[other] = (term_of(other.definition.when), event["reads"])
-    return list(rivals.values())
-
-
-def _why_not_initial(moment: Moment, vertex: Vertex) -> Explanation:
+def _why_not_initial(moment: Moment, vertex: Vertex) -> list[Reason]:
     layer = vertex.parent
     assert layer is not None
     if not any(_leads_to(choice, vertex) for choice in layer.initial):
-        return Explanation()
+        return []
     entry = moment.entry(layer.definition.id) or moment
     if entry.outline is not moment.outline:
-        return Explanation()
-    start = f"{name_of(vertex.definition)}: when {name_of(layer.definition)} began, at tick {entry.tick}, "
-    ahead: list[tuple[Any, Any]] = []
+        return []
+    start = f"when {name_of(layer.definition)} began, at tick {entry.tick}, "
     for choice, guard in _initial_guards(entry, layer):
-        is_mine, when = _leads_to(choice, vertex), term_of(choice.definition.when)
-        if is_mine and not guard["value"]:
-            return prefixed(start, explain_guard(entry, when, guard["reads"], rivals=ahead))
-        if guard["value"] and not is_mine:
-            first = f"{name_of(choice.targets[0].definition)} came first: "
-            return prefixed(start + first, explain_guard(entry, when, guard["reads"], to=False, rivals=ahead))
-        ahead.append((when, guard["reads"]))
-    return Explanation()
+        is_mine = _leads_to(choice, vertex)
+        if is_mine is not guard["value"]:
+            blocker = Blocker(guard["node"], term_of(choice.definition.when), guard["reads"], is_mine)
+            first = "" if is_mine else f"{name_of(choice.targets[0].definition)} came first: "
+            return [blocked_by(entry, blocker).after(start + first)]
+    return []
 
 
 def _initial_guards(moment: Moment, layer: Vertex) -> list[tuple[ResolvedTransition, Event]]:
@@ -209,8 +259,23 @@ def _leads_to(transition: ResolvedTransition, state: Vertex) -> bool:
     return any(map(state.contains, transition.targets))
 
 
-def _arrivals(moment: Moment, transition: ResolvedTransition) -> list[Event]:
-    return [event for event in moment.events("message") if listens_for(transition, event["name"])]
+def _positions(moment: Moment, kind: str, state: Vertex) -> list[int]:
+    return [
+        at
+        for at, e in enumerate(moment.frame.events)
+        if (e["kind"], e["node"]) == (kind, state.definition.id)
+    ]
+
+
+def _arrivals(moment: Moment, transition: ResolvedTransition) -> list[int]:
+    events = enumerate(moment.frame.events)
+    return [at for at, event in events if event["kind"] == "message" and _is_for(event, transition)]
+
+
+def _is_for(message: Event, transition: ResolvedTransition) -> bool:
+    """A raised event stays in its own machine."""
+    is_in_reach = not message.get("raised") or message["node"] == transition.source.machine.id
+    return is_in_reach and listens_for(transition, message["name"])
 
 
 def _is_of(event: Event, transition: ResolvedTransition) -> bool:

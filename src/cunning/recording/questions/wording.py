@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ...expressions import text_of
-from ...model import Condition, Node
+from ...model import Condition, Node, WaitFor
 from ...model.calls import Call
 from ...model.definition import term_of
 from ...model.outline import descendants, kind_of
@@ -80,6 +80,8 @@ def name_of(definition: Any) -> str:
         return str(definition.name)
     if isinstance(definition, Condition):
         return f"the condition `{text_of(term_of(definition.when))}`"
+    if isinstance(definition, WaitFor):
+        return f"the wait for {definition.name}"
     kind = kind_of(definition)
     action = next((node for node in descendants(definition) if isinstance(node, Call)), None)
     if kind in ("machine", "utility") or action is None:

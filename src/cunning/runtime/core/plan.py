@@ -244,6 +244,7 @@ def probed(run_type: Any) -> type[Run[Any]]:
 
         return call
 
-    names = [name for name in ("start", "update", "on_message", "leaf_ended") if hasattr(run_type, name)]
+    endings = ("start", "update", "on_message", "leaf_ended", "run_last_child")
+    names = [name for name in endings if hasattr(run_type, name)]
     methods = {name: noting_its_end(getattr(run_type, name)) for name in names}
     return type(run_type.__name__, (run_type,), {"__slots__": (), **methods})

@@ -139,8 +139,15 @@ class ReactiveSelectorRun(ReactiveRun[ReactiveSelectorPlan]):
             if status is RUNNING:
                 self.find_leaf()
                 return RUNNING
+        if self.brain.observer is not None:
+            self.note_branch_end(status)
         self.child = None
         return self.child_ended(status)
+
+    def note_branch_end(self, status: Status) -> None:
+        """A branch whose last node is updated directly does not learn of its own end."""
+        if self.child is not None and self.plan.is_guarded_node[self.index]:
+            self.child.tell_observer("end", status=status.name)
 
     def on_message(self, message: Message) -> Status:
         status = super().on_message(message)
@@ -160,6 +167,8 @@ class ReactiveSelectorRun(ReactiveRun[ReactiveSelectorPlan]):
         if body is not None and answer == self.index:
             status: Status = body.update()
             if status is not RUNNING:
+                if brain.observer is not None:
+                    self.note_branch_end(status)
                 self.child = None
                 return self.child_ended(status)
             self.find_leaf()

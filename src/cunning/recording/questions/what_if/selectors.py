@@ -34,8 +34,12 @@ class BehaviorChoice:
             return None
         before = editions.recorded.nodes[winners[0][0]].name if winners else "nothing"
         names = dict.fromkeys(editions.edited.nodes[behavior].name for behavior, _ in choices)
+        if list(names) == [before] and choices == winners:
+            # The same choice, which was only one of a draw, is now certain.
+            return None
         if list(names) == [before]:
-            return Difference(before, f"{before} with another target", is_certain)
+            target = "no" if choices[0][1] is None else "a" if winners[0][1] is None else "another"
+            return Difference(before, f"{before} with {target} target", is_certain)
         return Difference(before, listed(names, "or"), is_certain)
 
 
