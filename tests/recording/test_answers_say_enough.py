@@ -114,7 +114,7 @@ def scout(least, per_tick=32):
         "blackboard": {"spot": None},
         "root": [{"find_position": find}, {"wait": 9}],
     }
-    navigator = GridNavigator(Grid([[cell == "." for cell in ".....#."]]))
+    navigator = GridNavigator(Grid([[cell == "." for cell in ".....#."]]), speed=1)
     agent = SimpleNamespace(position=(0.5, 0.5), spots=list(map(tuple, spots)))
     brain, recorder = Brain(loads(json.dumps(asset)), agent, "scout", navigator=navigator), Recorder(keep=99)
     recorder.attach(brain)

@@ -107,7 +107,8 @@ class ScoringPass:
         """What runs after this pass."""
         if self.choice is not None:
             return self.option(self.choice["node"], self.choice["target"])
-        return self.running
+        running = self.running
+        return running if running and (running.total or self.scored["locked"]) else None
 
     @cached_property
     def replays(self) -> SelectorReplays:

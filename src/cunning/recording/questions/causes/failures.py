@@ -41,7 +41,7 @@ def _always_failing(census: Census, edition: Edition, owner: Any) -> Iterator[Ca
     if cut_off:
         stops = f"was interrupted {times(cut_off.count)}"
         text = f"{owner.path} failed {times(failed.count)}, {stops} and never succeeded"
-    reason = why_it_failed(moment, moment.outline.nodes[owner.do.id]).lines[0]
+    reason = why_it_failed(moment, moment.outline.nodes[owner.do.id]).text
     text += f"; for {moment.agent.name} at tick {moment.tick}, {reason}{at(culprit)}"
     follows: list[Hashable] = [
         ("token", token_text(event["token"])) for event in moment.events("refused", node=culprit.id)

@@ -72,7 +72,7 @@ class TickRecord:
         moment, frame = self.moment, self.moment.frame
         is_new = all(began >= frame.now - frame.dt - TOLERANCE for began in frame.running.values())
         # A reload between ticks goes with the next one, and so comes before any decision.
-        calls = (event for event in moment.events("control") if not event["text"].startswith("reloaded"))
+        calls = (event for event in moment.events("control") if not event["text"].startswith("reloading"))
         return (is_new or moment.previous is not None) and not any(calls)
 
     @cached_property
