@@ -47,7 +47,7 @@ def results(client, tick):
 
 def test_each_level_of_a_tree_has_a_lane_of_its_running_branches(play):
     assert lanes(play(SENTRY, [0] * 6 + [1] * 300 + [0] * 2), last=30) == [
-        ("reactive_selector", 0, [("patrol", 1, 6), ("flee", 7, 30)]),
+        ("Root", 0, [("patrol", 1, 6), ("flee", 7, 30)]),
         ("patrol", 1, [("wait(1)", 1, 4), ("selector", 5, 6)]),
         ("selector", 2, [("wait(0.5)", 5, 6)]),
         ("flee", 1, [("wait(9)", 7, 30)]),
@@ -55,10 +55,10 @@ def test_each_level_of_a_tree_has_a_lane_of_its_running_branches(play):
 
 
 def test_a_branch_of_instant_actions_is_one_span_however_long(play):
-    root = "selector: [{sequence: {name: up, do: [{condition: fear > 0}, {set: {n: 1}}]}}, {set: {n: 0}}]"
+    root = "selector: [[{condition: fear > 0}, {set: {n: 1}}], {set: {n: 0}}]"
     client = play(root, [0] * 200 + [1] * 200)
-    assert lanes(client)[0][2] == [("set(n: 0)", 1, 200), ("up", 201, 400)]
-    assert lanes(client, 150, 160) == [("selector", 0, [("set(n: 0)", 150, 160)])]
+    assert lanes(client)[0][2] == [("set(n: 0)", 1, 200), ("if fear > 0", 201, 400)]
+    assert lanes(client, 150, 160) == [("Root", 0, [("set(n: 0)", 150, 160)])]
 
 
 def test_the_children_of_a_parallel_node_get_a_lane_each(play):
@@ -101,7 +101,7 @@ def test_a_repeat_begins_a_new_pass_each_time_around(play):
 
 def test_a_tree_has_a_timeline_a_history_and_an_answer_for_a_clicked_node(play, open_page):
     page = open_page(f"{play(SENTRY, [0] * 12 + [1] * 4).url}#agent=1&tick=10")
-    expect(page.locator(".track-heads li").first).to_have_text("reactive_selectorpatrol")
+    expect(page.locator(".track-heads li").first).to_have_text("Rootpatrol")
 
     def sign(id):
         return page.locator(f'[data-part="{id}"] .graph-status').evaluate("e => getComputedStyle(e).color")

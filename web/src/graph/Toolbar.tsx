@@ -74,6 +74,18 @@ export function Toolbar(props: ToolbarProps) {
           Open active
         </button>
       </div>
+      {isCompact === undefined && (
+        <div className="graph-legend">
+          <span>
+            <Icon name="check" className="graph-sign-true" />
+            this pass
+          </span>
+          <span>
+            <Icon name="check" className="graph-sign-stale" />
+            an earlier pass
+          </span>
+        </div>
+      )}
       {hasGuards && (
         <div className="graph-legend">
           {LEGEND.map(([state, words]) => (

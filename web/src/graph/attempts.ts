@@ -56,8 +56,6 @@ const SQUEEZES: LayoutOptions[] = [
   {},
   { "elk.layered.nodePlacement.strategy": "SIMPLE" },
   { "elk.layered.layering.strategy": "LONGEST_PATH" },
-  { "elk.layered.layering.strategy": "LONGEST_PATH_SOURCE" },
-  { "elk.layered.layering.strategy": "LONGEST_PATH", "elk.layered.nodePlacement.strategy": "SIMPLE" },
 ];
 
 const PACKED: LayoutOptions = {
@@ -77,8 +75,8 @@ export interface Task {
   isThorough: boolean;
 }
 
-/** Whether wide or tall inner boxes make a smaller whole shows only when both are tried. */
-export const innerAspects = (isThorough: boolean) => (isThorough ? [ASPECT, 0.5, 5] : [ASPECT]);
+/** Whether wide inner boxes make a smaller whole shows only when both are tried. */
+export const innerAspects = (isThorough: boolean) => (isThorough ? [ASPECT, 5] : [ASPECT]);
 
 /** The larger the task, the fewer and quicker the ways that are tried. */
 export function attempts({ boxes, links, isCrossed, isOneOfMany, isThorough }: Task): LayoutOptions[] {
@@ -99,7 +97,9 @@ export function attempts({ boxes, links, isCrossed, isOneOfMany, isThorough }: T
   const orders = boxes <= 2 || isQuick ? [asWritten] : [asWritten, "GREEDY"];
   const plain = ["DOWN", "RIGHT"].flatMap((direction) => orders.map((cycles) => flow(direction, cycles)));
   if (isThorough && !isQuick)
-    return plain.flatMap((each) => SQUEEZES.map((more) => ({ ...each, ...TIGHT, ...more })));
+    return plain.flatMap((each) =>
+      (boxes <= 2 ? [{}] : SQUEEZES).map((more) => ({ ...each, ...TIGHT, ...more })),
+    );
   if (isCrossed || isQuick || boxes < FEWEST_TO_WRAP) return plain;
   return [...plain, { ...flow("RIGHT", asWritten), "elk.layered.wrapping.strategy": "MULTI_EDGE" }];
 }

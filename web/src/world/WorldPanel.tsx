@@ -6,7 +6,7 @@ import { getWorld, type PositionQuery } from "../api";
 import { IconButton } from "../ui/Icon";
 import { Notice, Panel } from "../ui/Panel";
 import { useQuery } from "../useQuery";
-import { around, type Bounds, type Camera, flatten, grown, PLANES, type Plane } from "./camera";
+import { type Bounds, type Camera, flatten, grown, PLANES, type Plane } from "./camera";
 import { QueryKey } from "./QueryKey";
 import { WorldCanvas } from "./WorldCanvas";
 
@@ -35,13 +35,13 @@ export function WorldPanel({ tick, version, current, query, onPick }: Props) {
   );
   if (world && world.agents.length !== crowd) setCrowd(world.agents.length);
 
+  const tried = query?.candidates.flatMap(({ point }) => (point ? [point] : [])) ?? [];
   // Until the user moves it, the camera holds all that it has seen, so that it does not jitter during play.
   const [seen, setSeen] = useState<Bounds | null>(null);
-  const bounds = world ? grown(seen, world, plane) : seen;
+  const bounds = world ? grown(seen, world, tried, plane) : seen;
   if (bounds !== seen) setSeen(bounds);
 
   const [isOnQuery, setOnQuery] = useState(false);
-  const tried = query?.candidates.flatMap(({ point }) => (point ? [point] : [])) ?? [];
 
   function zoomToQuery() {
     setOnQuery(!isOnQuery);
@@ -95,7 +95,7 @@ export function WorldPanel({ tick, version, current, query, onPick }: Props) {
             query={query}
             world={world}
             plane={plane}
-            bounds={(isOnQuery && around(tried, plane)) || bounds}
+            bounds={(isOnQuery && grown(null, { agents: [], shapes: [] }, tried, plane)) || bounds}
             camera={camera}
             center={followed && flatten(followed.position, plane)}
             current={current}

@@ -28,7 +28,7 @@ export type Bounds = [number, number, number, number];
 /** The `agent` of the shapes that belong to the level. */
 export const SCENERY = 0;
 
-const MARGIN = 18;
+const MARGIN = 22;
 
 export function flatten(point: Point, plane: Plane): Flat {
   const [axis, sign] = PLANES[plane];
@@ -50,15 +50,8 @@ export function zoomed(camera: Camera, factor: number, [x, y]: Flat): Camera {
   return { zoom, center: [x + (camera.center[0] - x) * kept, y + (camera.center[1] - y) * kept] };
 }
 
-/** Bounds that hold some points. */
-export function around(points: Point[], plane: Plane): Bounds | null {
-  const places = points.map((point) => flatten(point, plane)).filter(([x, y]) => Number.isFinite(x + y));
-  const [xs, ys] = [places.map(([x]) => x), places.map(([, y]) => y)];
-  return places.length ? [Math.min(...xs), Math.min(...ys), Math.max(...xs), Math.max(...ys)] : null;
-}
-
-/** Bounds that hold both the old ones and all of a world. They are the same object if it fits already. */
-export function grown(old: Bounds | null, world: World, plane: Plane): Bounds | null {
+/** Bounds that hold the old ones, a world and more points. They are the same object if all fits already. */
+export function grown(old: Bounds | null, world: World, more: Point[], plane: Plane): Bounds | null {
   let bounds = old;
   function hold(point: Point, radius: number) {
     const [x, y] = flatten(point, plane);
@@ -74,6 +67,7 @@ export function grown(old: Bounds | null, world: World, plane: Plane): Bounds | 
     ];
   }
   for (const { position } of world.agents) hold(position, 0);
+  for (const point of more) hold(point, 0);
   // Where there is a level, it is the frame: a cone of sight that pokes through a wall should not shrink it.
   const scenery = world.shapes.filter(({ agent }) => agent === SCENERY);
   for (const { points, radius } of scenery.length ? scenery : world.shapes)

@@ -55,8 +55,8 @@ export function paintLabels(pen: Pen, size: Size, labels: Label[], obstacles: Bo
       const top = clamp(y + down * (away + HEIGHT / 2) - HEIGHT / 2, 0, size.height - HEIGHT);
       return [left, top, left + width, top + HEIGHT];
     }).filter((place) => !painted.some((other) => overlap(place, other.bounds)));
-    const clear = free.find((place) => !obstacles.some((obstacle) => overlap(place, obstacle)));
-    const bounds = clear ?? (label.isNeeded ? free[0] : undefined);
+    const covered = free.map((place) => obstacles.filter((obstacle) => overlap(place, obstacle)).length);
+    const bounds = free[covered.indexOf(label.isNeeded ? Math.min(...covered) : 0)];
     if (!bounds) continue;
     painted.push({ ...label, bounds });
     // A canvas ignores a color that it cannot read, which leaves the default in place.

@@ -152,7 +152,7 @@ function labelsOf(scene: Scene): Label[] {
   ];
 }
 
-/** What labels keep clear of: the scale or the key, the agents unless they are a crowd, and the candidates. */
+/** What labels keep clear of: the scale or the key, the agents unless they are a crowd, labeled shapes, and the candidates. */
 function obstaclesOf(scene: Scene): Bounds[] {
   const { world, size, spots, current } = scene;
   const around = ([x, y]: Flat, reach: number): Bounds => [x - reach, y - reach, x + reach, y + reach];
@@ -161,6 +161,9 @@ function obstaclesOf(scene: Scene): Bounds[] {
   return [
     [0, size.height - 18, spots.length ? size.width : 110, size.height],
     ...agents.map(({ id, position }) => around(placeOf(scene, position), id === current ? 7 : 4)),
+    ...world.shapes.flatMap(({ shape, text, points: [point] }) =>
+      text && point && shape !== "text" ? [around(placeOf(scene, point), 3)] : [],
+    ),
     ...avoided.map(({ at, isWinner }) => around(at, isWinner ? 6 : 2)),
   ];
 }

@@ -4,14 +4,16 @@ import functools
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from ...decisions.branches import gate
+from ...expressions import text_of
 from ...formats.diagrams.wording import heading
 from ...model import Condition, If, Machine, Node, Parallel, Race, Sequence, Utility
 from ...model.blueprint import Blueprint
+from ...model.calls import Call
 from ...model.outline import children_of, descendants, kind_of
 from ...model.tree import Composite
 from ...recording.frames import Frame
 from ...recording.outline import Outline
-from ...recording.questions.wording import name_of
 from ...recording.recording import Recording
 from .api import Branch, BranchLane
 from .blocks import Blocks
@@ -136,7 +138,10 @@ class _Trees:
             yield _Run(node.id, "Root", 0, node.id, self._name(node.id), 0, frame.running.get(node.id))
         for child in ran if side_by_side else sorted(ran, key=lambda child: order[child.id])[-1:]:
             if forks:
-                lane, title = (child if side_by_side else node).id, _own_name(node) or kind_of(node)
+                lane, title = (
+                    (child if side_by_side else node).id,
+                    _own_name(node) or (kind_of(node) if depth else "Root"),
+                )
                 name, began = self._name(child.id), frame.running.get(child.id)
                 yield _Run(lane, title, depth, child.id, name, children.index(child), began)
             yield from self._below(child, depth + forks, order, frame)
@@ -156,6 +161,14 @@ def _own_name(node: Any) -> str | None:
 
 
 def _name(node: Node) -> str:
-    """A branch goes by its name, or else by the words that "why" has for it."""
-    is_leaf = next(children_of(node), None) is None
-    return _own_name(node) or (heading(node) if is_leaf else name_of(node).removeprefix("the "))
+    """A branch goes by its name, or else by its condition, or else by its first actions."""
+    if name := _own_name(node):
+        return name
+    if next(children_of(node), None) is None:
+        return heading(node)
+    if (term := gate(node)) is not None:
+        return f"if {text_of(term)}"
+    actions = list(dict.fromkeys(each.word for each in descendants(node) if isinstance(each, Call)))
+    if not actions or isinstance(node, Machine | Utility):
+        return kind_of(node)
+    return ", ".join(actions[:3]) + (", …" if actions[3:] else "")
