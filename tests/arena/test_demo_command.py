@@ -75,7 +75,7 @@ def test_with_no_display_it_says_so_and_the_bot_plays():
     assert result.stdout.startswith("The bot played 3 s of seed 1")
 
 
-@pytest.mark.parametrize("package", ["pygame", "tcod"])
+@pytest.mark.parametrize("package", ["pygame", "numpy"])
 def test_a_missing_package_is_one_line_that_names_the_extra(package):
     result = run(without=(package,))
     (line,) = result.stderr.splitlines()

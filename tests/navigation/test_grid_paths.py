@@ -11,7 +11,6 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from tcod.path import Pathfinder
 
 from cunning.navigation import Grid
 
@@ -206,21 +205,8 @@ def test_the_extra_is_loaded_on_first_use_and_named_when_missing():
     script = (
         "import sys, cunning.navigation\n"
         "assert not {'numpy', 'tcod', 'zstandard'} & set(sys.modules)\n"
-        "sys.modules['tcod'] = None\n"
+        "sys.modules['numpy'] = None\n"
         "from cunning.navigation import Grid"
     )
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
     assert "Grid needs the navigation extra" in result.stderr.splitlines()[-1]
-
-
-def test_tcod_is_asked_for_a_cell_that_it_takes_for_unresolved(monkeypatch):
-    """Some releases of tcod do not search for a cell whose distance is below the largest integer."""
-    resolve, distances = Pathfinder.resolve, []
-
-    def watched(finder, goal):
-        distances.append(finder.distance[goal])
-        resolve(finder, goal)
-
-    monkeypatch.setattr(Pathfinder, "resolve", watched)
-    assert len(grid_of(".#.", "...").path((0, 0), (2, 0))) == 5
-    assert distances == [2**31 - 1]

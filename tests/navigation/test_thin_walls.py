@@ -190,11 +190,12 @@ def test_paths_are_shortest_and_regions_are_right_while_cells_open_and_close(tmp
             grid.set_walkable(rng.choice(free if turn < 8 else cells), rng.random() > 0.45)
         start = rng.choice([cell for cell in cells if grid.is_walkable(cell)])
         known, frontier = {}, [(0, start)]
+        grid._graph.refresh()
         while frontier:
             cost, (x, y) = heapq.heappop(frontier)
             if known.setdefault((x, y), cost) == cost:
                 for cell in set(product((x - 1, x, x + 1), (y - 1, y, y + 1))) - known.keys():
-                    if grid._terrain.can_step((x, y), cell, 1):
+                    if cell in cells and grid._graph.has_step(y * 10 + x, cell[1] * 10 + cell[0]):
                         heapq.heappush(frontier, (cost + math.dist((x, y), cell), cell))
         assert {cell for cell in cells if grid.reachable(start, cell)} == known.keys()
         for goal in rng.choices(list(known), k=5):
@@ -209,7 +210,7 @@ def test_a_jostled_crowd_crosses_no_wall_and_all_who_can_arrive_do(tmp_path, see
     grid, edges = scribbled(tmp_path, rng)
     navigator = GridNavigator(grid, speed=lambda agent: agent.speed, smooth=seed % 3 > 0)
     spots = [(rng.uniform(0, 100), rng.uniform(0, 100)) for _ in range(40)]
-    spots = [spot for spot in spots if navigator._planner.entry_cell((spot[0] / 10, spot[1] / 10))]
+    spots = [spot for spot in spots if navigator._planner.points.entry((spot[0] / 10, spot[1] / 10))]
     for a, b in pairwise(spots):
         assert grid.line_of_sight(a, b) == grid.line_of_sight(b, a)
         assert not (grid.line_of_sight(a, b) and crosses(a, b, edges))

@@ -17,7 +17,7 @@ else:
     _HOMES = {"Grid": "grid", "GridNavigator": "grid_navigator"}
 
     def __getattr__(name: str) -> object:
-        """Load NumPy and tcod only for the names that need them."""
+        """Load NumPy only for the names that need them."""
         if name not in _HOMES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         try:

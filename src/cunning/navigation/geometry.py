@@ -9,6 +9,8 @@ Cell = tuple[int, int]
 Spot = tuple[float, float]  # a point, in tiles
 Edge = tuple[float, float, float, float]
 
+TOLERANCE = 1e-4  # allows for games that keep positions in 32 bits
+
 # Designers snap to edges and centers. Moving every outline a hair to the left and up puts each such point
 # on one definite side, so a gap one tile wide always holds exactly one row of centers.
 _SHIFT_X, _SHIFT_Y = 1e-6, 1.3e-8
@@ -64,7 +66,10 @@ def spans(
     if ay > by:  # one direction only, so that A sees B exactly when B sees A
         ax, ay, bx, by = bx, by, ax, ay
     slope = (bx - ax) / (by - ay) if by > ay else 0.0
-    for row in range(max(floor(ay - margin), 0), min(floor(by + margin) + 1, height)):
+    row, last = floor(ay - margin), floor(by + margin)
+    if row < 0 or last >= height:
+        row, last = max(row, 0), min(last, height - 1)
+    while row <= last:
         top, bottom = row - margin, row + 1 + margin
         left = ax + (top - ay) * slope if top > ay else ax
         right = ax + (bottom - ay) * slope if bottom < by else bx
@@ -75,6 +80,17 @@ def spans(
             first, end = max(first, 0), min(end, width)
         if first < end:
             yield row * width + first, row * width + end
+        row += 1
+
+
+def nearest_on(edge: Edge, x: float, y: float) -> Spot:
+    """The point of an edge that is nearest to a spot."""
+    ax, ay, bx, by = edge
+    dx, dy = bx - ax, by - ay
+    along, whole = (x - ax) * dx + (y - ay) * dy, dx * dx + dy * dy
+    if along <= 0:
+        return ax, ay
+    return (bx, by) if along >= whole else (ax + dx * along / whole, ay + dy * along / whole)
 
 
 def touches(edge: Edge, ax: float, ay: float, bx: float, by: float, margin: float) -> bool:

@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cunning.navigation.geometry import Cell, Spot
-from cunning.navigation.regions import Regions
-from cunning.navigation.search import shortest_path
+from cunning.navigation.graph import Graph
+from cunning.navigation.landmarks import Landmarks
+from cunning.navigation.search import Search, straight_path
 from cunning.navigation.terrain import Terrain
 from cunning.navigation.tiled import Level
 from cunning.navigation.tiled_files import errors_in, read_map
@@ -51,7 +52,8 @@ class Grid:
             np.where(is_open, ground, inf),
             ~is_open if opaque is None else _table("opaque", opaque, shape).astype(bool),
         )
-        self._regions = Regions(self._terrain)
+        self._graph = Graph(self._terrain)
+        self._landmarks = Landmarks(self._graph)
 
     @classmethod
     def from_tiled(
@@ -94,7 +96,8 @@ class Grid:
         grid._origin = level.origin
         if level.walls is not None:
             grid._terrain.walls = level.walls
-            grid._regions = Regions(grid._terrain)
+            grid._graph = Graph(grid._terrain)
+            grid._landmarks = Landmarks(grid._graph)
         return grid
 
     @property
@@ -121,13 +124,17 @@ class Grid:
         """The cells of a shortest path from start to goal inclusive, or `None` if there is none."""
         if not self.reachable(start, goal):
             return None
-        path = shortest_path(self._terrain, self._local(start), self._local(goal))
-        left, top = self._origin
-        return [(x + left, y + top) for x, y in path] if left or top else path
+        graph, width, (left, top) = self._graph, self.width, self._origin
+        first, last = (y * width + x for x, y in map(self._local, (start, goal)))
+        path = straight_path(graph, first, last) or Search(graph, self._landmarks, last).finish(first)
+        return [(node % width + left, node // width + top) for node in path]
 
     def reachable(self, start: Cell, goal: Cell) -> bool:
         """Whether a path joins two cells."""
-        return self._regions.at(self._local(start)) == self._regions.at(self._local(goal)) != 0
+        graph = self._graph
+        graph.refresh()
+        first, last = (graph.regions.at(graph.node_at(*self._local(cell))) for cell in (start, goal))
+        return first == last != 0
 
     def line_of_sight(self, a: Sequence[float], b: Sequence[float]) -> bool:
         """Whether nothing opaque lies between two points. A cell or shape that holds one does not count."""
@@ -150,14 +157,9 @@ class Grid:
         x, y = self._on_map(cell)
         opaque = not walkable if opaque is None else bool(opaque)
         self._terrain.opaque[y * self.width + x] = opaque
-        if self._terrain.walls:
-            self._terrain.walls.set_cell((x, y), walkable, opaque)
-        if walkable and not self.is_walkable(cell):
-            self._terrain.set_cost(x, y, self._ground.item(y, x))
-            self._regions.opened((x, y))
-        elif not walkable and self.is_walkable(cell):
-            self._terrain.set_cost(x, y, inf)
-            self._regions.closed((x, y))
+        if self._terrain.walls and self._terrain.walls.set_cell((x, y), walkable, opaque):
+            self._terrain.note_edit(x, y, is_cheaper=bool(walkable))
+        self._terrain.set_cost(x, y, self._ground.item(y, x) if walkable else inf)
 
     def set_cost(self, cell: Cell, cost: float) -> None:
         """Change what it costs to cross a cell. A wall stays a wall."""
@@ -180,6 +182,13 @@ class Grid:
     def _spot(self, x: float, y: float) -> Spot:
         """A point in tiles from the origin, as the terrain counts."""
         return x / self._tile_size - self._origin[0], y / self._tile_size - self._origin[1]
+
+    def _spot_of(self, point: Sequence[float], thing: Any) -> Spot:
+        """The same for the position of a thing, which must be finite."""
+        x, y = point
+        if not (-inf < x < inf and -inf < y < inf):
+            raise ValueError(f"the position of {thing!r} is {(x, y)}, which is not a point on any map")
+        return float(x) / self._tile_size - self._origin[0], float(y) / self._tile_size - self._origin[1]
 
     def _point(self, spot: Spot) -> tuple[float, float]:
         return (spot[0] + self._origin[0]) * self._tile_size, (spot[1] + self._origin[1]) * self._tile_size

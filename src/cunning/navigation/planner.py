@@ -1,151 +1,209 @@
-"""Decides how to find each route: by a search of its own, or from a flow field that many share."""
+"""Shares searches among a navigator's agents, and spreads them over frames."""
 
-from collections import Counter
-from collections.abc import Iterable
-from math import dist, floor, hypot
+from collections import deque
+from itertools import product
+from math import ceil, inf
 
-from cunning.navigation.geometry import Cell, Spot
-from cunning.navigation.regions import Regions
-from cunning.navigation.search import FlowField, length_of, shortest_path, straight_path
-from cunning.navigation.terrain import ANY_GROUND, Terrain
+from cunning.navigation.geometry import TOLERANCE, Spot
+from cunning.navigation.graph import Graph, span_of
+from cunning.navigation.ground import BodyGround, Ground, Obstacles
+from cunning.navigation.landmarks import Landmarks
+from cunning.navigation.search import Search, length_of, straight_path
+from cunning.navigation.terrain import MOST_EDITS, Edit
 
-TOLERANCE = 1e-4  # in tiles; allows for games that keep positions in 32 bits
-_CROWD = 4  # from this many agents on, a flow field is cheaper than their searches
-_START_RANGE = 2.0
-
-
-class _Path:
-    """The result of one search, which is walked as a flow field is."""
-
-    def __init__(self, cells: list[Cell]) -> None:
-        self.goal = cells[-1]
-        self._cells = cells
-        self._places = {cell: place for place, cell in enumerate(cells)}
-
-    def walk(self, start: Cell, steps: int) -> list[Cell]:
-        place = self._places[start]
-        return self._cells[place : place + steps + 1]
+_USUAL_MOVES = 150  # with more moves under way, the budget grows in proportion
+_LEAST_BUDGET = 100
+_TURN = 200  # nodes that one search expands before the next has its turn
+_KEPT_FOR = 0.5  # seconds for which a search waits for another agent with its goal
+_REPAIR_RATE = 4  # a landmark's node is this much cheaper than a search's
 
 
-Route = _Path | FlowField
+class Changes:
+    """Some edits of the map, sorted for asking whose way they may change."""
 
+    def __init__(self, edits: list[Edit] | None, width: int) -> None:
+        self.is_everything = edits is None
+        self.dearer = {cell for cell, is_cheaper in edits or () if not is_cheaper}
+        self.cheaper = sorted({cell for cell, is_cheaper in edits or () if is_cheaper})
+        self._width = width
+        self._near: dict[int, set[int]] = {}
+        self.cheaper_box = (0, 0, 0, 0)
+        if self.cheaper:
+            xs = [cell % width for cell in self.cheaper]
+            self.cheaper_box = min(xs), self.cheaper[0] // width, max(xs), self.cheaper[-1] // width
 
-def cell_of(spot: Spot) -> Cell:
-    """The cell that holds a spot."""
-    return floor(spot[0]), floor(spot[1])
-
-
-def center_of(cell: Cell) -> Spot:
-    """The middle of a cell."""
-    return cell[0] + 0.5, cell[1] + 0.5
+    def near_dearer(self, reach: int) -> set[int]:
+        """The cells within reach of one that was closed or made dearer, and a few more at the map's sides."""
+        if reach not in self._near:
+            around = [y * self._width + x for x, y in product(range(-reach, reach + 1), repeat=2)]
+            self._near[reach] = {cell + change for cell in self.dearer for change in around}
+        return self._near[reach]
 
 
 class Planner:
-    """Routes for all the agents of one navigator."""
+    """The searches of one navigator."""
 
-    def __init__(self, terrain: Terrain, regions: Regions) -> None:
-        self.terrain = terrain
-        self.regions = regions
-        self._version = terrain.version
-        self._fields: dict[Cell, dict[Cell, FlowField]] = {}  # by the target's cell, then by the goal
-        self._approaches: dict[tuple[Spot, float, int], tuple[Spot, Cell] | None] = {}
-        self._last_ends: tuple[Cell, ...] = ()
-        self._length_field: FlowField | None = None
+    def __init__(self, graph: Graph, landmarks: Landmarks, rate: float) -> None:
+        self.terrain, self.landmarks = graph.terrain, landmarks
+        self.points = Ground(graph)
+        self._rate = rate
+        self._graphs: dict[float, tuple[Graph, dict[int, Obstacles]]] = {0.0: (graph, {})}
+        self._approaches: dict[tuple[Spot, float, float, int], tuple[Spot, int] | None] = {}
+        self.budget = 0.0
+        """The nodes that may still be expanded in this frame."""
+        landmarks.finish()
+        self.clear()
 
-    def begin_frame(self, targets: Iterable[Spot]) -> None:
-        """Keep flow fields for just those cells that a crowd is heading for."""
-        chasers: Counter[Cell] = Counter()
-        for target, count in Counter(targets).items():
-            chasers[cell_of(target)] += count
-        self._fields = {cell: self._fields.get(cell, {}) for cell in chasers if chasers[cell] >= _CROWD}
+    def clear(self) -> None:
+        """Forget every search."""
+        self.version, self._refreshed = self.terrain.version, -1
+        self.refresh()
+        self.backlog: list[Edit] | None = []
+        """Edits from before `version` that the walkers of a restored game have yet to hear of."""
+        self.shared: dict[tuple[int, float], Search] = {}
+        """By goal and size, the searches that no edit has outdated."""
+        self.queue: deque[Search] = deque()
+        self.measure: Search | None = None
+        """The search behind the latest `length`."""
+        self.last_ends: tuple[int, ...] = ()
+
+    def graph(self, radius: float) -> tuple[Graph, dict[int, Obstacles]]:
+        """The graph for bodies of a radius. Those of about one size share it."""
+        if self.terrain.walls is not None:
+            radius = ceil(radius * 20 - TOLERANCE) / 20
+        else:
+            radius = 0.0 if span_of(radius) == 1 else span_of(radius) / 2
+        if radius not in self._graphs:
+            self._graphs[radius] = Graph(self.terrain, radius), {}
+        return self._graphs[radius]
+
+    def ground(self, radius: float) -> Ground:
+        """The map as a body of a radius meets it."""
+        if not radius:
+            return self.points
+        graph, obstacles = self.graph(radius)
+        return BodyGround(graph, radius, obstacles)
+
+    def refresh(self) -> None:
+        """Bring the graphs up to date, to answer a question."""
+        if self._refreshed != self.terrain.version:
+            self._refreshed, self.measure = self.terrain.version, None
+            self._approaches.clear()
+            for graph, obstacles in self._graphs.values():
+                graph.refresh()
+                obstacles.clear()
+
+    def unseen_edits(self) -> list[Edit] | None:
+        """The edits that `take_changes` has yet to give."""
+        return _joined(self.backlog, self.terrain.edits_since(self.version))
+
+    def take_changes(self) -> Changes:
+        """Catch up with the map, and return what the walkers must hear of."""
+        edits = self.unseen_edits()
+        self.version, self.backlog = self.terrain.version, []
+        self.refresh()
+        self.landmarks.refresh()
+        changes = Changes(edits, self.terrain.width)
+        for search in dict.fromkeys((*self.shared.values(), *self.queue)):
+            search.reconsider()
+            near = changes.near_dearer(search.graph.reach)
+            if edits is None or changes.cheaper or not search.costs.keys().isdisjoint(near):
+                # It goes on for those who wait for it, or a map that changes often would starve them.
+                search.edits = _joined(search.edits, edits)
+                if self.shared.get(key := (search.goal, search.graph.radius)) is search:
+                    del self.shared[key]
+        return changes
+
+    def begin_frame(self, dt: float, moves: int) -> None:
+        """Set the frame's budget, and spend up to half of it on those who are waiting."""
+        self.budget = (
+            max(self._rate * dt * max(1, moves / _USUAL_MOVES), _LEAST_BUDGET) if dt else _LEAST_BUDGET
+        )
         self._approaches.clear()
+        if self.landmarks.owed:
+            self.landmarks.pay(int(min(self.budget, 1e12) * _REPAIR_RATE / 2))
+            if not self.landmarks.owed:
+                for search in self.queue:
+                    search.reconsider()
+        for key, search in list(self.shared.items()):
+            search.idle += dt
+            if search.idle > _KEPT_FOR and not search.wanted:
+                del self.shared[key]
+        self.work(self.budget / 2 if self.budget < inf else 0)
 
-    def entry_cell(self, spot: Spot) -> Cell | None:
-        """The cell from whose center a spot is reached, or `None` if it is in a wall.
+    def work(self, down_to: float = 0.0) -> None:
+        """Let the waiting searches take turns, until the budget is down to an amount."""
+        while self.queue and self.budget > down_to:
+            search = self.queue.popleft()
+            self._take_turn(search, min(_TURN, self.budget - down_to))
+            if search.wanted:
+                self.queue.append(search)
 
-        That is its own cell, unless a thin wall runs between the spot and the center.
-        """
-        if not self.regions.at(cell := cell_of(spot)):
-            return None
-        walls = self.terrain.walls
-        if walls is None or walls.is_clear(*spot, *center_of(cell), 0.0):
-            return cell
-        near = self._cells_near(spot, _START_RANGE)
-        return next((c for c in near if self.terrain.is_clear(*spot, *center_of(c), 0.0, ANY_GROUND)), None)
+    def search_for(self, graph: Graph, goal: int) -> Search:
+        """The search that all who head for a goal share."""
+        if (search := self.shared.get((goal, graph.radius))) is None:
+            search = self.shared[goal, graph.radius] = Search(graph, self.landmarks, goal)
+        return search
 
-    def region_at(self, spot: Spot) -> int:
-        """The label of the region that a spot is reached from, or 0."""
-        cell = self.entry_cell(spot)
-        return 0 if cell is None else self.regions.at(cell)
+    def ask(self, search: Search, start: int) -> None:
+        """Have a search find the way from a start: now if it is short and there is time, or else in turn."""
+        search.idle = 0.0
+        if search.knows(start):
+            return
+        is_queued = bool(search.wanted)
+        search.wanted.append(start)
+        if not is_queued:
+            if self.budget > 0:
+                self._take_turn(search, _TURN if self.budget < inf else inf)
+            if search.wanted:
+                self.queue.append(search)
 
-    def start_cell(self, spot: Spot) -> Cell | None:
-        """The cell that an agent walks from. From inside a wall it takes the nearest way out."""
-        if (cell := self.entry_cell(spot)) is not None:
-            return cell
-        near = filter(self.regions.at, self._cells_near(spot, _START_RANGE))
-        if (walls := self.terrain.walls) is None:
-            return next(near, None)
-        depths = {
-            cell: share * dist(spot, center_of(cell))
-            for cell in near
-            if (share := walls.exit_share(*spot, *center_of(cell), for_sight=False)) is not None
-        }
-        if self.regions.at(cell_of(spot)):
-            # In a thin wall the nearest center may be on the far side. Outside one, there is no way.
-            return min(filter(depths.get, depths), key=depths.__getitem__, default=None)
-        return next(iter(depths), None)
+    def withdraw(self, search: Search, start: int) -> None:
+        """Take back what `ask` asked."""
+        if start in search.wanted:
+            search.wanted.remove(start)
+            if not search.wanted:
+                self.queue.remove(search)
 
-    def destination(self, start: Cell, target: Spot, radius: float) -> tuple[Spot, Cell] | None:
-        """Where to walk, and by which cell: the target or, if it is out of reach, a center close enough."""
-        region = self.regions.at(start)
-        if (goal := self.entry_cell(target)) is not None and self.regions.at(goal) == region:
-            return target, goal
-        self._drop_outdated()
-        if (key := (target, radius, region)) not in self._approaches:
-            near = (cell for cell in self._cells_near(target, radius) if self.regions.at(cell) == region)
-            self._approaches[key] = next(
-                ((center_of(c), c) for c in near if self.terrain.is_visible(*center_of(c), *target)), None
-            )
+    def destination(self, ground: Ground, start: int, target: Spot, radius: float) -> tuple[Spot, int] | None:
+        """Where to walk, and by which node: the target or, if it is out of reach, a node close enough."""
+        regions = ground.graph.regions
+        region = regions.at(start)
+        if (place := ground.place_for(target)) is not None and regions.at(place[1]) == region:
+            return place
+        if (key := (target, radius, ground.radius, region)) not in self._approaches:
+            self._approaches[key] = ground.approach(target, radius, region)
         return self._approaches[key]
 
-    def route(self, start: Cell, goal: Cell, target: Spot) -> Route:
-        """The way between two connected cells, for an agent that is after `target`."""
-        self._drop_outdated()
-        fields = self._fields.get(cell_of(target))
-        if fields is None:
-            return _Path(shortest_path(self.terrain, start, goal))
-        if goal not in fields:
-            fields[goal] = FlowField(self.terrain, goal)
-        return fields[goal]
+    def length(self, graph: Graph, start: int, goal: int) -> float:
+        """The length of the path between two connected nodes, at once.
 
-    def length(self, start: Cell, goal: Cell) -> float:
-        """The length of the path between two connected cells.
-
-        Such questions come in series, from one agent or about one target, so a repeated end gets a field.
+        Such questions come in series, from one agent or about one target, so they share a search.
         """
-        if (path := straight_path(self.terrain, start, goal)) is not None:
-            return length_of(path)
-        self._drop_outdated()
-        if self._length_field is None or self._length_field.goal not in (start, goal):
-            repeated = [cell for cell in (goal, start) if cell in self._last_ends]
-            self._last_ends = start, goal
-            if not repeated:
-                return length_of(shortest_path(self.terrain, start, goal))
-            self._length_field = FlowField(self.terrain, repeated[0])
-        other = goal if self._length_field.goal == start else start
-        return length_of(self._length_field.walk(other, len(self.terrain.costs)))
+        path = straight_path(graph, start, goal)
+        if path is None:
+            search = self.measure
+            if search is None or search.graph is not graph or search.goal not in (start, goal):
+                search = self.measure = Search(
+                    graph, self.landmarks, start if start in self.last_ends else goal
+                )
+            self.last_ends = start, goal
+            path = search.finish(goal if search.goal == start else start)
+        return length_of(path, graph.width)
 
-    def _drop_outdated(self) -> None:
-        if self._version != self.terrain.version:
-            self._version = self.terrain.version
-            self._fields = {cell: {} for cell in self._fields}
-            self._approaches.clear()
-            self._length_field = None
+    def _take_turn(self, search: Search, limit: float) -> None:
+        search.idle = 0.0
+        while search.wanted and limit > 0:
+            work = search.run(search.wanted[0], limit)
+            self.budget -= work
+            limit -= work
+            if search.is_exhausted:
+                search.wanted = []
+            elif search.knows(search.wanted[0]):
+                search.wanted = [start for start in search.wanted if not search.knows(start)]
 
-    def _cells_near(self, spot: Spot, radius: float) -> list[Cell]:
-        """The map's cells with their centers within a radius, nearest first."""
-        x, y = spot
-        columns = range(floor(max(x - radius, 0)), floor(min(x + radius + 1, self.terrain.width)))
-        rows = range(floor(max(y - radius, 0)), floor(min(y + radius + 1, self.terrain.height)))
-        cells = ((hypot(c + 0.5 - x, r + 0.5 - y), (c, r)) for r in rows for c in columns)
-        return [cell for gap, cell in sorted(cells) if gap <= radius + TOLERANCE / 2]
+
+def _joined(first: list[Edit] | None, second: list[Edit] | None) -> list[Edit] | None:
+    if first is None or second is None or len(first) + len(second) > MOST_EDITS:
+        return None
+    return first + second

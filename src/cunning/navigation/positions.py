@@ -1,12 +1,27 @@
 """Reading and writing the game's positions, whatever type carries them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import lru_cache
 from math import isclose
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
 _Point = tuple[float, float]
+
+
+def is_point(thing: Any) -> bool:
+    """Whether something is two numbers, and not a thing that has a position."""
+    if type(thing) is tuple and len(thing) == 2 and type(thing[0]) is float:
+        return True
+    kind: type = type(thing)
+    return _is_sequence(kind) and len(thing) == 2 and isinstance(thing[0], Real)
+
+
+@lru_cache(maxsize=256)
+def _is_sequence(kind: type) -> bool:
+    return hasattr(kind, "__len__") and hasattr(kind, "__getitem__") and not issubclass(kind, Mapping)
 
 
 def read_position(thing: Any) -> Any:
@@ -55,23 +70,23 @@ class Remainder:
     by its values, since a vector of floats may well carry them.
     """
 
-    __slots__ = ("_is_prompt", "_written", "is_needed", "shown")
+    __slots__ = ("is_needed", "is_prompt", "shown", "written")
 
     def __init__(self) -> None:
         self.is_needed = True  # until the game is seen to keep a fraction
         self.shown: _Point | None = None  # the whole position that the game had after the last write
-        self._written: _Point = (0.0, 0.0)
-        self._is_prompt = False  # whether a write is known to take effect at once
+        self.written: _Point = (0.0, 0.0)
+        self.is_prompt = False  # whether a write is known to take effect at once
 
     def write(
         self, agent: Any, point: _Point, get: Callable[[Any], Any], put: Callable[[Any, _Point], object]
     ) -> None:
         """Move an agent, and see what the game makes of it."""
         before = tuple(get(agent))
-        self._written = point
+        self.written = point
         put(agent, (_snapped(point[0]), _snapped(point[1])))
         x, y = map(float, get(agent))
-        self._is_prompt = self._is_prompt or (x, y) != before
+        self.is_prompt = self.is_prompt or (x, y) != before
         self.shown = (x, y) if x.is_integer() and y.is_integer() else None
         self._look_for_fraction(x, y)
 
@@ -81,14 +96,14 @@ class Remainder:
             self._look_for_fraction(x, y)
             return x, y
         # A difference of a pixel or more is the game's doing: it has refused the step.
-        (shown_x, shown_y), (exact_x, exact_y) = self.shown if self._is_prompt else (x, y), self._written
+        (shown_x, shown_y), (exact_x, exact_y) = self.shown if self.is_prompt else (x, y), self.written
         return (
             exact_x + (x - shown_x) if abs(exact_x - shown_x) < 1 else x,
             exact_y + (y - shown_y) if abs(exact_y - shown_y) < 1 else y,
         )
 
     def _look_for_fraction(self, x: float, y: float) -> None:
-        for kept, written in zip((x, y), self._written, strict=True):
+        for kept, written in zip((x, y), self.written, strict=True):
             if not kept.is_integer() and isclose(kept, written, rel_tol=1e-6):
                 self.is_needed, self.shown = False, None
 

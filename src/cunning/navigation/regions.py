@@ -1,125 +1,112 @@
-"""Which cells are connected, kept up to date as doors open and close."""
+"""Which nodes are connected, kept up to date as doors open and close."""
 
 from collections import deque
-from math import inf
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cunning.navigation.geometry import Cell
-from cunning.navigation.terrain import ANY_GROUND, Terrain
 from cunning.navigation.walls import STEP_BITS
 
-# Past this many cells, labeling the whole map with NumPy beats exploring it cell by cell.
-_EXPLORE_LIMIT = 1000
+# Past these numbers of nodes, labeling the whole map with NumPy beats going node by node.
+_EXPLORE_LIMIT = 500
+_CHANGE_LIMIT = 100
 
 
 class Regions:
-    """A label for each cell, equal where a path joins two cells, and 0 in a wall.
+    """A label for each node of a graph, equal where a path joins two nodes, and 0 where nothing fits."""
 
-    Since no path cuts a corner, four neighbors connect the same cells as eight, except where steps are cut.
-    """
+    def __init__(
+        self, width: int, fits: bytearray, moves: bytearray, steps: Sequence[Sequence[tuple[int, float]]]
+    ) -> None:
+        self._width, self._fits, self._moves, self._steps = width, fits, moves, steps
+        self._labels: NDArray[np.int64] | None = None
+        self._last_label = len(fits)
 
-    def __init__(self, terrain: Terrain) -> None:
-        self._terrain = terrain
-        self._labels: NDArray[np.int64] | None = _label(terrain)
-        self._last_label = terrain.width * terrain.height
-
-    def at(self, cell: Cell) -> int:
-        """The label of a cell, on or off the map."""
-        x, y = cell
-        if self._terrain.cost(x, y) == inf:
-            return 0
+    def table(self) -> NDArray[np.int64]:
+        """Every node's label."""
         if self._labels is None:
-            self._labels = _label(self._terrain)
-        return self._labels.item(y, x)
+            fits = np.frombuffer(self._fits, np.bool_).reshape(-1, self._width)
+            self._labels = _label(fits, np.frombuffer(self._moves, np.uint8).reshape(fits.shape)).ravel()
+        return self._labels
 
-    def opened(self, cell: Cell) -> None:
-        """Join the regions around a cell that has become walkable."""
-        if (labels := self._labels) is None:
-            return
-        labels[cell[1], cell[0]] = self._new_label()
-        for x, y in (cell, *self._around(cell)) if self._terrain.walls else (cell,):
-            for column, row in self._neighbors((x, y)):
-                own, other = labels.item(y, x), labels.item(row, column)
-                if (x, y) == cell and own == self._last_label:  # it is still alone
-                    labels[y, x] = other
-                elif own != other:
-                    labels[labels == max(own, other)] = min(own, other)
+    def at(self, node: int | None) -> int:
+        """The label of a node."""
+        if node is None:
+            return 0
+        return (self.table() if self._labels is None else self._labels).item(node)
 
-    def closed(self, cell: Cell) -> None:
-        """Split off whatever a new wall has cut from its region."""
-        if (labels := self._labels) is None:
+    def forget(self) -> None:
+        """Label the map afresh when next asked."""
+        self._labels = None
+
+    def update(self, changes: dict[int, int]) -> None:
+        """Follow some nodes that have changed, given with the bits of the steps that they had."""
+        if (labels := self._labels) is None or len(changes) > _CHANGE_LIMIT:
+            self.forget()
             return
-        labels[cell[1], cell[0]] = 0
-        by_label: dict[int, list[Cell]] = {}
-        for x, y in self._around(cell):
-            by_label.setdefault(labels.item(y, x), []).append((x, y))
+        first_new = self._last_label + 1
+        for node in changes:
+            if not (self._fits[node] and labels[node]):
+                labels[node] = self._new_label() if self._fits[node] else 0
+        for node, old in changes.items():
+            for change, _ in self._steps[self._moves[node] & ~old]:
+                low, high = sorted((labels.item(node), labels.item(node + change)))
+                if low != high:
+                    among = list(changes) if high >= first_new else np.s_[:]
+                    labels[among] = np.where(labels[among] == high, low, labels[among])
+        by_label: dict[int, list[int]] = {}
+        for node, old in changes.items():
+            if self._fits[node] and old & ~self._moves[node]:
+                by_label.setdefault(labels.item(node), []).append(node)
         for sides in by_label.values():
             self._split(labels, sides)
 
-    def _split(self, labels: NDArray[np.int64], sides: list[Cell]) -> None:
-        """Give new labels to those cells of one region that are no longer connected."""
+    def _split(self, labels: NDArray[np.int64], sides: list[int]) -> None:
+        """Give new labels to those nodes of one region that are no longer connected."""
         large_sides = 0
         while len(sides) + large_sides > 1 and sides:
             found, is_whole = self._explore(sides)
             sides = [side for side in sides if side not in found]
             if is_whole:
-                columns, rows = zip(*found, strict=True)
-                labels[rows, columns] = self._new_label()
+                labels[list(found)] = self._new_label()
             else:
                 large_sides += 1
         if large_sides > 1:
-            self._labels = None
+            self.forget()
 
-    def _explore(self, sides: list[Cell]) -> tuple[set[Cell], bool]:
-        """The cells around the first side, and whether they are its whole region."""
+    def _explore(self, sides: list[int]) -> tuple[set[int], bool]:
+        """The nodes around the first side, and whether they are its whole region."""
         found, frontier = {sides[0]}, deque(sides[:1])
         while frontier and len(found) < _EXPLORE_LIMIT:
-            for neighbor in self._neighbors(frontier.popleft()):
-                if neighbor not in found:
-                    found.add(neighbor)
-                    frontier.append(neighbor)
+            node = frontier.popleft()
+            for change, _ in self._steps[self._moves[node]]:
+                if node + change not in found:
+                    found.add(node + change)
+                    frontier.append(node + change)
             if len(sides) > 1 and found.issuperset(sides):
                 break
         return found, not frontier
-
-    def _around(self, cell: Cell) -> list[Cell]:
-        """The open cells whose steps can change with this one."""
-        x, y = cell
-        around = [(x + 1, y), (x, y + 1), (x - 1, y), (x, y - 1)]
-        if self._terrain.walls:
-            around += [(x + 1, y + 1), (x - 1, y + 1), (x - 1, y - 1), (x + 1, y - 1)]
-        return [neighbor for neighbor in around if self._terrain.cost(*neighbor) < inf]
-
-    def _neighbors(self, cell: Cell) -> list[Cell]:
-        if self._terrain.walls is None:
-            return self._around(cell)
-        return [other for other in self._around(cell) if self._terrain.can_step(cell, other, ANY_GROUND)]
 
     def _new_label(self) -> int:
         self._last_label += 1
         return self._last_label
 
 
-def _label(terrain: Terrain) -> NDArray[np.int64]:
-    """Number the runs of open cells in each row, then merge the runs that a step joins."""
-    walkable, cuts = terrain.table() < inf, terrain.cut_table()
-    rightward, downward = walkable[:, :-1] & walkable[:, 1:], walkable[:-1] & walkable[1:]
-    if cuts is not None:
-        rightward &= cuts[:, :-1] & STEP_BITS[1, 0] == 0
-        downward &= cuts[:-1] & STEP_BITS[0, 1] == 0
-    starts = walkable.copy()
+def _label(fits: NDArray[np.bool_], moves: NDArray[np.uint8]) -> NDArray[np.int64]:
+    """Number the runs of joined nodes in each row, then merge the runs that a step joins."""
+    rightward, downward = moves[:, :-1] & STEP_BITS[1, 0] != 0, moves[:-1] & STEP_BITS[0, 1] != 0
+    starts = fits.copy()
     starts[:, 1:] &= ~rightward
-    runs = starts.cumsum().reshape(walkable.shape) * walkable
+    runs = starts.cumsum().reshape(fits.shape) * fits
+    # A square with all four sides adds nothing by its right side, or by its diagonals.
+    is_whole = downward[:, :-1] & rightward[:-1] & rightward[1:]
     touching = downward.copy()
-    touching[:, 1:] &= ~(downward[:, :-1] & rightward[:-1] & rightward[1:])  # once for each pair of runs
+    touching[:, 1:] &= ~is_whole
     upper, lower = runs[:-1][touching], runs[1:][touching]
-    if cuts is not None:
-        squares = walkable[:-1, :-1] & walkable[:-1, 1:] & walkable[1:, :-1] & walkable[1:, 1:]
-        for dx, above, below in ((1, np.s_[:-1, :-1], np.s_[1:, 1:]), (-1, np.s_[:-1, 1:], np.s_[1:, :-1])):
-            joined = squares & (cuts[above] | cuts[below] != 0) & (cuts[above] & STEP_BITS[dx, 1] == 0)
-            upper, lower = np.append(upper, runs[above][joined]), np.append(lower, runs[below][joined])
+    for dx, above, below in ((1, np.s_[:-1, :-1], np.s_[1:, 1:]), (-1, np.s_[:-1, 1:], np.s_[1:, :-1])):
+        joined = ~is_whole & (moves[above] & STEP_BITS[dx, 1] != 0)
+        upper, lower = np.append(upper, runs[above][joined]), np.append(lower, runs[below][joined])
     roots = np.arange(runs.max() + 1, dtype=np.int64)
     while (apart := roots[upper] != roots[lower]).any():
         upper, lower = upper[apart], lower[apart]

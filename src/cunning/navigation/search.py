@@ -1,173 +1,190 @@
-"""Shortest paths and flow fields, by tcod, over no more of the map than they need.
+"""The one search: A* outward from a goal, which can pause, and can go on to other starts."""
 
-Setting up a search takes time in proportion to its area. A path that costs at most some *bound* cannot
-leave a certain window, so a path found there within the bound is the shortest on the whole map. If
-none is found, the bound grows. Bounds are in steps over the cheapest ground.
-"""
-
+from collections.abc import Set
+from heapq import heapify, heappop, heappush
 from itertools import pairwise
 from math import inf, sqrt
 
-import numpy as np
-from numpy.typing import NDArray
-from tcod.path import CustomGraph, Pathfinder
-
-from cunning.navigation.geometry import Cell
-from cunning.navigation.terrain import Terrain
+from cunning.navigation.graph import Graph
+from cunning.navigation.landmarks import Estimate, Landmarks
+from cunning.navigation.terrain import Edit
 from cunning.navigation.walls import STEP_BITS
 
-# tcod adds a distance, a step and an estimate in 32 bits, so each stays well below that.
-_MAX_DISTANCE = 2**29
-_WHOLE_MAP_BOUND = 4096
+EXPANDED = -1.0
+"""In `Search.costs`, marks a node whose shortest way to the goal is known."""
 
 
-def shortest_path(terrain: Terrain, start: Cell, goal: Cell) -> list[Cell]:
-    """The cells from start to goal, which must be connected."""
-    if (path := straight_path(terrain, start, goal)) is not None:
+_SIDE_BITS = {
+    side: sum(bit for (dx, dy), bit in STEP_BITS.items() if dx * side[0] + dy * side[1] > 0)
+    for side in STEP_BITS
+}
+
+
+class Search:
+    """The shortest ways to one goal, as far as they have been asked for.
+
+    Work is counted in nodes expanded. All who head for a goal share a search, since what it has found for
+    one start holds for the next.
+    """
+
+    __slots__ = (
+        *(
+            "_estimate",
+            "_heap",
+            "_landmarks",
+            "_moves",
+            "aim",
+            "costs",
+            "edits",
+            "goal",
+            "graph",
+            "idle",
+            "is_flood",
+        ),
+        *("is_guided", "toward", "wanted", "work"),
+    )
+
+    def __init__(self, graph: Graph, landmarks: Landmarks, goal: int, avoid: Set[int] = frozenset()) -> None:
+        self.graph, self._landmarks, self.goal = graph, landmarks, goal
+        self._moves = _MovesAround(graph, avoid) if avoid else graph.moves
+        self.costs = {goal: 0.0}
+        """For each node that has been reached, the least cost so far."""
+        self.toward = {goal: goal}
+        """For each of them, the next node on the way to the goal."""
+        self.work = 0
+        self.aim: int | None = None
+        """The start that it is heading for."""
+        self.is_guided = False
+        """Whether it goes there by landmarks."""
+        self.is_flood = False
+        """Whether it spreads evenly instead, as it does once many starts have made that cheaper."""
+        self._heap: list[tuple[float, int]] | None = None
+        self._estimate: Estimate = _no_estimate
+        # The planner's notes
+        self.wanted: list[int] = []
+        self.idle = 0.0
+        self.edits: list[Edit] | None = []
+
+    def knows(self, start: int) -> bool:
+        """Whether the way from a node has been found."""
+        return self.costs.get(start) == EXPANDED
+
+    @property
+    def is_exhausted(self) -> bool:
+        """Whether it has run out of nodes, as it does only if the map has changed or nodes are avoided."""
+        return self.aim == -1
+
+    def path_from(self, start: int) -> list[int]:
+        """The nodes from a known start to the goal."""
+        path, toward, goal = [start], self.toward, self.goal
+        while start != goal:
+            path.append(start := toward[start])
         return path
-    (left, right), (top, bottom) = sorted((start[0], goal[0])), sorted((start[1], goal[1]))
-    bound = _octile(start, goal) * 1.25 + 16
-    while True:
-        # Each cell beyond the two ends is walked twice: out and back.
-        across, down = int(bound - (right - left)) // 2, int(bound - (bottom - top)) // 2
-        search = _Search(terrain, goal, bound, (left - across, top - down), (right + across, bottom + down))
-        search.resolve(start)
-        if search.covers(start):
-            return search.walk(start, len(terrain.costs))
-        bound = search.bound * 2
+
+    def run(self, start: int, limit: float) -> int:
+        """Expand nodes until it knows a start, but no more than `limit`. Return the work done."""
+        if self.knows(start) or self.is_exhausted:
+            return 0
+        extra = self._aim_at(start)
+        heap = self._heap
+        if heap is None:
+            estimate = self._estimate
+            heap = self._heap = [(c + estimate(node), node) for node, c in self.costs.items() if c >= 0]
+            heapify(heap)
+        costs, toward, estimate, cost_of = self.costs, self.toward, self._estimate, self.costs.get
+        ground, moves, steps = self.graph.terrain.costs, self._moves, self.graph.steps
+        expanded = 0
+        while heap:
+            node = heappop(heap)[1]
+            cost = costs[node]
+            if cost < 0:
+                continue
+            costs[node] = EXPANDED
+            here = ground[node]
+            for change, half in steps[moves[node]]:
+                other = node + change
+                known = cost_of(other, inf)
+                if known > cost and (found := cost + half * (here + ground[other])) < known:
+                    costs[other] = found
+                    toward[other] = node
+                    heappush(heap, (found + estimate(other), other))
+            expanded += 1
+            if node == start or expanded >= limit:
+                break
+        else:
+            self.aim = -1
+        self.work += expanded + extra
+        return expanded + extra
+
+    def finish(self, start: int) -> list[int]:
+        """The path from a start that is connected to the goal, at once."""
+        self._landmarks.refresh()
+        self.run(start, max(1000, len(self.graph.moves) // 16))
+        if not self.knows(start):
+            if not self._landmarks.are_ready:  # only a long search is worth waiting for them
+                self._landmarks.finish()
+                self.reconsider()
+            self.run(start, inf)
+        return self.path_from(start)
+
+    def reconsider(self) -> None:
+        """The estimates no longer hold, or better ones are to be had."""
+        if not self.is_exhausted:
+            self.aim = None
+
+    def _aim_at(self, start: int) -> int:
+        """Choose the estimate for a start, and return the work of sorting the open nodes by it."""
+        work = 0
+        if start != self.aim and not self.is_flood:
+            if self.aim is not None and self.knows(self.aim):
+                width = self.graph.width
+                far = abs(start % width - self.goal % width) + abs(start // width - self.goal // width)
+                self.is_flood = self.work > min(len(self.graph.moves), 2 * far * far) / 4
+            self.aim, self.is_guided, self._heap = start, self._landmarks.are_ready, None
+            work = len(self.costs) // 16
+        if self._heap is None:
+            self._estimate = (
+                _no_estimate
+                if self.is_flood
+                else self._landmarks.estimate(self.graph, start, self.goal, is_guided=self.is_guided)
+            )
+        return work
 
 
-def straight_path(terrain: Terrain, start: Cell, goal: Cell) -> list[Cell] | None:
-    """The cells along the straight line, if all are as cheap as any: then no path is shorter."""
-    (x, y), dx, dy = start, goal[0] - start[0], goal[1] - start[1]
-    steps, cheapest = max(abs(dx), abs(dy)), terrain.cheapest
-    if terrain.cost(x, y) > cheapest:
+class _MovesAround:
+    """A graph's `moves`, as they would be if some nodes were walls."""
+
+    def __init__(self, graph: Graph, avoid: Set[int]) -> None:
+        self._graph, self._avoid = graph, avoid
+
+    def __getitem__(self, node: int) -> int:
+        bits, width = self._graph.moves[node], self._graph.width
+        for (dx, dy), bit in STEP_BITS.items():
+            if node + dy * width + dx in self._avoid:
+                bits &= ~(bit if dx and dy else _SIDE_BITS[dx, dy])
+        return bits
+
+
+def _no_estimate(node: int) -> float:
+    return 0.0
+
+
+def straight_path(graph: Graph, start: int, goal: int) -> list[int] | None:
+    """The nodes along the straight line, if all are as cheap as any: then no path is shorter."""
+    width, costs, cheapest = graph.width, graph.terrain.costs, graph.terrain.cheapest
+    dx, dy = goal % width - start % width, goal // width - start // width
+    steps, path = max(abs(dx), abs(dy)), [start]
+    if costs[start] > cheapest:
         return None
-    path = [start]
     for step in range(1, steps + 1):
-        cell = x + (dx * step + steps // 2) // steps, y + (dy * step + steps // 2) // steps
-        if not terrain.can_step(path[-1], cell, cheapest):
+        node = start + (dx * step + steps // 2) // steps + (dy * step + steps // 2) // steps * width
+        if costs[node] > cheapest or not graph.has_step(path[-1], node):
             return None
-        path.append(cell)
+        path.append(node)
     return path
 
 
-def length_of(path: list[Cell]) -> float:
+def length_of(path: list[int], width: int) -> float:
     """A path's length in tiles."""
-    diagonals = sum(a[0] != b[0] and a[1] != b[1] for a, b in pairwise(path))
+    diagonals = sum(a % width != b % width and a // width != b // width for a, b in pairwise(path))
     return len(path) - 1 - diagonals + diagonals * sqrt(2)
-
-
-class FlowField:
-    """The shortest way to one goal from everywhere, worked out as far as it is asked for."""
-
-    def __init__(self, terrain: Terrain, goal: Cell) -> None:
-        self.goal = goal
-        self._terrain = terrain
-        self._search: _Search | None = None
-
-    def walk(self, start: Cell, steps: int) -> list[Cell]:
-        """The start, which must be connected to the goal, and up to `steps` cells after it."""
-        while self._search is None or not self._search.covers(start):
-            bound = max(_octile(start, self.goal) * 1.5 + 16, self._search.bound * 2 if self._search else 0)
-            (x, y), reach = self.goal, int(bound)
-            corners = (x - reach, y - reach), (x + reach, y + reach)
-            self._search = _Search(self._terrain, self.goal, bound, *corners)
-            self._search.resolve(None)
-        return self._search.walk(start, steps)
-
-
-class _Search:
-    """One search outward from a goal, within a bound and between two corners."""
-
-    def __init__(self, terrain: Terrain, goal: Cell, bound: float, first: Cell, last: Cell) -> None:
-        self._left, self._top = max(first[0], 0), max(first[1], 0)
-        window = slice(self._top, last[1] + 1), slice(self._left, last[0] + 1)
-        costs, cuts = terrain.table()[window] / terrain.cheapest, terrain.cut_table()
-        self._height, self._width = costs.shape
-        self.bound = max(bound, _WHOLE_MAP_BOUND) if costs.size == len(terrain.costs) else bound
-        straight, diagonal = _step_weights(self.bound)
-        self._limit = int(self.bound * straight)
-        self._finder = Pathfinder(_graph(costs, None if cuts is None else cuts[window], straight, diagonal))
-        self._finder.distance[...] = self._limit  # tcod only ever lowers a distance, so it stops here
-        self._finder.add_root((goal[1] - self._top, goal[0] - self._left))
-
-    def resolve(self, cell: Cell | None) -> None:
-        """Search until the way from `cell` is known or, given none, from every cell."""
-        index = None if cell is None else (cell[1] - self._top, cell[0] - self._left)
-        if index is not None:
-            # At any lower value, tcod may take the cell for resolved and not search at all.
-            self._finder.distance[index] = np.iinfo(self._finder.distance.dtype).max
-        self._finder.resolve(index)
-
-    def covers(self, cell: Cell) -> bool:
-        x, y = cell[0] - self._left, cell[1] - self._top
-        inside = 0 <= x < self._width and 0 <= y < self._height
-        return bool(inside and self._finder.distance.item(y, x) < self._limit)
-
-    def walk(self, start: Cell, steps: int) -> list[Cell]:
-        left, top, toward_goal = self._left, self._top, self._finder.traversal.item
-        x, y = start[0] - left, start[1] - top
-        path = [start]
-        for _ in range(steps):
-            x, y = toward_goal(y, x, 1), toward_goal(y, x, 0)
-            if (cell := (x + left, y + top)) == path[-1]:
-                break
-            path.append(cell)
-        return path
-
-
-def _graph(
-    costs: NDArray[np.float64], cuts: NDArray[np.uint8] | None, straight: float, diagonal: float
-) -> CustomGraph:
-    """Eight steps from each cell. tcod reads a step's weight at the cell it enters; 0 forbids it."""
-    height, width = costs.shape
-    walled = np.full((height + 2, width + 2), inf)
-    walled[1:-1, 1:-1] = costs
-    falling, rising = walled[:-1, :-1] + walled[1:, 1:], walled[1:, :-1] + walled[:-1, 1:]
-    corners = falling + rising == inf  # a diagonal needs all four cells of its square
-    falling[corners] = rising[corners] = inf
-    graph = CustomGraph((height, width))
-    for (dy, dx), sums, weight in (
-        ((0, 1), walled[1:-1, :-1] + walled[1:-1, 1:], straight),
-        ((1, 0), walled[:-1, 1:-1] + walled[1:, 1:-1], straight),
-        ((1, 1), falling, diagonal),
-        ((1, -1), rising, diagonal),
-    ):
-        weights = _whole_weights(sums, weight / 2)
-        for y, x in ((dy, dx), (-dy, -dx)):
-            top, left = int(y < 0), int(x < 0)
-            entering = weights[top : top + height, left : left + width]
-            if cuts is not None:
-                entering[cuts & STEP_BITS[-x, -y] != 0] = 0
-            graph.add_edge((y, x), 1, cost=entering)
-    graph.set_heuristic(cardinal=int(straight), diagonal=int(diagonal))
-    return graph
-
-
-def _whole_weights(sums: NDArray[np.float64], factor: float) -> NDArray[np.int32]:
-    sums *= factor
-    np.maximum(sums, 1, out=sums)
-    sums[sums > _MAX_DISTANCE] = 0
-    np.rint(sums, out=sums)
-    return sums.astype(np.int32)
-
-
-def _step_weights(bound: float) -> tuple[float, float]:
-    """The weights of a straight and a diagonal step, as fine as 32 bits allow within a bound.
-
-    Their ratio is a best approximation of the square root of 2, so whole numbers rank paths as real
-    ones do. They are even, so that the mean of two whole costs is whole too.
-    """
-    most = _MAX_DISTANCE / bound
-    straight, diagonal = 10, 14
-    if straight > most:
-        return most, most * sqrt(2)
-    while straight + diagonal <= most:
-        straight, diagonal = straight + diagonal, 2 * straight + diagonal
-    return straight, diagonal
-
-
-def _octile(a: Cell, b: Cell) -> float:
-    dx, dy = abs(a[0] - b[0]), abs(a[1] - b[1])
-    return max(dx, dy) + (sqrt(2) - 1) * min(dx, dy)

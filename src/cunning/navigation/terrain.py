@@ -1,17 +1,24 @@
 """A grid's cells in flat arrays, and the straight lines across them."""
 
 from array import array
+from collections import deque
+from itertools import islice
 from math import floor, inf
 from sys import float_info
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cunning.navigation.geometry import Cell, spans
-from cunning.navigation.walls import STEP_BITS, Walls
+from cunning.navigation.geometry import spans
+from cunning.navigation.walls import Walls
 
 ANY_GROUND = float_info.max
 """The limit on cost that only a wall is over."""
+MOST_EDITS = 4096
+"""Whoever falls further behind than this takes the whole map for changed."""
+
+Edit = tuple[int, bool]
+"""A cell's index, and whether the cell was opened or made cheaper."""
 
 
 class Terrain:
@@ -26,18 +33,13 @@ class Terrain:
         self.costs = array("d", costs.tobytes())  # infinite in a wall
         self.opaque = bytearray(opaque.tobytes())
         self.walls: Walls | None = None  # only a map with shapes pays for them
-        self.version = 0  # rises whenever a path may have changed
+        self.version = 0  # the number of edits that may have changed a path
+        self._edits: deque[Edit] = deque(maxlen=MOST_EDITS)
         self._cheapest: float | None = None
 
     def table(self) -> NDArray[np.float64]:
         """The costs as a `[y, x]` view."""
         return np.frombuffer(self.costs, np.float64).reshape(self.height, self.width)
-
-    def cut_table(self) -> NDArray[np.uint8] | None:
-        """The bits of the cut steps as a `[y, x]` view, if there are walls to cut any."""
-        if self.walls is None:
-            return None
-        return np.frombuffer(self.walls.cuts, np.uint8).reshape(self.height, self.width)
 
     @property
     def cheapest(self) -> float:
@@ -52,17 +54,20 @@ class Terrain:
 
     def set_cost(self, x: int, y: int, cost: float) -> None:
         """Change a cell of the map."""
-        if cost != self.cost(x, y):
+        if cost != (old := self.cost(x, y)):
             self.costs[y * self.width + x] = cost
-            self.version += 1
             self._cheapest = None
+            self.note_edit(x, y, is_cheaper=cost < old)
 
-    def can_step(self, start: Cell, end: Cell, limit: float) -> bool:
-        """Whether a step to a neighbor is not cut, and touches no cell or corner costlier than `limit`."""
-        (x, y), walls = start, self.walls
-        if walls and walls.cuts[y * self.width + x] & STEP_BITS[end[0] - x, end[1] - y]:
-            return False
-        return max(self.cost(*end), self.cost(x, end[1]), self.cost(end[0], y)) <= limit
+    def note_edit(self, x: int, y: int, *, is_cheaper: bool) -> None:
+        """Note that the steps around a cell have changed."""
+        self.version += 1
+        self._edits.append((y * self.width + x, is_cheaper))
+
+    def edits_since(self, version: int) -> list[Edit] | None:
+        """The edits after a version, or `None` if they are too many to list."""
+        count = self.version - version
+        return list(islice(reversed(self._edits), count)) if count <= MOST_EDITS else None
 
     def is_clear(self, ax: float, ay: float, bx: float, by: float, margin: float, limit: float) -> bool:
         """Whether no wall, and no cell costlier than `limit`, is within `margin` of a line.
@@ -71,8 +76,9 @@ class Terrain:
         """
         costs = self.costs
         for first, end in spans(self.width, self.height, ax, ay, bx, by, margin):
-            if max(costs[first:end]) > limit:
-                return False
+            for cost in costs[first:end]:
+                if cost > limit:
+                    return False
         return self.walls is None or self.walls.is_clear(ax, ay, bx, by, margin)
 
     def is_visible(self, ax: float, ay: float, bx: float, by: float) -> bool:
@@ -82,7 +88,7 @@ class Terrain:
             index = find(1, first, end)
             while index >= 0:
                 row, column = divmod(index, self.width)
-                if (column, row) not in ((floor(ax), floor(ay)), (floor(bx), floor(by))):
+                if (column != floor(ax) or row != floor(ay)) and (column != floor(bx) or row != floor(by)):
                     return False
                 index = find(1, index + 1, end)
         return self.walls is None or self.walls.exit_share(ax, ay, bx, by, for_sight=True) is not None

@@ -1,173 +1,338 @@
 """One agent's way across a grid, in tiles."""
 
-from dataclasses import dataclass
-from math import floor, hypot
+from itertools import pairwise
+from math import dist, floor, hypot
 
-from cunning.navigation.geometry import Cell, Spot
-from cunning.navigation.planner import TOLERANCE, Planner, Route, cell_of, center_of
-from cunning.navigation.terrain import ANY_GROUND
+from cunning.navigation.geometry import TOLERANCE, Spot, spans
+from cunning.navigation.ground import Ground
+from cunning.navigation.planner import Changes, Planner
+from cunning.navigation.search import Search
 
-_CLEARANCE = 0.4
+_FAR = 1e9  # for a distance without limit, since a save holds no infinity
 _LOOKAHEAD = 12
+_AIM_EVERY = 3.0
+_PLAN_WORK = 8  # what planning or taking up a route counts for, in nodes searched
+_DETOUR_WORK = 400
 
 
-@dataclass(slots=True, eq=False)
 class Walker:
-    """Walks toward a waypoint, and chooses the next one on reaching it or on entering a cell.
+    """Keeps a route to a target, and a waypoint on it that can be walked to in a straight line.
 
-    Agents enter cells on different frames, which spreads the work of following a moving target.
+    While a new route is searched for, it walks on along the old one, if it has one.
     """
 
-    _planner: Planner
-    _radius: float
-    _smooth: bool
-    _waypoint: Spot | None = None
-    _route: Route | None = None  # none while it walks straight at its destination
-    _anchor: Cell = (0, 0)  # the cell of the route that holds the waypoint
-    _cell: Cell | None = None
-    _drawn: tuple[Route, Cell, list[Spot]] | None = None
-    _version: int = -1
-    _pushed: bool = False
-    _region: int = 0
-    _is_tight: bool = False  # whether the line to the waypoint passes close by a wall
-    _heading: Spot = (0.0, 0.0)
-    _straight_on: float = 0.0  # how far it can go before it reaches the waypoint or another cell
+    __slots__ = (
+        *("_drawn", "_planner", "_smooth", "cell", "destination", "ground", "heading_x", "heading_y"),
+        *("is_outdated", "is_pushed", "place", "reach", "route", "search", "start", "straight_on", "target"),
+        *("detour_end", "until_aim", "waypoint"),
+    )
+
+    def __init__(self, planner: Planner, ground: Ground, reach: float, smooth: bool) -> None:
+        self._planner, self.ground, self._smooth = planner, ground, smooth
+        self.reach = reach
+        """How near to the target is near enough."""
+        self.target: Spot | None = None
+        """Where the target was when it last planned."""
+        self.route: list[int] = []
+        self.destination: Spot = (0.0, 0.0)
+        """Where it goes after the route's last node."""
+        self.place = 0
+        """The waypoint's place in the route, or the route's length if it is the destination."""
+        self.detour_end = 0
+        """Up to this place, the route leads around bodies, which a shortcut would run into."""
+        self.waypoint: Spot | None = None
+        self.until_aim = 0.0
+        """How far it goes before it looks for a later waypoint, and at where its target is."""
+        self.is_outdated = False
+        self.search: Search | None = None
+        self.start = 0
+        """The node that it has asked the search about."""
+        self.is_pushed = False
+        self.cell = -1
+        """Where it was when it last knew its line to be clear."""
+        self.heading_x = self.heading_y = 0.0
+        self.straight_on = 0.0
+        """How far it can go along its heading with nothing to decide."""
+        self._drawn: tuple[list[int], list[Spot]] | None = None
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether it stands until its search is done."""
+        return self.waypoint is None and self.search is not None
 
     def has_arrived(self, spot: Spot, target: Spot) -> bool:
         """Whether a spot is near enough to the target, with nothing opaque between."""
         gap = hypot(target[0] - spot[0], target[1] - spot[1])
-        if gap > self._radius + TOLERANCE:
+        if gap > self.reach + TOLERANCE:
             return False
-        return gap <= TOLERANCE or self._planner.terrain.is_visible(*spot, *target)
+        return gap <= TOLERANCE or self.ground.terrain.is_visible(*spot, *target)
 
-    def note_push(self) -> None:
-        """The game has put the agent somewhere else, so the line to the waypoint may be blocked."""
-        self._pushed, self._straight_on = True, 0.0
-
-    def cruise(self, spot: Spot, target: Spot, distance: float) -> Spot | None:
-        """Where the agent is after `distance`, if nothing happens on the way, as on most frames."""
-        x, y = spot
-        if (
-            distance >= self._straight_on
-            or self._version != self._planner.terrain.version
-            or hypot(target[0] - x, target[1] - y) <= self._radius + distance + TOLERANCE
-        ):
-            return None
-        self._straight_on -= distance
-        dx, dy = self._heading
-        return x + dx * distance, y + dy * distance
-
-    def advance(self, spot: Spot, target: Spot, distance: float) -> Spot | None:
-        """Where the agent is after walking up to `distance`, or `None` if there is no way."""
-        self._straight_on = 0.0
-        terrain = self._planner.terrain
-        if self._version != terrain.version:
-            self._version, self._waypoint, self._route = terrain.version, None, None
-        if self._pushed and terrain.walls:  # a thin wall can be crossed without leaving the cell
-            self._check_line(spot)
-        while not self.has_arrived(spot, target):
-            x, y = spot
-            cell, waypoint = (floor(x), floor(y)), self._waypoint
-            is_fresh = waypoint is None or waypoint == spot or cell != self._cell
-            if is_fresh:
-                self._cell = cell
-                self._waypoint = waypoint = self._aim(spot, target)
-            if waypoint is None or waypoint == spot:
-                return None
-            if distance <= 0:
-                self._head_for(spot, waypoint)
-                break
-            # Strides are short enough not to pass through the radius or over a cell.
-            outside = hypot(target[0] - x, target[1] - y) - self._radius
-            stride = min(distance, 1.0, max(outside, 0.01) if outside > 0 else 0.25)
-            dx, dy = waypoint[0] - x, waypoint[1] - y
-            gap = hypot(dx, dy)
-            after = waypoint if gap <= stride else (x + dx * stride / gap, y + dy * stride / gap)
-            if (entered := (floor(after[0]), floor(after[1]))) != cell:
-                if self._pushed and not is_fresh and not terrain.can_step(cell, entered, ANY_GROUND):
-                    self._waypoint = self._route = None
-                    continue
-                if not self._smooth:  # it turns only at centers
-                    self._cell = entered
-            spot = after
-            distance -= min(stride, gap)
-        return spot
+    def is_at_destination(self, spot: Spot, target: Spot, slack: float) -> bool:
+        """Whether a spot is at the end of a route that is still the one to the target."""
+        is_current = self.waypoint == self.destination and target == self.target and self.search is None
+        return is_current and dist(spot, self.destination) <= slack
 
     def ahead(self) -> list[Spot]:
-        """The waypoint and the centers after it."""
-        if self._waypoint is None or self._version != self._planner.terrain.version:
+        """The waypoint and the nodes after it."""
+        if self.waypoint is None:
             return []
-        if self._route is None:
-            return [self._waypoint]
-        # A debugger asks on every frame, and the answer changes only from cell to cell.
-        if self._drawn is None or self._drawn[0] is not self._route or self._drawn[1] != self._anchor:
-            cells = self._route.walk(self._anchor, len(self._planner.terrain.costs))
-            self._drawn = self._route, self._anchor, list(map(center_of, cells[1:]))
-        return [self._waypoint, *self._drawn[2]]
+        if self._drawn is None or self._drawn[0] is not self.route:  # a debugger asks on every frame
+            self._drawn = self.route, list(map(self.ground.graph.spot_of, self.route))
+        return [self.waypoint, *self._drawn[1][self.place + 1 :]]
 
-    def _head_for(self, spot: Spot, waypoint: Spot) -> None:
-        dx, dy = waypoint[0] - spot[0], waypoint[1] - spot[1]
-        gap = hypot(dx, dy)
-        share = min(1.0, _share_within_cell(spot[0], dx), _share_within_cell(spot[1], dy))
-        self._heading, self._straight_on = (dx / gap, dy / gap), gap * share - TOLERANCE
+    def stop(self) -> None:
+        """Give up the route, and the search for one."""
+        self._drop_route()
+        if self.search is not None:
+            self._planner.withdraw(self.search, self.start)
+            self.search = None
 
-    def _check_line(self, spot: Spot) -> None:
-        """After a push, give up a waypoint that can no longer be walked to."""
-        if self._waypoint and not self._planner.terrain.is_clear(*spot, *self._waypoint, 0.0, ANY_GROUND):
-            self._waypoint = self._route = None
-        self._pushed = False
+    def note_push(self, distance: float) -> None:
+        """The agent is off its line, so the way to the waypoint may be blocked, or no longer the best."""
+        self.is_pushed, self.straight_on = True, 0.0
+        if distance > 1:
+            self._drop_route()
 
-    def _aim(self, spot: Spot, target: Spot) -> Spot | None:
-        planner, terrain = self._planner, self._planner.terrain
-        if self._pushed:
-            self._check_line(spot)
-        is_on_its_way = terrain.walls is not None and self._waypoint not in (None, spot)
-        # Among thin walls, the agent's cell may belong to another region, or to none.
-        if is_on_its_way and (self._is_tight or planner.region_at(spot) != self._region):
-            return self._waypoint
-        start = planner.start_cell(spot)
-        if start is None or (found := planner.destination(start, target, self._radius)) is None:
-            return None
-        if terrain.walls is None:
-            return self._next_waypoint(spot, start, target, *found)
-        self._region = planner.regions.at(start)
-        waypoint = self._next_waypoint(spot, start, target, *found)
-        self._is_tight = not terrain.walls.is_clear(*spot, *waypoint, _CLEARANCE)
-        if terrain.is_clear(*spot, *waypoint, 0.0, ANY_GROUND):
-            return waypoint
-        self._route, self._is_tight = None, True
-        return center_of(start)
+    def note_changes(self, changes: Changes, spot: Spot) -> None:
+        """Give up a route that edits have blocked, and look for a better one if there may be one."""
+        if self.waypoint is None:
+            return
+        graph, (x, y), (to_x, to_y) = self.ground.graph, spot, self.waypoint
+        rest, rim = self.route[min(self.place, len(self.route) - 1) :], graph.reach + 1
+        columns = range(floor(min(x, to_x)) - rim, floor(max(x, to_x)) + rim + 1)
+        rows = range(floor(min(y, to_y)) - rim, floor(max(y, to_y)) + rim + 1)
+        is_near = any(
+            cell % graph.width in columns and cell // graph.width in rows for cell in changes.dearer
+        )
+        is_worse = changes.is_everything
+        if is_near or is_worse or not changes.near_dearer(graph.reach).isdisjoint(rest):
+            is_open = graph.fits[rest[-1]] and all(graph.has_step(a, b) for a, b in pairwise(rest))
+            if not (is_open and self.ground.passes(spot, self.waypoint) and self._can_finish()):
+                self._drop_route()
+                return
+            is_worse = is_worse or not changes.dearer.isdisjoint(rest) or self._crosses(spot, changes.dearer)
+        if is_worse or (changes.cheaper and self._may_gain(changes, spot, rest)):
+            self.is_outdated, self.straight_on = True, 0.0
+            if self._smooth:
+                self.until_aim = 0.0
 
-    def _next_waypoint(self, spot: Spot, start: Cell, target: Spot, destination: Spot, goal: Cell) -> Spot:
-        planner = self._planner
-        if start != cell_of(spot) and not planner.regions.at(cell_of(spot)):
-            self._route = None
-            return center_of(start)
-        if start == goal or self._is_shortcut(spot, destination, planner.terrain.cheapest):
-            self._route = None
-            return destination
-        if self._route is None or self._route.goal != goal:
-            self._route = planner.route(start, goal, target)
-            self._anchor = self._route.walk(start, 1)[1]
-        elif spot == self._waypoint:
-            self._anchor = self._route.walk(self._anchor, 1)[-1]
-        if self._smooth:
-            self._anchor = self._farthest_shortcut(spot, self._route)
-        return center_of(self._anchor)
+    def advance(self, spot: Spot, target: Spot, distance: float) -> Spot | None:
+        """Where an agent without a body is after walking up to `distance`, or `None` if there is no way."""
+        self.straight_on = 0.0
+        terrain = self.ground.terrain
+        if self.is_pushed and terrain.walls:  # a thin wall can be crossed without leaving the cell
+            self.check_line(spot)
+        while not self.has_arrived(spot, target):
+            if (self.waypoint in (None, spot) or self.until_aim <= 0) and not self.aim(spot, target):
+                return None
+            if self.waypoint is None:
+                break
+            x, y = spot
+            dx, dy = self.waypoint[0] - x, self.waypoint[1] - y
+            gap = hypot(dx, dy)
+            outside = hypot(target[0] - x, target[1] - y) - self.reach
+            if distance <= 0:
+                self.heading_x, self.heading_y = dx / gap, dy / gap
+                if self.is_pushed:
+                    gap *= min(1.0, _share_within_cell(x, dx), _share_within_cell(y, dy))
+                self.straight_on = min(gap, self.until_aim, outside) - 2 * TOLERANCE
+                break
+            # Strides are short enough not to pass through the radius or over a cell.
+            stride = min(distance, 1.0, max(outside, 0.01) if outside > 0 else 0.25)
+            after = self.waypoint if gap <= stride else (x + dx * stride / gap, y + dy * stride / gap)
+            if self.is_pushed and (cell := floor(after[1]) * terrain.width + floor(after[0])) != self.cell:
+                self.cell = cell
+                if not self.check_line(spot):
+                    continue
+            spot = after
+            distance -= min(stride, gap)
+            self.until_aim -= stride
+        return spot
 
-    def _farthest_shortcut(self, spot: Spot, route: Route) -> Cell:
-        """A later cell of the route that can be walked to directly, over ground no worse than the route's."""
-        terrain, anchor = self._planner.terrain, self._anchor
-        lead = max(abs(anchor[0] - floor(spot[0])), abs(anchor[1] - floor(spot[1])))
-        cells = route.walk(anchor, max(_LOOKAHEAD - lead, 0))
-        costs = [terrain.cost(*cell) for cell in cells]
-        place = len(cells) - 1
-        while place and not self._is_shortcut(spot, center_of(cells[place]), min(costs[: place + 1])):
-            place //= 2
-        return cells[place]
+    def check_line(self, spot: Spot) -> bool:
+        """After a push, make sure of a waypoint that can be walked to. Tell whether it is still the same."""
+        self.is_pushed = False
+        if self.waypoint is None or self.ground.passes(spot, self.waypoint):
+            return True
+        for place in range(self.place - 1, max(self.place - _LOOKAHEAD - 2, -1), -1):
+            if self.ground.passes(spot, self._spot_at(place)):
+                self.place, self.waypoint, self.until_aim = place, self._spot_at(place), 0.5
+                return False
+        self._drop_route()
+        return False
 
-    def _is_shortcut(self, spot: Spot, end: Spot, limit: float) -> bool:
-        return self._smooth and self._planner.terrain.is_clear(*spot, *end, _CLEARANCE, limit)
+    def aim(self, spot: Spot, target: Spot, *, is_jostled: bool = False) -> bool:
+        """Choose the waypoint, which is `None` while it waits for a search. Tell whether there is a way."""
+        if self.is_pushed:
+            self.check_line(spot)
+        if self.waypoint == spot:
+            if self.place < len(self.route) and (
+                self.place + 1 < len(self.route) or self.destination != spot
+            ):
+                self.place += 1
+                self.waypoint = self._spot_at(self.place)
+            else:
+                self._drop_route()
+        is_due = (
+            self.waypoint is None
+            or self.is_outdated
+            or (target != self.target and self.place >= self.detour_end)
+        )
+        if (is_due or self.search is not None) and not self._is_off_the_graph(spot):
+            if self.search is None and not self._plan(spot, target):
+                return False
+            if self.search is not None:
+                self._await_route(spot)
+        if self.waypoint is None:
+            return True
+        self.cell = floor(spot[1]) * self.ground.terrain.width + floor(spot[0])
+        self.until_aim = _FAR
+        if self._smooth or is_jostled:
+            self._take_shortcut(spot)
+            is_near = dist(spot, target) < 2 * _AIM_EVERY
+            self.until_aim = 1.0 if is_near or self.search is not None else _AIM_EVERY
+            if self.place == len(self.route) - 1 and (gap := dist(spot, self.waypoint)) > 0.5:
+                self.until_aim = min(self.until_aim, gap - 0.49)  # to turn off for the destination in time
+        return self.waypoint != spot
+
+    def go_around(self, spot: Spot, blocked: set[int]) -> bool:
+        """Change the next stretch of the route to one that keeps off some nodes, if one is soon found."""
+        graph, start = self.ground.graph, self.ground.start(spot)
+        later = range(min(self.place + _LOOKAHEAD // 2, len(self.route) - 1), len(self.route))
+        place = next((place for place in later if self.route[place] not in blocked), None)
+        if start is None or place is None:
+            return False
+        # From the agent outward, so that a dead end costs no more than its own size.
+        search = Search(graph, self._planner.landmarks, start, blocked - {start})
+        self._planner.budget -= search.run(self.route[place], _DETOUR_WORK)
+        if not search.knows(self.route[place]):
+            return False
+        detour = search.path_from(self.route[place])[::-1]
+        self._follow(detour + self.route[place + 1 :], spot, self.destination)
+        self.detour_end, self.until_aim = len(detour) - 1, 0.0
+        return True
+
+    def _spot_at(self, place: int) -> Spot:
+        return self.destination if place == len(self.route) else self.ground.graph.spot_of(self.route[place])
+
+    def _drop_route(self) -> None:
+        self.route, self.place, self.waypoint, self.straight_on = [], 0, None, 0.0
+        self.detour_end = 0
+
+    def _follow(self, route: list[int], spot: Spot, destination: Spot) -> None:
+        """Take up a route that begins at the node which the agent walks from."""
+        self.route, self.destination, self.is_pushed, self.detour_end = route, destination, False, 0
+        first, second = self._spot_at(0), self._spot_at(1)
+        self.place = int(spot == first or self.ground.passes(spot, second))
+        self.waypoint = second if self.place else first
+
+    def _is_off_the_graph(self, spot: Spot) -> bool:
+        """Among thin walls, a line may lead through a cell that belongs to another region, or to none."""
+        if self.waypoint is None or self.ground.terrain.walls is None:
+            return False
+        node, regions = self.route[min(self.place, len(self.route) - 1)], self.ground.graph.regions
+        return regions.at(self.ground.entry(spot)) != regions.at(node)
+
+    def _plan(self, spot: Spot, target: Spot) -> bool:
+        """Go straight, keep the route, or ask for a new one."""
+        planner, ground = self._planner, self.ground
+        planner.budget -= _PLAN_WORK
+        start = ground.start(spot)
+        if start is None or (found := planner.destination(ground, start, target, self.reach)) is None:
+            return False
+        (destination, goal), was_outdated = found, self.is_outdated
+        self.target, self.is_outdated = target, False
+        if self._smooth and ground.terrain.is_clear(
+            *spot, *destination, ground.margin, ground.terrain.cheapest
+        ):
+            self.route, self.destination, self.place, self.waypoint = [goal], destination, 1, destination
+            self.is_pushed, self.detour_end = False, 0
+        elif start == goal:
+            self._follow([goal], spot, destination)
+        elif self.place < len(self.route) and self.route[-1] == goal and not was_outdated:
+            self.destination = destination
+        else:
+            self.search, self.start = planner.search_for(ground.graph, goal), start
+            planner.ask(self.search, start)
+        return True
+
+    def _await_route(self, spot: Spot) -> None:
+        """Take the search's route, if it has found one from where the agent now is."""
+        search, planner, ground = self.search, self._planner, self.ground
+        assert search is not None
+        if search.is_exhausted or search.knows(self.start):
+            start = ground.start(spot)
+            if start is not None and start != self.start and not search.is_exhausted:
+                self.start = start
+                planner.ask(search, start)
+            if start is None or search.is_exhausted:
+                self.search, self.is_outdated = None, True
+            elif search.knows(start):
+                self.search = None
+                planner.budget -= _PLAN_WORK
+                place = None if self.target is None else ground.place_for(self.target)
+                end = place[0] if place and place[1] == search.goal else ground.graph.spot_of(search.goal)
+                self._follow(search.path_from(start), spot, end)
+                if search.edits != []:
+                    self.note_changes(Changes(search.edits, ground.graph.width), spot)
+
+    def _take_shortcut(self, spot: Spot) -> None:
+        """Head for a later node that can be walked to directly, over ground no worse than the route's."""
+        route, first, ground = self.route, self.place, self.ground
+        if first == len(route):
+            return
+        terrain, (x, y), (to_x, to_y) = ground.terrain, spot, self._spot_at(first)
+        lead = int(max(abs(to_x - x), abs(to_y - y)))
+        ahead = min(max(_LOOKAHEAD - lead, 0), len(route) - first) if first >= self.detour_end else 0
+        costs = [terrain.costs[node] for node in route[first : first + ahead + 1]]
+        while ahead:
+            to_x, to_y = end = self._spot_at(first + ahead)
+            if terrain.is_clear(x, y, to_x, to_y, ground.margin, min(costs[: ahead + 1])):
+                self.place, self.waypoint = first + ahead, end
+                return
+            ahead //= 2
+        # Close to a node, the next one needs no margin.
+        if (not lead and ground.radius and first >= self.detour_end) or ground.graph.node_at(x, y) == route[
+            first
+        ]:
+            end = self._spot_at(first + 1)
+            if end != spot and ground.passes(spot, end):
+                self.place, self.waypoint = first + 1, end
+
+    def _can_finish(self) -> bool:
+        ground = self.ground
+        return ground.passes(ground.graph.spot_of(self.route[-1]), self.destination)
+
+    def _crosses(self, spot: Spot, cells: set[int]) -> bool:
+        """Whether the line to the waypoint touches one of some cells."""
+        assert self.waypoint is not None
+        terrain = self.ground.terrain
+        lines = spans(terrain.width, terrain.height, *spot, *self.waypoint, 0.0)
+        return any(not cells.isdisjoint(range(first, end)) for first, end in lines)
+
+    def _may_gain(self, changes: Changes, spot: Spot, rest: list[int]) -> bool:
+        """Whether a way past a cell that was opened or made cheaper could cost less than the route."""
+        graph, costs = self.ground.graph, self.ground.terrain.costs
+        points = list(map(graph.spot_of, rest))
+        steps = zip(pairwise(rest), pairwise(points), strict=True)
+        cost = sum(dist(*ends) * (costs[a] + costs[b]) / 2 for (a, b), ends in steps)
+        cost += dist(spot, points[0]) * max(costs[rest[0]], graph.terrain.cheapest)
+        left, top, right, bottom = changes.cheaper_box
+        rim = graph.reach + 1
+
+        def least(x: float, y: float) -> float:
+            return hypot(max(left - rim - x, x - right - rim, 0), max(top - rim - y, y - bottom - rim, 0))
+
+        if (least(*spot) + least(*points[-1])) * graph.terrain.cheapest >= cost:
+            return False
+        here, landmarks = graph.node_at(*spot), self._planner.landmarks
+        if here is None or len(changes.cheaper) > 8:
+            return True
+        from_here = landmarks.estimate(graph, here, changes.cheaper[0], is_guided=landmarks.are_ready)
+        to_goal = landmarks.estimate(graph, rest[-1], changes.cheaper[0], is_guided=landmarks.are_ready)
+        around = [y * graph.width + x for x in range(1 - rim, rim) for y in range(1 - rim, rim)]
+        nodes = (cell + change for cell in changes.cheaper for change in around)
+        return any(0 <= n < len(costs) and graph.fits[n] and from_here(n) + to_goal(n) < cost for n in nodes)
 
 
 def _share_within_cell(start: float, change: float) -> float:

@@ -52,17 +52,23 @@ class Walls:
                         self._occupied[y * (width + 1) + x] = 1
         self._cut(self._pieces)
 
-    def set_cell(self, cell: Cell, is_walkable: bool, is_opaque: bool) -> None:
-        """Open or close the walls that cover a cell's center. Others are left alone."""
+    def set_cell(self, cell: Cell, is_walkable: bool, is_opaque: bool) -> bool:
+        """Open or close the walls that cover a cell's center, and tell whether that changes the way."""
         x, y = cell
         squares = [(x, y), (x + 1, y), (x, y + 1), (x + 1, y + 1)]
         near = {wall for square in squares for _, wall in self._pieces.get(square, ())}
         covering = [wall for wall in near if any(wall.outline.covered(range(x, x + 1), range(y, y + 1)))]
+        is_changed = any((cell in wall.gaps) != bool(is_walkable) for wall in covering)
         for wall in covering:
             wall.gaps = wall.gaps | {cell} if is_walkable else wall.gaps - {cell}
             wall.windows = wall.windows - {cell} if is_opaque else wall.windows | {cell}
-        if covering:
+        if is_changed:
             self._cut(product(range(x, x + 3), range(y, y + 3)))
+        return is_changed
+
+    def edges_near(self, ax: float, ay: float, bx: float, by: float, margin: float) -> list[Edge]:
+        """The pieces that are within `margin` of a line."""
+        return [edge for edge, _ in self._touched(ax, ay, bx, by, margin, for_sight=False)]
 
     def is_clear(self, ax: float, ay: float, bx: float, by: float, margin: float) -> bool:
         """Whether no wall is within `margin` of a line."""

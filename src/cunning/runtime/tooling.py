@@ -18,7 +18,7 @@ from .core.reloading import Signature
 from .core.rng import GOLDEN_GAMMA, Rng, checked_seed
 from .core.run import RootScope, Run, walk
 from .core.spatial import MOST_SCANS, SpatialIndex, cell_size_for, coordinates
-from .core.ticking import HOOKED, Runner, checked_dt, milliseconds_warning, raise_together
+from .core.ticking import HOOKED, PAUSED, STOPPED, Runner, checked_dt, milliseconds_warning, raise_together
 from .core.trace import logger
 from .director.director import Director
 from .director.members import checked_rate
@@ -32,7 +32,7 @@ from .saves.values import Decode, Encode, Packer, Unpacker, damage_as_error, exp
 __all__ = ["GOLDEN_GAMMA", "NODES", "ActionPlan", "ActionRun", "Packer", "Plan", "Program", "Rng", "Run"]
 __all__ += ["ShapeName", "Signature", "Table", "action_table", "check_shape", "checked_dt", "checked_seed"]
 __all__ += ["function_table", "logger", "milliseconds_warning", "raise_together", "step_source", "walk"]
-__all__ += ["RootScope", "SpatialIndex"]
+__all__ += ["PAUSED", "STOPPED", "RootScope", "SpatialIndex"]
 __all__ += ["MOST_SCANS", "cell_size_for", "checked_rate", "coordinates"]
 __all__ += ["Decode", "Encode", "Unpacker", "damage_as_error", "expect", "expect_time", "formed"]
 __all__ += ["find_senses", "ways_to_senses", "with_senses_of"]

@@ -364,7 +364,10 @@ class ActionRun(Run[ActionPlan]):
             raise ValueError(f"combine is one of {', '.join(COMBINES)}, not {combine!r}")
         scope = Plan.new_run(self.plan, self.scope, TargetScope)
         scope.candidate, scope.began = target, self.scope.began
-        return float(self.plan.scorer(considerations, combine, traced=self.brain.traces())(scope))
+        try:
+            return float(self.plan.scorer(considerations, combine, traced=self.brain.traces())(scope))
+        finally:
+            scope.cached_context = None  # which holds the scope, and would leave a cycle
 
     def evaluated_pick(self, rule: Any) -> str | float:
         if isinstance(rule, Within | Mapping):

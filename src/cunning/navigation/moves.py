@@ -1,0 +1,321 @@
+"""The moves under way: takes their steps, gives them to the game, and sees what it made of them."""
+
+from collections.abc import Callable
+from math import hypot, inf
+from typing import Any
+from weakref import WeakKeyDictionary, ref
+
+from cunning.navigation.bodies import Amount, Bodies, Body, amount_of
+from cunning.navigation.geometry import TOLERANCE, Spot
+from cunning.navigation.grid import Grid
+from cunning.navigation.navigator import MOVE_FINISHED, REPATH_FAILED
+from cunning.navigation.planner import Planner
+from cunning.navigation.positions import Remainder, is_point
+from cunning.navigation.steering import ARRIVED, NO_PATH, STUCK, TOUCHING, Steering
+from cunning.navigation.walker import Walker
+from cunning.runtime import Brain
+from cunning.runtime.tooling import PAUSED
+
+_PHYSICS_SLACK = 0.05  # in tiles: a game's physics never hits a point exactly
+_LEAST_PROGRESS = 0.1  # an agent that moves less than this share of its speed counts as stuck
+
+
+class Traveler:
+    """What outlasts a brain's moves."""
+
+    __slots__ = ("answered", "remainder")
+
+    def __init__(self) -> None:
+        self.remainder = Remainder()  # or a slow agent that often changes its mind would drift to one side
+        self.answered: int | None = None
+        """A request whose answer the brain has yet to hear. A restored `move_to` would ask for it again."""
+
+
+class Move:
+    """One request to go somewhere."""
+
+    __slots__ = (
+        *(
+            "asked",
+            "body",
+            "brain",
+            "fixed_target",
+            "gained",
+            "is_doubted",
+            "is_over",
+            "marked",
+            "radius",
+            "remainder",
+        ),
+        *("request", "spot", "steering", "stride", "target", "traveler", "waited", "walker", "written"),
+    )
+
+    def __init__(
+        self, brain: Brain, traveler: Traveler, request: int, target: Any, radius: float, walker: Walker
+    ) -> None:
+        self.brain, self.traveler, self.remainder = ref(brain), traveler, traveler.remainder
+        self.request, self.target, self.radius, self.walker = request, target, radius, walker
+        self.fixed_target: Spot | None = None
+        """The target in tiles, if it is a point that cannot change."""
+        self.body: Body | None = None
+        self.steering: Steering | None = None
+        """Only for a body with a radius."""
+        self.is_over = False
+        self.written: tuple[float, float] | None = None
+        """The point last given to the game."""
+        self.spot: Spot = (0.0, 0.0)
+        """The same, in tiles."""
+        self.stride: Spot = (0.0, 0.0)
+        """The step that led there."""
+        self.is_doubted = False
+        """Whether the agent may be stuck: the game has lately put it elsewhere, or its speed is 0."""
+        # Since the agent last made progress: the time, and the squared steps asked for and really moved.
+        self.waited = self.asked = self.gained = 0.0
+        self.marked: tuple[float, float] | None = None  # where the game had it then
+
+    def is_stuck(self, spot: Spot, dt: float, stuck_after: float) -> bool:
+        """Compare how far the game really moved the agent with how far it was asked to."""
+        dx, dy = self.stride
+        self.asked += dx * dx + dy * dy
+        self.gained += (spot[0] - self.spot[0] + dx) * dx + (spot[1] - self.spot[1] + dy) * dy
+        if self.gained > self.asked * _LEAST_PROGRESS and self.waited >= stuck_after / 4:
+            shown = self.remainder.shown
+            if shown is None or shown != self.marked:  # a remainder that grows is no progress yet
+                self.waited = self.asked = self.gained = 0.0
+                self.marked, self.is_doubted = shown, self.remainder.is_needed
+        is_stuck = self.waited >= stuck_after and self.gained <= self.asked * _LEAST_PROGRESS
+        self.waited += dt
+        return is_stuck
+
+
+class Moves:
+    """All the moves of one navigator. A brain has one at a time."""
+
+    def __init__(
+        self,
+        grid: Grid,
+        planner: Planner,
+        bodies: Bodies,
+        get_position: Callable[[Any], Any],
+        set_position: Callable[[Any, tuple[float, float]], object] | None,
+        speed: Amount,
+        smooth: bool,
+        stuck_after: float,
+    ) -> None:
+        self.grid, self.planner, self.bodies = grid, planner, bodies
+        self._get_position, self._set_position, self._speed = get_position, set_position, speed
+        self._smooth, self._stuck_after = smooth, stuck_after
+        self._size, (self._left, self._top) = grid.tile_size, grid.origin
+        self.by_brain: dict[int, Move] = {}
+        """By the `id` of their brains, in the order in which they are walked."""
+        self.travelers: WeakKeyDictionary[Brain, Traveler] = WeakKeyDictionary()
+        self.dt = 0.0
+        """That of the last update."""
+        self.is_updating = False
+
+    def of(self, brain: Brain) -> Move | None:
+        """A brain's move, if it is making one."""
+        move = self.by_brain.get(id(brain))
+        return move if move is not None and move.brain() is brain else None
+
+    def new_move(self, brain: Brain, traveler: Traveler, request: int, target: Any, radius: float) -> Move:
+        """A move that is not yet under way. Its radius is in tiles."""
+        walker = Walker(self.planner, self.planner.points, radius, self._smooth)
+        move = Move(brain, traveler, request, target, radius, walker)
+        if type(target) is tuple and is_point(target):
+            move.fixed_target = self.grid._spot_of(target, target)
+        return move
+
+    def new_steering(self, body: Body, walker: Walker) -> Steering:
+        return Steering(self.bodies, body, walker, self._stuck_after)
+
+    def begin(self, brain: Brain, request: int, target: Any, radius: float) -> None:
+        """Start a move, and fail the brain's earlier one."""
+        if (earlier := self.by_brain.get(id(brain))) is not None:
+            if earlier.brain() is brain and earlier.request != request:
+                self._finish(brain, earlier, "replaced")
+            else:
+                self.end(id(brain), earlier)
+        if (traveler := self.travelers.get(brain)) is None:
+            traveler = self.travelers[brain] = Traveler()
+        move = self.new_move(brain, traveler, request, target, radius / self._size)
+        move.body = self.bodies.add_agent(brain)
+        if move.body is not None:
+            self.fit(move, move.body.radius)
+        self.by_brain[id(brain)] = move
+
+    def fit(self, move: Move, radius: float) -> None:
+        """Start a move afresh, for a body of a radius."""
+        body, walker = move.body, move.walker
+        assert body is not None
+        self.planner.refresh()
+        walker.stop()
+        body.stand()
+        walker.ground, walker.reach, move.steering = self.planner.ground(radius), move.radius, None
+        if radius:
+            move.steering = self.new_steering(body, walker)
+
+    def end(self, key: int, move: Move) -> None:
+        """Drop a move, without telling its brain."""
+        if not move.is_over:
+            move.is_over = True
+            del self.by_brain[key]
+            move.walker.stop()
+            if move.body is not None:
+                move.body.stand()
+
+    def clear(self) -> None:
+        """Drop every move, search and body."""
+        for key, move in list(self.by_brain.items()):
+            self.end(key, move)
+        self.travelers.clear()
+        self.bodies.clear()
+        self.planner.clear()
+
+    def update(self, dt: float, spot_of: Callable[[Any], Spot]) -> list[Exception]:
+        """Play a frame, and return what the game's functions raised."""
+        planner = self.planner
+        self.dt, self.is_updating = dt, True
+        try:
+            if planner.version != planner.terrain.version or planner.backlog != []:
+                self._note_edits()
+            planner.begin_frame(dt, len(self.by_brain))
+            errors = self.bodies.watch() if self.bodies.by_key else []
+            errors += self._walk_all(dt, spot_of)
+            if planner.queue and planner.version == planner.terrain.version:
+                planner.work()
+        finally:
+            self.is_updating = False
+        return errors
+
+    def _walk_all(self, dt: float, spot_of: Callable[[Any], Spot]) -> list[Exception]:
+        errors: list[Exception] = []
+        located: dict[int, Spot] = {}  # a crowd's target is asked for its position once
+        planner, terrain, size, left, top = (
+            self.planner,
+            self.planner.terrain,
+            self._size,
+            self._left,
+            self._top,
+        )
+        get_position, set_position, speed_of = self._get_position, self._set_position, self._speed
+        for key, move in list(self.by_brain.items()):
+            if move.is_over:  # an earlier agent's step may have stopped this brain
+                continue
+            if (brain := move.brain()) is None:
+                self.end(key, move)
+                continue
+            try:
+                if brain._state.mode & PAUSED:
+                    if move.steering is not None:
+                        move.steering.halt()
+                    continue
+                target = move.fixed_target or located.get(id(move.target))
+                if target is None:
+                    target = located[id(move.target)] = spot_of(move.target)
+                if planner.version != terrain.version:
+                    self._note_edits()
+                agent, walker = brain.agent, move.walker
+                speed = speed_of(agent) if callable(speed_of) else speed_of
+                if type(speed) is not float or not 0 <= speed < inf:
+                    speed = amount_of("speed", speed)
+                position = get_position(agent)
+                x, y = spot = move.spot if position is move.written else self._locate(agent, position, move)
+                distance = speed * dt / size
+                if (
+                    not 0 < distance < walker.straight_on
+                    or move.is_doubted
+                    or set_position is None
+                    or (
+                        target is not move.fixed_target
+                        and hypot(target[0] - x, target[1] - y) <= walker.reach + distance + TOLERANCE
+                    )
+                ):
+                    self._advance(brain, move, spot, target, speed / size, dt)
+                    continue
+                # Fast path, for the frames in which nothing happens on the way.
+                walker.straight_on -= distance
+                walker.until_aim -= distance
+                move.stride = dx, dy = walker.heading_x * distance, walker.heading_y * distance
+                move.spot = x, y = x + dx, y + dy
+                move.written = position = (x + left) * size, (y + top) * size
+                set_position(agent, position)
+            except Exception as error:
+                errors.append(error)
+                self._finish(brain, move, "error")
+        return errors
+
+    def _advance(self, brain: Brain, move: Move, before: Spot, target: Spot, speed: float, dt: float) -> None:
+        walker, body, set_position, is_stuck = move.walker, move.body, self._set_position, False
+        if body is not None and body.radius != walker.ground.radius:
+            self.fit(move, body.radius)
+        if (steering := move.steering) is not None:
+            body = steering.body
+            if move.fixed_target is None and steering.elapsed <= dt:  # it has just steered
+                other = steering.target_body = self.bodies.of(move.target)
+                touch = (body.radius + other.radius) * TOUCHING if other and other.radius else 0.0
+                walker.reach = max(move.radius, touch)
+            body.x, body.y = before
+            outcome = steering.advance(target, speed, dt)
+            after = body.x, body.y
+        elif (reached := walker.advance(before, target, speed * dt)) is None:
+            after, outcome = before, NO_PATH
+        else:
+            after = reached
+            outcome = ARRIVED if not walker.straight_on and walker.has_arrived(after, target) else None
+            if walker.is_waiting:
+                move.waited = move.asked = move.gained = 0.0
+            elif move.is_doubted or not speed or move.remainder.is_needed:
+                move.is_doubted = True
+                is_stuck = move.is_stuck(before, dt, self._stuck_after)
+        move.spot, move.stride = after, (after[0] - before[0], after[1] - before[1])
+        move.written = point = (after[0] + self._left) * self._size, (after[1] + self._top) * self._size
+        if set_position is None:
+            if walker.is_at_destination(before, target, _PHYSICS_SLACK):
+                outcome = ARRIVED
+            elif outcome is ARRIVED and after != before:
+                outcome = None
+        elif after != before:
+            if move.remainder.is_needed:
+                move.remainder.write(brain.agent, point, self._get_position, set_position)
+            else:
+                set_position(brain.agent, point)
+            if outcome is ARRIVED:  # the game may have refused the step
+                now = self._locate(brain.agent, self._get_position(brain.agent), move)
+                if now is not after and not walker.has_arrived(now, target):
+                    outcome = None
+        if outcome is ARRIVED and body is not None:
+            body.arrived_at = (*target, *after)
+        if outcome is not None or is_stuck:
+            self._finish(brain, move, None if outcome is ARRIVED else outcome or STUCK)
+
+    def _locate(self, agent: Any, position: Any, move: Move) -> Spot:
+        """Where the game has a walking agent, which may not be where it was put."""
+        x, y = position
+        if move.remainder.is_needed and self._set_position is not None:
+            x, y = move.remainder.added_to(float(x), float(y))
+        if (written := move.written) is not None:
+            gap = hypot(x - written[0], y - written[1]) / self._size
+            if gap <= TOLERANCE:
+                return move.spot
+            move.is_doubted = True
+            move.walker.note_push(gap)
+            if move.steering is not None:
+                move.steering.note_push(gap)
+        return self.grid._spot_of((x, y), agent)
+
+    def _note_edits(self) -> None:
+        changes = self.planner.take_changes()
+        for move in self.by_brain.values():
+            waypoint = move.walker.waypoint
+            move.walker.note_changes(changes, move.spot)
+            if (steering := move.steering) is not None:
+                steering.is_wedged = True
+                if move.walker.waypoint != waypoint:
+                    steering.left = 0.0
+
+    def _finish(self, brain: Brain, move: Move, failure: str | None) -> None:
+        self.end(id(brain), move)
+        move.traveler.answered = move.request
+        name = MOVE_FINISHED if failure is None else REPATH_FAILED
+        brain.send(name, data=failure, request=move.request, failed=failure is not None)

@@ -1,0 +1,440 @@
+"""Walks a body along its route and among other bodies. Lengths here are in tiles.
+
+About eight times a second a body *steers*: it looks at its neighbors, and turns aside from those that it
+would run into. In between it holds its course, and only slides along the bodies and walls that it touches.
+Where two cannot pass, the one of lower rank is pushed back. A body that still gets nowhere looks for a way
+around those who stand, and as a last resort squeezes past.
+"""
+
+from math import asin, atan2, cos, dist, hypot, sin, sqrt
+
+from cunning.navigation.bodies import Bodies, Body
+from cunning.navigation.geometry import TOLERANCE, Spot
+from cunning.navigation.ground import BodyGround
+from cunning.navigation.walker import Walker
+
+ARRIVED, NO_PATH, STUCK = "arrived", "no path", "stuck"
+
+# Distances between centers, as shares of the sum of two radii
+_LEAST = 0.95  # no step leads closer
+_PRESSING = 0.98  # kept by the one who goes first
+TOUCHING = 1.02
+_YIELDING = 1.08  # kept by the one who gives way, which is how it gets pushed
+_PASSING = 1.1
+
+_PERIOD = 0.13  # seconds between two steerings
+_LONGEST_TRAVEL = 0.5  # between two steerings
+_LOOK = 3.5  # how far ahead it looks, in such travels
+_WIDEST_TURN = 1.9  # radians
+_KEEP_RIGHT = 0.25  # radians by which a turn to the right may be the wider, so that streams form lanes
+_LONGEST_CHAIN = 6  # bodies through which a push is passed on
+_PACKING = 0.5  # the share of the ground that a gathering should cover
+
+_DROP_BACK = 0.5  # the share of its speed at which a body lets one beside it go ahead
+_SLOW = 0.3  # the share of its speed under which a body makes no progress
+
+# Seconds without progress
+_DETOUR_AFTER = 0.3
+_DETOUR_EVERY = 0.8
+_SQUEEZE_AFTER = 1.0
+_QUEUE_FOR = 20.0
+_CIRCLE_FOR = 3.0  # seconds for which a latecomer looks for a place nearer to the goal
+_MOST_DETOURS = 8
+_DETOUR_RANGE = 7.0
+
+
+class Steering:
+    """One move of a body."""
+
+    __slots__ = (
+        *("_bodies", "_stuck_after", "body", "circled", "close", "detours", "elapsed", "gain", "gathering"),
+        *(
+            "ground",
+            "held",
+            "is_jostled",
+            "is_wedged",
+            "left",
+            "remaining",
+            "side",
+            "squeeze",
+            "stalled",
+            "target_body",
+        ),
+        *("ux", "uy", "walker"),
+    )
+
+    def __init__(self, bodies: Bodies, body: Body, walker: Walker, stuck_after: float) -> None:
+        self._bodies, self.body, self.walker, self._stuck_after = bodies, body, walker, stuck_after
+        assert isinstance(walker.ground, BodyGround)
+        self.ground = walker.ground
+        self.target_body: Body | None = None
+        self.ux = self.uy = 0.0
+        """Its course."""
+        self.left = 0.0
+        """How far it goes before it steers again."""
+        self.elapsed = 0.0
+        """Seconds since it last did."""
+        self.close: list[tuple[Body, float]] = []
+        """Those that it may touch until then, and the distance that it keeps from each."""
+        self.side = 0
+        """The way that it last turned aside: 1, -1, or 0 if it did not."""
+        self.is_jostled = False
+        """Whether it has left its line since it last steered."""
+        self.is_wedged = True
+        """Whether it may be reaching into a wall, where the game or an edit has put it."""
+        self.remaining = -1.0
+        self.gain = self.stalled = 0.0
+        """The way made good, and the seconds lost, since it last made real progress."""
+        self.held = 0.0
+        """The latest of those seconds that came in a row."""
+        self.detours = 0
+        self.squeeze = 0.0
+        """How far it may still go through other agents."""
+        self.gathering = 0.0
+        """How far from the goal it would join those who have arrived."""
+        self.circled = 0.0
+
+    def note_push(self, distance: float) -> None:
+        """The game has put the body somewhere else."""
+        self.is_jostled = self.is_wedged = True
+        self.left -= distance
+
+    def halt(self) -> None:
+        """Stand until the next `advance`."""
+        self.body.stand()
+        self.left, self.remaining = 0.0, -1.0
+
+    def advance(self, target: Spot, speed: float, dt: float) -> str | None:
+        """Move the body for a frame. Return how its move ends, if it does."""
+        body, walker, distance = self.body, self.walker, speed * dt
+        self.elapsed += dt
+        x, y = body.x, body.y
+        while True:
+            outside = hypot(target[0] - x, target[1] - y) - walker.reach
+            if outside <= TOLERANCE and walker.has_arrived((x, y), target):
+                return ARRIVED
+            is_due = self.left <= 1e-9 or self.elapsed > 2.5 * _PERIOD
+            if is_due and ((outcome := self._steer(target, speed)) is not None or not self.left):
+                return outcome
+            if distance <= 0:
+                return None
+            stride = distance if distance < self.left else self.left
+            if 0 < outside < stride:
+                stride = outside if outside > 0.01 else min(stride, 0.01)
+            if stride > body.radius / 2:  # or it could pass through something
+                stride = max(body.radius / 2, 0.001)
+            distance -= stride
+            self.left -= stride
+            walker.until_aim -= stride
+            to_x, to_y = x + self.ux * stride, y + self.uy * stride
+            is_touching = False
+            for other, keep in self.close:
+                dx, dy = to_x - other.x, to_y - other.y
+                if dx * dx + dy * dy < keep * keep and other.radius:
+                    if not other.speed and self._joins(other, target):
+                        return ARRIVED
+                    if not (gap := sqrt(dx * dx + dy * dy)):
+                        dx, dy, gap = cos(body.number) * TOLERANCE, sin(body.number) * TOLERANCE, TOLERANCE
+                    to_x, to_y, is_touching = other.x + dx * keep / gap, other.y + dy * keep / gap, True
+            if is_touching or self.is_jostled or self.is_wedged:
+                to_x, to_y = self._slide(x, y, to_x, to_y, stride, is_touching)
+            body.x, body.y = x, y = to_x, to_y
+            if distance <= 0 and outside > stride + TOLERANCE:
+                return None
+
+    def _slide(self, x: float, y: float, to_x: float, to_y: float, stride: float, is_touching: bool) -> Spot:
+        """Where a step that is off the line ends: within its length, and in no wall or body."""
+        ground = self.ground
+        if self.is_wedged:
+            if (free := ground.clear_of_walls(x, y)) != (x, y):
+                node = None if free else ground.start((x, y))
+                self.is_jostled = True
+                return _toward(
+                    x, y, *(free or ((x, y) if node is None else ground.graph.spot_of(node))), stride
+                )
+            self.is_wedged = False
+        if is_touching:
+            self.is_jostled = True
+            to_x, to_y = _toward(x, y, to_x, to_y, stride)
+        free = ground.clear_of_walls(to_x, to_y)
+        if free is None:
+            return x, y
+        if free != (to_x, to_y):
+            if hypot(free[0] - x, free[1] - y) > 1.5 * stride:
+                return x, y
+        elif not is_touching:
+            return free
+        (to_x, to_y), radius = free, self.body.radius
+        for other, _ in self.close:
+            dx, dy, least = to_x - other.x, to_y - other.y, (radius + other.radius) * _LEAST
+            if dx * dx + dy * dy < least * least and other.radius:
+                # One that overlaps already may slide, or a heap could never come apart.
+                before = hypot(x - other.x, y - other.y)
+                if before >= least or least * 0.9 < before > hypot(dx, dy):
+                    return x, y
+        return free
+
+    def _joins(self, other: Body, target: Spot) -> bool:
+        """Whether touching a body that stands ends the move."""
+        body = self.body
+        if not self._is_at_goal(other, target):
+            return False
+        is_near = hypot(target[0] - body.x, target[1] - body.y) <= self.gathering
+        is_enough = is_near or not self.side or self.circled >= _CIRCLE_FOR or self._covers(other, target)
+        return is_enough and self.ground.terrain.is_visible(body.x, body.y, other.x, other.y)
+
+    def _covers(self, other: Body, target: Spot) -> bool:
+        """Whether a body stands where this one would have to."""
+        room = self.body.radius + other.radius
+        end = self.walker.destination if self.walker.target == target else target
+        return hypot(end[0] - other.x, end[1] - other.y) + self.walker.reach < room * _PRESSING
+
+    def _is_at_goal(self, other: Body, target: Spot) -> bool:
+        if (arrival := other.arrived_at) is not None:
+            goal_x, goal_y, x, y = arrival
+            is_same = hypot(goal_x - target[0], goal_y - target[1]) <= self.body.radius
+            if is_same and hypot(x - other.x, y - other.y) <= other.radius:
+                return True
+        return self._covers(other, target) and self.ground.terrain.is_visible(other.x, other.y, *target)
+
+    def _steer(self, target: Spot, speed: float) -> str | None:
+        """Follow the route, note the progress, and set a course among the neighbors."""
+        body, walker = self.body, self.walker
+        spot = x, y = body.x, body.y
+        self._bodies.file(body, x, y)
+        elapsed, self.elapsed, self.left = self.elapsed, 0.0, 0.0
+        progress = 0.0
+        if (waypoint := walker.waypoint) is not None:
+            gap = hypot(waypoint[0] - x, waypoint[1] - y)
+            progress = self.remaining - gap if self.remaining >= 0 else speed * elapsed
+            if gap <= 2 * TOLERANCE:
+                if walker.is_at_destination(spot, target, 2 * TOLERANCE):
+                    return ARRIVED  # as near as it fits
+                spot = body.x, body.y = x, y = waypoint
+        if self.is_jostled:
+            walker.is_pushed = True
+        if (
+            waypoint is None
+            or walker.until_aim <= 0
+            or spot == waypoint
+            or (self.is_jostled and (gap < 0.7 or self.stalled))
+        ):
+            route, place = walker.route, walker.place
+            if not walker.aim(spot, target, is_jostled=self.is_jostled):
+                return ARRIVED if walker.is_at_destination(spot, target, 2 * TOLERANCE) else NO_PATH
+            if walker.route is route and walker.place < place:
+                progress -= place - walker.place
+            if self.is_jostled:
+                walker.until_aim = min(walker.until_aim, 1.5)
+        if walker.waypoint is None:
+            self.halt()
+            return None
+        if self.side and 0 < self.circled < _CIRCLE_FOR:
+            self.circled += elapsed
+        elif progress > _SLOW * speed * elapsed and not self.stalled:
+            self.squeeze = max(self.squeeze - progress, 0.0)
+        elif self._note_delay(progress, speed, elapsed, spot):
+            return STUCK
+        self._set_course(target, speed)
+        return None
+
+    def _note_delay(self, progress: float, speed: float, elapsed: float, spot: Spot) -> bool:
+        """Try ever harder to get on. Tell whether the move must be given up."""
+        body = self.body
+        self.gain = max(self.gain + progress, -2.0)
+        self.squeeze = max(self.squeeze - max(progress, 0), 0.0)
+        if self.gain >= min(body.radius, speed * _DETOUR_AFTER) > 0:
+            self.gain = self.stalled = self.held = 0.0
+            return False
+        if progress > _SLOW * speed * elapsed:
+            self.held = 0.0
+            return False
+        before = self.stalled
+        self.stalled += elapsed
+        self.held += elapsed
+        if not (self.close or self.side) or not speed or self.squeeze:
+            return self.held >= self._stuck_after and not (
+                speed and any(each.speed for each, _ in self.close)
+            )
+        is_due = (before - _DETOUR_AFTER) // _DETOUR_EVERY != (self.stalled - _DETOUR_AFTER) // _DETOUR_EVERY
+        if (
+            is_due
+            and self.detours < _MOST_DETOURS
+            and not (self.close and all(each.speed for each, _ in self.close))
+        ):
+            standing = [each for each in self._around(spot) if not each.speed]
+            if standing and self._go_around(spot, standing):
+                self.detours += 1
+                self.gain = self.stalled = self.held = 0.0
+                return False
+        is_first = body.rank[2] == 0 and all(
+            not other.speed or other.rank <= body.rank for other, _ in self.close
+        )
+        if (is_first and max(self.held, self.stalled / 3) >= _SQUEEZE_AFTER) or self.stalled >= _QUEUE_FOR:
+            solid = [each for each in self._around(spot) if not self._may_squeeze_past(each)]
+            if solid and (self.detours >= 2 * _MOST_DETOURS or not self._go_around(spot, solid)):
+                return self.stalled >= self._stuck_after
+            self.detours += bool(solid)
+            self.squeeze, self.gain, self.stalled, self.held = 4 * body.radius, 0.0, 0.0, 0.0
+        return False
+
+    def _may_squeeze_past(self, other: Body) -> bool:
+        return other.is_agent and (other.speed > 0 or other.priority <= self.body.priority)
+
+    def _around(self, spot: Spot) -> list[Body]:
+        return [
+            each
+            for each in self._bodies.index.near(_DETOUR_RANGE + 1, *spot)
+            if each.radius
+            and each not in (self.body, self.target_body)
+            and dist(spot, (each.x, each.y)) < _DETOUR_RANGE
+        ]
+
+    def _go_around(self, spot: Spot, others: list[Body]) -> bool:
+        ground = self.ground
+        blocked = {
+            n for each in others for n in ground.nodes_near((each.x, each.y), ground.radius + each.radius)
+        }
+        return self.walker.go_around(spot, blocked)
+
+    def _set_course(self, target: Spot, speed: float) -> None:
+        body, walker, bodies = self.body, self.walker, self._bodies
+        assert walker.waypoint is not None
+        x, y, radius = body.x, body.y, body.radius
+        ux, uy = walker.waypoint[0] - x, walker.waypoint[1] - y
+        self.remaining = way = hypot(ux, uy) or TOLERANCE
+        ux, uy = ux / way, uy / way
+        travel = speed * _PERIOD if speed * _PERIOD < _LONGEST_TRAVEL else _LONGEST_TRAVEL
+        to_go = hypot(target[0] - x, target[1] - y) - walker.reach
+        look = travel * _LOOK + radius
+        free = min(look, way + radius, max(to_go, 0.0) + TOLERANCE)  # the stretch that must be free
+        rank = (body.priority, walker.place - len(walker.route) - way, 0)
+        vx, vy = ux * speed, uy * speed
+        close: list[Body] = []
+        ahead: list[tuple[float, float, float, Body]] = []  # where each will be, along and across the course
+        is_blocked = is_oncoming = False
+        pace = 1.0
+        shift = (look - 2 * travel) / 2
+        reach = radius + bodies.largest + look - shift + _LONGEST_TRAVEL
+        for other in bodies.index.near(reach, x + ux * shift, y + uy * shift):
+            dx, dy, room = other.x - x, other.y - y, radius + other.radius
+            apart = hypot(dx, dy)
+            if apart > room + look or other is body or room == radius:
+                continue
+            if (
+                self.squeeze
+                and self._may_squeeze_past(other)
+                and (other.speed or not self._is_at_goal(other, target))
+            ):
+                continue
+            gap = apart - room * _YIELDING
+            if other.speed:
+                if gap < travel + min(other.speed * _PERIOD, _LONGEST_TRAVEL):
+                    close.append(other)
+                    if gap < 0.1 * room and other.rank > rank:
+                        is_alongside = other.vx * ux + other.vy * uy > 0 and dx * ux + dy * uy > -0.4 * room
+                        if is_alongside and (vx - other.vx) * dx + (vy - other.vy) * dy > 0.03 * speed * room:
+                            pace = _DROP_BACK  # or it would be carried along for good
+                        elif other.vx * dx + other.vy * dy < 0 and other.rank[2] > -_LONGEST_CHAIN:
+                            rank = other.rank[0], other.rank[1], other.rank[2] - 1
+                closing = (vx - other.vx) * dx + (vy - other.vy) * dy
+                if (
+                    closing <= 0.25 * speed * apart
+                    or other.priority < body.priority
+                    or (self.stalled > _DETOUR_AFTER and other.rank < rank)
+                ):
+                    continue
+                if gap > 0:
+                    dx, dy = dx + other.vx * gap * apart / closing, dy + other.vy * gap * apart / closing
+            elif gap < 2 * travel:
+                close.append(other)
+            along, across = dx * ux + dy * uy, dy * ux - dx * uy
+            if along > -room and other is not self.target_body:
+                room *= _PASSING
+                ahead.append((along, across, room, other))
+                if along > 0 and -room < across < room and along - sqrt(room * room - across * across) < free:
+                    is_blocked = True
+                    is_oncoming = is_oncoming or other.vx * ux + other.vy * uy < 0
+        body.rank = rank
+        self.close = [
+            (other, (radius + other.radius) * (_YIELDING if other.speed and other.rank > rank else _PRESSING))
+            for other in close
+        ]
+        turn = (
+            self._turn(ahead, target, free, ux, uy, is_oncoming)
+            if is_blocked and self.held < 2 * _DETOUR_AFTER
+            else 0.0
+        )
+        self.side = (turn > 0) - (turn < 0)
+        # A line that it has left stays unsafe until the walker has checked it.
+        self.is_jostled = bool(turn) or walker.is_pushed
+        if turn:
+            ux, uy = ux * cos(turn) - uy * sin(turn), ux * sin(turn) + uy * cos(turn)
+        elif not (close or ahead):
+            travel *= 2
+        self.ux, self.uy, self.left = ux * pace, uy * pace, min(travel or way, way)
+        body.speed, body.vx, body.vy = speed, ux * speed, uy * speed
+
+    def _turn(
+        self,
+        ahead: list[tuple[float, float, float, Body]],
+        target: Spot,
+        free: float,
+        ux: float,
+        uy: float,
+        is_oncoming: bool,
+    ) -> float:
+        """The least angle by which to turn to pass all who are ahead; 0 if there is no room."""
+        body, sectors, is_gathering = self.body, [], False
+        for along, across, room, other in ahead:
+            apart = hypot(along, across)
+            if not other.speed and self._is_at_goal(other, target):
+                if not is_gathering:
+                    is_gathering = True
+                    self._size_up_gathering(target, apart < 1.5 * room)
+                is_inside = hypot(other.x - target[0], other.y - target[1]) + body.radius < self.gathering
+                if is_inside or self.circled >= _CIRCLE_FOR or self._covers(other, target):
+                    continue
+            if apart - room < free:
+                middle, half = atan2(across, along), asin(room / apart if room < apart else 1.0)
+                sectors.append((middle - half, middle + half))
+        sectors.sort()
+        right = left = 0.0
+        for first, last in sectors:
+            if first < right < last:
+                right = last
+        if not right:
+            return 0.0
+        for last, first in sorted(((last, first) for first, last in sectors), reverse=True):
+            if first < left < last:
+                left = first
+        bias = 0.5 * self.side + _KEEP_RIGHT * is_oncoming
+        for turn in (right, left) if right - bias <= -left else (left, right):
+            if abs(turn) < _WIDEST_TURN:
+                probe = min(free, 2 * body.radius)
+                x = body.x + (ux * cos(turn) - uy * sin(turn)) * probe
+                y = body.y + (ux * sin(turn) + uy * cos(turn)) * probe
+                spot = self.ground.clear_of_walls(x, y)
+                if spot is not None and hypot(spot[0] - x, spot[1] - y) < 0.3 * probe:
+                    return turn
+        return 0.0
+
+    def _size_up_gathering(self, target: Spot, is_beside: bool) -> None:
+        """Work out how far those who have arrived would reach if they stood all around the goal."""
+        body = self.body
+        far = hypot(body.x - target[0], body.y - target[1])
+        area = sum(
+            each.radius**2
+            for each in self._bodies.index.near(far + 1, *target)
+            if each.arrived_at is not None
+            and hypot(each.x - target[0], each.y - target[1]) < far
+            and self._is_at_goal(each, target)
+        )
+        self.gathering = sqrt(area / _PACKING + self.walker.reach**2) + 1.1 * body.radius
+        if is_beside and not self.circled:
+            self.circled = _PERIOD
+
+
+def _toward(x: float, y: float, to_x: float, to_y: float, most: float) -> Spot:
+    gap = hypot(to_x - x, to_y - y)
+    return (to_x, to_y) if gap <= most else (x + (to_x - x) * most / gap, y + (to_y - y) * most / gap)
