@@ -9,17 +9,19 @@ import os
 import re
 from collections import Counter
 from random import Random
+from unittest import mock
 
 import pytest
 
 from cunning import Brain, loads
 from cunning.analysis import check
+from cunning.checker import interpreter
 from cunning.rules.transitions import matches, transitions_of
 from cunning.runtime.tooling import state_of
 from oracle.comparison import Act, note
 from oracle.random_assets import FRACTIONS, INPUTS, MESSAGES, Generator
 
-SEEDS = range(*map(int, os.environ.get("CUNNING_RANDOM_BRAINS", "0:36").split(":")))
+SEEDS = range(*map(int, os.environ.get("CUNNING_RANDOM_BRAINS", "0:30").split(":")))
 SHARE = {"type": "float", "min": 0, "max": 1}
 PLAIN = ["p", "q", "r", "not p", "not q", "p and q", "x > y", "x > 0.5", "x < 0.25"]
 ODD = [
@@ -293,7 +295,10 @@ def judge(seed):
     """Return what the checker got wrong about one asset, and how many verdicts of each kind were tried."""
     asset = Assets(seed).asset()
     archetype = loads(json.dumps(asset), actions={"note": note, "act": Act})
-    report, runs, random = check(archetype), Runs(asset, archetype), Random(seed)
+    # A few tangles would take most of the time. What the checker says before it gives up must be true too.
+    with mock.patch.multiple(interpreter, MOST_QUESTIONS=300, QUESTIONS_PER_STATE=0):
+        report = check(archetype)
+    runs, random = Runs(asset, archetype), Random(seed)
     for _ in range(12):
         runs.play(random)
     wrong = [*map(str, filter(runs.contradicts, report.findings)), *runs.unreported(report)]

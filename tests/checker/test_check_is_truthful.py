@@ -107,6 +107,32 @@ def test_a_guard_that_holds_in_a_corner_is_possible(transition):
     assert [each.code for each in check(archetype).findings if each.code != "unused-name"] == []
 
 
+@pytest.mark.parametrize(
+    ("activity", "guard"),
+    [
+        ("{claim: {token: spade, per_agent: true, do: {wait: 5}}}", "is_free('spade')"),
+        ("{machine: {states: {Dig: {exit: [{set: {rests: true}}]}}}}", "rests"),
+    ],
+)
+def test_stopping_an_activity_may_change_what_the_next_guard_sees(activity, guard):
+    states = f"""A: {{parallel: true, states: {{L: {{do: {activity}}},
+        R: {{transitions: [{{to: Pick, when: not {guard}, after: 1}}]}}}}}},
+      Pick: {{transitions: [{{to: B, when: {guard}}}, {{to: C}}]}}, B: {{final: true}}, C: {{final: true}}"""
+    archetype = asset(states, "blackboard: {rests: false}")
+    assert played(archetype).is_in("B")
+    assert not [each for each in said(archetype, "unreachable-state") if each.startswith("B")]
+
+
+def test_a_lock_in_another_region_may_keep_a_transition_from_shadowing_the_next():
+    archetype = loads("""
+    inputs: {f: bool}
+    root: {machine: {parallel: true, states: {Arms: {do: {wait: 5}, uninterruptible: true}, Legs: {states: {
+      A: {transitions: [{to: [Arms, B], when: f, after: 1}, {to: C, when: f, after: 1}]}, B: {}, C: {}}}}}}
+    """)
+    assert played(archetype, f=True).is_in("C")
+    assert said(archetype, "shadowed-transition") == said(archetype, "unreachable-state") == []
+
+
 def test_a_finding_with_infinity_is_json():
     states = "A: {transitions: [{to: B, when: far * 0 == 0}]}, B: {final: true}"
     report = check(asset(states, "inputs: {far: float}", "{when: far > 0, reaches: B}"))
@@ -146,6 +172,7 @@ SWING = "Swing: {%s, transitions: [%s]}, Dead: {final: true}"
         (f"do: {{utility: {{behaviors: {{Chop: {{{LOCK}}}}}}}}}", "{to: Dead, on: Die}", True),
         (LOCK, "{to: Dead, on: Die, latch: false}", False),
         (LOCK, "{to: Dead, on: Die, force: false}", False),
+        (LOCK, "{to: Dead, on: Die, ignore: {dropped-message: he is too busy}}", False),
         (LOCK, "{to: Dead, on: Die, latch: true}", False),
         (LOCK, "{to: Dead, on: Die, force: true}", False),
         (LOCK, "{to: Dead, on: Die, done: true}", False),

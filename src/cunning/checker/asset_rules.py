@@ -1,7 +1,7 @@
 """`broken-rule`, for a rule about the states of one machine."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Any
 
 from ..model import State, Utility
@@ -101,14 +101,20 @@ class _RuleCheck:
     def _doubt_after_spending(self) -> str:
         if (search := self.search.with_spent) is None:
             return ""
-        check = _RuleCheck(self.analysis, self.rule, search.run(to_the_end=True))
+        known, may_fail = self.search, False
         # A rule with no message is about a poll at the beginning of a tick, when nothing has fired yet.
         if self.rule.on is not None:
-            check.stepper.spendable = search.stepper.spendable
-        configs = (config for some in check._starting_points().values() for config in some)
-        if any(next(check._candidates(config), None) for config in configs):
-            return f"it may fail, but only {AFTER_SPENDING}"
-        return search.why_incomplete
+            self.stepper = Stepper(self.guards)
+            self.stepper.spendable = search.stepper.spendable
+            may_fail = self._may_fail(skipping=())
+        if not (may_fail or known.is_complete()):
+            self.search = search.run(to_the_end=True)
+            may_fail = self._may_fail(skipping=known.stable)
+        return f"it may fail, but only {AFTER_SPENDING}" if may_fail else search.why_incomplete
+
+    def _may_fail(self, skipping: Container[Config]) -> bool:
+        configs = (each for some in self._starting_points().values() for each in some if each not in skipping)
+        return any(next(self._candidates(config), None) for config in configs)
 
     def _starting_points(self) -> dict[Vertex, list[Config]]:
         """Group the configurations by the outermost state that the rule starts from."""

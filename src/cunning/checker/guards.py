@@ -6,15 +6,15 @@ from typing import Any, cast
 
 from ..decisions.transitions import triggers
 from ..expressions import Const, Read, walk
-from ..model import Machine, Raise, Repeat, Sequence, Utility, Wait
+from ..model import Claim, Machine, Raise, Repeat, Sequence, Set, State, Utility, Wait
 from ..model.chart import Chart, ResolvedTransition, Vertex
 from ..model.definition import Checked
 from ..rules.done import finishers
 from ..rules.timers import TOLERANCE
 from ..rules.transitions import domain_of, matches, rate_of, transitions_of
 from .formulas import Real, Truth, at_most, both
-from .index import AssetIndex, can_lock
-from .terms import Terms
+from .index import AssetIndex, can_lock, everything_in
+from .terms import TOKENS, Terms
 from .unknowns import SECONDS
 
 
@@ -71,6 +71,13 @@ def leaves_in(vertex: Vertex) -> list[Vertex]:
     return [each for each in states_in(vertex) if not each.children]
 
 
+def _undone_with(state: Vertex) -> list[Claim | Set]:
+    """Return the nodes that may change a value when a state's activity is stopped."""
+    inside = list(everything_in(state.definition.do))
+    steps = everything_in(tuple(each.exit for each in inside if isinstance(each, State)))
+    return [*(each for each in inside if isinstance(each, Claim)), *(s for s in steps if isinstance(s, Set))]
+
+
 class Guards:
     def __init__(self, chart: Chart, index: AssetIndex, terms: Terms) -> None:
         self.chart, self.index, self.terms = chart, index, terms
@@ -91,6 +98,7 @@ class Guards:
         self.has_locks = can_lock(chart.machine)
         self.triggers = functools.cache(triggers)
         self.inputs_of = functools.cache(self._inputs_of)
+        self.undone_with = functools.cache(_undone_with)
         self._can_lock_inside = functools.cache(lambda vertex: can_lock(vertex.definition.do))
         self.holding: dict[tuple[ResolvedTransition, str | None, bool], Truth] = {}
         """By transition, message and whether the source was just entered."""
@@ -100,6 +108,7 @@ class Guards:
         parts = [part for term in self.triggers(transition) for part in walk(term)]
         asks = any(getattr(part, "operation", "") == "is_in" for part in parts)
         names = frozenset(part.name for part in parts if isinstance(part, Read))
+        names |= {TOKENS for part in parts if getattr(part, "operation", "") == "is_free"}
         is_open = asks or "group" in names or (transition.definition.done and transition.source.children)
         return None if is_open else names
 

@@ -19,8 +19,11 @@ from .index import everything_in
 from .leeway import as_stored
 from .logic import UndecidedError
 from .situation import Situation
+from .terms import TOKENS
 from .unknowns import Leeway
-from .values import Value
+from .values import Value, of_number
+
+MOST_QUESTIONS, QUESTIONS_PER_STATE = 12_000, 60
 
 
 class Config(NamedTuple):
@@ -63,7 +66,7 @@ class Interpreter:
 
     def __init__(self, guards: Guards, *, is_conservative: bool = False) -> None:
         self.guards = guards
-        self.budget = 12_000 + 60 * len(guards.states)
+        self.budget = MOST_QUESTIONS + QUESTIONS_PER_STATE * len(guards.states)
         """How many more questions it may ask."""
         self.is_conservative = is_conservative
 
@@ -103,7 +106,7 @@ class Interpreter:
             case steps.ForgetPrevious(layer):
                 yield tick.remembering("children", layer, ())
             case steps.Exit(state):
-                tick = self._do(tick, state.definition.exit, state)
+                tick = self._do(self._stop_activity(tick, state), state.definition.exit, state)
                 yield replace(tick, config=tick.config._replace(active=tick.config.active - {state}))
             case steps.Do(owner, scope):
                 yield self._do(tick, owner.definition.do, scope)
@@ -148,6 +151,15 @@ class Interpreter:
                 if holds is True or (holds is not False and self.may_hold(both(case.condition, holds)))
             ]
         return cases
+
+    def _stop_activity(self, tick: SymbolicTick, state: Vertex) -> SymbolicTick:
+        """Its tokens are given up, and the states inside it run their `exit`."""
+        for node in () if state in tick.entered else self.guards.undone_with(state):
+            if isinstance(node, Set):
+                tick = self._set(tick, node, state, is_sure=False)
+            else:
+                tick = replace(tick, written={**tick.written, TOKENS: of_number(len(tick.fired))})
+        return tick
 
     def _do(self, tick: SymbolicTick, nodes: Any, vertex: Vertex) -> SymbolicTick:
         for step in nodes:

@@ -61,6 +61,12 @@ class Paths:
         )
         return frozenset(spent & {each.original for each in transitions_in((*active, *entered))})
 
+    @functools.cached_property
+    def polled_at_once(self) -> set[ResolvedTransition]:
+        """The originals that may fire as the machine starts."""
+        polled = filter(is_polled, transitions_in(self._guards.states))
+        return {each.original for each in polled if self._may_hold_at_once(each)}
+
     def _spendable(self) -> frozenset[ResolvedTransition]:
         return frozenset(filter(self.may_be_spent, self._guards.copies))
 

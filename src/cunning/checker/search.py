@@ -75,7 +75,7 @@ class Search:
         while self._new_jobs or self._later_jobs:
             if self._new_jobs:
                 self._finish(self._new_jobs.popleft())
-            elif not self._is_complete() and (to_the_end or self._may_enter_more()):
+            elif not self.is_complete() and (to_the_end or self._may_enter_more()):
                 job = self._later_jobs.popleft()
                 if len(list(itertools.islice(job, _TICKS_PER_TURN))) == _TICKS_PER_TURN:
                     self._later_jobs.append(job)
@@ -107,7 +107,7 @@ class Search:
     def _may_enter_more(self) -> bool:
         return len(self.entries) <= len(self.guards.states) and not self.candidates <= self.entries.keys()
 
-    def _is_complete(self) -> bool:
+    def is_complete(self) -> bool:
         """With no regions and no memory, each leaf is one configuration."""
         states = self.guards.states
         return len(self.stable_by_state) > len(states) and not any(
@@ -119,7 +119,7 @@ class Search:
         """There are only as many new states as states, so they use none of the budget for combinations."""
         budget = self.stepper.budget
         deque(job, maxlen=0)
-        if not self.stepper.is_conservative:
+        if not self._allows_spent:
             self.stepper.budget = budget
 
     def _ticks(self, config: Config) -> Iterator[SymbolicTick]:
@@ -141,8 +141,7 @@ class Search:
             for tick in pending[0]:
                 self._note(tick)
                 has_fired, stepper = tick.fired or tick.origin is None, self.stepper
-                goes_on = tick.origin is None if self._allows_spent else _has_come_back(tick)
-                if tick.is_stable and has_fired and not goes_on:
+                if tick.is_stable and has_fired and not self._must_go_on(tick):
                     # All else is found later from this configuration, with every value free again.
                     break
                 # Guards that overlap can keep a tick going through known states for hundreds of transitions.
@@ -151,6 +150,12 @@ class Search:
                     pending.append(stepper.successors(tick, bool if focus and tick.fired else is_wanted))
                 yield
             pending.popleft()
+
+    def _must_go_on(self, tick: SymbolicTick) -> bool:
+        """Tell whether what else may fire in this tick could lead to something that a later tick cannot."""
+        if not self._allows_spent:
+            return _has_come_back(tick)
+        return tick.origin is None and not self.paths.polled_at_once <= self.stepper.spendable
 
     def _note(self, tick: SymbolicTick) -> None:
         for vertex in tick.entered:

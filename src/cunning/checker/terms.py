@@ -30,6 +30,8 @@ from .values import (
 
 MEMBERS = "<members>"
 """Stands for the members of all objects and messages, where a name is expected."""
+TOKENS = "<tokens>"
+"""Among the written entries once a token may have been given up."""
 LENGTHS = ("distance_to", "distance_between", "path_length")
 _QUESTIONS = (*LENGTHS, "is_free", "line_of_sight")
 _MESSAGE_FIELDS = {"name": Type.STR, "failed": Type.BOOL, "flags": Type.INT}
@@ -104,6 +106,8 @@ class Terms:
                 key += f" for {scope.target}"
             elif isinstance(part, Apply) and part.operation in ("random", "is_in"):
                 key += f" {id(part)} in {scope.owner}"
+            elif isinstance(part, Apply) and part.operation == "is_free" and TOKENS in scope.written:
+                key += f" after {scope.written[TOKENS].number}"
             elif isinstance(part, Read) and part.source is Source.LOCAL:
                 key += f" {id(term)}"
             elif part == Read(Source.CONTEXT, "group"):

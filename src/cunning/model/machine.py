@@ -77,7 +77,8 @@ class Transition(_KnowsItsKeywords):
     @property
     def _overlooks_locks(self) -> bool:
         """Whether its author has not said what a lock does to its message. A written `false` says it."""
-        return bool(self.on) and self._field_places.keys().isdisjoint(("latch", "force"))
+        written = {*self._field_places, *(self.ignore or ())}
+        return bool(self.on) and written.isdisjoint(("latch", "force", "dropped-message"))
 
     def _problems(self) -> Problems:
         if self.latch and not self.on:
