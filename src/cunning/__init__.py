@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from .expressions import Expr
 from .formats import Watcher, load, loads, watch
-from .model.curves import CurveKey, Keys, Linear, Logistic, Logit, Normal, Polynomial, Sine
+from .model.curves import CurveKey, Keys, Linear, Logistic, Logit, Normal, Polynomial, Sine, ValueKeys
 from .model.declarations import Entry, Input
 from .model.definition import BlackboardKey, Node, Rate
 from .model.faults import DefinitionError, Fault
@@ -114,6 +114,7 @@ __all__ = [
     "Timeout",
     "Transition",
     "Utility",
+    "ValueKeys",
     "Wait",
     "WaitFor",
     "Watcher",

@@ -54,6 +54,7 @@ CURVES = (
     {"polynomial": {"exponent": 3}},
     {"polynomial": {"exponent": 0.5, "x_shift": 0.2}},
     {"logistic": {"exponent": "=level * 200"}},
+    {"value_keys": [[-1, 0.3], {"x": 0.5, "y": 1, "mode": "cubic"}, [2, 0.6], [2, 0.1], [7, 0.8]]},
     {
         "keys": [
             [0.1, 0.9],
@@ -147,7 +148,10 @@ class _Author:
     def consideration(self):
         value = self.random.choice(("near", "hurt", "1 - near", "ammo", "alert", "level", "elapsed"))
         bounds = self.some(min=(0.15, -1, "=level"), max=(0.25, 3, "=level + near"))
-        return {"value": value, **bounds, **self.some(curve=(0.6, *CURVES), role=(0.2, "filter", "both"))}
+        rest = self.some(curve=(0.6, *CURVES), role=(0.2, "filter", "both"))
+        if "value_keys" in rest.get("curve", ""):
+            bounds = {end: bound for end, bound in bounds.items() if not isinstance(bound, str)}
+        return {"value": value, **bounds, **rest}
 
     def utility(self, label, depth):
         behaviors = {

@@ -4,6 +4,7 @@ from typing import Any
 
 from ..decisions.considerations import Shares
 from ..expressions import Apply, Read, Term, Type, text_of, walk
+from ..model.curves import ValueKeys
 from ..model.definition import term_of
 from .analysis import Analysis
 from .conditions import ranges_in
@@ -20,7 +21,9 @@ _FAR_ABOVE_A_WRITTEN_MAX = 50
 
 def check_clamping(analysis: Analysis, consideration: Any, owner: Any, subject: str) -> Finding | None:
     value, blueprint = term_of(consideration.value), analysis.index.blueprint
-    if consideration.normalize or Shares((), blueprint.inputs).range_of(consideration) != [0, 1]:
+    if consideration.normalize or isinstance(consideration.curve, ValueKeys):
+        return None
+    if Shares((), blueprint.inputs).range_of(consideration) != [0, 1]:
         return None
 
     def can_be(symbol: str, bound: float) -> bool:

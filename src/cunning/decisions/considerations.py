@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ..expressions import Apply, Compare, Const, Invoke, Read, Source, Term, Type
+from ..model.curves import ValueKeys
 from ..model.declarations import Input
 from ..model.definition import Checked, term_of
 from ..model.utility import Behavior
@@ -45,15 +46,24 @@ class Shares:
     def range_of(self, consideration: Any) -> list[Any]:
         name = _input_of(consideration)
         declared = Input() if name is None else self.inputs[name]
-        return [
-            next(b for b in (getattr(consideration, end), getattr(declared, end), default) if b is not None)
-            for end, default in (("min", 0.0), ("max", 1.0))
-        ]
+        return range_of(consideration, declared)
 
     def _key(self, consideration: Any) -> tuple[object, ...]:
         name, bounds = _input_of(consideration), self.range_of(consideration)
         is_fixed = consideration.normalize is None and not any(isinstance(b, Checked) for b in bounds)
-        return (name, *bounds) if name is not None and is_fixed else ()
+        reads_a_share = not isinstance(consideration.curve, ValueKeys)
+        return (name, *bounds) if name is not None and is_fixed and reads_a_share else ()
+
+
+def range_of(consideration: Any, declared: Input) -> list[Any]:
+    """Return the values that count as 0 and as 1. `declared` is the input, if the value is just one."""
+    low, high = (
+        getattr(declared if getattr(consideration, end) is None else consideration, end)
+        for end in ("min", "max")
+    )
+    if isinstance(consideration.curve, ValueKeys):
+        return consideration.curve._range(low, high)
+    return [0.0 if low is None else low, 1.0 if high is None else high]
 
 
 def _input_of(consideration: Any) -> str | None:
@@ -69,7 +79,10 @@ def lower_consideration(owner: str, consideration: Any, shares: Shares, about: d
     if name := shares.local_for(owner, consideration):
         x = local(name)
         body = (When(compare(x, "is", Const(None)), (*body, Let(name, _X))),)
-    body += (Let("y", x),) if consideration.curve is None else lower_curve(consideration.curve, x)
+    if isinstance(consideration.curve, ValueKeys):
+        body += (Let("value", _as_float(_RAW)), *lower_curve(consideration.curve, local("value")))
+    else:
+        body += (Let("y", x),) if consideration.curve is None else lower_curve(consideration.curve, x)
     if consideration.curve is not None and needs_clamping(consideration.curve):
         is_above = Compare(("<", "<"), (_ONE, _Y, Const(math.inf)))
         body += (When(negation(_is_a_share(_Y)), (Let("y", choose(is_above, _ONE, _ZERO)),)),)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from ..expressions import Const, Invoke, Term
-from ..model.curves import CurveKey, Keys, Linear, Logistic, Logit, Normal, Polynomial, Sine
+from ..model.curves import CurveKey, Keys, Linear, Logistic, Logit, Normal, Polynomial, Sine, ValueKeys
 from ..model.definition import term_of
 from .algebra import Formula, formula
 from .form import Body, Let, When, compare, local
@@ -79,9 +79,10 @@ _FORMULAS: dict[type, Callable[[Formula, _Shape], Formula]] = {
 
 
 def lower_curve(curve: Any, x: Term = _X) -> Body:
-    """Set the local `y` from `x`, a local that lies between 0 and 1."""
+    """Set the local `y` from `x`, a local that lies between 0 and 1, or anywhere for `ValueKeys`."""
     if isinstance(curve, Keys):
-        return _keys(sorted(curve.keys, key=lambda key: key.x), x)
+        least = -math.inf if isinstance(curve, ValueKeys) else 0.0
+        return _keys(sorted(curve.keys, key=lambda key: key.x), x, least)
     if type(curve) not in _FORMULAS:
         return (Let("y", Invoke(curve, (x,))),)
     return (Let("y", _FORMULAS[type(curve)](formula(x), _shape_of(curve)).term),)
@@ -115,7 +116,7 @@ def _shape_of(curve: Any) -> _Shape:
     return _Shape(*(formula(float(value) if isinstance(value, int) else term_of(value)) for value in given))
 
 
-def _keys(keys: list[CurveKey], x: Term) -> Body:
+def _keys(keys: list[CurveKey], x: Term, least: float) -> Body:
     """Search the pieces by halves: flat before the first key, each segment, and flat after the last."""
     pieces: list[tuple[float, Body]] = [(-math.inf, (Let("y", Const(float(keys[0].y))),))]
     pieces += [
@@ -137,7 +138,7 @@ def _keys(keys: list[CurveKey], x: Term) -> Body:
             ),
         )
 
-    return search(pieces[bisect.bisect_right(pieces, 0.0, key=lambda piece: piece[0]) - 1 :])
+    return search(pieces[bisect.bisect_right(pieces, least, key=lambda piece: piece[0]) - 1 :])
 
 
 def _segment(keys: list[CurveKey], index: int, x: Term) -> Body:

@@ -1,6 +1,6 @@
 """What a brain is: frozen, typed definitions, and their validation."""
 
-from .curves import CurveKey, Keys, Linear, Logistic, Logit, Normal, Polynomial, Sine
+from .curves import CurveKey, Keys, Linear, Logistic, Logit, Normal, Polynomial, Sine, ValueKeys
 from .declarations import Entry, Input
 from .definition import BlackboardKey, Node, Rate
 from .faults import DefinitionError, Fault
@@ -70,6 +70,7 @@ __all__ = [
     "Timeout",
     "Transition",
     "Utility",
+    "ValueKeys",
     "Wait",
     "WaitFor",
     "Within",

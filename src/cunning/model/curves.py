@@ -11,6 +11,7 @@ from .definition import Definition, Number, Problems, word_of
 from .shapes import FIXED, Many, OneOf, Part, Value
 
 MOST_KEYS = 1_000
+_FARTHEST = 1e15
 
 _Coordinate: TypeAlias = Annotated[float, Value(Type.FLOAT, dynamic=False)]
 
@@ -59,10 +60,10 @@ class Sine(Formula):
 
 @dataclass(frozen=True)
 class CurveKey(Definition):
-    """A point of a `keys` curve. Its `mode` shapes the segment to its right."""
+    """A point of a `keys` or `value_keys` curve. Its `mode` shapes the segment to its right."""
 
     x: _Coordinate
-    """The normalized value, from 0 to 1."""
+    """In `keys`, the normalized value, from 0 to 1. In `value_keys`, the value itself."""
     y: _Coordinate
     """The score there."""
     mode: Annotated[Literal["linear", "constant", "cubic"], FIXED] = "linear"
@@ -74,9 +75,7 @@ class CurveKey(Definition):
     """A cubic's slope on the right; by default the slope between the neighbors."""
 
     def _problems(self) -> Problems:
-        if not 0 <= self.x <= 1:
-            yield "x", f"a key's x must be between 0 and 1, not {self.x}; set the range with min and max"
-        if not all(math.isfinite(value or 0) for value in (self.y, self.arrive, self.leave)):
+        if not all(math.isfinite(value or 0) for value in (self.x, self.y, self.arrive, self.leave)):
             yield None, "a key's numbers must be finite"
 
 
@@ -94,9 +93,32 @@ class Keys(Definition):
             yield None, f"this curve has more than the limit of {MOST_KEYS:,} keys"
         if max(Counter(key.x for key in self.keys).values(), default=0) > 2:
             yield None, "three keys share one x; two make a step, and a third can never count"
+        yield from self._problems_of_x()
+
+    def _problems_of_x(self) -> Problems:
+        for key in self.keys:
+            if not 0 <= key.x <= 1:
+                hint = 'set the range with min and max, or write "value_keys" for the value\'s own units'
+                yield key._place_of("x"), f"a key's x must be between 0 and 1, not {key.x}; {hint}"
 
 
-CURVES = {word_of(kind): kind for kind in (Linear, Polynomial, Logistic, Logit, Normal, Sine, Keys)}
+@dataclass(frozen=True)
+class ValueKeys(Keys):
+    """Like `keys`, but each `x` is in the value's own units, such as hours or meters."""
+
+    def _problems_of_x(self) -> Problems:
+        if any(abs(key.x) > _FARTHEST for key in self.keys):
+            yield None, f"a key's x must be within {_FARTHEST:g} of 0"
+
+    def _range(self, low: float | None, high: float | None) -> list[float]:
+        """Widen a consideration's range to hold the keys, so that the curve is flat outside it."""
+        ends = [*(key.x for key in self.keys), low or 0, *([] if high is None else [high])]
+        return [min(ends), max(ends) if max(ends) > min(ends) else min(ends) + 1]
+
+
+CURVES = {
+    word_of(kind): kind for kind in (Linear, Polynomial, Logistic, Logit, Normal, Sine, Keys, ValueKeys)
+}
 
 Curve: TypeAlias = Annotated[
     str | Formula | Keys | Mapping[str, Any] | Callable[[Any, float], float] | None, OneOf("curve", CURVES)

@@ -12,8 +12,8 @@ from ..expressions import Const, Expr, Term, Type
 from .faults import Place
 from .shapes import Child, Expression, Key, Many, Name, Part, Shape, Value, shape_of
 
-Problems: TypeAlias = Iterator[tuple[str | None, str]]
-"""Faults that a definition finds in itself: the field at fault, if it is one field, and the sentence."""
+Problems: TypeAlias = Iterator[tuple[str | Place | None, str]]
+"""Faults that a definition finds in itself: the field or place at fault, if any, and the sentence."""
 
 
 class Field(NamedTuple):
@@ -45,8 +45,8 @@ class Definition:
     def _problems(self) -> Problems:
         return iter(())
 
-    def _place_of(self, name: str | None) -> Place:
-        return self._field_places.get(name or "", self._place)
+    def _place_of(self, name: str | Place | None) -> Place:
+        return name if isinstance(name, Place) else self._field_places.get(name or "", self._place)
 
 
 class Identified(Definition):

@@ -206,7 +206,7 @@ class Reader(FieldReader):
         functions = self.reading.names.functions
         if value in functions:
             return functions[value] if arguments is None else self.fault(at, f"{value} takes no arguments")
-        if value == "keys" and (typo := advice.typo_in_keys(arguments)):
+        if value in ("keys", "value_keys") and (typo := advice.typo_in_keys(arguments)):
             return self.fault(at, typo)
         if kind := shape.kinds.get(value):
             return self.definition(kind, spread(fields_of(kind), arguments, at), place, nesting)

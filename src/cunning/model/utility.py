@@ -5,10 +5,11 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any, Literal, TypeAlias, get_args
 
 from ..expressions import Expr, Type
-from .curves import Curve
+from .curves import Curve, ValueKeys
 from .definition import (
     Amount,
     BuiltIn,
+    Checked,
     Definition,
     Flag,
     Function,
@@ -65,6 +66,12 @@ class Consideration(Definition):
     )
     """A function of the game's, `(ctx, value, min, max)`, that replaces the division."""
     ignore: Ignore = None
+
+    def _problems(self) -> Problems:
+        for word in ("min", "max", "normalize") if isinstance(self.curve, ValueKeys) else ():
+            if isinstance(given := getattr(self, word), Checked) or callable(given):
+                hint = 'remove it, or write "keys" with each x from 0 to 1'
+                yield word, f'value_keys read the value itself, so this "{word}" cannot move them; {hint}'
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ...decisions.considerations import range_of
 from ...decisions.form import Decision, local
 from ...decisions.python import compile_decision
 from ...decisions.python_terms import Inputs
@@ -9,7 +10,7 @@ from ...decisions.scoring import score_target
 from ...expressions import Const
 from ...formats.diagrams.wording import cause, given, heading, setting, triggers, words
 from ...formats.loading import BUILT_IN_NODES
-from ...model import Behavior, Consideration, History, Keys, Machine, Node, State, Utility
+from ...model import Behavior, Consideration, History, Keys, Machine, Node, State, Utility, ValueKeys
 from ...model.blueprint import Blueprint
 from ...model.calls import Call
 from ...model.chart import ResolvedTransition, Vertex
@@ -94,20 +95,15 @@ class _Describer:
 
     def _consideration(self, consideration: Any, index: int) -> api.Consideration:
         value = words(consideration.value)
-        declared = self._inputs.get(value, Input())
-
-        def bound(word: str, default: int) -> str:
-            choices = (getattr(consideration, word), getattr(declared, word), default)
-            return words(next(each for each in choices if each is not None))
-
+        low, high = range_of(consideration, self._inputs.get(value, Input()))
         return {
             "name": name_of(consideration, index),
             "value": value,
             "role": consideration.role,
-            "min": bound("min", 0),
-            "max": bound("max", 1),
+            "min": words(low),
+            "max": words(high),
             "curve": "linear" if consideration.curve is None else words(consideration.curve),
-            "points": curve_points(consideration.curve),
+            "points": curve_points(consideration.curve, low, high),
         }
 
 
@@ -141,20 +137,22 @@ def _default(owner: Vertex, *targets: Vertex) -> api.Transition:
     return {"id": id, "key": "", "targets": ids, "returns": False, "label": "", "cause": ""}
 
 
-def curve_points(curve: Any) -> list[tuple[float, float]] | None:
-    """Sample a curve with the code that a brain runs, unless that needs the game."""
-    xs = {step / SAMPLES for step in range(SAMPLES + 1)}
+def curve_points(curve: Any, low: Any, high: Any) -> list[tuple[float, float]] | None:
+    """Sample a curve by shares of its range, with the code that a brain runs, unless that needs the game."""
+    low, high = (low, high) if isinstance(curve, ValueKeys) else (0.0, 1.0)
+    width = high - low
+    xs = {low + width * step / SAMPLES for step in range(SAMPLES + 1)}
     if isinstance(curve, Keys):
         # A point just before each key keeps a step upright.
-        xs |= {max(0.0, key.x - before) for key in curve.keys for before in (0.0, 1e-6)}
+        xs |= {max(low, key.x - before * width) for key in curve.keys for before in (0.0, 1e-6)}
     elif curve is not None and not (isinstance(curve, Formula) and _is_constant(curve)):
         return None
-    consideration = Consideration(Checked("x", term=local("position")), curve=curve)
+    consideration = Consideration(Checked("x", term=local("position")), min=low, max=high, curve=curve)
     body = score_target("curve", [consideration], "product", {}).body
     score = compile_decision(
         Decision("curve", body, parameters=("position",)), Inputs({}, frozenset(), False)
     )
-    return [(x, round(score(None, x), 4)) for x in sorted(xs)]
+    return [((x - low) / width, round(score(None, x), 4)) for x in sorted(xs)]
 
 
 def _is_constant(curve: Formula) -> bool:

@@ -2,11 +2,12 @@
 
 from typing import Any
 
+from ....decisions.considerations import range_of
 from ....decisions.curves import lower_curve
 from ....decisions.form import Answer, Decision, local
 from ....decisions.python import compile_decision
 from ....decisions.python_terms import Inputs
-from ....model import Behavior, DefinitionError, Utility, Wait
+from ....model import Behavior, DefinitionError, Input, Utility, Wait
 from ....model.curves import CURVES, CurveKey, Keys
 from ....runtime import Archetype
 from ...source import RefusalError
@@ -43,7 +44,8 @@ def _plot(written: Any) -> Plot:
     except DefinitionError as error:
         return _unplotted(error.faults[0].message)
     curve = checked.considerations[0].curve
-    return {"points": curve_points(curve), "slopes": _slopes(curve), "problem": None}
+    low, high = range_of(checked.considerations[0], Input())
+    return {"points": curve_points(curve, low, high), "slopes": _slopes(curve), "problem": None}
 
 
 def _unplotted(problem: str) -> Plot:
