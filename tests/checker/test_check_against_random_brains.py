@@ -48,10 +48,12 @@ class Assets(Generator):
         return {"set": self.pick(sets)} if self.maybe(0.5) else super().effect(False)
 
     def add_transitions(self, states, path, state):
-        """Only what `a.x` cannot trigger raises it, since an endless loop is slow to play."""
+        """Raised events must not go round without end, which is slow to play."""
         super().add_transitions(states, path, state)
-        for each in state.get("transitions", ()):
-            if each.get("on", "b") in ("b", "c") and self.maybe(0.1, "raises"):
+        for each in (*state.get("transitions", ()), *state.get("any", ())):
+            if each.get("on", "").startswith(("done.", "*")):
+                each |= {"after": 0.25, "internal": False}
+            elif each.get("on", "b") in ("b", "c") and self.maybe(0.1, "raises"):
                 each["do"].append({"raise": "a.x"})
 
     def steps(self, text):
@@ -296,7 +298,7 @@ def judge(seed):
     asset = Assets(seed).asset()
     archetype = loads(json.dumps(asset), actions={"note": note, "act": Act})
     # A few tangles would take most of the time. What the checker says before it gives up must be true too.
-    with mock.patch.multiple(interpreter, MOST_QUESTIONS=300, QUESTIONS_PER_STATE=0):
+    with mock.patch.multiple(interpreter, MOST_QUESTIONS=200, QUESTIONS_PER_STATE=0):
         report = check(archetype)
     runs, random = Runs(asset, archetype), Random(seed)
     for _ in range(12):

@@ -22,6 +22,7 @@ class Paths:
         self._guards = guards
         self._may_hold: _Test = functools.cache(self._may_ever_hold)
         self._may_hold_at_once: _Test = functools.cache(self._may_hold_on_entry)
+        self._entries = functools.cache(lambda each: step((), [Enabled(each, domain_of(each))]).entries)
         self.spendable = functools.cache(self._spendable)
 
     def from_the_start(self) -> set[Vertex]:
@@ -45,7 +46,7 @@ class Paths:
         kept = (state for each in copies for state in active_with(each.source) if not exits(each, state))
         first = [*copies, *filter(self._may_hold, transitions_in(dict.fromkeys(kept)))]
         later = self._may_hold if waits else self._may_hold_at_once
-        return not sources.isdisjoint(self._entered(_entries_of(first), later))
+        return not sources.isdisjoint(self._entered(self._entries_of(first), later))
 
     def spent_since_the_start(
         self, fired: Sequence[ResolvedTransition], active: Collection[Vertex]
@@ -57,7 +58,7 @@ class Paths:
             return frozenset()
         first = (t for t in transitions_in(active) if t.original not in spent and self._may_hold(t))
         entered = self._entered(
-            _entries_of(first), lambda each: each.original not in spent and self._may_hold_at_once(each)
+            self._entries_of(first), lambda each: each.original not in spent and self._may_hold_at_once(each)
         )
         return frozenset(spent & {each.original for each in transitions_in((*active, *entered))})
 
@@ -84,8 +85,9 @@ class Paths:
             for message in guards.messages_or_poll(transition)
         )
 
-    @staticmethod
-    def _entered(first: Iterable[Operation], may_fire: _Test, *, has_memory: bool = True) -> set[Vertex]:
+    def _entered(
+        self, first: Iterable[Operation], may_fire: _Test, *, has_memory: bool = True
+    ) -> set[Vertex]:
         """Return the states that some entries lead to, and then the transitions of those states."""
         found, pending = set[Vertex](), list(first)
         while pending:
@@ -102,9 +104,8 @@ class Paths:
                     # Resuming leads only to states already found, but may then enter their children anew.
                     if is_noted or (state.parent and has_history(state.parent)):
                         pending += entries(Entrance(state))
-                    pending += _entries_of(filter(may_fire, transitions_of(state)))
+                    pending += self._entries_of(filter(may_fire, transitions_of(state)))
         return found
 
-
-def _entries_of(transitions: Iterable[ResolvedTransition]) -> list[Operation]:
-    return [each for t in transitions for each in step((), [Enabled(t, domain_of(t))]).entries]
+    def _entries_of(self, transitions: Iterable[ResolvedTransition]) -> list[Operation]:
+        return [each for transition in transitions for each in self._entries(transition)]
