@@ -155,6 +155,8 @@ class Runs:
             now = {name for name in self.entered if self.brain.is_in(name)}
             self.left |= before - now
             before = now
+            if len(state_of(self.brain).inbox) > 12:
+                return  # Its messages breed.
         self.hold_still()
 
     def tick(self, dt, *, is_first=False):
@@ -181,6 +183,8 @@ class Runs:
         """Note whether plain guards alone keep the root machine moving."""
         moves = []
         for _ in range(8):
+            if len(state_of(self.brain).inbox) > 12:
+                return
             self.tick(0)
             moves.append([each for each in self.fired if each.definition.to])
         root = self.archetype._blueprint.root
