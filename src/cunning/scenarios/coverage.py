@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from ..model import Behavior, State
 from ..model.chart import ResolvedTransition, Vertex
+from ..model.faults import Place
 from ..rules.transitions import transitions_of
 from ..runtime import Archetype
 from .events import Event
@@ -30,12 +31,14 @@ class Coverage:
     def __init__(self, archetype: Archetype) -> None:
         self.name = archetype.name
         self._parts: dict[object, Part] = {}
+        self._places: dict[object, Place] = {}
         self._transitions: dict[tuple[str, str], ResolvedTransition] = {}
         self._reached: set[object] = set()
         for id, found in archetype._blueprint.by_id.items():
             if isinstance(found, State | Behavior):
                 kind = "state" if isinstance(found, State) else "behavior"
                 self._parts[id] = Part(kind, found.path, *found._place[:2])
+                self._places[id] = found._place
         for chart in archetype._blueprint.charts.values():
             for vertex in chart.vertices:
                 self._add_transitions(vertex)
@@ -56,6 +59,10 @@ class Coverage:
         missed = [part for key, part in self._parts.items() if key not in self._reached]
         return sorted(missed, key=lambda part: (part.file, part.line or 0))
 
+    def places(self) -> list[tuple[Part, Place, bool]]:
+        """Return each part, exactly where it is written, and whether it was reached."""
+        return [(part, self._places[key], key in self._reached) for key, part in self._parts.items()]
+
     def as_data(self) -> dict[str, Any]:
         counts = _counts(self.parts, self.unreached)
         return {
@@ -73,6 +80,7 @@ class Coverage:
             for transition in transitions:
                 name = f"{source} -> {transition.targets_in_words} ({transition.triggers_in_words})"
                 self._parts[transition] = Part("transition", name, *transition.definition._place[:2])
+                self._places[transition] = transition.definition._place
 
 
 def coverage_lines(name: str, parts: list[Part], unreached: list[Part]) -> list[str]:

@@ -1,5 +1,6 @@
 """Reads a scenario's file, and finds every fault in it before a story is played."""
 
+import io
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -28,15 +29,19 @@ _HOW_TO_SUPPLY = "pass its module with --actions, or in pytest's cunning_actions
 
 
 def read_scenario(
-    path: Path, source: Archetype | Callable[[Path], Archetype]
+    path: Path, source: Archetype | Callable[[Path], Archetype], text: str | None = None
 ) -> tuple[Archetype, list[Story]]:
     """Return the archetype and the stories, or raise a `DefinitionError`.
 
-    `source` loads the asset that the file names, or is the archetype to use in its place.
+    `source` loads the asset that the file names, or is the archetype to use in its place. With the file's
+    `text`, nothing here looks at the disk, and `source` reports an asset that is missing.
     """
     faults, place = Faults(), Place(str(path), 1, 1)
-    document = _parsed(path, place, faults)
-    archetype = source if isinstance(source, Archetype) else source(_asset(path, document, place, faults))
+    document = _parsed(path, text, place, faults)
+    if isinstance(source, Archetype):
+        archetype = source
+    else:
+        archetype = source(_asset(path, document, place, faults, must_exist=text is None))
     try:
         stories = _StoryReader(Values(archetype, faults)).stories(document, place)
     except RecursionError:
@@ -45,9 +50,9 @@ def read_scenario(
     return archetype, stories
 
 
-def _parsed(path: Path, place: Place, faults: Faults) -> LocatedMapping:
+def _parsed(path: Path, text: str | None, place: Place, faults: Faults) -> LocatedMapping:
     try:
-        with path.open("rb") as file:
+        with path.open("rb") if text is None else io.BytesIO(text.encode(errors="replace")) as file:
             data = file.read(LARGEST_FILE + 1)
     except OSError as error:
         raise faults.refusal(Place(str(path)), f"cannot be read: {error.strerror}") from None
@@ -70,13 +75,13 @@ def _parsed(path: Path, place: Place, faults: Faults) -> LocatedMapping:
     return document
 
 
-def _asset(path: Path, document: LocatedMapping, place: Place, faults: Faults) -> Path:
+def _asset(path: Path, document: LocatedMapping, place: Place, faults: Faults, *, must_exist: bool) -> Path:
     name, place = document.get("asset"), document.value_places.get("asset", place)
     if not isinstance(name, str) or not name.strip() or "\0" in name:
         raise faults.refusal(place, 'a scenario names the file that it tests, as in "asset: imp.yaml"')
     asset = path_in(path.parent, name)
     try:
-        if asset.is_file():
+        if not must_exist or asset.is_file():
             return asset
         nearby = sorted(other.name for other in asset.parent.glob("*.*") if other != path)
     except OSError:

@@ -1,7 +1,7 @@
 """Finds scenario files, and plays their stories."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from ..formats.loading import FilePath, load_for_a_tool
@@ -32,9 +32,22 @@ def run_scenarios(
     report, assets = ScenarioReport(), Assets(actions, functions, root)
     places = [Path(path) for path in paths or ["."]]
     files = {file.resolve(): file for place in places for file in _files_at(place, report.faults)}
-    for file in files.values():
+    play_files(report, dict.fromkeys(files.values()), archetype or assets.load, only)
+    if not report._outcomes and not report.faults:
+        report.faults.append(Fault(str(places[0]), None, None, f'no story has "{only}" in its name'))
+    return report
+
+
+def play_files(
+    report: ScenarioReport,
+    files: Mapping[Path, str | None],
+    source: Archetype | Callable[[Path], Archetype],
+    only: str = "",
+) -> None:
+    """Add to a report. The editor gives each file's text, which may not be saved yet."""
+    for file, text in files.items():
         try:
-            tested, stories = read_scenario(file, archetype or assets.load)
+            tested, stories = read_scenario(file, source, text)
         except DefinitionError as error:
             report.faults += [fault for fault in error.faults if fault not in report.faults]
             continue
@@ -44,9 +57,6 @@ def run_scenarios(
                 report._coverage[tested] = Coverage(tested)
             report._coverage[tested].add(outcome.events)
             outcome.events.clear()
-    if not report._outcomes and not report.faults:
-        report.faults.append(Fault(str(places[0]), None, None, f'no story has "{only}" in its name'))
-    return report
 
 
 class Assets:
@@ -73,10 +83,15 @@ def _files_at(place: Path, faults: list[Fault]) -> list[Path]:
 
 
 def files_under(top: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
-    """Search a folder, skipping hidden files, virtual environments and `node_modules`."""
+    """Search a folder, skipping hidden files."""
     for folder, inside, names in os.walk(top):
-        is_foreign = "pyvenv.cfg" in names and Path(folder) != top
-        inside[:] = sorted(n for n in inside if not (is_foreign or n.startswith(".") or n == "node_modules"))
+        inside[:] = sorted(name for name in inside if is_searched(Path(folder, name)))
         for name in sorted(names):
             if name.lower().endswith(suffixes) and not name.startswith("."):
                 yield Path(folder, name)
+
+
+def is_searched(folder: Path) -> bool:
+    """Hidden folders, virtual environments and `node_modules` are not."""
+    is_foreign = folder.name == "node_modules" or os.path.isfile(folder / "pyvenv.cfg")
+    return not (is_foreign or folder.name.startswith("."))
