@@ -7,6 +7,7 @@ from html.parser import HTMLParser
 import pytest
 
 from cunning.batches import intervals
+from cunning.batches.measures import Measure, described
 from cunning.batches.report.plots import Axis
 
 pytestmark = pytest.mark.usefixtures("without_processes")
@@ -68,11 +69,44 @@ def test_it_gives_outcomes_time_switches_and_what_never_ran(game):
     game.run("--seeds=4", "--set=start=10,30")
     page = Page(game)
     assert "fought start = 10 100% 51% to 100% start = 30 0% 0% to 49%" in page["outcomes"]
-    assert "Idle 85% 6 8.5 Fight 15% 3 3 Draw 5% 3 1 Swing 10% 3 2 Flee never" in page["time"]
+    assert "start = 10 State or behavior" in page["time"]
+    assert "Idle 70% 6 7 Fight 30% 6 3 Draw 10% 6 1 Swing 20% 6 2 Flee never" in page["time"]
+    assert "Against start = 10 Idle 100% 6 10 +30% every seed alike Fight never 0 -30%" in page["time"]
     assert "start = 10 12 every seed alike" in page["switches"]
     assert "Idle Fight/Draw 3" in page["switches"]
     assert page["never"].endswith("Guard Fight never ran with start = 30 Flee never ran")
     assert not page["editions"]
+
+
+def test_settings_whose_intervals_overlap_differ_clearly_when_paired(game):
+    game.play("return {'won': match.seed % 100 < start}")
+    output = game.run("--seeds=100", "--set=start=40,55")
+    assert "40% (30.9% to 49.8%)" in output
+    assert "55% (45.2% to 64.4%)" in output
+    assert "start from 40 to 55\n  won   +15% (+7.3% to +22.1%)" in output
+    assert "won start from 40 to 55 +15% +7.3% to +22.1%" in Page(game)["settings"]
+
+
+def test_each_setting_is_compared_with_the_others_held_equal(game):
+    game.play("return start * hangs_on + match.seed")
+    game.run("--seeds=3", "--set=start=1,2,4", "--set=hangs_on=10,100")
+    found = re.findall(r"(\w+) from \d+ to (\d+), with \w+ = (\d+) \+(\d+)", Page(game)["settings"])
+    assert [" ".join(each) for each in found] == [
+        *("start 2 10 10", "start 2 100 100", "start 4 10 30", "start 4 100 300"),
+        *("hangs_on 100 1 90", "hangs_on 100 2 180", "hangs_on 100 4 360"),
+    ]
+
+
+@pytest.mark.parametrize("is_fraction", [False, True])
+def test_an_interval_has_the_digits_to_tell_its_ends_and_its_value_apart(is_fraction):
+    rng, measure = random.Random(1), Measure("", float, is_fraction=is_fraction)
+    for _ in range(2000):
+        value = rng.choice([1, 100, -1000, rng.random()]) * 10.0 ** rng.randint(-6, 14)
+        reach = abs(value) * 10 ** rng.uniform(-10, 1)
+        text = described(measure, intervals.Estimate(value, value - reach, value + reach, 9))
+        middle, low, high = map(float, re.sub(r"[,%()]|to", "", text).split())
+        assert low < middle < high, text
+    assert described(Measure("", float), intervals.mean([100.1, 100.2, 100.3])) == "100.2 (100 to 100.4)"
 
 
 def test_it_compares_two_editions_also_in_a_state_that_only_one_has(game):

@@ -3,10 +3,10 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from . import intervals
 from .intervals import Estimate
@@ -25,6 +25,21 @@ class Measure:
     is_fraction: bool = False
 
 
+class Contrast(NamedTuple):
+    """A setting, and the one that differs from it only in having the first value of one name."""
+
+    setting: int
+    base: int
+    name: str
+    old: str
+    new: str
+    others: str
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} from {self.old} to {self.new}" + (self.others and f", with {self.others}")
+
+
 class Sample:
     """The matches of a batch that did not crash, by setting and edition."""
 
@@ -32,6 +47,7 @@ class Sample:
         self.editions: list[str] = list(description["editions"])
         varied = {name: values for name, values in description["grid"].items() if values[1:]}
         self.settings = [_label_of(setting) for setting in settings_of(varied)]
+        self.contrasts = list(_contrasts(varied))
         self._arms: dict[tuple[int | None, str], list[tuple[int, Result]]] = {}
         self.results = []
         for key, result in sorted(results.items()):  # Sums must not depend on the order of arrival.
@@ -49,14 +65,19 @@ class Sample:
         return [result for _, result in self._arms.get((setting, edition), ())]
 
     def estimate(self, measure: Measure, setting: int | None, edition: str) -> Estimate | None:
-        values = list(self._by_seed(measure, setting, edition).values())
-        if not values:
-            return None
-        return intervals.share(values) if measure.is_yes_or_no else intervals.mean(values)
+        return estimate_of(measure, list(self._by_seed(measure, setting, edition).values()))
 
     def difference(self, measure: Measure, setting: int | None) -> Estimate | None:
-        """B minus A, over the seeds that both have."""
-        first, second = (self._by_seed(measure, setting, edition) for edition in EDITIONS)
+        """B minus A."""
+        return self._paired(measure, *(self._by_seed(measure, setting, edition) for edition in EDITIONS))
+
+    def effect(self, measure: Measure, contrast: Contrast, edition: str) -> Estimate | None:
+        """A setting minus its base."""
+        settings = contrast.base, contrast.setting
+        return self._paired(measure, *(self._by_seed(measure, setting, edition) for setting in settings))
+
+    def _paired(self, measure: Measure, first: dict[int, float], second: dict[int, float]) -> Estimate | None:
+        """Over the seeds that both have."""
         pairs = [(value, second[seed]) for seed, value in first.items() if seed in second]
         if not pairs:
             return None
@@ -69,6 +90,12 @@ class Sample:
             if (value := measure.of(result)) is not None:
                 values.setdefault(seed, []).append(value)
         return {seed: fmean(each) for seed, each in values.items()}
+
+
+def estimate_of(measure: Measure, values: Sequence[float]) -> Estimate | None:
+    if not values:
+        return None
+    return intervals.share(values) if measure.is_yes_or_no else intervals.mean(values)
 
 
 def outcomes(results: Iterable[Result]) -> list[Measure]:
@@ -102,6 +129,18 @@ def time_in(archetype: str, path: str) -> Measure:
     return Measure(path, share, is_fraction=True)
 
 
+def _contrasts(varied: Mapping[str, list[Any]]) -> Iterator[Contrast]:
+    settings = settings_of(varied)
+    stride = len(settings)
+    for name, values in varied.items():
+        stride //= len(values)
+        for index, setting in enumerate(settings):
+            if place := index // stride % len(values):
+                others = _label_of({key: value for key, value in setting.items() if key != name})
+                old, new = text_of(values[0]), text_of(values[place])
+                yield Contrast(index, index - place * stride, name, old, new, others)
+
+
 def _label_of(setting: Mapping[str, Any]) -> str:
     return ", ".join(f"{name} = {text_of(value)}" for name, value in setting.items())
 
@@ -122,22 +161,36 @@ def _answer(name: str, answer: str) -> Measure:
     return Measure(f"{name}: {answer}", is_given, is_yes_or_no=True, is_fraction=True)
 
 
-def figure(value: float, *, is_signed: bool = False) -> str:
-    """Three significant digits, but every digit before the point."""
+def figure(value: float, *, is_signed: bool = False, step: float = math.inf) -> str:
+    """Three significant digits, every digit before the point, and those down to the power of ten `step`."""
     sign = "+" if is_signed and value else ""
     value += 0.0  # no negative zero
-    return f"{value:{sign},.0f}" if 100 <= abs(value) < 1e12 else f"{value:{sign}.3g}"
+    if 100 <= abs(value) < 1e12 and step >= 1:
+        return f"{value:{sign},.0f}"
+    needed = math.floor(math.log10(abs(value) / step)) + 1 if abs(value) > step else 0
+    return f"{value:{sign},.{max(3, needed)}g}"
 
 
-def amount(measure: Measure, value: float, *, is_signed: bool = False) -> str:
+def amount(measure: Measure, value: float, *, is_signed: bool = False, step: float = math.inf) -> str:
     if measure.is_fraction:
-        return f"{figure(round(100 * value, 1), is_signed=is_signed)}%"
-    return figure(value, is_signed=is_signed)
+        step = min(0.1, 100 * step)
+        percent = round(100 * value, -round(math.log10(step)))
+        return f"{figure(percent, is_signed=is_signed, step=step)}%"
+    return figure(value, is_signed=is_signed, step=step)
 
 
-def interval(measure: Measure, estimate: Estimate, *, is_signed: bool = False) -> str:
-    if math.isinf(estimate.high):
-        return "one seed only"
-    if estimate.low == estimate.high:
-        return "every seed alike"
-    return " to ".join(amount(measure, end, is_signed=is_signed) for end in (estimate.low, estimate.high))
+def value_and_interval(measure: Measure, estimate: Estimate, *, is_signed: bool = False) -> tuple[str, str]:
+    """With enough digits to tell the interval's ends from each other and from the value."""
+    if not estimate.is_bounded:
+        return amount(measure, estimate.value, is_signed=is_signed), "one seed only"
+    if math.isclose(estimate.low, estimate.high, rel_tol=1e-12, abs_tol=1e-300):
+        return amount(measure, estimate.value, is_signed=is_signed), "every seed alike"
+    step = 10.0 ** math.floor(math.log10((estimate.high - estimate.low) / 4))
+    value, low, high = (amount(measure, each, is_signed=is_signed, step=step) for each in estimate[:3])
+    return value, f"{low} to {high}"
+
+
+def described(measure: Measure, estimate: Estimate | None, *, is_signed: bool = False) -> str:
+    if estimate is None:
+        return "no result"
+    return "{} ({})".format(*value_and_interval(measure, estimate, is_signed=is_signed))

@@ -1,10 +1,9 @@
 """The few lines that a batch ends with in the terminal."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from ..recording.questions.wording import counted
-from .intervals import Estimate
-from .measures import Measure, Sample, amount, interval, outcomes
+from .measures import Measure, Sample, described, outcomes
 from .plan import MatchKey
 from .playing import Result, crashes_in
 
@@ -22,11 +21,26 @@ def outcome_lines(sample: Sample) -> Iterator[str]:
         rows = [[measure.title, *_cells(sample, measure, setting)] for measure in measures]
         if sample.has_two_editions:
             rows.insert(0, ["", *sample.editions, "B - A"])
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         yield from filter(None, [label])
-        yield from ("  " + "   ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+        yield from aligned(rows)
     if more := sample.settings[MOST_SETTINGS_SHOWN:]:
         yield f"The report has {counted(len(more), 'more setting')}."
+    if sample.contrasts:
+        yield "What each setting changes, on the same seeds:"
+    for contrast in sample.contrasts[:MOST_SETTINGS_SHOWN]:
+        rows = [["", *sample.editions]] if sample.has_two_editions else []
+        for measure in measures:
+            effects = (sample.effect(measure, contrast, edition) for edition in sample.editions)
+            rows.append([measure.title, *(described(measure, each, is_signed=True) for each in effects)])
+        yield contrast.label
+        yield from aligned(rows)
+    if others := sample.contrasts[MOST_SETTINGS_SHOWN:]:
+        yield f"The report has {counted(len(others), 'more comparison')}."
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ("  " + "   ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
 def crash_lines(results: Mapping[MatchKey, Result], command_for: Callable[[MatchKey], str]) -> Iterator[str]:
@@ -42,13 +56,6 @@ def crash_lines(results: Mapping[MatchKey, Result], command_for: Callable[[Match
 
 def _cells(sample: Sample, measure: Measure, setting: int) -> Iterator[str]:
     for edition in sample.editions:
-        yield _cell(measure, sample.estimate(measure, setting, edition), is_signed=False)
+        yield described(measure, sample.estimate(measure, setting, edition))
     if sample.has_two_editions:
-        yield _cell(measure, sample.difference(measure, setting), is_signed=True)
-
-
-def _cell(measure: Measure, estimate: Estimate | None, *, is_signed: bool) -> str:
-    if estimate is None:
-        return "no result"
-    value = amount(measure, estimate.value, is_signed=is_signed)
-    return f"{value} ({interval(measure, estimate, is_signed=is_signed)})"
+        yield described(measure, sample.difference(measure, setting), is_signed=True)

@@ -11,12 +11,13 @@ from ..measures import Sample, outcomes, switch_rate, text_of
 from ..plan import MatchKey
 from ..playing import Result, crashes_in
 from .markup import Content, tag
-from .plots import chip, differences, levels
+from .plots import chip, differences, effects, levels
 from .profiles import Profile, Unused
 from .tables import stacks, switches, times
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _MOST_SETTINGS_NAMED = 4
+_MOST_TABLES_OPEN = 3
 
 
 def write_report(
@@ -32,10 +33,18 @@ def write_report(
     names = dict.fromkeys(name for result in sample.results for name in result.usage)
     profiles = [Profile(sample, name) for name in names]
     seen = [each for each in profiles if each.brains and each.paths]
-    compared = [*measures, *(switch_rate(each.name) for each in seen)] if sample.has_two_editions else []
+    compared = [*measures, *(switch_rate(each.name) for each in seen)]
+    editions = [differences(sample, each) for each in compared if sample.has_two_editions]
+    settings = [effects(sample, each) for each in compared if sample.contrasts]
     sections = [
         ("a.danger", "crashes", "Crashes", _crashes(results, command_for)),
-        ("a", "editions", "B against A", _editions([differences(sample, each) for each in compared])),
+        ("a", "editions", "B against A", _paired("B against A", "B \N{MINUS SIGN} A", editions)),
+        (
+            "a",
+            "settings",
+            "Settings",
+            _paired("What each setting changes", "Each value against the first", settings),
+        ),
         ("a", "outcomes", "Outcomes", _outcomes([levels(sample, each) for each in measures])),
         ("a", "time", "Time", _time(sample, seen)),
         ("a", "switches", "Switches", _switches(sample, seen)),
@@ -110,16 +119,16 @@ def _crashes(results: Mapping[MatchKey, Result], command_for: Callable[[MatchKey
     return [tag("h2", "Crashes"), note, *cards] if cards else []
 
 
-def _editions(plots: Sequence[Element]) -> list[Element]:
+def _paired(title: str, what: str, plots: Sequence[Element]) -> list[Element]:
     note = tag(
         "p.dim",
-        "B \N{MINUS SIGN} A on the same seeds, with 95% confidence intervals; ",
+        f"{what} on the same seeds, with 95% confidence intervals; ",
         "shares differ by percentage points. ",
         tag("span.clear", tag("b.number", "Color")),
         " marks an interval that leaves out zero. ",
         "Where nothing really differs, about one in twenty still does.",
     )
-    return [tag("h2", "B against A"), note, tag("div.cards", plots)] if plots else []
+    return [tag("h2", title), note, tag("div.cards", plots)] if plots else []
 
 
 def _outcomes(plots: Sequence[Element]) -> list[Element]:
@@ -136,18 +145,29 @@ def _time(sample: Sample, profiles: Sequence[Profile]) -> list[Element]:
         "p.dim",
         "Shares of a brain's life, in which each match weighs the same; ",
         "visits are counted over all the time played. A layer includes its children.",
-        " Each table takes all the settings together." if sample.settings[1:] else None,
+        " Differences are paired by seed." if sample.contrasts else None,
     )
     cards = [
         tag(
             "div.card",
             tag("h3", f"{profile.name} ", tag("span.dim", counted(profile.brains, "brain"))),
             stacks(profile),
-            times(profile),
+            _tables(profile),
         )
         for profile in profiles
     ]
     return [tag("h2", "Time in each state and behavior"), note, *cards] if cards else []
+
+
+def _tables(profile: Profile) -> Content:
+    labels = profile.sample.settings
+    if not labels[1:]:
+        return times(profile, 0)
+    is_open = "open" if len(labels) <= _MOST_TABLES_OPEN else ""
+    return (
+        tag("details.setting", tag("summary", label), times(profile, setting), open=is_open)
+        for setting, label in enumerate(labels)
+    )
 
 
 def _switches(sample: Sample, profiles: Sequence[Profile]) -> list[Element]:

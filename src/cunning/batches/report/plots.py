@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 
 from ...recording.questions.wording import counted
 from ..intervals import Estimate
-from ..measures import Measure, Sample, amount, interval
+from ..measures import Measure, Sample, amount, value_and_interval
 from .markup import tag
 
 _MOST_STEPS = 4
@@ -63,6 +63,17 @@ def differences(sample: Sample, measure: Measure) -> Element:
     return _plot(Axis.over(_ends(rows)), measure, rows, is_signed=True)
 
 
+def effects(sample: Sample, measure: Measure) -> Element:
+    """What each value of a setting changes, in each edition."""
+    rows = []
+    for contrast in sample.contrasts:
+        for index, edition in enumerate(sample.editions):
+            effect = sample.effect(measure, contrast, edition)
+            shown = "" if index else contrast.label, edition if sample.has_two_editions else ""
+            rows.append(_Row(*shown, style_of(effect), effect))
+    return _plot(Axis.over(_ends(rows)), measure, rows, is_signed=True)
+
+
 def style_of(difference: Estimate | None) -> str:
     return "clear" if difference and difference.excludes_zero else "unclear"
 
@@ -90,8 +101,7 @@ def _row(axis: Axis, measure: Measure, row: _Row, is_first: bool, is_signed: boo
         start, end = map(axis.place, (estimate.low, estimate.high)) if estimate.is_bounded else (at, at)
         marks.append(tag("i.whisker", style=f"left: {start}%; right: calc(100% - {end}%)"))
         marks.append(tag("i.dot", style=f"left: {at}%", title=counted(estimate.size, "seed")))
-        value = amount(measure, estimate.value, is_signed=is_signed)
-        spread = interval(measure, estimate, is_signed=is_signed)
+        value, spread = value_and_interval(measure, estimate, is_signed=is_signed)
     return tag(
         f"div.row.{row.style}.{'next' if row.setting and row.edition and not is_first else ''}",
         tag("span.label", row.setting),

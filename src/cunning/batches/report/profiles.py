@@ -22,7 +22,7 @@ class Profile:
         self.name = name
         self.sample = sample
         self.totals = {edition: self._total(None, edition) for edition in sample.editions}
-        self._arms = {
+        self.arms = {
             (setting, edition): self._total(setting, edition)
             for setting in range(len(sample.settings))
             for edition in sample.editions
@@ -39,7 +39,7 @@ class Profile:
 
     def percents(self, setting: int, edition: str) -> dict[str, float]:
         """The share of the time that was spent in each path of the legend."""
-        leaves = self._leaves if self._arms[setting, edition].lived else []
+        leaves = self._leaves if self.arms[setting, edition].lived else []
         estimates = {
             path: self.sample.estimate(time_in(self.name, path), setting, edition) for path in leaves
         }
@@ -51,7 +51,7 @@ class Profile:
         """What never ran at all, in an edition, or under a setting. A layer stands for its children."""
         found, missed_by = [], {}
         for path in self.paths:
-            arms = {arm: total.visits[path] for arm, total in self._arms.items() if path in total.visits}
+            arms = {arm: total.visits[path] for arm, total in self.arms.items() if path in total.visits}
             editions = {edition for _, edition in arms} - {edition for (_, edition), n in arms.items() if n}
             settings = {setting for setting, _ in arms} - {setting for (setting, _), n in arms.items() if n}
             missed_by[path] = editions, settings

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from ..measures import amount, figure, interval, time_in
+from ..intervals import Estimate
+from ..measures import Contrast, Measure, amount, figure, time_in, value_and_interval
 from .markup import tag
 from .plots import chip, style_of
 from .profiles import Profile
@@ -29,16 +30,18 @@ def stacks(profile: Profile) -> Element:
     return tag("div.stacks", rows, tag("ul.legend", keys, tag("li", tag("i"), "other")))
 
 
-def times(profile: Profile) -> Element:
+def times(profile: Profile, setting: int) -> Element:
+    contrasts = [each for each in profile.sample.contrasts if each.setting == setting]
     head = tag(
         "tr",
         tag("th", "State or behavior"),
         tag("th", "Share of time", colspan=3),
         tag("th.number", "Visits a minute"),
         tag("th.number", "Seconds a visit"),
+        (tag("th.against", f"Against {each.name} = {each.old}", colspan=2) for each in contrasts),
         [tag("th.number", "B \N{MINUS SIGN} A"), tag("th")] if profile.sample.has_two_editions else None,
     )
-    bodies = (tag("tbody", _rows(profile, path)) for path in profile.paths)
+    bodies = (tag("tbody", _rows(profile, path, setting, contrasts)) for path in profile.paths)
     return tag("table.times", tag("thead", head), bodies)
 
 
@@ -65,21 +68,19 @@ def _parts(percents: dict[str, float]) -> Iterator[Element]:
             yield tag(f"i.series-{index}", label, style=f"width: {percent}%", title=f"{path}: {percent:.1f}%")
 
 
-def _rows(profile: Profile, path: str) -> Iterator[Element]:
+def _rows(profile: Profile, path: str, setting: int, contrasts: list[Contrast]) -> Iterator[Element]:
     """A row for each edition that has this state or behavior. The first has the cells that span them all."""
     sample, measure = profile.sample, time_in(profile.name, path)
-    editions = [edition for edition, total in profile.totals.items() if path in total.seconds]
-    shares = {each: found.value for each in editions if (found := sample.estimate(measure, None, each))}
+    editions = [edition for edition in sample.editions if path in profile.arms[setting, edition].seconds]
+    shares = {each: found.value for each in editions if (found := sample.estimate(measure, setting, each))}
     span, depth, name = len(shares), path.count("/"), path.rpartition("/")[2]
     indent = f"padding-left: {18 * depth}px"
     heading = tag("th.inner" if depth else "th", name, rowspan=span, title=path, style=indent)
-    difference = []
-    if sample.has_two_editions and (estimate := sample.difference(measure, None)):
-        value = tag("b.number", amount(measure, estimate.value, is_signed=True))
-        difference.append(tag(f"td.{style_of(estimate)}", value, rowspan=span))
-        difference.append(tag("td.dim.small", interval(measure, estimate, is_signed=True), rowspan=span))
+    difference = (
+        _difference(measure, sample.difference(measure, setting), span) if sample.has_two_editions else None
+    )
     for index, (edition, share) in enumerate(shares.items()):
-        total = profile.totals[edition]
+        total = profile.arms[setting, edition]
         visits = total.visits[path]
         yield tag(
             f"tr.{edition}",
@@ -89,8 +90,15 @@ def _rows(profile: Profile, path: str) -> Iterator[Element]:
             tag("td.number", amount(measure, share)) if visits else tag("td.number.warning", "never"),
             tag("td.number.dim", _ratio(60 * visits, total.lived)),
             tag("td.number.dim", _ratio(total.seconds[path], visits)),
+            (_difference(measure, sample.effect(measure, each, edition)) for each in contrasts),
             None if index else difference,
         )
+
+
+def _difference(measure: Measure, estimate: Estimate | None, rows: int = 1) -> list[Element]:
+    value, spread = value_and_interval(measure, estimate, is_signed=True) if estimate else ("", "")
+    number = tag(f"td.{style_of(estimate)}", tag("b.number", value), rowspan=rows)
+    return [number, tag("td.dim.small", spread, rowspan=rows)]
 
 
 def _ratio(total: float, over: float) -> str:
