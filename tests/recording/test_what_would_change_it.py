@@ -105,14 +105,34 @@ def test_the_real_brain_does_what_an_answer_promises(story, author, seeds):
         for name in NAMES if author is not tree else "A":
             answer = npc.why_not(name)
             promised = "wins" if author is utility else "holds"
-            if "may go first" in str(answer):
-                continue
             for change in (change for change in answer.changes if change.effect == promised):
                 for value in values_named(change, chance):
                     brain = npc.replayed(change.tick, **{change.name: value})
                     assert brain.active == (name,), f"seed {seed}: {answer} fails with {value}"
                     checked += 1
     assert checked > seeds
+
+
+GRID = {"far": range(0, 21, 2), "hurt": (0, 0.2, 0.5, 0.9, 1), "ammo": range(7), "sees": (True, False)}
+
+
+def test_no_change_that_makes_a_behavior_win_is_missed(story, seeds=range(8)):
+    found = 0
+    for seed in seeds:
+        chance = random.Random(f"missed {seed}")
+        npc = story(
+            json.dumps({"inputs": INPUTS, "root": utility(chance)}), *(draw_inputs(chance) for _ in range(4))
+        )
+        winners = {(name, npc.replayed(4, **{name: value}).active) for name in GRID for value in GRID[name]}
+        for behavior in set(NAMES) - set(npc.brain.active):
+            answer, working = (
+                npc.why_not(behavior),
+                {name for name, active in winners if active == (behavior,)},
+            )
+            if "unknown" not in str(answer) and "chance picked" not in str(answer):
+                assert working <= {change.name for change in answer.changes}, f"seed {seed}: {answer}"
+                found += len(working)
+    assert found > len(seeds)
 
 
 @pytest.mark.parametrize("seed", range(12))

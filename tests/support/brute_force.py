@@ -7,6 +7,7 @@ import collections
 import contextlib
 import itertools
 import json
+import logging
 import re
 import sys
 from types import SimpleNamespace
@@ -104,6 +105,9 @@ class World:
             notes.clear()
         return ticks
 
+    def places_around(self, node):
+        return [each for each in self.outline.lineage(node.id)[:-1] if not isinstance(each, Node)]
+
     def top_of(self, node):
         """The machine, utility selector or tree that decides about something."""
         line = self.outline.lineage(node.id)
@@ -114,7 +118,7 @@ class World:
     def is_decided_by_its_top(self, node, real, other):
         """Whether nothing further out is in its way, or goes otherwise with the change."""
         top = self.top_of(node)
-        places = [each for each in self.outline.lineage(node.id)[:-1] if not isinstance(each, Node)]
+        places = self.places_around(node)
 
         def outside(tick):
             kept = (n for n in tick.notes if n[0] in ("enter", "exit", "began", "start", "end", "stop"))
@@ -186,7 +190,10 @@ def check(seed, kind, counts):
             for f in check_claims(world, tick, answer, counts)
         )
         tries = [(flag, not real.inputs[flag]) for flag in FLAGS] + list(itertools.product(NUMBERS, GRID))
-        for node in nodes:
+        for number, node in enumerate(nodes):
+            # The answer for all that is inside an inactive place is the same, so a few of those will do.
+            if (number + tick) % 16 and not all(place.id in real.runs for place in world.places_around(node)):
+                continue
             answer = why_not(world.recording, "npc", tick, node.id)
             counts["why not"] += 1
             faults = list(check_claims(world, tick, answer, counts))
@@ -242,6 +249,7 @@ def keeps_its_promise(world, change, tick):
 
 
 if __name__ == "__main__":
+    logging.disable(logging.WARNING)
     tally = collections.Counter()
     with contextlib.suppress(KeyboardInterrupt):
         for number in range(int(sys.argv[2]), int(sys.argv[3])):

@@ -155,8 +155,13 @@ def explain_absence(moment: Moment, wanted: Any, *, is_brief: bool = False) -> E
             around = (
                 said(f"{name} is inside {child.path}, which is not active") if child is not wanted else said()
             )
-            then = "" if moment is asked else f"At tick {moment.tick}: "
-            return around + prefixed(then, explain(moment, child))
+            answer = explain(moment, child)
+            if moment is not asked:
+                answer.lines = [
+                    f"When last tried, at tick {moment.tick}:",
+                    *(f"  {each}" for each in answer.lines),
+                ]
+            return around + answer
         last = child
         if not moment.ending(child) and (reason := branches.passed_over(moment, parent, child)):
             break

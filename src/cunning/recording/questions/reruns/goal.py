@@ -61,7 +61,7 @@ class Goal:
         known = self._verdicts.setdefault((change.name, change.target), [])
         alike = (v for asked, v in known if all(ask(change) == answer for ask, answer in asked.values()))
         if (verdict := next(alike, None)) is None:
-            verdict = self._judge(change) if self._as_recorded[1] else "the order of this tick"
+            verdict = self._judge(change) if self._as_recorded[1] else "the whole course of this tick"
             known.append((self._asked if self._as_recorded[1] else {}, verdict))
         if isinstance(verdict, str):
             raise NotRecorded(verdict)
