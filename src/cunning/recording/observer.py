@@ -118,7 +118,7 @@ class BrainObserver:
         if kind in ("began", "heard", "listens"):
             return
         if kind in ("candidate", "position") or (kind == "start" and values["action"] == "find_position"):
-            self._queries.setdefault(owner, PositionQuery(self._copier, self.brain.navigator))
+            self._queries.setdefault(owner, PositionQuery(self._copier, self._position_of))
         if owner in self._queries:
             self._queries[owner].see(kind, values)
             if kind == "candidate":
@@ -199,6 +199,10 @@ class BrainObserver:
         step["waits"], step["tokens"] = waits, tokens
         if running != step["running"]:
             step["running"], step["active"] = running, brain.active()
+
+    def _position_of(self, thing: object) -> Any:
+        """The navigator is not kept, since one with a query under way refers to the brain."""
+        return self._copier.position(thing, self.brain.navigator)
 
     def _holders(self, claims: Sequence[Run[Any]]) -> list[dict[str, Any]]:
         name, ids = self._copier.name, self._ids

@@ -1,6 +1,6 @@
 """Gathers what `find_position` tried, perhaps over several ticks, into one event."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from .values import Copier
@@ -9,8 +9,8 @@ from .values import Copier
 class PositionQuery:
     """Is shown the events of one run of the action, in order."""
 
-    def __init__(self, copier: Copier, navigator: Any) -> None:
-        self._copier, self._navigator = copier, navigator
+    def __init__(self, copier: Copier, position_of: Callable[[object], Any]) -> None:
+        self._copy, self._position_of = copier.copy, position_of
         self._rejected: list[dict[str, Any]] = []
         self._veto: str | None = None
         """What stands against the candidate that is being scored."""
@@ -41,5 +41,5 @@ class PositionQuery:
         }
 
     def _candidate(self, target: object, score: float, veto: str | None) -> dict[str, Any]:
-        copy, point = self._copier.copy, self._copier.position(target, self._navigator)
+        copy, point = self._copy, self._position_of(target)
         return {"target": copy(target), "point": point, "score": copy(score), "veto": veto}
