@@ -8,9 +8,9 @@ from support.brute_force import check
 
 SEEDS = {
     "machines": (0, 4, 7, 8, 9),
-    "utility": (0, 2, 3, 4),
+    "utility": (0, 2, 3, 14),
     "trees": range(8),
-    "decorated": (*range(6), 19),
+    "decorated": (*range(5), 19, 54),
     "mixed": (0, 1, 2),
 }
 

@@ -116,8 +116,8 @@ def test_the_real_brain_does_what_an_answer_promises(story, author, seeds):
 GRID = {"far": range(0, 21, 2), "hurt": (0, 0.2, 0.5, 0.9, 1), "ammo": range(7), "sees": (True, False)}
 
 
-def test_no_change_that_makes_a_behavior_win_is_missed(story, seeds=range(8)):
-    found = 0
+def test_no_change_that_makes_a_behavior_win_is_missed(story):
+    found, seeds = 0, range(8)
     for seed in seeds:
         chance = random.Random(f"missed {seed}")
         npc = story(

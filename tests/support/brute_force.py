@@ -12,7 +12,7 @@ import re
 import sys
 from types import SimpleNamespace
 
-from cunning import Behavior, Brain, History, Machine, Node, Recorder, State, Utility, loads
+from cunning import Behavior, Brain, Cooldown, History, Machine, Node, Recorder, State, Utility, loads
 from cunning.recording import why, why_not
 from cunning.recording.outline import Outline
 from cunning.recording.questions.reruns.trees import is_branching
@@ -147,14 +147,10 @@ def was_begun(world, node, tick):
         return True
     if not isinstance(node, Node):
         return has(tick, world.outline.parents[node.id], "scored", running=node.id)
-    inside = [
-        (kind, world.outline.nodes[id]) for kind, id, _ in tick.notes if world.outline.is_inside(id, node)
-    ]
-    return any(
-        kind in ("start", "refused")
-        or (kind == "began" and (not is_branching(each) or type(each).__name__ == "Cooldown"))
-        for kind, each in inside
-    )
+    inside = [note for note in tick.notes if world.outline.is_inside(note[1], node)]
+    begun = (world.outline.nodes[id] for kind, id, _ in inside if kind == "began")
+    has_acted = any(kind in ("start", "refused") or v.get("reason") == "FINISHED" for kind, _, v in inside)
+    return has_acted or any(not is_branching(each) or isinstance(each, Cooldown) for each in begun)
 
 
 def values_named(change):

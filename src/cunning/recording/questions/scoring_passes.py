@@ -1,6 +1,7 @@
 """One scoring pass of a utility selector, and how it comes out with one value changed."""
 
 import bisect
+import copy
 import dataclasses
 import functools
 import math
@@ -197,6 +198,12 @@ class ScoringPass:
         if missing is not None and (len(answers) > 1 or unknown[_MOST_MIXES:]):
             raise missing
         return answers.pop()
+
+    def under_a_lock(self) -> "ScoringPass":
+        """Return the pass as it would have been had the running behavior been uninterruptible."""
+        locked = copy.copy(self)
+        locked.scored = {**self.scored, "locked": True}
+        return locked
 
     def _draw(self, scores: list[Scored], change: Override | None) -> list[Scored]:
         draw = self.in_range(self.replays, scores, {}, change)

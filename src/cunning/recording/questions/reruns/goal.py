@@ -33,7 +33,7 @@ class Goal:
         self._verdicts: dict[Hashable, list[tuple[dict[Hashable, tuple[_Question, Any]], bool | str]]] = {}
 
     def attempt(self) -> bool:
-        """Run the tick with `self.change`, and tell whether the goal is met. Call `reach` as it begins."""
+        """Run the tick with `self.change`, and tell whether the goal is met. Call `reach` and `leave` too."""
         raise NotImplementedError
 
     @cached_property
@@ -109,6 +109,9 @@ class Goal:
 
     def reach(self) -> None:
         self._is_sure = self._is_sure or not self._guesses
+
+    def leave(self) -> None:
+        self._is_sure = False
 
     def guess(self, what: str, options: Sequence[_Value], occasion: Hashable = None) -> _Value:
         """Stand in for something that was not recorded. Each option gets its turn, the first one first."""

@@ -377,6 +377,8 @@ class StateGoal(Goal):
     def _exit(self, state: Vertex) -> None:
         assert state.parent is not None
         del self.active[state]
+        if state is self.state:
+            self.leave()
         self.fresh.pop(state, None)
         self.left[state.parent] = state
         self.left.pop(state, None)

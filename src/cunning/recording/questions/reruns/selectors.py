@@ -10,9 +10,10 @@ from ..picker import Scored
 from ..replay import NotRecorded, Override, is_about_a_target
 from ..scoring_passes import Option, ScoringPass
 from ..search import Search, changes_text, doubts
-from .record import TickRecord
+from .record import OWN_READ, Guard, RecordedDecision, TickRecord, guard_replay
 
 _MOST_TARGETS = 3
+_IN_A_PASS = ("guard", "held", "consideration", "invalid", "veto", "score")
 
 
 class WinningChanges:
@@ -31,6 +32,7 @@ class WinningChanges:
         self._terms = scoring.replays.terms | {
             n: t for r in scoring.replays.settings.values() for n, t in r.reads.items()
         }
+        self._open_locks = {each: self._locks_tested_for(each) for each in self._passes}
         self._own = reads_of(option.events)
         self.was_in_the_draw = bool(scoring.choice) and any(
             c[0] == option.behavior.id for c in (scoring.choice or {})["candidates"]
@@ -65,6 +67,13 @@ class WinningChanges:
             for name, value in each_pass.all_reads.items():
                 if name in self._terms and not (name in scoring.replays.target_reads and "target" in name):
                     yield name, self._terms[name], value, None
+            for lock in self._open_locks[each_pass]:
+                terms = guard_replay(scoring.moment.outline, Guard.of(lock.event)).reads
+                yield from (
+                    (n, terms[n], v, None)
+                    for n, v in lock.reads.items()
+                    if n in terms and not OWN_READ.search(n)
+                )
 
     def _works(self, change: Override, *, alone: bool) -> bool:
         def is_drawn(draw: list[Scored]) -> bool:
@@ -72,11 +81,13 @@ class WinningChanges:
             return any(own) and (all(own) or not alone)
 
         unknown = None
-        for scoring in self._passes:
-            ahead = self._record.decisions_ahead_of(scoring.utility, scoring.index, scoring.index)
+        for recorded in self._passes:
+            locks = [each for each in self._open_locks[recorded] if _is_changed(each, change)]
+            scoring = recorded.under_a_lock() if locks else recorded
             if self._may_score(scoring, change) and scoring.draw_with(change, is_drawn):
+                ahead = self._record.decisions_ahead_of(scoring.utility, scoring.index, scoring.index)
                 changed = next(
-                    (each for each in ahead if change.name in each.reads and each.differs(change)), None
+                    (each for each in ahead if each not in locks and _is_changed(each, change)), None
                 )
                 if changed is None:
                     return True
@@ -84,6 +95,14 @@ class WinningChanges:
         if unknown:
             raise NotRecorded(unknown)
         return False
+
+    def _locks_tested_for(self, scoring: ScoringPass) -> list[RecordedDecision]:
+        """Return the locks of the running behavior that were found not to hold, just before a pass."""
+        events, outline = self._record.events, scoring.moment.outline
+        since = max((at for at in range(scoring.index) if events[at]["kind"] not in _IN_A_PASS), default=-1)
+        tests = (each for each in self._record.decisions if since < each.at < scoring.index)
+        locks = (each for each in tests if each.event.get("part") == "lock" and not each.event["value"])
+        return [each for each in locks if outline.is_inside(each.event["node"], scoring.utility)]
 
     def _may_score(self, scoring: ScoringPass, change: Override) -> bool:
         """Most values leave it without a score, and then its rivals need not be scored."""
@@ -116,3 +135,7 @@ def readings(scoring: ScoringPass, option: Option) -> Iterator[tuple[str, Term, 
     for name, value in reads_of(option.events).items():
         if name in terms:
             yield name, terms[name], value, option.target if is_about_a_target(terms[name]) else None
+
+
+def _is_changed(decision: RecordedDecision, change: Override) -> bool:
+    return change.name in decision.reads and decision.differs(change)

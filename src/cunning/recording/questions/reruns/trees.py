@@ -102,9 +102,10 @@ class NodeGoal(Goal):
         """A node that starts after a message is updated at once."""
         resumes = node.id in self.running
         self.running.setdefault(node.id, self.clock)
-        if isinstance(node, (*_LEAVES, model.Claim, model.Cooldown)) and self.outline.is_inside(
-            node.id, self.node
-        ):
+        acts = isinstance(node, (*_LEAVES, model.Claim, model.Cooldown)) and not (
+            resumes and phase == "message"
+        )
+        if acts and self.outline.is_inside(node.id, self.node):
             self.reach()
         status = self._status(
             node, "update" if phase == "message" and not resumes else phase, resumes=resumes
@@ -118,6 +119,8 @@ class NodeGoal(Goal):
         for each in self.outline.within(node):
             if self.running.pop(each.id, None) is not None:
                 self.ends[each.id] += 1
+                if each is self.node:
+                    self.leave()
 
     def _status(self, node: Any, phase: Phase, *, resumes: bool) -> Status:
         children = [child for _, child in children_of(node)] if is_branching(node) else []
