@@ -140,6 +140,11 @@ def test_a_finding_with_infinity_is_json():
     assert '"far": ".inf"' in json.dumps(report.as_data(), allow_nan=False)
 
 
+def test_a_flip_flop_with_no_previous_state_is_found():
+    states = "A: {transitions: [{to: $previous, when: f}, {to: B, on: Go}]}, B: {final: true}"
+    assert said(asset(states), "flip-flop")[0].startswith("A -> A")
+
+
 def test_a_flip_flop_by_way_of_a_history_is_found():
     states = """Work: {history: shallow, states: {Plan: {transitions: [{to: Dig, on: Go}]},
       Dig: {transitions: [{to: Rest, when: f}]}}}, Rest: {transitions: [{to: Work, when: f}]}"""

@@ -68,7 +68,7 @@ def _steps_from(guards: Guards, leaf: Vertex) -> Iterator[_Step]:
 
 
 def _configs_before(transition: ResolvedTransition, active: frozenset[Vertex]) -> list[Config]:
-    """`$previous` may lead to any sibling, and a history to any leaf."""
+    """`$previous` may lead to any sibling or to the initial state, and a history to any leaf."""
     layer, source = transition.source.parent, transition.source
     if not transition.returns or layer is None:
         goals = [(each.parent or each) if each.is_history else each for each in transition.targets]
@@ -76,7 +76,8 @@ def _configs_before(transition: ResolvedTransition, active: frozenset[Vertex]) -
         resumed = ((each, (leaf,)) for each in layers if each not in active for leaf in leaves_in(each))
         return [Config(active), *(Config(active, Remembered(frozenset([pair]))) for pair in resumed)]
     siblings = (each for each in layer.children if each is not source)
-    return [Config(active, Remembered(children=frozenset([(layer, (each, source))]))) for each in siblings]
+    memories = (Remembered(children=frozenset([(layer, (each, source))])) for each in siblings)
+    return [*(Config(active, each) for each in memories), Config(active)]
 
 
 def _changes_nothing(guards: Guards, tick: SymbolicTick) -> Truth:

@@ -136,7 +136,8 @@ def _check_tie(
     rival = name_of(first) + line_of(first.definition, written)
     claim = f"{name_of(second)} and {rival} have the same priority, {written.priority:g}, and can both hold"
     doubt = analysis.unknowns.doubt_about(either(*cases))
-    is_outranked = True
+    # A search that ended early may know of no tick that begins in the state.
+    is_outranked = first.source in search.stable_by_state or not search.why_incomplete
     for (start, situation), message in itertools.product(analysis.ticks_in(search, first.source), messages):
         if doubt or (message is not None and start.entered):
             continue
