@@ -47,7 +47,7 @@ def random_asset(seed, *, savable=False, faults=0.0, controls=0.0, depth=3, plai
     of an action raises `InjectedError`, or stops, restarts or replans its brain. `plain` makes the rare
     features rarer, so that the runtime's shortcuts apply more often.
     """
-    author = (_PlainAuthor if plain else _Author)(
+    author = (_PlainAuthor if plain else Author)(
         random.Random(seed), savable, {"faults": faults, "controls": controls}
     )
     kind = author.random.choice((author.machine, author.machine, author.utility, author.composite))
@@ -98,8 +98,11 @@ def random_frames(seed, count=40, *, controls=False, jinxes=False):
     return frames
 
 
-class _Author:
+class Author:
     """Writes the nodes of one asset. Every state and behavior is named after its label."""
+
+    has_regions = True
+    """Whether to write parallel states and named histories."""
 
     def __init__(self, chance, savable, mischief):
         self.random = chance
@@ -229,7 +232,7 @@ class _Author:
 
     def fill_layer(self, layer, label, path, depth, layers):
         layers.append((layer, label, path))
-        is_parallel = self.maybe(0.25 if path else 0.1)
+        is_parallel = self.maybe(0.25 if path else 0.1) and self.has_regions
         names = [f"{label}.{index}" for index in range(self.random.randint(2, 3))]
         layer["states"] = {name: {} for name in names}
         layer |= self.some(every=(0.25, *RATES), history=(0.25, "shallow", "deep"))
@@ -237,7 +240,7 @@ class _Author:
             layer["parallel"] = True
         elif self.maybe(0.3):
             layer["initial"] = [{"to": names[1], "when": self.guard()}, {"to": names[0]}]
-        if self.maybe(0.15):
+        if self.maybe(0.15) and self.has_regions:
             default = self.some(type=(0.5, "deep"), to=(0.5, *names))
             layer["histories"] = {f"{label}.h": {**default, "do": self.steps(f"{label}.h")}}
         for name, state in layer["states"].items():
@@ -275,7 +278,7 @@ class _Author:
         }
 
 
-class _PlainAuthor(_Author):
+class _PlainAuthor(Author):
     def maybe(self, chance):
         return super().maybe(chance / 5 if chance < 0.45 and chance != 0.3 else chance)
 

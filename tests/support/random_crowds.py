@@ -75,12 +75,12 @@ ASSIGNMENTS = (
 
 
 def random_asset(seed, depth=3):
-    author = _Author(random.Random(seed))
+    author = Author(random.Random(seed))
     kind = author.random.choice((author.machine, author.machine, author.utility, author.composite))
     return {"name": "Random", "inputs": INPUTS, "blackboard": BLACKBOARD, "root": kind("r", depth)}
 
 
-class _Author:
+class Author:
     def __init__(self, chance):
         self.random = chance
         self.is_plain = False

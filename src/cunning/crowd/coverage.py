@@ -5,6 +5,7 @@ from typing import Any
 
 from .. import model
 from ..expressions import Read, walk
+from ..lowering.coverage import Coverage, field_values, parts_of
 from ..lowering.form import FLOAT
 from ..lowering.node import Node, Scope
 from ..lowering.terms import NotCoveredError, draws
@@ -19,9 +20,6 @@ from .kernel import Kernel
 from .nodes import NODES, ParkingSequence
 from .unit import CrowdUnit
 
-MOST_REFIRES = 15
-LONGEST_NO_REPEAT = 32
-
 
 def check_coverage(blueprint: Blueprint) -> None:
     """Raise one `DefinitionError` with everything that is not covered."""
@@ -33,30 +31,16 @@ def check_coverage(blueprint: Blueprint) -> None:
     checker.faults.raise_any()
 
 
-class _Checker:
+class _Checker(Coverage):
     def __init__(self, blueprint: Blueprint) -> None:
-        self.faults = Faults()
+        super().__init__("a crowd", NODES, Faults())
         unit = CrowdUnit(blueprint, 1)
         unit.code.try_out(unit.record)
         self.terms = unit.terms(Scope(blueprint.root, unit.column("began", FLOAT)))
-        self.owner: Any = blueprint.root
 
-    def refuse(self, part: Definition, field: str | None, what: str) -> None:
-        self.faults.add(part._place_of(field), f"{self.owner.id}: a crowd cannot {what}")
-
-    def check(self, definition: Any) -> None:
-        self.owner = definition
-        if isinstance(definition, model.History):
-            self.refuse(definition, None, 'use named histories; give the layer "history" instead')
-        elif isinstance(definition, model.Node) and type(definition) not in NODES:
-            self.refuse(definition, None, f'run "{kind_of(definition)}"')
-        elif isinstance(definition, Call) and any(children_of(definition)):
-            self.refuse(definition, None, f'run "{kind_of(definition)}", an action that takes nodes')
-        else:
-            for part in _parts_of(definition):
-                self.check_fields(part)
-                for field, what in self.uncovered_settings(part):
-                    self.refuse(part, field, what)
+    def check_expressions(self, definition: Any) -> None:
+        for part in _parts_of(definition):
+            self.check_fields(part)
 
     def check_fields(self, part: Any) -> None:
         if isinstance(part, model.Set):
@@ -72,33 +56,17 @@ class _Checker:
             if is_step and type(value) in NODES and not isinstance(value, Call | model.Set):
                 self.refuse(value, None, f'run "{kind_of(value)}" as a step, but only actions and "set"')
 
-    def try_writing(self, part: Definition, field: str, write: Callable[..., object], *what: object) -> None:
-        try:
-            write(*what)
-        except NotCoveredError as error:
-            self.refuse(part, field, str(error))
-
     def uncovered_settings(self, part: Any) -> Iterator[tuple[str, str]]:
-        if isinstance(part, model.Machine | model.State) and part.parallel:
-            yield "parallel", "run parallel states"
+        if isinstance(self.owner, Call):
+            return
+        yield from super().uncovered_settings(part)
         if isinstance(part, model.State) and part.do and (shared := _shared_by(part)):
             what = f'share {" or ".join(shared)} between what follows an action in a layer\'s "do"'
             yield "do", f'{what} and the "do" of a state inside; move one of them to "enter" or a transition'
-        if isinstance(part, model.Machine):
-            if part.refire > MOST_REFIRES:
-                yield "refire", f"refire more than {MOST_REFIRES} times"
-            if _listens_for_done_events(part):
-                yield "states", 'raise "done.state" events; use "done" on the layer\'s transition instead'
-        if isinstance(part, model.Behavior):
-            if part.for_each is not None:
-                yield "for_each", 'use "for_each"; put the best target\'s numbers in inputs instead'
-            if part.no_repeat > LONGEST_NO_REPEAT:
-                yield "no_repeat", f"remember more than {LONGEST_NO_REPEAT} choices"
-        if isinstance(part, model.Consideration):
-            if part.normalize is not None:
-                yield "normalize", "call a Python function to normalize"
-            if part.curve is not None and not isinstance(part.curve, Definition):
-                yield "curve", "call a Python function as a curve"
+        if isinstance(part, model.Machine) and _listens_for_done_events(part):
+            yield "states", 'raise "done.state" events; use "done" on the layer\'s transition instead'
+        if isinstance(part, model.Behavior) and part.for_each is not None:
+            yield "for_each", 'use "for_each"; put the best target\'s numbers in inputs instead'
 
     def check_parking(self, node: Node) -> None:
         if isinstance(node, ParkingSequence) and node.parks:
@@ -118,25 +86,16 @@ def _listens_for_done_events(machine: Any) -> bool:
     return any(listens_for(transition, name) for transition in transitions for name in events)
 
 
-def _parts_of(definition: Any) -> Iterator[Any]:
-    """Yield a definition, and its transitions, considerations and the like, but no node inside it."""
-    yield definition
-    for _, value in _field_values(definition):
-        if isinstance(value, Definition) and not isinstance(value, Identified):
-            yield from _parts_of(value)
+def _parts_of(definition: Any) -> Iterable[Any]:
+    return [definition] if isinstance(definition, Call) else parts_of(definition)
 
 
-def _field_values(definition: Any) -> Iterator[tuple[str, Any]]:
-    """Yield the name of each field with its value, or with each of its values."""
+def _field_values(definition: Any) -> Iterable[tuple[str, Any]]:
+    """Of an action's arguments, only those that draw random numbers concern a crowd."""
+    pairs = field_values(definition)
     if isinstance(definition, Call):
-        # Of an action's arguments, only those that draw random numbers concern a crowd.
-        expressions = (pair for pair in definition.arguments.items() if isinstance(pair[1], Checked))
-        yield from ((name, each) for name, each in expressions if draws(each.term))
-        return
-    for field in fields_of(type(definition)).values():
-        value = getattr(definition, field.name)
-        values = value.values() if isinstance(definition, model.Set) and field.name == "values" else (value,)
-        yield from ((field.name, each) for each in (value if isinstance(value, tuple) else values))
+        return [(name, each) for name, each in pairs if isinstance(each, Checked) and draws(each.term)]
+    return pairs
 
 
 def _shared_by(layer: Any) -> list[str]:

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Callable
 from typing import Any
 
-from ..decisions.form import Answer, Attempt, Body, ForEachTarget, Let, Note, Offer, Skip, When
+from ..decisions.form import Answer, Attempt, Body, ForEachTarget, Let, Note, Offer, Skip, When, local
 from ..expressions import Const
 from .form import BOOL, FLOAT, Exit, Value, Variable
 from .terms import Terms
@@ -54,7 +54,8 @@ def write_statements(
             case Offer(score, choice):
                 emit(choice, terms.number(score), terms)
             case Answer(value):
-                emit(None, terms.truth(value), terms)
+                is_score = value == local("total")
+                emit(None, terms.number(value) if is_score else terms.truth(value), terms)
             case Note(owner=owner, values={"name": Const(name)}, is_warning=True):
                 sentence = f"the consideration {name} is invalid, so the behavior is skipped"
                 terms.unit.report(Report(owner, sentence, None))

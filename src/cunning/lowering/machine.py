@@ -188,7 +188,7 @@ class Machine(Layers):
 
     def name_in_a_comment(self, transition: ResolvedTransition) -> None:
         words = f"to {transition.targets_in_words}, {transition.triggers_in_words}"
-        self.code.comment(f"{self.unit.describe(transition.definition)}: {words}")
+        self.code.comment(f"{self.unit.where(transition.definition)}: {words}")
 
     @subroutine
     def poll(self, is_urgent: Value) -> Value:

@@ -38,9 +38,9 @@ class TransitionTable:
         }
         self._fields: dict[str, tuple[int, int]] = {}
         shift = 0
-        for name in Row._fields:
-            bits = max((getattr(row, name) for row in self.rows.values()), default=0).bit_length()
-            self._fields[name] = shift, bits
+        for part in Row._fields:
+            bits = max((getattr(row, part) for row in self.rows.values()), default=0).bit_length()
+            self._fields[part] = shift, bits
             shift += bits
         self.is_packed = is_packed
         self.type = type_with(min(shift + 1, BITS[LONG]))

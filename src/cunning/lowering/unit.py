@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol
@@ -17,7 +17,7 @@ from ..rules.transitions import matches
 from .form import BOOL, BYTE, Code, Column, Field, Flags, Numbering, Record, Type, Value
 
 if TYPE_CHECKING:
-    from .node import Node, Scope
+    from .node import Node, Scope, Site
     from .terms import Facts, Terms
 
 RUNNING, SUCCEEDED, FAILED, IDLE = range(4)
@@ -82,7 +82,7 @@ class Unit(ABC):
     """Whether game code runs inside a tick. It may then look at its brain, or stop it, at any moment."""
     word_bits: ClassVar[int]
     """How many flags go in one column."""
-    nodes: Mapping[type, type[Node]]
+    nodes: Mapping[type, Callable[[Any, Site], Node]]
     patterns: Sequence[str]
     """A message is known by the index of the narrowest of these that it matches."""
     now: Column
@@ -109,12 +109,14 @@ class Unit(ABC):
     def flags(self, name: str, count: int, *, is_scratch: bool = False) -> Flags:
         return Flags(lambda *each: self.column(*each, is_scratch=is_scratch), name, count, self.word_bits)
 
+    def where(self, definition: Any) -> str:
+        """Name a definition's place, in a way that is the same on every machine."""
+        place = definition._place
+        return f"{PurePath(place.file).name}:{place.line}" if place.line else self.blueprint.name
+
     def describe(self, definition: Any) -> str:
-        """Name a definition and its place, in a way that is the same on every machine."""
-        place, name = definition._place, getattr(definition, "id", "")
-        where = f"{PurePath(place.file).name}:{place.line}" if place.line else self.blueprint.name
         kind = f" ({kind_of(definition)})" if isinstance(definition, ModelNode) else ""
-        return f"{where}: {name}{kind}" if name else where
+        return f"{self.where(definition)}: {definition.id}{kind}"
 
     def is_among(self, message: Value, names: Sequence[str]) -> Value:
         found = self.code.constant(BOOL, False)
@@ -138,7 +140,7 @@ class Unit(ABC):
         """Stop nodes that have nothing to do as they stop, whether or not they are running."""
 
     def note_places(self, column: Column, ranges: Mapping[str, tuple[int, int]]) -> None:  # noqa: B027
-        """Note, for each path of a state or behavior, between which values of a column it is active."""
+        """Note, for each id of a state or behavior, between which values of a column it is active."""
 
     def kept_message(self, node: Node, name: str, *, is_scratch: bool = False) -> KeptMessage:
         return KeptMessage()

@@ -49,7 +49,7 @@ class Utility(Node):
         self.listens |= bool(definition.reconsider_on)
         self.can_lock |= any(each.uninterruptible for each in definition.behaviors)
         self.chooses = True
-        unit.note_places(self.choice, {each.path: (n, n) for n, each in self.behaviors.items()})
+        unit.note_places(self.choice, {each.id: (n, n) for n, each in self.behaviors.items()})
 
     def scope_of(self, number: int) -> Scope:
         def holds_a_lock() -> Value:

@@ -18,7 +18,8 @@ from .core.reloading import Signature
 from .core.rng import GOLDEN_GAMMA, Rng, checked_seed
 from .core.run import RootScope, Run, walk
 from .core.spatial import MOST_SCANS, SpatialIndex, cell_size_for, coordinates
-from .core.ticking import HOOKED, PAUSED, STOPPED, Runner, checked_dt, milliseconds_warning, raise_together
+from .core.state import STEP_LIMIT
+from .core.ticking import HOOKED, MOST_CONTROLS, PAUSED, STOPPED, Runner, checked_dt, milliseconds_warning, raise_together
 from .core.trace import logger
 from .director.director import Director
 from .director.members import checked_rate
@@ -36,6 +37,7 @@ __all__ += ["PAUSED", "STOPPED", "RootScope", "SpatialIndex"]
 __all__ += ["MOST_SCANS", "cell_size_for", "checked_rate", "coordinates"]
 __all__ += ["Decode", "Encode", "Unpacker", "damage_as_error", "expect", "expect_time", "formed"]
 __all__ += ["find_senses", "ways_to_senses", "with_senses_of"]
+__all__ += ["MOST_CONTROLS", "STEP_LIMIT"]
 
 Hook = Callable[[], None]
 

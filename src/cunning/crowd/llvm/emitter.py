@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ...lowering import form
 from ...lowering.form import BOOL, BYTE, FLOAT, LONG, WORD
 from ...lowering.form import statements as s
-from ...lowering.form.pruning import reached_from
+from ...lowering.form.pruning import pruned
 from .code import SHARED_PARAMETERS, Code
 from .exponential import exp
 from .maths import from_c
@@ -65,7 +65,7 @@ _OPERATIONS: dict[str, Callable[..., Value]] = {
 
 def llvm_text(entry_points: EntryPoints, fields: Sequence[form.Field], lanes: int) -> str:
     """The table has the addresses of the fields that are not scratch, in this order."""
-    reached_from(entry_points)
+    pruned(entry_points)
     return _Emitter(fields, lanes).text(entry_points)
 
 

@@ -26,6 +26,8 @@ class Writing:
     variables: "list[Variable]" = field(default_factory=list)
     escapes: list[Callable[[str], None]] = field(default_factory=list)
     """What an expression that fails does, given what is wrong. The innermost is last."""
+    discards: bool = False
+    """Whether what is being written could never run."""
 
 
 class Exit:
@@ -112,11 +114,17 @@ class Code:
 
     @contextmanager
     def when(self, condition: Value) -> Iterator[None]:
-        statement = When(condition)
-        if condition.constant is not False:
+        # In vectors, a `when` that always holds still jumps over its body if no lane is left.
+        if condition.constant and self.lanes == 1:
+            yield
+            return
+        statement, writing = When(condition), self.writing
+        was_discarding, writing.discards = writing.discards, writing.discards or condition.constant is False
+        if not writing.discards:
             self.write(statement)
         with self._inside(statement.body):
             yield
+        writing.discards = was_discarding
 
     def cases(self, value: Value, ranges: Iterable[tuple[_Item, int, int]]) -> Iterator[_Item]:
         """Yield each item while writing what happens if the value is in its range. Ranges are disjoint."""
@@ -182,7 +190,7 @@ class Code:
         names = [each.name for each in signature.parameters.values()][-len(types) :] if types else []
         given = [Value(self, type, "parameter", name=each) for each, type in zip(names, types, strict=True)]
         function = Function(name, None if this is None else Value(self, this, "this"), given)
-        if signature.return_annotation is None:
+        if signature.return_annotation in (None, "None"):
             # Calls can go round in circles, but only by way of a function that gives nothing.
             self._unwritten.append((function, body))
         else:
@@ -235,16 +243,16 @@ def routine(body: _Routine) -> _Routine:
             each if isinstance(each, Value) else code.constant(_TYPES_OF_LITERALS[type(each)], each)
             for each in arguments[count:]
         ]
+        given = [each.to(list(each.type.lineage())[-1]) if isinstance(each.type, Record) else each for each in given]
         bound, name = functools.partial(body, *known), body.__name__.strip("_").replace("_", " ")
         if not (given and isinstance(given[0].type, Record) and not given[0].type.is_native):
             return cast(Value, code.call((body, known), name, bound, None, *given))
-        *_, base = given[0].type.lineage()
 
         def method(*parameters: Value) -> Any:
             return bound(code.this, *parameters)
 
         method.__signature__ = inspect.signature(functools.partial(bound, None))  # type: ignore[attr-defined]
-        return cast(Value, code.call((body, known), name, method, given[0].to(base), *given[1:]))
+        return cast(Value, code.call((body, known), name, method, *given))
 
     return cast(_Routine, call)
 
@@ -256,7 +264,7 @@ class Variable:
         self, code: Code, type: Type, initial: Operand = None, name: str = "", *, is_declared: bool = True
     ) -> None:
         self.code, self.type, self.name = code, type, name
-        self._body = code.writing.bodies[-1]
+        self._body, self._is_discarded = code.writing.bodies[-1], code.writing.discards
         self.assigned: Value | None = None
         """What it holds, for as long as that does not depend on a branch."""
         if is_declared:
@@ -273,7 +281,10 @@ class Variable:
     def set(self, given: Operand) -> None:
         value = self._place().alike(given).to(self.type)
         self.code.assign(self._place(), value)
-        self.assigned = value if self.code.writing.bodies[-1] is self._body else None
+        if self.code.writing.bodies[-1] is self._body:
+            self.assigned = value
+        elif self._is_discarded or not self.code.writing.discards:
+            self.assigned = None
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Takes out of the form whatever has no bearing on what the code does."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from .statements import (
     Assign,
@@ -20,20 +20,25 @@ from .values import Value
 
 
 def reached_from(roots: Iterable[Function]) -> list[Function]:
-    """Prune these functions and all that they call, and return them, each before those that it calls."""
+    """Return these functions and all that they call, each before those that it calls."""
     found = dict.fromkeys(roots)
     pending = list(found)
     for function in pending:
-        prune(function.body)
-        for statement in walk(function.body):
-            if (
-                isinstance(statement, Value)
-                and statement.operation == "call"
-                and statement.detail not in found
-            ):
-                found[statement.detail] = None
-                pending.append(statement.detail)
+        called = [each.detail for each in walk(function.body) if _is_a_call(each) and each.detail not in found]  # type: ignore[union-attr]
+        pending += dict.fromkeys(called)
+        found |= dict.fromkeys(called)
     return pending
+
+
+def pruned(roots: Sequence[Function]) -> list[Function]:
+    """Prune these functions and all that they call, and return those that are still called."""
+    for function in reversed(reached_from(roots)):
+        prune(function.body)
+    return reached_from(roots)
+
+
+def _is_a_call(statement: Statement) -> bool:
+    return isinstance(statement, Value) and statement.operation == "call"
 
 
 def prune(body: Body) -> None:
@@ -72,6 +77,8 @@ def _mark(body: Body, needed: set[object]) -> bool:
 
 def _is_needed(statement: Statement, needed: set[object]) -> bool:
     match statement:
+        case Value(operation="call", detail=Function(body=[Return(None)])):
+            return False
         case Value():
             return statement.has_effect or statement in needed
         case Assign(place):

@@ -1,0 +1,1 @@
+"""`cunning compile`: writes archetypes as C, C#, JavaScript or GDScript, and plays the result."""

@@ -1,0 +1,55 @@
+"""The nodes that compiled code runs. Those that involve the game are lowered here."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ... import model
+from ...lowering import decorators, leaves, parallel, reactive, sequences
+from ...lowering.machine import Machine
+from ...lowering.node import Node, Site
+from ...model.calls import Call
+from ...navigation.find_position import FindPosition
+from ...navigation.move_to import MoveTo
+from ..inference import built_in_action
+from . import actions, claims, messaging, navigation, utility
+
+_BUILT_IN: dict[Any, type[Node]] = {MoveTo: navigation.MoveTo, FindPosition: navigation.FindPosition}
+
+
+def _action(definition: Any, site: Site) -> Node:
+    return _BUILT_IN.get(built_in_action(definition), actions.GameAction)(definition, site)
+
+
+def _utility(definition: Any, site: Site) -> Node:
+    has_targets = any(behavior.for_each is not None for behavior in definition.behaviors)
+    return (utility.TargetedUtility if has_targets else utility.PrunedUtility)(definition, site)
+
+
+NODES: dict[type, Callable[[Any, Site], Node]] = {
+    Call: _action,
+    model.Machine: Machine,
+    model.Utility: _utility,
+    model.Sequence: sequences.Sequence,
+    model.Selector: sequences.Selector,
+    model.ReactiveSequence: reactive.ReactiveSequence,
+    model.ReactiveSelector: reactive.ReactiveSelector,
+    model.Parallel: parallel.Parallel,
+    model.Race: parallel.Race,
+    model.Random: decorators.Random,
+    model.Invert: decorators.Invert,
+    model.Repeat: decorators.Repeat,
+    model.Retry: decorators.Retry,
+    model.Timeout: decorators.Timeout,
+    model.Cooldown: decorators.Cooldown,
+    model.Claim: claims.Claim,
+    model.If: leaves.If,
+    model.Condition: leaves.Condition,
+    model.Wait: leaves.Wait,
+    model.WaitFor: messaging.WaitFor,
+    model.Set: leaves.Set,
+    model.Send: messaging.Send,
+    model.Broadcast: messaging.Broadcast,
+    model.Cancel: messaging.Cancel,
+    model.Raise: messaging.Raise,
+    model.Log: messaging.Log,
+}

@@ -1,0 +1,156 @@
+"""Builds compiled code with `driver.py` for its game, and plays it from Python."""
+
+import contextlib
+import math
+import os
+import re
+import shutil
+import socket
+import struct
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import IO, Any, Protocol
+
+from ..model.blueprint import Blueprint
+from .driver import Driver
+from .emitters import EMITTERS
+from .lowering import lower
+from .notation import Things, parse, spell
+from .settings import Settings
+
+PROGRAMS = {
+    "c": [("cc", "gcc", "clang")],
+    "csharp": [("mcs",), ("mono",)],
+    "js": [("node",)],
+    "gdscript": [("godot3-server", "godot", "godot4", "godot3")],
+}
+"""What each target needs on the PATH: one of each group."""
+_SECONDS_TO_CONNECT = 60
+
+
+class ToolError(RuntimeError):
+    """A compiler is missing or refused the code, or the program ended."""
+
+
+def programs_for(target: str) -> list[str]:
+    found = [next(filter(None, map(shutil.which, group)), None) for group in PROGRAMS[target]]
+    for group, program in zip(PROGRAMS[target], found, strict=True):
+        if program is None:
+            raise ToolError(f"{target} needs {' or '.join(group)}, which is not on the PATH")
+    return [str(each) for each in found]
+
+
+def build(blueprints: Sequence[Blueprint], target: str, folder: Path, settings: Settings, *flags: str) -> list[str]:
+    """Return the command that runs it. `flags` go to the compiler."""
+    programs, cast = programs_for(target), lower(blueprints, settings)
+    files = EMITTERS[target](cast, Driver(cast)).files()
+    for name, text in files.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    sources, program = [str(folder / name) for name in files if name.endswith((".c", ".cs"))], str(folder / "main.exe")
+    if sources:
+        output = ["-o", program, "-lm"] if target == "c" else [f"-out:{program}"]
+        result = subprocess.run([programs[0], *flags, *sources, *output], capture_output=True, text=True, check=False)
+        if result.returncode:
+            raise ToolError(f"{programs[0]} refused the code:\n{result.stdout}{result.stderr}")
+        return [*programs[1:], program]
+    if target == "js":
+        return [*programs, str(folder / "main.mjs")]
+    return [*programs, "--headless", "--no-window", "--path", str(folder), "-s", "main.gd"]
+
+
+class Remote:
+    """`answer(hook, brain, *arguments)` is the game. It may give commands, and returns the hook's result."""
+
+    def __init__(self, write: Callable[[str], object], read: Callable[[], str], things: Things) -> None:
+        self._write, self._read, self.things = write, read, things
+        self.answer: Callable[..., object] = lambda *_: None
+        self.count = 0
+
+    def spawn(self, archetype: int, agent: object, seed: int, offset: int) -> int:
+        """Return the new brain's number."""
+        self._run(f"spawn {archetype}")
+        brain, self.count = self.count, self.count + 1
+        self.command(brain, "agent", agent)
+        self.command(brain, "offset", offset)
+        self.reseed(brain, seed)
+        return brain
+
+    def reseed(self, brain: int, seed: int) -> None:
+        self.command(brain, "halves", *divmod(seed % 2**64, 2**32))
+
+    def command(self, brain: int, name: str, *arguments: object) -> Any:
+        """Do one of `Driver`'s commands. A list stands for a list, and a tuple for a point."""
+        results = self._run(f"{brain} {name}: {' '.join(spell(each, self.things) for each in arguments)}")
+        return results[0] if results else None
+
+    def show(self, brain: int) -> tuple[dict[str, Any], list[str]]:
+        """Return its blackboard and its active paths."""
+        blackboard, *active = self._run(f"{brain} show")
+        return blackboard, active
+
+    def _run(self, line: str) -> list[Any]:
+        self._write(f"{line}\n")
+        while True:
+            word, _, rest = self._read().partition(" ")
+            if word.strip() == "done":
+                return parse(rest, self.things)
+            if word != "call":
+                raise ToolError("the compiled program ended")
+            self._write(f"return {spell(self.answer(*parse(rest, self.things)), self.things)}\n")
+
+
+@contextlib.contextmanager
+def running(command: Sequence[str], things: Things) -> Iterator[Remote]:
+    """Godot has no standard input, so it connects to a port of this machine's own."""
+    with contextlib.ExitStack() as stack:
+        errors = stack.enter_context(tempfile.TemporaryFile())
+        server = stack.enter_context(socket.create_server(("127.0.0.1", 0))) if command[-1].endswith(".gd") else None
+        environment = os.environ | ({} if server is None else {"CUNNING_PORT": str(server.getsockname()[1])})
+        output = subprocess.PIPE if server is None else errors
+        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=output, stderr=errors, env=environment)
+        stack.enter_context(process)
+        stack.callback(process.kill)
+        try:
+            if server is None:
+                yield _over_pipes(process, things)
+            else:
+                yield _over_socket(stack.enter_context(_accepted(server, process)), things)
+        except (ToolError, OSError) as error:
+            errors.seek(0)
+            raise ToolError(f"{error}\n{errors.read().decode(errors='replace')[-4000:]}".strip()) from None
+        errors.seek(0)
+        # A script error does not end Godot, which goes on with null.
+        if b"SCRIPT ERROR" in (said := errors.read()):
+            raise ToolError(said.decode(errors="replace")[:4000])
+
+
+def _over_pipes(process: "subprocess.Popen[bytes]", things: Things) -> Remote:
+    assert process.stdin is not None and process.stdout is not None
+    stdin, stdout = process.stdin, process.stdout
+    return Remote(lambda line: (stdin.write(line.encode()), stdin.flush()), lambda: stdout.readline().decode(), things)
+
+
+def _accepted(server: socket.socket, process: "subprocess.Popen[bytes]") -> socket.socket:
+    server.settimeout(0.1)
+    for _ in range(_SECONDS_TO_CONNECT * 10):
+        with contextlib.suppress(TimeoutError):
+            return server.accept()[0]
+        if process.poll() is not None:
+            break
+    raise ToolError("Godot did not run the script")
+
+
+def _over_socket(connection: socket.socket, things: Things) -> Remote:
+    """Godot puts a text's length in four bytes before it."""
+
+    def write(line: str) -> None:
+        connection.sendall(struct.pack("<I", len(line.encode())) + line.encode())
+
+    def read() -> str:
+        size = int.from_bytes(connection.recv(4, socket.MSG_WAITALL), "little")
+        return connection.recv(size, socket.MSG_WAITALL).decode() if size else ""
+
+    connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return Remote(write, read, things)

@@ -1,0 +1,26 @@
+"""What can be chosen about compiled code."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Capacities:
+    """Compiled code allocates nothing as it runs, so each of these is fixed. Passing one is reported."""
+
+    queue: int = 32
+    """Messages waiting for one brain, and events raised in one machine."""
+    candidates: int = 128
+    """Eligible targets in one scoring pass, and points of a `find_position` whose number is not written out."""
+    targets: int = 64
+    """Targets of one brain that are cooling down or being backed off from."""
+    tokens: int = 16
+    """Tokens that are given a capacity."""
+    text: int = 32_768
+    """In C: the bytes of a save, and of all the text that the game hands over."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    name: str = "ai"
+    """Of the files, and of the prefix or namespace in them."""
+    capacities: Capacities = Capacities()  # noqa: RUF009
