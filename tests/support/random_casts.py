@@ -8,10 +8,28 @@ from support.random_brains import GUARDS, INPUTS, Author
 TOKENS = ("hands", "attack", "=foe")
 MORE_GUARDS = (
     *("is_free('attack')", "not is_free('hands')", "is_free(foe)", "foe is none", "spot", "mood == 'calm'"),
-    *("distance_to(foe) < 4", "foe and foe.health > 0.5", "line_of_sight(foe)", "sees(foe, near)", "1 in things"),
-    *("message and message.data == 7", "len(things) > 1", "note == 3", "path_length(spot) > 2", "costly > 0.5"),
+    *(
+        "distance_to(foe) < 4",
+        "foe and foe.health > 0.5",
+        "line_of_sight(foe)",
+        "sees(foe, near)",
+        "1 in things",
+    ),
+    *(
+        "message and message.data == 7",
+        "len(things) > 1",
+        "note == 3",
+        "path_length(spot) > 2",
+        "costly > 0.5",
+    ),
 )
-ODD_GUARDS = ("foe.health < 0.5", "message.data > 40", "message.data.damage > 2", "things[1] == 2", "note > 1")
+ODD_GUARDS = (
+    "foe.health < 0.5",
+    "message.data > 40",
+    "message.data.damage > 2",
+    "things[1] == 2",
+    "note > 1",
+)
 """Each of these may fail."""
 VALUES = ("=near", "=foe", "=spot", "=[near, 2]", "=random(0, 1)", "=count", "=mood", "=foe or spot", 7, None)
 
@@ -30,14 +48,26 @@ class _CastAuthor(Author):
 
     def asset(self, name):
         kind = self.random.choice((self.machine, self.machine, self.utility, self.composite, self.decorator))
-        inputs = INPUTS | {"foe": "object", "foes": "list", "costly": {"type": "float", "every": {"ticks": 3}}}
-        blackboard = {"count": 0, "spot": None, "note": None, "mood": "calm", "steps": {"type": "int", "default": 0}}
+        inputs = INPUTS | {
+            "foe": "object",
+            "foes": "list",
+            "costly": {"type": "float", "every": {"ticks": 3}},
+        }
+        blackboard = {
+            "count": 0,
+            "spot": None,
+            "note": None,
+            "mood": "calm",
+            "steps": {"type": "int", "default": 0},
+        }
         return {"name": name, "inputs": inputs, "blackboard": blackboard, "root": kind("r", 3)}
 
     def guard(self):
         if self.places and self.maybe(0.1):
             return f"is_in('{self.random.choice(self.places)}')"
-        return self.random.choice(ODD_GUARDS if self.maybe(0.04) else MORE_GUARDS if self.maybe(0.3) else GUARDS)
+        return self.random.choice(
+            ODD_GUARDS if self.maybe(0.04) else MORE_GUARDS if self.maybe(0.3) else GUARDS
+        )
 
     def value(self):
         return self.random.choice((*VALUES, *["=target"] * 3 * self.has_target, "=message and message.name"))
@@ -51,10 +81,22 @@ class _CastAuthor(Author):
         others = (
             {"set": {"note": self.value(), "steps": "=(steps + 1) % 5"}},
             {"set": {"mood": self.random.choice(("calm", "wild"))}},
-            {"send": {"name": name, "data": self.value(), **self.some(failed=(0.2, True), request=(0.2, 1, 2))}},
+            {
+                "send": {
+                    "name": name,
+                    "data": self.value(),
+                    **self.some(failed=(0.2, True), request=(0.2, 1, 2)),
+                }
+            },
             {"send": {"name": "Hurt", "data": {"damage": "=near * 5"}}},
             {"send": {"name": name, "to": "=foe"}},
-            {"broadcast": {"name": name, "data": 7, **self.some(radius=(0.5, 5), delay=(0.3, 0.25), group=(0.3, "a"))}},
+            {
+                "broadcast": {
+                    "name": name,
+                    "data": 7,
+                    **self.some(radius=(0.5, 5), delay=(0.3, 0.25), group=(0.3, "a")),
+                }
+            },
             {"if": {"when": self.guard(), "then": self.game_action("if")}},
         )
         return self.random.choice(others) if self.maybe(0.5) else super().instant()
@@ -75,7 +117,11 @@ class _CastAuthor(Author):
             per_tick=(0.4, 2),
             points=(0.25, "=foes", [[1, 2], [3, 1.5]]),
             pick=(0.4, "weighted", {"within": 0.2}),
-            considerations=(0.6, [{"value": "distance_to(target)", "max": 9}], [{"value": "line_of_sight(target)"}]),
+            considerations=(
+                0.6,
+                [{"value": "distance_to(target)", "max": 9}],
+                [{"value": "line_of_sight(target)"}],
+            ),
         )
         return self.random.choice(({"wait_for": listening}, {"move_to": moving}, {"find_position": finding}))
 
@@ -87,7 +133,13 @@ class _CastAuthor(Author):
         if self.maybe(0.7):
             return super().decorator(label, depth)
         options = self.some(priority=(0.6, 1, 2, "=near * 3"), wait=(0.4, True), per_agent=(0.2, True))
-        return {"claim": {"token": self.random.choice(TOKENS), **options, "do": self.node(f"{label}.0", depth - 1)}}
+        return {
+            "claim": {
+                "token": self.random.choice(TOKENS),
+                **options,
+                "do": self.node(f"{label}.0", depth - 1),
+            }
+        }
 
     def utility(self, label, depth):
         written = super().utility(label, depth)
@@ -112,5 +164,9 @@ class _CastAuthor(Author):
     def transition(self, label, near, paths):
         transition = super().transition(label, near, paths)
         if "on" in transition and self.maybe(0.15):
-            return transition | {"on": "Hurt", "when": "message.data.damage > 2", "do": [{"work": {"label": label}}]}
+            return transition | {
+                "on": "Hurt",
+                "when": "message.data.damage > 2",
+                "do": [{"work": {"label": label}}],
+            }
         return transition | ({"on": "done.*"} if "on" in transition and self.maybe(0.1) else {})

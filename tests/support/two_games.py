@@ -1,7 +1,6 @@
-"""One seeded game, played once by brains and once by compiled code. Each keeps a journal of all that it sees."""
+"""One seeded game, played by brains and by compiled code. Each keeps a journal of all that it sees."""
 
 import json
-import math
 import random
 import zlib
 from dataclasses import dataclass
@@ -131,9 +130,14 @@ class Game:
             "foe": chance.choice((*agents, *agents, None)),
             "foes": chance.sample(agents, chance.randrange(4)),
         }
-        self.set(brain, {name: each for name, each in drawn.items() if not self.time or chance.random() < 0.3})
+        self.set(
+            brain, {name: each for name, each in drawn.items() if not self.time or chance.random() < 0.3}
+        )
         for _ in range(chance.choice((0, 0, 0, 1, 1, 3))):
-            fields = {"delay": chance.choice((0.0, 0.0, 0.0, 0.3)), "request": chance.choice((None, None, 1, 2))}
+            fields = {
+                "delay": chance.choice((0.0, 0.0, 0.0, 0.3)),
+                "request": chance.choice((None, None, 1, 2)),
+            }
             self.send(brain, chance.choice(MESSAGES), chance.randrange(100), **fields)
         if chance.random() < 0.1:
             self.send(brain, "Hurt", {"damage": chance.randrange(5)})
@@ -162,8 +166,10 @@ def _action(word):
             return self.call("update", ctx)
 
         def on_message(self, ctx, message):
-            data = None if message.name == "QueryFinished" else message.data
-            return self.call("message", ctx, message.name, data, message.sender, message.request, message.failed)
+            data = None if message.name in ("QueryFinished", "Hurt") else message.data
+            return self.call(
+                "message", ctx, message.name, data, message.sender, message.request, message.failed
+            )
 
         def stop(self, ctx, reason):
             self.call("stop", ctx, REASONS.index(reason))
@@ -193,12 +199,18 @@ class BrainsGame(Game):
         self.errors.append(error)
 
     def spawn(self, kind, agent, seed, offset, group):
-        self.brains.append(self.director.spawn(self.archetypes[kind], agent, seed=seed, offset=offset, group=group))
+        self.brains.append(
+            self.director.spawn(self.archetypes[kind], agent, seed=seed, offset=offset, group=group)
+        )
 
     def do(self, brain, name):
         if name == "random":
             return self.brains[brain]._state.random().random()
-        return self.director.remove(self.brains[brain]) if name == "remove" else getattr(self.brains[brain], name)()
+        return (
+            self.director.remove(self.brains[brain])
+            if name == "remove"
+            else getattr(self.brains[brain], name)()
+        )
 
     def set(self, brain, values):
         (self.brains[brain].blackboard if "count" in values else self.inputs[f"npc{brain}"]).update(values)
@@ -253,11 +265,11 @@ class CompiledGame(Game):
             return None
         if word in ("work", "play"):
             action, *details = given
-            args = action["args"]
-            amount = args["amount"] if action.get("has amount", "amount" in args) else 1.5
+            args = {name: each for name, each in action["args"].items() if action.get(f"has {name}", True)}
+            amount = args.get("amount", 1.5)
             if kind == "message":
                 (m,) = details
-                details = m.name, dict(m.keys) if m.is_mapping else m.data, m.sender, m.request, m.failed
+                details = m.name, m.data, m.sender, m.request, m.failed
             about = word, args["label"], amount, args.get("about"), action["elapsed"], action["target"]
             return self.callback(kind, brain, about, *details)
         answers = {

@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from ..expressions import Const
 from ..lowering.form import ANY, BOOL, FLOAT, LONG, TEXT, THING, WORD, Value, Variable
-from ..lowering.form.statements import walk
 from ..lowering.form.pruning import reached_from
+from ..lowering.form.statements import walk
 from ..lowering.node import Event
 from ..lowering.unit import IDLE, STATUS
 from ..model.outline import endings
@@ -30,7 +30,9 @@ class Interface:
         cast, brain, director, export = self.cast, self.cast.brain, self.cast.director, self.cast.export
         # Expressions call this, so it comes first.
         export(brain, "is_in", self.is_in, "Tell whether a path, or a name on one, is active.", TEXT)
-        doc = "Give the path of one of the innermost active states and behaviors, or empty text past the last."
+        doc = (
+            "Give the path of one of the innermost active states and behaviors, or empty text past the last."
+        )
         export(brain, "active", self.active, doc, WORD, optional=1)
         doc = "Advance the clock by `dt` seconds, deliver messages and update the root."
         export(brain, "tick", self.tick, doc, FLOAT)
@@ -41,10 +43,16 @@ class Interface:
         export(brain, "cancel", self.cancel, doc, TEXT, ANY, optional=1)
         export(brain, "finish_move", self.finish_move, "Answer `begin_move`.", LONG, BOOL)
         export(brain, "start", self.start, "Start the root now. This is optional: the first tick does it.")
-        export(brain, "stop", self.stop, "Stop everything that runs. The brain then ignores ticks and messages.")
-        export(brain, "restart", self.restart, "Clear the run, keep the blackboard, and start the root again.")
+        export(
+            brain, "stop", self.stop, "Stop everything that runs. The brain then ignores ticks and messages."
+        )
+        export(
+            brain, "restart", self.restart, "Clear the run, keep the blackboard, and start the root again."
+        )
         export(brain, "replan", self.replan, "Stop the running behavior, locked or not, and choose afresh.")
-        export(brain, "remove", self.remove, "Stop it for good, and take it off its director. Call this last.")
+        export(
+            brain, "remove", self.remove, "Stop it for good, and take it off its director. Call this last."
+        )
         export(brain, "random", self.random, "Draw from the brain's own generator, from 0 up to 1.")
         export(brain, "request", self.request, "Give an id that this brain has not used before.")
         export(director, "tick", self.tick_all, "Tick every brain, in the order they were made.", FLOAT)
@@ -54,9 +62,13 @@ class Interface:
             doc = f"Give the data a key, which assets read as `message.data.{key}`."
             export(cast.message, f"set {key}", functools.partial(self.set_key, key), doc, type)
         for unit in cast.units:
-            doc = "Make a brain. Give each its own `seed`, and an `offset` that spreads slow layers over ticks."
+            doc = (
+                "Make a brain. Give each its own `seed`, and an `offset` that spreads slow layers over ticks."
+            )
             create = functools.partial(self.create_brain, unit)
-            export(unit.record, "init", create, doc, director, THING, LONG, LONG, optional=1).is_constructor = True
+            export(
+                unit.record, "init", create, doc, director, THING, LONG, LONG, optional=1
+            ).is_constructor = True
         self.code.finish()
         # A save has the fields that all that code reads.
         saving.export(cast)
@@ -65,7 +77,9 @@ class Interface:
         called = (each for f in reached_from(cast.exported) for each in walk(f.body))
         used = {each.detail for each in called if isinstance(each, Value) and each.operation == "hook"}
         cast.hooks = {name: hook for name, hook in cast.hooks.items() if hook in used}
-        export(director, "init", self.create_director, "Make a director for a game's hooks.", GAME).is_constructor = True
+        export(
+            director, "init", self.create_director, "Make a director for a game's hooks.", GAME
+        ).is_constructor = True
         self.code.finish()
 
     def create_director(self, game: Value) -> None:
@@ -76,14 +90,18 @@ class Interface:
                 with code.when(~code.compute(BOOL, "has hook", director, detail=hook)):
                     self.cast.tell(director, code.compute(TEXT, "hook missing", detail=hook))
 
-    def create_brain(self, unit: CompiledUnit, director: Value, agent: Value, seed: Value, offset: Value) -> None:
+    def create_brain(
+        self, unit: CompiledUnit, director: Value, agent: Value, seed: Value, offset: Value
+    ) -> None:
         code, brain = self.code, self.code.this
         brain["director"], brain["agent"], brain["offset"] = director, agent, offset
         brain["archetype"], brain["ticked_in"] = self.cast.units.index(unit), director["frame"]
         code.perform(None, "seed", brain["rng"], seed)
         with code.block() as block, unit.root.terms.attempt(None, block.leave):
             for name, entry in unit.blueprint.blackboard.items():
-                brain["blackboard"][name] = unit.terms(unit.root.site.scope).typed(Const(entry.default), unit.types[name])
+                brain["blackboard"][name] = unit.terms(unit.root.site.scope).typed(
+                    Const(entry.default), unit.types[name]
+                )
         brain["previous"] = last = director["last"].named("last")
         with code.when(is_first := last.equals(None)):
             director["first"] = brain
@@ -95,7 +113,10 @@ class Interface:
         code, brain = self.code, self.code.this
         with code.block(STATUS) as block:
             with code.when(brain["is_busy"] | ~((dt >= 0.0) & (dt < math.inf))):
-                sentences = ("a brain cannot tick inside its own step", "dt is a finite number of seconds, 0 or more")
+                sentences = (
+                    "a brain cannot tick inside its own step",
+                    "dt is a finite number of seconds, 0 or more",
+                )
                 self.cast.report(brain, brain["is_busy"].select(*sentences, TEXT))
                 block.leave(brain["status"])
             block.leave_if(brain["is_stopped"], IDLE)
@@ -205,7 +226,9 @@ class Interface:
         self.code.this["requests"] += 1
         return self.code.this["requests"]
 
-    def _ask_unit(self, name: str, write: Callable[[CompiledUnit, Value], Value], given: Value, gives: str) -> Value:
+    def _ask_unit(
+        self, name: str, write: Callable[[CompiledUnit, Value], Value], given: Value, gives: str
+    ) -> Value:
         with self.code.block(gives) as block:
             for unit, own in self.cast.each_unit(self.code.this):
                 block.leave(unit.method(name, functools.partial(write, unit), own, given))

@@ -5,8 +5,27 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from ..lowering.form import ANY, BOOL, BYTE, FLOAT, LONG, TEXT, THING, WORD
-from ..lowering.form import Code, Field, Function, Hook, Numbering, Operand, Record, Type, Value, Variable, routine
+from ..lowering.form import (
+    ANY,
+    BOOL,
+    BYTE,
+    FLOAT,
+    LONG,
+    TEXT,
+    THING,
+    WORD,
+    Code,
+    Field,
+    Function,
+    Hook,
+    Numbering,
+    Operand,
+    Record,
+    Type,
+    Value,
+    Variable,
+    routine,
+)
 from ..lowering.unit import REASON, STATUS, patterns_in
 from ..model.blueprint import Blueprint
 from ..navigation.navigator import MOVE_FINISHED, QUERY_FINISHED, REPATH_FAILED
@@ -46,7 +65,9 @@ class Cast:
         self.patterns = sorted({*heard, MOVE_FINISHED, REPATH_FAILED, QUERY_FINISHED})
         self.pattern_type = Numbering(WORD, "heard as", dict(enumerate(["nothing", *self.patterns])))
         """A message is numbered from 1 here, so that 0 can mean one that nothing listens for."""
-        self.archetype_type = Numbering(WORD, "archetype", {n: each.name for n, each in enumerate(blueprints)})
+        self.archetype_type = Numbering(
+            WORD, "archetype", {n: each.name for n, each in enumerate(blueprints)}
+        )
         self.director = self.record("director", "What a game's brains share: its hooks, and the tokens.")
         self.brain = self.record("brain", "One character's run of an archetype.")
         self.message = self.record("message", "Something that happened.")
@@ -76,7 +97,11 @@ class Cast:
             Field("failed", BOOL, doc=""),
             Field("flags", LONG, doc="A number for the game's own use."),
             Field("delay", FLOAT, doc="Seconds before it arrives."),
-            **dict(is_set=BOOL, is_mapping=BOOL, heard_as=self.pattern_type, sent_at=FLOAT, sent_in=LONG),
+            is_set=BOOL,
+            is_mapping=BOOL,
+            heard_as=self.pattern_type,
+            sent_at=FLOAT,
+            sent_in=LONG,
         )
         fill(self.queue, Field("count", WORD), owned("items", self.message, self.capacities.queue))
 
@@ -93,10 +118,23 @@ class Cast:
             Field("y_is_up", BOOL, doc="Whether a 3D game's ground lies along x and z, not x and y."),
             Field("game", GAME, is_read=True),
             Field("has_thrown", BOOL, is_read=True),
-            **dict(first=brain, last=brain, next=brain, frame=LONG, dt=FLOAT, is_ticking=BOOL, tickets=LONG),
+            first=brain,
+            last=brain,
+            next=brain,
+            frame=LONG,
+            dt=FLOAT,
+            is_ticking=BOOL,
+            tickets=LONG,
         )
-        fill(self.director, Field("count", WORD), Field("tokens", ANY, tokens), Field("capacities", WORD, tokens))
-        fill(self.director, owned("pool", self.pool), owned("no_message", self.message), owned("texts", BUFFER))
+        fill(
+            self.director,
+            Field("count", WORD),
+            Field("tokens", ANY, tokens),
+            Field("capacities", WORD, tokens),
+        )
+        fill(
+            self.director, owned("pool", self.pool), owned("no_message", self.message), owned("texts", BUFFER)
+        )
         fill(self.director, owned("writer", self.writer), owned("reader", self.reader))
         fill(
             brain,
@@ -104,14 +142,29 @@ class Cast:
             Field("director", self.director, doc="Read only."),
             Field("now", FLOAT, doc="Its clock: the sum of its `dt`s. Read only."),
             Field("dt", FLOAT, doc="The seconds of the latest tick. Read only."),
-            **dict(archetype=self.archetype_type, life=LIFE, status=STATUS, hold=HOLD, control_count=WORD),
-            **dict(is_busy=BOOL, is_stopped=BOOL, is_removed=BOOL, is_between_ticks=BOOL, is_ahead=BOOL),
-            **dict(passes=LONG, offset=LONG, deliveries=LONG, requests=LONG, ticked_in=LONG, events_taken=WORD),
-            **dict(previous=brain, next=brain),
+            archetype=self.archetype_type,
+            life=LIFE,
+            status=STATUS,
+            hold=HOLD,
+            control_count=WORD,
+            is_busy=BOOL,
+            is_stopped=BOOL,
+            is_removed=BOOL,
+            is_between_ticks=BOOL,
+            is_ahead=BOOL,
+            passes=LONG,
+            offset=LONG,
+            deliveries=LONG,
+            requests=LONG,
+            ticked_in=LONG,
+            events_taken=WORD,
+            previous=brain,
+            next=brain,
         )
         fill(brain, Field("group", ANY, doc="Which broadcasts to a group reach it."), owned("rng", RNG))
         fill(brain, owned("pool", self.pool), owned("queue", self.queue))
         fill(brain, *(owned(name, self.message) for name in ("hearing", "outgoing", "dropped")))
+        brain["archetype"].keep()
         fill(brain, Field("controls", WORD, MOST_CONTROLS_WAITING))
 
     def _declare_hooks(self) -> None:
@@ -125,10 +178,16 @@ class Cast:
         doc = "Take the agent to within `radius` of a thing or a point, and then call `finish_move`."
         add("begin_move", None, doc, True, request=LONG, target=ANY, radius=FLOAT)
         add("cancel_move", None, "Drop a move. It may have finished already.", True, request=LONG)
-        add("reachable", ANY, "Give this point or one near it, or none if it cannot be reached.", True, point=ANY)
+        add(
+            "reachable",
+            ANY,
+            "Give this point or one near it, or none if it cannot be reached.",
+            True,
+            point=ANY,
+        )
         add("line_of_sight", BOOL, "Tell whether nothing blocks the view.", True, first=ANY, second=ANY)
         add("path_length", ANY, "Give the length of the agent's path, or none.", True, target=ANY)
-        doc = "Optional: `forward` a broadcast yourself and give true, as with a spatial index. No radius is -1."
+        doc = "To `forward` a broadcast yourself, as with a spatial index, give true. No radius is -1."
         add("broadcast", BOOL, doc, message=self.message, group=ANY, radius=FLOAT)
         for name, type in sorted(self.types.members.items()):
             is_of_things = name in self.types.read_of_things
@@ -137,11 +196,22 @@ class Cast:
         for name, types in sorted(self.types.parameters.items()):
             given = {f"argument {number}": type for number, type in enumerate(types, 1)}
             self.hooks[f"function {name}"] = Hook(
-                name, {"brain": self.brain, **given}, self.types.results[name], f"The function `{name}`.", True
+                name,
+                {"brain": self.brain, **given},
+                self.types.results[name],
+                f"The function `{name}`.",
+                True,
             )
 
     def add_hook(
-        self, name: str, gives: Type | None, doc: str, is_required: bool = False, member: str | None = None, /, **parameters: Type
+        self,
+        name: str,
+        gives: Type | None,
+        doc: str,
+        is_required: bool = False,
+        member: str | None = None,
+        /,
+        **parameters: Type,
     ) -> None:
         self.hooks[name] = Hook(name, {"brain": self.brain, **parameters}, gives, doc, is_required, member)
 
@@ -149,7 +219,10 @@ class Cast:
         record = self.record(f"{word} action", f"One run of the action `{word}`.")
         parts = {
             "args": ("Its arguments.", signature.arguments),
-            "state": ("Its run state, which is saved.", {name: pair[0] for name, pair in signature.state.items()}),
+            "state": (
+                "Its run state, which is saved.",
+                {name: pair[0] for name, pair in signature.state.items()},
+            ),
         }
         for part, (doc, types) in parts.items():
             if types:
@@ -168,9 +241,26 @@ class Cast:
         add = self.add_hook
         add(f"{word} start", STATUS, f"Begin `{word}`.", action=record)
         add(f"{word} update", STATUS, f"Do one tick's work of `{word}`.", True, action=record)
-        add(f"{word} message", STATUS, f"A message came while `{word}` runs.", action=record, message=self.message)
-        add(f"{word} stop", None, f"Clean up `{word}`. Every start gets one stop.", action=record, reason=REASON)
-        add(f"{word} resume", None, f"Carry on with `{word}` after a restore, in place of a start.", action=record)
+        add(
+            f"{word} message",
+            STATUS,
+            f"A message came while `{word}` runs.",
+            action=record,
+            message=self.message,
+        )
+        add(
+            f"{word} stop",
+            None,
+            f"Clean up `{word}`. Every start gets one stop.",
+            action=record,
+            reason=REASON,
+        )
+        add(
+            f"{word} resume",
+            None,
+            f"Carry on with `{word}` after a restore, in place of a start.",
+            action=record,
+        )
         return record
 
     def call(self, name: str, brain: Value, *given: Operand) -> Value:
@@ -201,7 +291,13 @@ class Cast:
         self.report(brain, f"{what}; compile with a higher --capacity {capacity}={size}")
 
     def export(
-        self, record: Record, name: str, body: Callable[..., Value | None], doc: str, *types: Type, optional: int = 0
+        self,
+        record: Record,
+        name: str,
+        body: Callable[..., Value | None],
+        doc: str,
+        *types: Type,
+        optional: int = 0,
     ) -> Function:
         """Add a method that the game calls."""
         function = self.code.functions[record, name] = self.code.function(name, body, record, *types)

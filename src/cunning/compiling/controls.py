@@ -8,7 +8,18 @@ from ..lowering.form import BOOL, WORD, Numbering, Record, Value, Variable, rout
 from ..lowering.machine import Machine
 from ..lowering.unit import RUNNING, STOP_AI
 from ..runtime.tooling import MOST_CONTROLS
-from .cast import ENDED, FINISHED_AT_ONCE, FREE, HOLD, HOLD_ALL, HOLD_STARTS, LIVE, MOST_CONTROLS_WAITING, NEW, Cast
+from .cast import (
+    ENDED,
+    FINISHED_AT_ONCE,
+    FREE,
+    HOLD,
+    HOLD_ALL,
+    HOLD_STARTS,
+    LIVE,
+    MOST_CONTROLS_WAITING,
+    NEW,
+    Cast,
+)
 
 if TYPE_CHECKING:
     from .unit import CompiledUnit
@@ -57,7 +68,9 @@ def run_controls(cast: Cast, brain: Value) -> None:
         count.set(count.get() + 1)
         with code.when(count.get().equals(MOST_CONTROLS + 1)):
             cast.report(brain, "this brain keeps being restarted or replanned in one tick")
-        with code.when((job <= REMOVE) | (job >= EVICT) | ((count.get() <= MOST_CONTROLS) & ~brain["is_removed"])):
+        with code.when(
+            (job <= REMOVE) | (job >= EVICT) | ((count.get() <= MOST_CONTROLS) & ~brain["is_removed"])
+        ):
             for unit, own in cast.each_unit(brain):
                 unit.method("do job", functools.partial(_do_job, unit), own, job)
 
@@ -73,10 +86,14 @@ def _do_job(unit: "CompiledUnit", job: Value) -> None:
     sent_since_the_call = brain["queue"]["count"].named("sent since the call")
     with code.when((job <= RESTART) & ~brain["is_stopped"]):
         _stop(unit)
-        brain["queue"]["count"] = job.equals(RESTART).select(maths.least(sent_since_the_call, brain["queue"]["count"]), 0)
+        brain["queue"]["count"] = job.equals(RESTART).select(
+            maths.least(sent_since_the_call, brain["queue"]["count"]), 0
+        )
     with code.when(job.equals(REMOVE)):
         _unlink(brain)
-    with code.when(job.equals(RESTART) | (job.equals(START) & brain["life"].equals(NEW) & ~brain["is_stopped"])):
+    with code.when(
+        job.equals(RESTART) | (job.equals(START) & brain["life"].equals(NEW) & ~brain["is_stopped"])
+    ):
         brain["is_stopped"] = False
         with code.when(~unit.is_stopping()):
             brain["is_ahead"] = brain["is_between_ticks"]
@@ -93,6 +110,12 @@ def _stop(unit: "CompiledUnit") -> None:
     with unit.code.when(brain["life"].equals(LIVE)):
         unit.root.stop(STOP_AI)
     brain["is_stopped"], brain["life"] = True, ENDED
+    # A node asks for its memory only as its code is written.
+    unit.method("forget", functools.partial(_forget, unit), brain).detail.comes_last = True
+
+
+def _forget(unit: "CompiledUnit") -> None:
+    brain = unit.code.this
     for field in unit.memories:
         if isinstance(field.type, Record):
             brain[field]["count"] = 0

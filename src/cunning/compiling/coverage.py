@@ -69,17 +69,26 @@ class CompiledCoverage(Coverage):
 
     def uncovered_settings(self, part: Any) -> Iterator[tuple[str, str]]:
         yield from super().uncovered_settings(part)
-        into = part.arguments.get("into") if isinstance(part, Call) and built_in_action(part) else getattr(part, "into", None)
+        into = (
+            part.arguments.get("into")
+            if isinstance(part, Call) and built_in_action(part)
+            else getattr(part, "into", None)
+        )
         if self.unit.types.get(str(into)) == LIST:
             yield "into", f'set the list "{into}", whose memory is the game\'s'
         if isinstance(part, model.WaitFor) and into and (sender := self.sender_of([part.name])):
-            yield "into", f"keep the mapping that {sender} sends; take it by a transition, and set its keys one by one"
+            yield (
+                "into",
+                f"keep the mapping that {sender} sends; take it by a transition, and set its keys one by one",
+            )
         if isinstance(part, Call) and built_in_action(part):
             if isinstance(part.arguments.get("shape"), Checked):
                 yield "shape", "choose a shape by an expression"
         elif isinstance(part, Call):
             for name, value in part.arguments.items():
-                if any(isinstance(each, Definition) for each in (value if isinstance(value, tuple) else [value])):
+                if any(
+                    isinstance(each, Definition) for each in (value if isinstance(value, tuple) else [value])
+                ):
                     yield name, f'give the game\'s action the definitions in "{name}"'
 
     def sender_of(self, patterns: Any) -> str | None:
@@ -94,7 +103,9 @@ class CompiledCoverage(Coverage):
         for written in (*written_in(transition.definition), *(w for each in nodes for w in written_in(each))):
             if _reads_whole_data(written.term):
                 what = f"use the whole of the mapping that {sender} sends; read its keys one by one"
-                self.refuse(written.part, "values" if isinstance(written.part, model.Set) else written.field, what)
+                self.refuse(
+                    written.part, "values" if isinstance(written.part, model.Set) else written.field, what
+                )
 
 
 def _reads_whole_data(term: Term) -> bool:

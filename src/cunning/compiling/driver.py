@@ -1,19 +1,36 @@
 """A game that lives in another process, written in the form, so that Python can play compiled code.
 
-It reads commands, a line each, and answers each with `done`. A hook writes `call`, its name and its arguments,
-and then takes commands until one is `return`. Values are as in `text.py`, and `remote.py` is the other end.
+It reads commands, a line each, and answers each with `done`. A hook writes `call`, its name and its
+arguments, and then takes commands until one is `return`. Values are as in `text.py`.
+`remote.py` is the other end.
 """
 
 import functools
 import inspect
 from collections.abc import Callable
 
-from ..lowering.form import ANY, BOOL, FLOAT, LIST, LONG, TEXT, THING, WORD
-from ..lowering.form import Field, Function, Hook, Record, Type, Value, Variable, routine
+from ..lowering.form import (
+    ANY,
+    BOOL,
+    FLOAT,
+    LIST,
+    LONG,
+    TEXT,
+    THING,
+    WORD,
+    Field,
+    Function,
+    Hook,
+    Record,
+    Type,
+    Value,
+    Variable,
+    routine,
+)
 from . import saving, text
 from .cast import Cast, fill, owned
 from .text import put, takes
-from .values import GAME, box, fits, unbox
+from .values import GAME
 
 MOST_BRAINS = 64
 MOST_THINGS = 1024
@@ -26,11 +43,18 @@ class Driver:
         self.record, self.thing = cast.record("driver"), cast.record("named thing")
         fill(self.thing, name=TEXT)
         fill(self.record, Field("brains", cast.brain, MOST_BRAINS), Field("things", self.thing, MOST_THINGS))
-        fill(self.record, owned("reader", cast.reader), owned("writer", cast.writer), owned("message", cast.message))
+        fill(
+            self.record,
+            owned("reader", cast.reader),
+            owned("writer", cast.writer),
+            owned("message", cast.message),
+        )
         fill(self.record, director=cast.director, line=THING, brain_count=WORD, thing_count=WORD)
         self.hooks: dict[Hook, Function] = {}
         for hook in cast.hooks.values():
-            self.hooks[hook] = self.code.function(f"drive {hook.name}", self._hook_body(hook), None, *hook.parameters.values())
+            self.hooks[hook] = self.code.function(
+                f"drive {hook.name}", self._hook_body(hook), None, *hook.parameters.values()
+            )
         self.main = self.code.function("drive", self._main, None, GAME, THING)
         self.code.finish()
 
@@ -103,7 +127,9 @@ class Driver:
             saving.write_message(self.cast, writer, brain, value)
         elif isinstance(type, Record):
             put(writer, " {")
-            for field in (each for each in type.fields.values() if each.doc is not None and each.type != THING):
+            for field in (
+                each for each in type.fields.values() if each.doc is not None and each.type != THING
+            ):
                 self._put(driver, brain, code.constant(TEXT, field.name))
                 self._put(driver, brain, value[field])
             put(writer, " }")
@@ -163,11 +189,17 @@ class Driver:
             on("is_in", lambda: cast.invoke(cast.brain, "is_in", brain, read(TEXT)))
             on("restore", lambda: cast.invoke(cast.brain, "restore", brain, self._own_copy(driver)))
             on("frame", lambda: cast.invoke(cast.director, "tick", director, read(FLOAT)))
-            on("capacity", lambda: cast.invoke(cast.director, "set_capacity", director, read(ANY), read(WORD)))
+            on(
+                "capacity",
+                lambda: cast.invoke(cast.director, "set_capacity", director, read(ANY), read(WORD)),
+            )
             on("y_is_up", lambda: director.__setitem__("y_is_up", read(BOOL)))
             on("halves", lambda: code.perform(None, "set halves", brain["rng"], read(LONG), read(LONG)))
             for name in ("group", "now", "offset", "agent"):
-                on(name, functools.partial(lambda key: brain.__setitem__(key, read(cast.brain[key].type)), name))
+                on(
+                    name,
+                    functools.partial(lambda key: brain.__setitem__(key, read(cast.brain[key].type)), name),
+                )
             on("send", functools.partial(self._forward, driver, brain))
             on("set", functools.partial(self._set, driver, brain))
             self._show(driver, brain)
@@ -183,8 +215,15 @@ class Driver:
         code = self.code
         number = text.read_number(driver["reader"]).to(WORD).named("archetype")
         for unit in code.numbered(number, enumerate(self.cast.units)):
-            given = (driver["director"], code.constant(THING, None), code.constant(LONG, 0), code.constant(LONG, 0))
-            driver["brains", driver["brain_count"]] = code.perform(unit.record, "new", *given, detail=unit.record)
+            given = (
+                driver["director"],
+                code.constant(THING, None),
+                code.constant(LONG, 0),
+                code.constant(LONG, 0),
+            )
+            driver["brains", driver["brain_count"]] = code.perform(
+                unit.record, "new", *given, detail=unit.record
+            )
         driver["brain_count"] += 1
         self._begin(driver, "done")
 
@@ -212,6 +251,8 @@ class Driver:
             else:
                 put(driver["writer"], " { }")
         with code.loop() as loop:
-            loop.leave_if((path := self.cast.invoke(self.cast.brain, "active", brain, index.get())).equals(""))
+            loop.leave_if(
+                (path := self.cast.invoke(self.cast.brain, "active", brain, index.get())).equals("")
+            )
             self._put(driver, brain, path)
             index.set(index.get() + 1)

@@ -35,8 +35,20 @@ class Use(enum.Enum):
     VALUE = "any value"
 
 
-_TYPES: dict[Type, form.Type] = {Type.FLOAT: FLOAT, Type.INT: LONG, Type.BOOL: BOOL, Type.STR: TEXT, Type.LIST: LIST}
-_USES: dict[form.Type, Use] = {FLOAT: Use.NUMBER, LONG: Use.NUMBER, BOOL: Use.TRUTH, TEXT: Use.TEXT, LIST: Use.LIST}
+_TYPES: dict[Type, form.Type] = {
+    Type.FLOAT: FLOAT,
+    Type.INT: LONG,
+    Type.BOOL: BOOL,
+    Type.STR: TEXT,
+    Type.LIST: LIST,
+}
+_USES: dict[form.Type, Use] = {
+    FLOAT: Use.NUMBER,
+    LONG: Use.NUMBER,
+    BOOL: Use.TRUTH,
+    TEXT: Use.TEXT,
+    LIST: Use.LIST,
+}
 _DECISIVE = {Use.NUMBER: FLOAT, Use.TEXT: TEXT, Use.LIST: LIST, Use.THING: ANY}
 _PLACES = ("target", "around", "to")
 _OF_A_MESSAGE = {"name": TEXT, "failed": BOOL, "flags": FLOAT, "delay": FLOAT}
@@ -56,7 +68,9 @@ class Written(NamedTuple):
 
     @property
     def place(self) -> Place:
-        return typing.cast(Place, self.part._place_of("values" if isinstance(self.part, model.Set) else self.field))
+        return typing.cast(
+            Place, self.part._place_of("values" if isinstance(self.part, model.Set) else self.field)
+        )
 
 
 @dataclass
@@ -72,7 +86,9 @@ class Signature:
 
 def built_in_action(call: Call) -> type | None:
     code = call.callee.code
-    return next((kind for kind in (MoveTo, FindPosition) if isinstance(code, type) and issubclass(code, kind)), None)
+    return next(
+        (kind for kind in (MoveTo, FindPosition) if isinstance(code, type) and issubclass(code, kind)), None
+    )
 
 
 def mapping_in(term: Term) -> dict[str, Term] | None:
@@ -84,8 +100,12 @@ def mapping_in(term: Term) -> dict[str, Term] | None:
 
 def is_point(term: Term) -> bool:
     items = term.operands if isinstance(term, Apply) and is_written_out(term) else ()
-    return len(items) in (2, 3) and all(each.type in (Type.FLOAT, Type.INT, Type.OBJECT) for each in items) and not any(
-        is_written_out(each) or (isinstance(each, Read) and each.type is Type.OBJECT) for each in items
+    return (
+        len(items) in (2, 3)
+        and all(each.type in (Type.FLOAT, Type.INT, Type.OBJECT) for each in items)
+        and not any(
+            is_written_out(each) or (isinstance(each, Read) and each.type is Type.OBJECT) for each in items
+        )
     )
 
 
@@ -95,13 +115,23 @@ def written_in(owner: Any) -> Iterator[Written]:
         if isinstance(part, model.Set):
             yield from (Written(owner, part, key, term_of(v), Use.VALUE) for key, v in part.values.items())
             continue
-        declared = part.callee.fields if isinstance(part, Call) else {f.name: f for f in fields_of(type(part)).values()}
+        declared = (
+            part.callee.fields
+            if isinstance(part, Call)
+            else {f.name: f for f in fields_of(type(part)).values()}
+        )
         for name, value in field_values(part):
             if isinstance(value, Checked) or (isinstance(part, Call) and not isinstance(value, Definition)):
                 use = _use_of(declared[name].shape) if name in declared else Use.VALUE
                 if isinstance(part, model.Send) or (isinstance(part, Call) and built_in_action(part)):
                     use = Use.THING if name in _PLACES else Use.LIST if name == "points" else use
-                yield Written(owner, part, name, term_of(value.name.lower() if isinstance(value, enum.Enum) else value), use)
+                yield Written(
+                    owner,
+                    part,
+                    name,
+                    term_of(value.name.lower() if isinstance(value, enum.Enum) else value),
+                    use,
+                )
 
 
 def _use_of(shape: shapes.Shape) -> Use:
@@ -142,7 +172,9 @@ class Types:
             for noun in ("member", "function")
         )
         self.variables = {
-            blueprint: {name: self._variable(blueprint, name) for name in (*blueprint.inputs, *blueprint.blackboard)}
+            blueprint: {
+                name: self._variable(blueprint, name) for name in (*blueprint.inputs, *blueprint.blackboard)
+            }
             for blueprint in self.written
         }
         self.payload: dict[str, form.Type] = dict.fromkeys(sorted(self._sent), ANY)
@@ -183,10 +215,18 @@ class Types:
     def _note(self, blueprint: Blueprint, written: Written) -> None:
         term, use = written.term, written.use
         if isinstance(written.part, model.Set) and (entry := blueprint.blackboard.get(written.field)):
-            use = Use.VALUE if entry._known_type is Type.LIST else _USES.get(_TYPES.get(entry._known_type, ANY), use)
+            use = (
+                Use.VALUE
+                if entry._known_type is Type.LIST
+                else _USES.get(_TYPES.get(entry._known_type, ANY), use)
+            )
             if _may_give_none(term):
                 self._uses[blueprint, written.field].setdefault(Use.NONE, written.place)
-        mapping = mapping_in(term) if written.field == "data" and not isinstance(written.part, Call | model.Set) else None
+        mapping = (
+            mapping_in(term)
+            if written.field == "data" and not isinstance(written.part, Call | model.Set)
+            else None
+        )
         for key, value in (mapping or {}).items():
             self._sent.setdefault(key, []).append((blueprint, value))
         self._visit(blueprint, term, use, written.place)
@@ -227,7 +267,9 @@ class Types:
         decisive = [(use, place) for use, place in uses.items() if use in _DECISIVE]
         if decisive[1:]:
             first, second = ((use.value, place) for use, place in decisive[:2])
-            self._conflict(f'the {noun} "{name}"', first, second, "compiled code needs one type, so rename one")
+            self._conflict(
+                f'the {noun} "{name}"', first, second, "compiled code needs one type, so rename one"
+            )
         if decisive and (decisive[0][0] is Use.LIST or Use.NONE not in uses):
             return _DECISIVE[decisive[0][0]]
         return BOOL if set(uses) == {Use.TRUTH} else ANY
@@ -245,7 +287,9 @@ class Types:
     def _joined(self, what: str, given: list[tuple[form.Type, Place]], fix: str) -> form.Type:
         known = {_USES[type].value: place for type, place in reversed(given) if type in (FLOAT, TEXT, LIST)}
         if LIST in (type for type, _ in given):
-            known |= {Use.VALUE.value: place for type, place in given if type in (ANY, BOOL)}
+            known.update((Use.VALUE.value, place) for type, place in given if type in (ANY, BOOL))
+        elif ANY in (type for type, _ in given):
+            return ANY
         if len(known) > 1:
             first, second = sorted(known.items(), key=lambda pair: (pair[1].file, pair[1].line or 0))[:2]
             self._conflict(what, first, second, fix)
@@ -295,11 +339,15 @@ def _declared(callee: Callee) -> Signature:
 
     signature = Signature({name: typed(each.shape) for name, each in callee.fields.items()})
     for parameter in callee._parameters:
-        default = parameter.default.name.lower() if isinstance(parameter.default, enum.Enum) else parameter.default
+        default = (
+            parameter.default.name.lower() if isinstance(parameter.default, enum.Enum) else parameter.default
+        )
         if default is None or isinstance(default, int | float | str | tuple):
             signature.defaults[parameter.name] = default
     for each in dataclasses.fields(callee.code) if dataclasses.is_dataclass(callee.code) else ():
-        type = typed(shapes.shape_of(callee._hint(inspect.Parameter(each.name, inspect.Parameter.KEYWORD_ONLY))))
+        type = typed(
+            shapes.shape_of(callee._hint(inspect.Parameter(each.name, inspect.Parameter.KEYWORD_ONLY)))
+        )
         if not each.init and (each.default is None or isinstance(each.default, int | float | str)):
             signature.state[each.name] = ANY if each.default is None else type, each.default
     return signature
@@ -320,7 +368,11 @@ def _compared(symbol: str, left: Term, right: Term) -> tuple[Use, Use]:
         return Use.NUMBER, Use.NUMBER
     if symbol not in ("in", "not in"):
         return beside(right), beside(left)
-    items = {beside(each) for each in right.operands} if isinstance(right, Apply) and is_written_out(right) else set()
+    items = (
+        {beside(each) for each in right.operands}
+        if isinstance(right, Apply) and is_written_out(right)
+        else set()
+    )
     return Use.NONE if Use.NONE in items else items.pop() if len(items) == 1 else Use.VALUE, Use.LIST
 
 
@@ -336,7 +388,9 @@ def _uses_of_operands(term: Apply, use: Use) -> list[Use]:
         return [Use.VALUE if isinstance(index, Const) and index.value in (0, 1, 2) else Use.LIST, Use.NUMBER]
     if operation in BUILT_IN_FUNCTIONS and operation.startswith(("distance", "path", "line")):
         return [Use.THING] * count
-    return {"not": [Use.TRUTH], "if": [Use.TRUTH, use, use], "copy": [use], "len": [Use.LIST]}.get(operation, [])
+    return {"not": [Use.TRUTH], "if": [Use.TRUTH, use, use], "copy": [use], "len": [Use.LIST]}.get(
+        operation, []
+    )
 
 
 def reads_messages(written: Iterable[Written]) -> bool:

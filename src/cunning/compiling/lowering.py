@@ -20,7 +20,9 @@ def lower(blueprints: Sequence[Blueprint], settings: Settings) -> Cast:
     faults, names = Faults(), dict[str, Blueprint]()
     for blueprint in blueprints:
         if (first := names.setdefault(blueprint.name, blueprint)) is not blueprint:
-            sentence = f'{first.root._place.file} is named "{first.name}" too; give one of them another "name"'
+            sentence = (
+                f'{first.root._place.file} is named "{first.name}" too; give one of them another "name"'
+            )
             faults.add(blueprint.root._place, sentence)
     try:
         types = Types(blueprints, faults)

@@ -105,7 +105,7 @@ def enqueue(cast: Cast, brain: Value, message: Value) -> Value:
 
 @routine
 def take_next(cast: Cast, brain: Value) -> Value:
-    """Move the earliest message that is due, and was sent before this tick, to `hearing`. Tell if there is one."""
+    """Move the earliest message that is due, and was sent before this tick, to `hearing`, if any is."""
     code, queue = cast.code, brain["queue"]
     prompt, delayed = (Variable(code, WORD, -1, name) for name in ("prompt", "delayed"))
     due, now = (Variable(code, FLOAT, brain["now"], name) for name in ("due", "now"))
@@ -136,7 +136,9 @@ def withdraw(brain: Value, name: Value, request: Value) -> None:
     count = queue["count"].named("count")
     for passed in code.counting(count):
         message = queue["items", index := (count - 1 - passed).named("at")].named("message")
-        with code.when(message["name"].equals(name) & (is_none(request) | is_same(request, message["request"]))):
+        with code.when(
+            message["name"].equals(name) & (is_none(request) | is_same(request, message["request"]))
+        ):
             remove_at(queue, index)
 
 

@@ -10,7 +10,15 @@ from ..expressions.arithmetic import is_boolean
 
 _TOKEN = re.compile(r'@?"(?:[^"\\]|\\.)*"|\S+', re.DOTALL)
 _NUMBER = re.compile(r"(-?\d{1,16})(?:p(-?\d{1,4}))?")
-_WORDS = {"~": None, "T": True, "F": False, "nan": math.nan, "-nan": math.nan, "inf": math.inf, "-inf": -math.inf}
+_WORDS = {
+    "~": None,
+    "T": True,
+    "F": False,
+    "nan": math.nan,
+    "-nan": math.nan,
+    "inf": math.inf,
+    "-inf": -math.inf,
+}
 _ENDS = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -47,7 +55,11 @@ def spell(value: Any, things: Things) -> str:
         fraction, power = math.frexp(value)
         return f"{value:.0f}" if value % 1 == 0 and power <= 53 else f"{int(fraction * 2**53)}p{power - 53}"
     if isinstance(value, str):
-        return '"' + re.sub(r'["\\\n\r]', lambda found: "\\" + {"\n": "n", "\r": "r"}.get(found[0], found[0]), value) + '"'
+        return (
+            '"'
+            + re.sub(r'["\\\n\r]', lambda found: "\\" + {"\n": "n", "\r": "r"}.get(found[0], found[0]), value)
+            + '"'
+        )
     if isinstance(value, CompiledMessage):
         *plain, keys = vars(value).values()
         pairs = (f": {spell(key, things)} {spell(each, things)}" for key, each in keys.items())
@@ -89,7 +101,11 @@ def _value(token: str, things: Things) -> Any:
     if token in _WORDS:
         return _WORDS[token]
     if number := _NUMBER.fullmatch(token):
-        return int(token) if number[2] is None and token != "-0" else math.ldexp(float(number[1]), int(number[2] or 0))
+        return (
+            int(token)
+            if number[2] is None and token != "-0"
+            else math.ldexp(float(number[1]), int(number[2] or 0))
+        )
     if len(quoted := token.removeprefix("@")) < 2 or quoted[0] != '"' or quoted[-1] != '"':
         raise ValueError(f"{token[:20]!r} is no value")
     text = re.sub(r"\\(.)", lambda found: {"n": "\n", "r": "\r"}.get(found[1], found[1]), quoted[1:-1])

@@ -1,9 +1,7 @@
 """Builds compiled code with `driver.py` for its game, and plays it from Python."""
 
 import contextlib
-import math
 import os
-import re
 import shutil
 import socket
 import struct
@@ -11,7 +9,7 @@ import subprocess
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import IO, Any, Protocol
+from typing import Any
 
 from ..model.blueprint import Blueprint
 from .driver import Driver
@@ -20,7 +18,7 @@ from .lowering import lower
 from .notation import Things, parse, spell
 from .settings import Settings
 
-PROGRAMS = {
+PROGRAMS: dict[str, list[tuple[str, ...]]] = {
     "c": [("cc", "gcc", "clang")],
     "csharp": [("mcs",), ("mono",)],
     "js": [("node",)],
@@ -42,16 +40,23 @@ def programs_for(target: str) -> list[str]:
     return [str(each) for each in found]
 
 
-def build(blueprints: Sequence[Blueprint], target: str, folder: Path, settings: Settings, *flags: str) -> list[str]:
+def build(
+    blueprints: Sequence[Blueprint], target: str, folder: Path, settings: Settings, *flags: str
+) -> list[str]:
     """Return the command that runs it. `flags` go to the compiler."""
     programs, cast = programs_for(target), lower(blueprints, settings)
     files = EMITTERS[target](cast, Driver(cast)).files()
     for name, text in files.items():
         (folder / name).write_text(text, encoding="utf-8")
-    sources, program = [str(folder / name) for name in files if name.endswith((".c", ".cs"))], str(folder / "main.exe")
+    sources, program = (
+        [str(folder / name) for name in files if name.endswith((".c", ".cs"))],
+        str(folder / "main.exe"),
+    )
     if sources:
         output = ["-o", program, "-lm"] if target == "c" else [f"-out:{program}"]
-        result = subprocess.run([programs[0], *flags, *sources, *output], capture_output=True, text=True, check=False)
+        result = subprocess.run(
+            [programs[0], *flags, *sources, *output], capture_output=True, text=True, check=False
+        )
         if result.returncode:
             raise ToolError(f"{programs[0]} refused the code:\n{result.stdout}{result.stderr}")
         return [*programs[1:], program]
@@ -106,10 +111,16 @@ def running(command: Sequence[str], things: Things) -> Iterator[Remote]:
     """Godot has no standard input, so it connects to a port of this machine's own."""
     with contextlib.ExitStack() as stack:
         errors = stack.enter_context(tempfile.TemporaryFile())
-        server = stack.enter_context(socket.create_server(("127.0.0.1", 0))) if command[-1].endswith(".gd") else None
+        server = (
+            stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+            if command[-1].endswith(".gd")
+            else None
+        )
         environment = os.environ | ({} if server is None else {"CUNNING_PORT": str(server.getsockname()[1])})
         output = subprocess.PIPE if server is None else errors
-        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=output, stderr=errors, env=environment)
+        process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=output, stderr=errors, env=environment
+        )
         stack.enter_context(process)
         stack.callback(process.kill)
         try:
@@ -127,9 +138,12 @@ def running(command: Sequence[str], things: Things) -> Iterator[Remote]:
 
 
 def _over_pipes(process: "subprocess.Popen[bytes]", things: Things) -> Remote:
-    assert process.stdin is not None and process.stdout is not None
+    assert process.stdin is not None
+    assert process.stdout is not None
     stdin, stdout = process.stdin, process.stdout
-    return Remote(lambda line: (stdin.write(line.encode()), stdin.flush()), lambda: stdout.readline().decode(), things)
+    return Remote(
+        lambda line: (stdin.write(line.encode()), stdin.flush()), lambda: stdout.readline().decode(), things
+    )
 
 
 def _accepted(server: socket.socket, process: "subprocess.Popen[bytes]") -> socket.socket:

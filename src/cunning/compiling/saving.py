@@ -7,17 +7,34 @@ nodes and their run state, so it is taken up only by code that has the same.
 import functools
 import hashlib
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
 from ..lowering import maths
-from ..lowering.form import BOOL, BYTE, FLOAT, LIST, LONG, TEXT, THING, WORD, Field, Numbering, Record, Value, Variable, routine
+from ..lowering.form import (
+    BOOL,
+    BYTE,
+    FLOAT,
+    LIST,
+    LONG,
+    TEXT,
+    THING,
+    WORD,
+    Exit,
+    Field,
+    Numbering,
+    Record,
+    Value,
+    Variable,
+    routine,
+)
 from ..lowering.form.values import Key
 from ..lowering.node import Node
 from ..model.outline import kind_of
 from . import controls, text
 from .cast import LIVE, NEW, Cast
-from .messages import copy_from, give_name, keep_text
+from .messages import copy_from, give_name
 from .text import put, takes
 from .unit import CompiledUnit
 from .values import fits, unbox
@@ -52,14 +69,20 @@ class Transfer:
 
     def field(self, holder: Value, field: Field, count: Key = "count") -> None:
         """An array comes after the field that counts its items. What points into the game is left out."""
-        if not field.is_read or field.type in (THING, LIST) or (isinstance(field.type, Record) and not field.is_owned):
+        if (
+            not field.is_read
+            or field.type in (THING, LIST)
+            or (isinstance(field.type, Record) and not field.is_owned)
+        ):
             return
         if field.count and not self.is_saving:
             holder[count] = maths.least(holder[count], holder[count].alike(field.count))
         keys: Iterator[Key] = iter([field])
         for key in ((field, at) for at in self.cast.code.counting(holder[count])) if field.count else keys:
             if field.type == self.cast.message:
-                (write_message if self.is_saving else read_message)(self.cast, self.stream, self.brain, holder[key])
+                (write_message if self.is_saving else read_message)(
+                    self.cast, self.stream, self.brain, holder[key]
+                )
             elif isinstance(field.type, Record):
                 self.record(holder[key], field.type)
             else:
@@ -78,7 +101,7 @@ class Transfer:
         self.named(lambda: self.brain["blackboard"], names, lambda *_: None)
 
     def named(self, holder: Callable[[], Value], names: list[str], has: Callable[[str], Any]) -> None:
-        """Transfer fields as pairs of a name and a value. `has` gives the flag that tells whether one is set."""
+        """Transfer fields as pairs of a name and a value. `has` gives the flag for one that is set."""
         code, cast, stream = self.cast.code, self.cast, self.stream
         if self.is_saving:
             for name in names:
@@ -143,26 +166,35 @@ def _each_running(node: Node, name: str, visit: Callable[[Node], None]) -> None:
 
 
 def _digest(unit: CompiledUnit) -> str:
-    def layout(record: Record) -> list[object]:
-        # A message is kept by name.
-        fields = [] if record is unit.cast.message else record.kept_fields()
-        return [(f.name, layout(f.type) if isinstance(f.type, Record) and f.is_owned else str(f.type) if isinstance(f.type, str) else "") for f in fields if f.name not in ("inputs", "blackboard") or record is not unit.record]
+    def layout(field: Field) -> object:
+        if not isinstance(field.type, Record):
+            return field.name, str(field.type)
+        is_kept_by_position = field.is_owned and field.type is not unit.cast.message
+        return field.name, [layout(each) for each in field.type.kept_fields() if is_kept_by_position]
 
     nodes = [(id, kind_of(definition)) for id, definition in unit.blueprint.by_id.items()]
-    return hashlib.sha256(ascii([nodes, layout(unit.record)]).encode()).hexdigest()[:16]
+    fields = [layout(each) for each in unit.record.kept_fields() if each.doc is None and not each.is_scratch]
+    return hashlib.sha256(ascii([nodes, fields]).encode()).hexdigest()[:16]
 
 
 def _run(unit: CompiledUnit, is_saving: bool) -> None:
     code = unit.code
 
     def transfer() -> Transfer:
-        return Transfer(unit.cast, is_saving, code.this["director"]["writer" if is_saving else "reader"], code.this)
+        return Transfer(
+            unit.cast, is_saving, code.this["director"]["writer" if is_saving else "reader"], code.this
+        )
 
     def visit(node: Node) -> None:
         for field, count in node.slots.items():
             transfer().field(code.this, field, "count" if count is None else count.field)
 
-    for field in (unit.record["life"], unit.record["status"], unit.root.site.scope.began.field, *unit.memories):
+    for field in (
+        unit.record["life"],
+        unit.record["status"],
+        unit.root.site.scope.began.field,
+        *unit.memories,
+    ):
         transfer().field(code.this, field)
     with code.when(code.this["life"].equals(LIVE)):
         _each_running(unit.root, "save" if is_saving else "restore", visit)
@@ -212,27 +244,46 @@ def export(cast: Cast) -> None:
     code = cast.code
     cast.brain.add(Field("is_continued", BOOL))
 
+    def refusing(block: Exit) -> AbstractContextManager[None]:
+        def escape(why: str) -> None:
+            cast.report(code.this, why)
+            block.leave()
+
+        return code.escaping(escape)
+
     def save() -> Value:
         brain = code.this
         writer = brain["director"]["writer"]
-        with code.block(TEXT) as block, code.escaping(lambda why: (cast.report(brain, why), block.leave())[1]):
+        with (
+            code.block(TEXT) as block,
+            refusing(block),
+        ):
             code.fail_if(brain["is_busy"], "a brain cannot be saved in the middle of a step")
             text.clear(writer)
             for unit, own in cast.each_unit(brain):
                 unit.method("save run", functools.partial(_save, unit), own)
             text.put_number(writer, text.checksum_of(text.text_in(writer)).to(FLOAT))
             put(writer, "\n")
-            code.fail_if(writer["has_failed"], "a brain that holds a thing cannot be saved unless name_of names it")
+            code.fail_if(
+                writer["has_failed"], "a brain that holds a thing cannot be saved unless name_of names it"
+            )
             advice = f"compile with a higher --capacity text={cast.capacities.text}"
-            code.fail_if(code.perform(BOOL, "is full", writer["buffer"]), f"there is no room for the save; {advice}")
+            code.fail_if(
+                code.perform(BOOL, "is full", writer["buffer"]), f"there is no room for the save; {advice}"
+            )
             block.leave(text.text_in(writer))
         return block.result
 
     def restore(saved: Value) -> Value:
         brain = code.this
         reader = brain["director"]["reader"]
-        with code.block(RESTORED) as block, code.escaping(lambda why: (cast.report(brain, why), block.leave())[1]):
-            code.fail_if(brain["is_busy"] | brain["is_removed"], "this brain is removed, or in the middle of a step")
+        with (
+            code.block(RESTORED) as block,
+            refusing(block),
+        ):
+            code.fail_if(
+                brain["is_busy"] | brain["is_removed"], "this brain is removed, or in the middle of a step"
+            )
             _check(cast, reader, saved)
             name = text.read_quoted(reader).named("name")
             for unit, _ in cast.each_unit(brain):

@@ -10,7 +10,7 @@ class Capacities:
     queue: int = 32
     """Messages waiting for one brain, and events raised in one machine."""
     candidates: int = 128
-    """Eligible targets in one scoring pass, and points of a `find_position` whose number is not written out."""
+    """Eligible targets in a scoring pass, and the points of a `find_position` that does not fix them."""
     targets: int = 64
     """Targets of one brain that are cooling down or being backed off from."""
     tokens: int = 16
@@ -23,4 +23,4 @@ class Capacities:
 class Settings:
     name: str = "ai"
     """Of the files, and of the prefix or namespace in them."""
-    capacities: Capacities = Capacities()  # noqa: RUF009
+    capacities: Capacities = Capacities()

@@ -66,7 +66,11 @@ class CompiledTerms(Terms):
         if type == BOOL:
             return self.as_truth(result)
         value: Value = self.code.constant(ANY, None) if result is None else result
-        what = "this" if term is None or isinstance(term, Read) and term.source is Source.LOCAL else text_of(term)
+        what = (
+            "this"
+            if term is None or (isinstance(term, Read) and term.source is Source.LOCAL)
+            else text_of(term)
+        )
         if type == LONG:
             return self.whole(self.convert(value, FLOAT, term), what)
         if value.type == type or (value.type, type) == (BOOL, FLOAT):
@@ -93,7 +97,9 @@ class CompiledTerms(Terms):
             return value.differs(None)
         if value.type == LIST:
             return value.apply("length", gives=WORD) > 0
-        return values.is_true(value) if value.type == ANY else value if value.type == BOOL else value["is_set"]
+        return (
+            values.is_true(value) if value.type == ANY else value if value.type == BOOL else value["is_set"]
+        )
 
     def compare(self, left: Result, symbol: str, right: Result) -> Value:
         if symbol in ORDERS:
@@ -102,7 +108,11 @@ class CompiledTerms(Terms):
             other = right if left is None else left
             if other is not None and other.type == self.unit.cast.message:
                 return cast(Value, ~other["is_set"])
-            return is_none(other) if other is not None and other.type == ANY else self.code.constant(BOOL, other is None)
+            return (
+                is_none(other)
+                if other is not None and other.type == ANY
+                else self.code.constant(BOOL, other is None)
+            )
         if left.type == right.type == TEXT:
             return cast(Value, left.equals(right))
         first, second = (self.convert(each, ANY, None) for each in (left, right))
@@ -111,9 +121,18 @@ class CompiledTerms(Terms):
 
     def choose(self, condition: Value, then: Term, otherwise: Term | Result, whole: Term) -> Result:
         type = self.type_of(whole)
+        if (
+            getattr(otherwise, "type", None) == self.unit.cast.message
+            and getattr(whole, "operation", "") == "and"
+        ):
+            otherwise = None
 
         def other() -> Value:
-            return self.typed(otherwise, type) if isinstance(otherwise, Term) else self.convert(otherwise, type, None)
+            return (
+                self.typed(otherwise, type)
+                if isinstance(otherwise, Term)
+                else self.convert(otherwise, type, None)
+            )
 
         if not self.has_effect(whole):
             return condition.select(self.typed(then, type), other())
@@ -173,7 +192,9 @@ class CompiledTerms(Terms):
         if may_be_none and type != ANY:
             code.fail_if(is_none(result), f'"{key}" cannot be set to none; give it a default of null')
         if result is None or wanted == type or not may_be_none:
-            self.brain["blackboard"][key] = self._stored(self.convert(result, ANY if result is None else wanted, term), type)
+            self.brain["blackboard"][key] = self._stored(
+                self.convert(result, ANY if result is None else wanted, term), type
+            )
             return
         stored = Variable(code, ANY, name=key)
         with code.when(~is_none(result)):
@@ -224,7 +245,9 @@ class CompiledTerms(Terms):
         is_flat = self.code.constant(BOOL, False) if is_list else values.kind(value).equals(values.IS_POINT2)
         count = value.apply("length", gives=WORD).to(FLOAT) if is_list else is_flat.select(2.0, 3.0)
         at = (at < 0.0).select(at + count, at).named("at")
-        self.code.fail_if(~((at >= 0.0) & (at < count) & at.equals(at.apply("floor"))), f"there is no {text_of(term)}")
+        self.code.fail_if(
+            ~((at >= 0.0) & (at < count) & at.equals(at.apply("floor"))), f"there is no {text_of(term)}"
+        )
         if is_list:
             return value.apply("item", at.to(WORD), gives=ANY)
         x, y, z = map(value.apply, "xyz")
@@ -258,7 +281,9 @@ class CompiledTerms(Terms):
     def is_in(self, name: Value) -> Value:
         if name.operation == "literal":
             named = [id for id in self.unit.places if f"/{self.unit.path_of(id)}".endswith(f"/{name.detail}")]
-            return functools.reduce(operator.or_, map(self.unit.is_active, named), self.code.constant(BOOL, False))
+            return functools.reduce(
+                operator.or_, map(self.unit.is_active, named), self.code.constant(BOOL, False)
+            )
         return self.unit.cast.invoke(self.unit.cast.brain, "is_in", self.brain, name)
 
     def _member(self, term: Apply, name: str) -> Value:
@@ -284,9 +309,13 @@ class CompiledTerms(Terms):
         type = self.type_of(term)
         with self.code.block(type, name=name) as block:
             if name in ("x", "y", "z") and type in (FLOAT, ANY):
-                with self.code.when(values.kind(owner) >= (values.IS_POINT3 if name == "z" else values.IS_POINT2)):
+                with self.code.when(
+                    values.kind(owner) >= (values.IS_POINT3 if name == "z" else values.IS_POINT2)
+                ):
                     block.leave(self.convert(owner.apply(name), type, term))
-            self.code.fail_if(~fits(owner, THING), f'{text_of(term.operands[0])} is no thing, and has no "{name}"')
+            self.code.fail_if(
+                ~fits(owner, THING), f'{text_of(term.operands[0])} is no thing, and has no "{name}"'
+            )
             block.leave(self.unit.cast.ask(f"read {name}", self.brain, unbox(owner, THING)))
         return block.result
 
@@ -319,5 +348,7 @@ def _data_of(term: Term) -> Any:
     if isinstance(term, Const):
         return term.value
     if not is_written_out(term):
-        raise NotCoveredError('put an expression in a list, except in a point, for "in", "for_each" or "points"')
+        raise NotCoveredError(
+            'put an expression in a list, except in a point, for "in", "for_each" or "points"'
+        )
     return [_data_of(each) for each in cast(Apply, term).operands]

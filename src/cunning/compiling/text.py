@@ -1,20 +1,43 @@
 """Writes values as text and reads them back, exactly and alike in every language.
 
 Words and values are parted by white space. A value is `~` for none, `T` or `F`, a number, `"text"`, `@"name"`
-for a thing, `( x y )` or `( x y z )`. A message stands between `<` and `>`. A number is `nan`, `inf`, or a whole number that may be followed by `p`
-and a power of two: `-3p-1` is -1.5. In text, a backslash comes before a quote, a backslash, `n` or `r`.
+for a thing, `( x y )` or `( x y z )`. A message stands between `<` and `>`. A number is `nan`, `inf`, or a
+whole number that may be followed by `p` and a power of two: `-3p-1` is -1.5. In text, a backslash comes
+before a quote, a backslash, `n` or `r`.
 """
 
 import math
 
-from ..lowering.form import ANY, BOOL, BYTE, FLOAT, LONG, SHORT, TEXT, THING, WORD, Operand, Type, Value, Variable, routine
+from ..lowering.form import (
+    ANY,
+    BOOL,
+    BYTE,
+    FLOAT,
+    LONG,
+    SHORT,
+    TEXT,
+    THING,
+    WORD,
+    Operand,
+    Type,
+    Value,
+    Variable,
+    routine,
+)
 from . import values
 from .cast import Cast
 from .messages import keep_text
 from .values import box, fits, unbox
 
 _ESCAPES = {'"': '"', "\\": "\\", "\n": "n", "\r": "r"}
-_NOUNS: dict[Type, str] = {BOOL: "bool", WORD: "int", LONG: "long", FLOAT: "number", TEXT: "text", THING: "thing"}
+_NOUNS: dict[Type, str] = {
+    BOOL: "bool",
+    WORD: "int",
+    LONG: "long",
+    FLOAT: "number",
+    TEXT: "text",
+    THING: "thing",
+}
 _HIGHEST_POWER = 1100
 _CHECKSUM_PRIME = 16_777_213
 

@@ -50,7 +50,9 @@ def is_free(cast: Cast, brain: Value, token: Value, low: Value, high: Value) -> 
         for claim in each_claim(cast, brain["pool"], token):
             block.leave_if(claim["holds"] & ((claim["number"] < low) | (claim["number"] > high)), False)
         no_ticket = cast.code.constant(LONG, 0)
-        block.leave_if(has_room(cast, director["pool"], token, capacity_of(director, token), 0.0, no_ticket), True)
+        block.leave_if(
+            has_room(cast, director["pool"], token, capacity_of(director, token), 0.0, no_ticket), True
+        )
         block.leave(is_held_by(cast, director["pool"], token, brain, 0, most))
     return block.result
 
@@ -92,7 +94,9 @@ def set_capacity(cast: Cast, token: Value, capacity: Value) -> None:
                 block.leave()
         with code.when(director["count"] >= cast.capacities.tokens):
             size = cast.capacities.tokens
-            cast.tell(director, f"too many tokens have a capacity; compile with a higher --capacity tokens={size}")
+            cast.tell(
+                director, f"too many tokens have a capacity; compile with a higher --capacity tokens={size}"
+            )
             block.leave()
         director["tokens", director["count"]], director["capacities", director["count"]] = token, capacity
         director["count"] += 1

@@ -43,13 +43,20 @@ class CompiledUnit(Unit):
     """JavaScript's flags have 32 bits and a sign."""
     root: Node
 
-    def __init__(self, blueprint: Blueprint, cast: Cast, nodes: Mapping[type, Callable[[Any, Site], Node]]) -> None:
+    def __init__(
+        self, blueprint: Blueprint, cast: Cast, nodes: Mapping[type, Callable[[Any, Site], Node]]
+    ) -> None:
         name = blueprint.name
-        super().__init__(blueprint, cast.code, cast.record(name, f"A brain of the archetype {name}.", cast.brain))
+        super().__init__(
+            blueprint, cast.code, cast.record(name, f"A brain of the archetype {name}.", cast.brain)
+        )
         self.cast, self.nodes, self.patterns = cast, nodes, cast.patterns
         self.types = cast.types.variables[blueprint]
         self.now = Column(self.code, cast.brain["now"])
-        for part, doc in (("inputs", "Set these before a tick."), ("blackboard", "Its own settings and notes.")):
+        for part, doc in (
+            ("inputs", "Set these before a tick."),
+            ("blackboard", "Its own settings and notes."),
+        ):
             if names := getattr(blueprint, part):
                 inside = cast.record(f"{name} {part}", doc)
                 fill(inside, *(Field(each, self.types[each], doc="", is_verbatim=True) for each in names))
@@ -110,7 +117,9 @@ class CompiledUnit(Unit):
         if report.error is not None:
             self.cast.report(code.this, text)
             return
-        has_warned = self.cast.director.add(Field(f"has warned {self.cast.warnings.setdefault(text, len(self.cast.warnings))}", BOOL))
+        has_warned = self.cast.director.add(
+            Field(f"has warned {self.cast.warnings.setdefault(text, len(self.cast.warnings))}", BOOL)
+        )
         with code.when(~code.this["director"][has_warned]):
             code.this["director"][has_warned] = True
             self.cast.report(code.this, f"warning: {text}")

@@ -4,8 +4,22 @@ import math
 from typing import Any
 
 from ..lowering import maths
-from ..lowering.form import ANY, BOOL, BYTE, FLOAT, LIST, LONG, TEXT, THING, Code, Numbering, Record, Type, Value
-from ..lowering.form import routine
+from ..lowering.form import (
+    ANY,
+    BOOL,
+    BYTE,
+    FLOAT,
+    LIST,
+    LONG,
+    TEXT,
+    THING,
+    Code,
+    Numbering,
+    Record,
+    Type,
+    Value,
+    routine,
+)
 from ..lowering.terms import NotCoveredError
 
 NONE, IS_BOOL, IS_NUMBER, IS_TEXT, IS_THING, IS_POINT2, IS_POINT3 = range(7)
@@ -60,9 +74,11 @@ def unbox(value: Value, type: Type) -> Value:
     number = unbox(value, FLOAT)
     if type == BOOL:
         return number.differs(0.0)
-    return (number if type == LONG else maths.clamp(number, *map(number.alike, (0, 2**30)))).apply(
-        "saturate", gives=LONG
-    ).to(type)
+    return (
+        (number if type == LONG else maths.clamp(number, *map(number.alike, (0, 2**30))))
+        .apply("saturate", gives=LONG)
+        .to(type)
+    )
 
 
 def point(*coordinates: Value) -> Value:
@@ -127,7 +143,9 @@ def length_of(x: Value, y: Value, z: Value) -> Value:
     code = x.code
     with code.block(FLOAT) as block:
         sizes = [each.apply("fabs") for each in (x, y, z)]
-        block.leave_if(sizes[0].equals(math.inf) | sizes[1].equals(math.inf) | sizes[2].equals(math.inf), math.inf)
+        block.leave_if(
+            sizes[0].equals(math.inf) | sizes[1].equals(math.inf) | sizes[2].equals(math.inf), math.inf
+        )
         largest = maths.most(maths.most(sizes[0], sizes[1]), sizes[2]).named("largest")
         scale = (largest > 1e100).select(2.0**-600, (largest < 1e-100).select(2.0**600, 1.0)).named("scale")
         total, lost = x.alike(0.0), x.alike(0.0)

@@ -8,12 +8,12 @@ from ..expressions import Read, walk
 from ..lowering.coverage import Coverage, field_values, parts_of
 from ..lowering.form import FLOAT
 from ..lowering.node import Node, Scope
-from ..lowering.terms import NotCoveredError, draws
+from ..lowering.terms import draws
 from ..model.blueprint import Blueprint
 from ..model.calls import Call
-from ..model.definition import Checked, Definition, Identified, fields_of
+from ..model.definition import Checked
 from ..model.faults import Faults
-from ..model.outline import children_of, descendants, kind_of
+from ..model.outline import descendants, kind_of
 from ..rules.done import done_events
 from ..rules.transitions import listens_for
 from .kernel import Kernel

@@ -85,9 +85,7 @@ class Layers(Node):
         self.can_resume &= not any(state.definition.exit for state in self.states)
         self.can_lock |= any(state.definition.uninterruptible for state in self.states)
         self.cleared_on_entry: dict[int, list[Callable[[], None]]] = {level: [] for level in self.causes}
-        unit.note_places(
-            self.leaf, {state.definition.id: (state.first, state.last) for state in self.states}
-        )
+        unit.note_places(self.leaf, {state.definition.id: (state.first, state.last) for state in self.states})
 
     def scope_of(self, state: Vertex) -> Scope:
         def holds_a_lock() -> Value:

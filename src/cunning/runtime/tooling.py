@@ -19,7 +19,16 @@ from .core.rng import GOLDEN_GAMMA, Rng, checked_seed
 from .core.run import RootScope, Run, walk
 from .core.spatial import MOST_SCANS, SpatialIndex, cell_size_for, coordinates
 from .core.state import STEP_LIMIT
-from .core.ticking import HOOKED, MOST_CONTROLS, PAUSED, STOPPED, Runner, checked_dt, milliseconds_warning, raise_together
+from .core.ticking import (
+    HOOKED,
+    MOST_CONTROLS,
+    PAUSED,
+    STOPPED,
+    Runner,
+    checked_dt,
+    milliseconds_warning,
+    raise_together,
+)
 from .core.trace import logger
 from .director.director import Director
 from .director.members import checked_rate

@@ -10,7 +10,7 @@ from ...formats.loading import load_for_a_tool
 from ...model import DefinitionError
 from ...runtime import Archetype
 from .game_code import actions_option, game_code
-from .terminal import refusing
+from .terminal import RefusalError
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -29,6 +29,17 @@ def loading_options(command: Command) -> Command:
 
 def load_asset(path: Path, modules: Sequence[str], root: Path | None) -> Archetype:
     """Load an asset. An action or function that the modules do not supply gets a stub."""
-    actions, functions = game_code(modules)
-    with refusing(DefinitionError):
-        return load_for_a_tool(path, actions, functions, root)
+    return load_assets([path], modules, root)[0]
+
+
+def load_assets(paths: Sequence[Path], modules: Sequence[str], root: Path | None) -> list[Archetype]:
+    """Load several in the same way, and refuse with the faults of all of them."""
+    code, loaded, errors = game_code(modules), [], []
+    for path in paths:
+        try:
+            loaded.append(load_for_a_tool(path, *code, root))
+        except DefinitionError as error:
+            errors.append(str(error))
+    if errors:
+        raise RefusalError("\n".join(errors))
+    return loaded

@@ -2,18 +2,30 @@
 
 import functools
 import json
-import math
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, ClassVar
 
-from ...lowering.form import ANY, BITS, BOOL, FLOAT, LIST, TEXT, THING
-from ...lowering.form import Field, Function, Hook, Numbering, Record, Type, Value
+from ...lowering.form import (
+    ANY,
+    BITS,
+    BOOL,
+    FLOAT,
+    LIST,
+    TEXT,
+    Field,
+    Function,
+    Hook,
+    Numbering,
+    Record,
+    Type,
+    Value,
+)
 from ...lowering.form import statements as s
 from ...lowering.form.pruning import pruned, reached_from
-from ...lowering.unit import REASON, STATUS
+from ...lowering.unit import FAILED, REASON, RUNNING, STATUS, SUCCEEDED
 from ...version import VERSION
 from ..cast import Cast
 from ..driver import Driver
@@ -25,10 +37,17 @@ from .portable import supply_what_is_lacking
 from .structure import restructure
 
 ATOM, UNARY, PRODUCT, SUM, ORDER, AND, OR, LOOSE = range(8)
-_OPERATORS = {"*": PRODUCT, "/": PRODUCT, "+": SUM, "-": SUM, **dict.fromkeys(("==", "<", "<=", ">", ">="), ORDER)}
+_OPERATORS = {
+    "*": PRODUCT,
+    "/": PRODUCT,
+    "+": SUM,
+    "-": SUM,
+    **dict.fromkeys(("==", "<", "<=", ">", ">="), ORDER),
+}
 _NAMES_BY_TYPE: dict[Any, str] = {BOOL: "holds", FLOAT: "number", TEXT: "text", LIST: "items"}
 PUBLIC_NUMBERINGS = (STATUS, REASON, RESTORED, KIND)
 FEWEST_IN_A_SWITCH = 3
+SIGNATURE = "Written by cunning"
 
 
 class Emitter(ABC):
@@ -119,13 +138,22 @@ class Emitter(ABC):
         self.scopes: dict[Record, names.Scope] = {}
         for record in self.cast.records:
             reserved = self.reserved_for_members() | self.outer_names(record)
-            scope = self.scopes[record] = names.Scope(reserved, *([self.scopes[record.base]] if record.base else []))
+            scope = self.scopes[record] = names.Scope(
+                reserved, *([self.scopes[record.base]] if record.base else [])
+            )
             members: list[Field | Function] = [*record.kept_fields(), *self.methods_of(record)]
             for each in sorted(members, key=lambda each: not is_public(each)):
-                style, is_verbatim = public if is_public(each) else private, getattr(each, "is_verbatim", False)
-                self.names[each] = scope.add(each.name, style, prefix="" if is_public(each) else prefix, is_verbatim=is_verbatim)
+                style, is_verbatim = (
+                    public if is_public(each) else private,
+                    getattr(each, "is_verbatim", False),
+                )
+                self.names[each] = scope.add(
+                    each.name, style, prefix="" if is_public(each) else prefix, is_verbatim=is_verbatim
+                )
         for hook in self.cast.hooks.values():
-            self.names[hook, "call"] = self.scopes[self.cast.director].add(f"call {hook.name}", private, prefix=prefix)
+            self.names[hook, "call"] = self.scopes[self.cast.director].add(
+                f"call {hook.name}", private, prefix=prefix
+            )
         for function in self.methods_of(None):
             self.names[function] = self.globals.add(function.name, private)
 
@@ -151,6 +179,34 @@ class Emitter(ABC):
     def parameters_of(self, hook: Hook) -> dict[str, Type]:
         self.locals = names.Scope(self.reserved)
         return {self.local_name(name): type for name, type in hook.parameters.items()}
+
+    def parameter_list(self, function: Function, spell: Callable[[str, Type], str]) -> str:
+        """Begin a function, and return its parameters with their defaults."""
+        self.begin_function(function)
+        first_optional = len(function.parameters) - function.optional
+        return ", ".join(
+            spell(self.names[each], each.type) + f" = {self.zero(each.type)}" * (at >= first_optional)
+            for at, each in enumerate(function.parameters)
+        )
+
+    def result_of(self, hook: Hook, status: int) -> str:
+        """Return what a hook gives when the game does not say: nothing much, or for an action this status."""
+        return (
+            ""
+            if hook.gives is None
+            else self.whole(STATUS, status)
+            if hook.gives is STATUS
+            else self.zero(hook.gives)
+        )
+
+    def default_of(self, hook: Hook) -> str:
+        return self.result_of(hook, FAILED if hook.is_required else RUNNING)
+
+    def stub_result_of(self, hook: Hook) -> str:
+        return self.result_of(hook, SUCCEEDED if hook.is_required else RUNNING)
+
+    def report(self, text: str) -> str:
+        return f"{self.names[self.cast.hooks['report_error'], 'call']}(brain, {text})"
 
     # Lines
 
@@ -180,7 +236,7 @@ class Emitter(ABC):
 
     def file(self, *parts: str) -> str:
         files = ", ".join(unit.where(unit.blueprint.root).partition(":")[0] for unit in self.cast.units)
-        self.comment(f"Written by cunning {VERSION} from {files}. Do not edit it: change those, and compile again.")
+        self.comment(f"{SIGNATURE} {VERSION} from {files}. Do not edit it: change those, and compile again.")
         return "\n\n".join(filter(None, (self.take_lines(), *parts))) + "\n"
 
     def support_for(self, code: str) -> list[str]:
@@ -204,13 +260,18 @@ class Emitter(ABC):
                 case Value() if statement in self.kept:
                     text = self._worked_out(statement)[0]
                     self.names[statement] = self.local_name(_name_for(statement))
-                    self.line(self.declaration(self.names[statement], statement.type, text, is_fixed=True) + self.end)
+                    self.line(
+                        self.declaration(self.names[statement], statement.type, text, is_fixed=True)
+                        + self.end
+                    )
                 case Value() if statement in self.alone:
                     self.line(self._worked_out(statement)[0] + self.end)
                 case s.Declare(variable, value):
                     text = self.expression(value)
                     self.names[variable] = self.local_name(variable.name or _name_for(value))
-                    self.line(self.declaration(self.names[variable], variable.type, text, is_fixed=False) + self.end)
+                    self.line(
+                        self.declaration(self.names[variable], variable.type, text, is_fixed=False) + self.end
+                    )
                     self._note_stored(value, variable)
                 case s.Assign(place, value):
                     self.line(f"{self._worked_out(place)[0]} = {self.expression(value)}{self.end}")
@@ -249,7 +310,12 @@ class Emitter(ABC):
         value, (both, _, _) = self.operand(statement.value, SUM), self.logic
         name = functools.partial(self.whole, statement.value.type)
         return [
-            (f"{value} {self.equality[0]} {name(low)}" if low == high else f"{value} >= {name(low)} {both} {value} <= {name(high)}", body)
+            (
+                f"{value} {self.equality[0]} {name(low)}"
+                if low == high
+                else f"{value} >= {name(low)} {both} {value} <= {name(high)}",
+                body,
+            )
             for low, high, body in statement.cases
             if body
         ]
@@ -298,7 +364,11 @@ class Emitter(ABC):
         return text if binding <= loosest else f"({text})"
 
     def _written(self, value: Value) -> tuple[str, int]:
-        return (self.names[value], ATOM) if value in self.kept or value.operation == "parameter" else self._worked_out(value)
+        return (
+            (self.names[value], ATOM)
+            if value in self.kept or value.operation == "parameter"
+            else self._worked_out(value)
+        )
 
     def whole(self, type: Type, number: int) -> str:
         if isinstance(type, Numbering) and type.doc:
@@ -321,7 +391,9 @@ class Emitter(ABC):
         parts = data if isinstance(data, tuple) else (data,)
         type = BOOL if isinstance(data, bool) else TEXT if isinstance(data, str) else FLOAT
         operation = f"point{len(parts)}" if isinstance(data, tuple) else "box"
-        return self.expression(Value(code, ANY, operation, tuple(code.constant(type, each) for each in parts)))
+        return self.expression(
+            Value(code, ANY, operation, tuple(code.constant(type, each) for each in parts))
+        )
 
     def _constant(self, value: Value) -> str:
         if value.type == BOOL:
@@ -395,7 +467,9 @@ class Emitter(ABC):
         if left.type == BOOL and symbol in ("&", "|"):
             binding = AND if symbol == "&" else OR
             # Compilers ask for brackets around an `and` inside an `or`.
-            sides = (self.operand(each, binding if each.operation == symbol else ORDER) for each in (left, right))
+            sides = (
+                self.operand(each, binding if each.operation == symbol else ORDER) for each in (left, right)
+            )
             return f" {self.logic[symbol == '|']} ".join(sides), binding
         symbol = "!=" if symbol == "^" else symbol
         if symbol not in (*_OPERATORS, "!="):
@@ -404,7 +478,10 @@ class Emitter(ABC):
         binding = _OPERATORS.get(symbol, ORDER)
         spelled = {"==": self.equality[0], "!=": self.equality[1]}.get(symbol, symbol)
         loosest = ATOM if left.type == BOOL else min(binding, SUM)
-        return f"{self.operand(left, loosest)} {spelled} {self.operand(right, min(loosest, binding - 1))}", binding
+        return (
+            f"{self.operand(left, loosest)} {spelled} {self.operand(right, min(loosest, binding - 1))}",
+            binding,
+        )
 
     def _negation(self, value: Value) -> tuple[str, int]:
         if value not in self.kept:

@@ -4,18 +4,40 @@ import math
 import string
 from collections.abc import Iterator
 
-from ...lowering.form import ANY, BOOL, FLOAT, LIST, LONG, TEXT, THING
-from ...lowering.form import Field, Function, Hook, Numbering, Record, Type, Value
+from ...lowering.form import (
+    ANY,
+    BOOL,
+    FLOAT,
+    LIST,
+    LONG,
+    TEXT,
+    THING,
+    Field,
+    Function,
+    Hook,
+    Numbering,
+    Record,
+    Type,
+    Value,
+)
 from ...lowering.form.statements import operands_of, walk
 from ...lowering.terms import PRIMITIVES
-from ...lowering.unit import FAILED, RUNNING, STATUS, SUCCEEDED
+from ...lowering.unit import STATUS
 from ..values import BUFFER, GAME, RNG
 from . import names, support
 from .base import ATOM, PUBLIC_NUMBERINGS, Emitter, is_public
 
 _TYPES: dict[Type, str] = {
-    **{BOOL: "bool", FLOAT: "double", LONG: "int64_t", TEXT: "const char *", THING: "void *"},
-    **{ANY: "@value", LIST: "@list", RNG: "uint64_t *", BUFFER: "@buffer *", GAME: "const @game *"},
+    BOOL: "bool",
+    FLOAT: "double",
+    LONG: "int64_t",
+    TEXT: "const char *",
+    THING: "void *",
+    ANY: "@value",
+    LIST: "@list",
+    RNG: "uint64_t *",
+    BUFFER: "@buffer *",
+    GAME: "const @game *",
 }
 
 
@@ -29,21 +51,41 @@ class C(Emitter):
         **{name: f"{name}({{0}})" for name in (*PRIMITIVES, "fabs")},
         **{name: f"{name}({{0}}, {{1}})" for name in ("atan2", "pow", "fmod", "hypot", "copysign")},
         **{axis: f"{{a}}.{axis}" for axis in ("x", "y", "z", "kind")},
-        **{f"box {BOOL}": "@bool({0})", f"box {FLOAT}": "@number({0})"},
-        **{f"box {TEXT}": "@text({0})", f"box {THING}": "@thing({0})"},
-        **{f"unbox {FLOAT}": "{a}.x", f"unbox {TEXT}": "@as_text({0})", f"unbox {THING}": "@as_thing({0})"},
-        **{"point2": "@point2({0}, {1})", "point3": "@point3({0}, {1}, {2})"},
-        **{"is a number": "!isnan({0})", "saturate": "@saturate({0})", "remainder": "({a} % {b})"},
-        **{f"== {TEXT}": "@is_same_text({0}, {1})", "starts with": "@starts_with({0}, {1})"},
-        **{"code at": "@code_at({0}, {1})", "length": "{a}.count", "item": "{a}.items[{1}]"},
-        **{"seed": "*{a} = (uint64_t){b}", "random": "@draw_share({0})", "below": "@draw_below({0}, {1})"},
-        **{"high half": "(double)(*{a} >> 32)", "low half": "(double)(*{a} & 0xFFFFFFFFu)"},
-        **{"set halves": "*{a} = (uint64_t){b} << 32 | (uint32_t){c}", "keep": "@keep({0}, {1})"},
-        **{"append": "@append({0}, {1})", "append unit": "@append_byte({0}, {b}[{2}])", "clear": "@clear({0})"},
-        **{"text in": "@text_in({0})", "is full": "@is_full({0})"},
-        **{"take game": "{a}->game = *{b}", "has hook": "({a}->game.{hook} != NULL)"},
-        **{"read line": "@read_line({0})", "write line": "@write_line({0}, {1})"},
-        **{"new list": "@new_list({0})", "set item": "((@value *){a}.items)[{1}] = {2}"},
+        f"box {BOOL}": "@bool({0})",
+        f"box {FLOAT}": "@number({0})",
+        f"box {TEXT}": "@text({0})",
+        f"box {THING}": "@thing({0})",
+        f"unbox {FLOAT}": "{a}.x",
+        f"unbox {TEXT}": "@as_text({0})",
+        f"unbox {THING}": "@as_thing({0})",
+        "point2": "@point2({0}, {1})",
+        "point3": "@point3({0}, {1}, {2})",
+        "is a number": "!isnan({0})",
+        "saturate": "@saturate({0})",
+        "remainder": "({a} % {b})",
+        f"== {TEXT}": "@is_same_text({0}, {1})",
+        "starts with": "@starts_with({0}, {1})",
+        "code at": "@code_at({0}, {1})",
+        "length": "{a}.count",
+        "item": "{a}.items[{1}]",
+        "seed": "*{a} = (uint64_t){b}",
+        "random": "@draw_share({0})",
+        "below": "@draw_below({0}, {1})",
+        "high half": "(double)(*{a} >> 32)",
+        "low half": "(double)(*{a} & 0xFFFFFFFFu)",
+        "set halves": "*{a} = (uint64_t){b} << 32 | (uint32_t){c}",
+        "keep": "@keep({0}, {1})",
+        "append": "@append({0}, {1})",
+        "append unit": "@append_byte({0}, {b}[{2}])",
+        "clear": "@clear({0})",
+        "text in": "@text_in({0})",
+        "is full": "@is_full({0})",
+        "take game": "{a}->game = *{b}",
+        "has hook": "({a}->game.{hook} != NULL)",
+        "read line": "@read_line({0})",
+        "write line": "@write_line({0}, {1})",
+        "new list": "@new_list({0})",
+        "set item": "((@value *){a}.items)[{1}] = {2}",
     }
 
     def give_names(self) -> None:
@@ -63,7 +105,9 @@ class C(Emitter):
             self.names[hook, "call"] = self.globals.add(f"call {hook.name}", names.snake, prefix="@")
         for type in PUBLIC_NUMBERINGS:
             for number, symbol in type.symbols.items():
-                self.names[type.name, number] = self.constant_name(symbol if type is STATUS else f"{type.name} {symbol}")
+                self.names[type.name, number] = self.constant_name(
+                    symbol if type is STATUS else f"{type.name} {symbol}"
+                )
 
     def constant_name(self, text: str) -> str:
         return self.globals.add(text, names.upper, prefix="@@")
@@ -88,12 +132,19 @@ class C(Emitter):
         return f"{self.typed(name, type)} = {value}"
 
     def number(self, number: float) -> str:
-        return repr(number) if math.isfinite(number) else repr(number).replace("inf", "HUGE_VAL").replace("nan", "NAN")
+        return (
+            repr(number)
+            if math.isfinite(number)
+            else repr(number).replace("inf", "HUGE_VAL").replace("nan", "NAN")
+        )
 
     def text(self, text: str) -> str:
         plain = set(string.ascii_letters + string.digits + " !#$%&'()*+,-./:;<=>[]^_{|}~`")
         special = {'"': '\\"', "\n": "\\n"}
-        spelled = (chr(b) if chr(b) in plain else special.get(chr(b), f"\\{b:03o}") for b in text.encode(errors="replace"))
+        spelled = (
+            chr(b) if chr(b) in plain else special.get(chr(b), f"\\{b:03o}")
+            for b in text.encode(errors="replace")
+        )
         return f'"{"".join(spelled)}"'
 
     def comment(self, text: str | None) -> None:
@@ -111,14 +162,22 @@ class C(Emitter):
     def member(self, holder: Value, name: str, owner: Record | None = None) -> str:
         text = self.operand(holder, ATOM)
         name = name if owner in (None, holder.type) else f"brain.{name}"
-        return f"{text[2:-1]}.{name}" if text.startswith("(&") and holder.operation == "field" else f"{text}->{name}"
+        return (
+            f"{text[2:-1]}.{name}"
+            if text.startswith("(&") and holder.operation == "field"
+            else f"{text}->{name}"
+        )
 
     def field(self, value: Value) -> str:
         return f"(&{super().field(value)})" if value.detail.is_owned else super().field(value)
 
     def expression(self, value: Value) -> str:
         text = super().expression(value)
-        return text[1:-1] if text.startswith("(&") and value.operation == "field" and value.detail.is_owned else text
+        return (
+            text[1:-1]
+            if text.startswith("(&") and value.operation == "field" and value.detail.is_owned
+            else text
+        )
 
     def call(self, name: str, this: Value | None, arguments: list[str]) -> str:
         return f"{name}({', '.join(arguments if this is None else [self.expression(this), *arguments])})"
@@ -134,7 +193,9 @@ class C(Emitter):
         kind = "POINT" + str(len(data)) if isinstance(data, tuple) else _KINDS.get(type(data), "NUMBER")
         numbers = data if isinstance(data, tuple) else (data,) if isinstance(data, int | float) else ()
         parts = [*(self.number(float(each)) for each in numbers), "0", "0", "0"][:3]
-        return f"{{@@KIND_{kind}, {', '.join(parts)}, {self.text(data) if isinstance(data, str) else 'NULL'}}}"
+        return (
+            f"{{@@KIND_{kind}, {', '.join(parts)}, {self.text(data) if isinstance(data, str) else 'NULL'}}}"
+        )
 
     def signature(self, function: Function) -> str:
         self.begin_function(function)
@@ -150,7 +211,9 @@ class C(Emitter):
     def with_prefix(self, files: dict[str, str]) -> dict[str, str]:
         capitals, size = self.stem.upper(), str(self.cast.capacities.text)
         return {
-            name: text.replace("@@TEXT_SIZE", size).replace("@@", f"{capitals}_").replace("@", f"{self.stem}_")
+            name: text.replace("@@TEXT_SIZE", size)
+            .replace("@@", f"{capitals}_")
+            .replace("@", f"{self.stem}_")
             for name, text in files.items()
         }
 
@@ -163,13 +226,15 @@ class C(Emitter):
             self.line(f"typedef int32_t {self.typed('', type)};")
             self.line(*(f"#define {self.public_constant(type, n)} {n}" for n in type.symbols), "")
         numberings = self.take_lines()
-        self.line(*(f"typedef struct {self.names[each]} {self.names[each]};" for each in self.cast.records), "")
+        self.line(
+            *(f"typedef struct {self.names[each]} {self.names[each]};" for each in self.cast.records), ""
+        )
         self.comment("What the game supplies. Leave an optional hook null.")
         with self.braces("typedef struct @game", " @game;"):
             for hook in self.cast.hooks.values():
                 self.comment(hook.doc + " Required." * hook.is_required)
                 self.line(f"{self.hook_signature(f'(*{self.names[hook]})', hook)};")
-        for record in dict.fromkeys(each for record in self.cast.records for each in _inner_first(record)):
+        for record in dict.fromkeys(inner for outer in self.cast.records for inner in _inner_first(outer)):
             self.struct(record)
         for function in (each for each in self.functions if each.is_public):
             self.line("")
@@ -183,7 +248,9 @@ class C(Emitter):
                 self.line(f"return brain->archetype == {number} ? ({name} *)brain : NULL;")
         declarations = self.take_lines()
         parts = support.sections("c")
-        return self.file(parts["header"], numberings, parts["values"], declarations, parts["end of the header"])
+        return self.file(
+            parts["header"], numberings, parts["values"], declarations, parts["end of the header"]
+        )
 
     def struct(self, record: Record) -> None:
         def write(field: Field) -> None:
@@ -202,7 +269,10 @@ class C(Emitter):
                 write(field)
             self.comment("The rest is private." if public and private else "")
             # What every tick reads comes first, in few cache lines.
-            for field in sorted(private, key=lambda each: bool(each.count) or isinstance(each.type, Record) and each.is_owned):
+            for field in sorted(
+                private,
+                key=lambda each: bool(each.count) or (isinstance(each.type, Record) and each.is_owned),
+            ):
                 write(field)
 
     def source(self) -> str:
@@ -221,19 +291,24 @@ class C(Emitter):
             self.line(f"static const @value {name}[] = {{{', '.join(map(self.item, items))}}};", "")
         self.line(*(f"static {self.signature(each)};" for each in self.functions if not each.is_public))
         declarations = self.take_lines()
-        return self.file(f'#include "{self.stem}.h"', support.sections("c")["source"], *self.support_for(code), declarations, code)
+        return self.file(
+            f'#include "{self.stem}.h"',
+            support.sections("c")["source"],
+            *self.support_for(code),
+            declarations,
+            code,
+        )
 
     def thunk(self, hook: Hook) -> None:
         with self.braces(f"static {self.hook_signature(self.names[hook, 'call'], hook, '@director *self')}"):
-            given, name = ", ".join(self.parameters_of(hook)), f"self->game.{self.names[hook]}"
+            name = f"self->game.{self.names[hook]}"
+            call = f"{name}({', '.join(self.parameters_of(hook))})"
             if hook.gives is None:
-                self.line(f"if ({name}) {name}({given});")
+                self.line(f"if ({name}) {call};")
                 self.line(*['else fprintf(stderr, "%s\\n", text);'] * (hook.name == "report_error"))
-            elif hook.gives is STATUS:
-                default = self.whole(STATUS, FAILED if hook.is_required else RUNNING)
-                self.line(f"return {name} ? @checked({name}({given})) : {default};")
             else:
-                self.line(f"return {name} ? {name}({given}) : {self.zero(hook.gives)};")
+                checked = f"@checked({call})" if hook.gives is STATUS else call
+                self.line(f"return {name} ? {checked} : {self.default_of(hook)};")
         self.line("")
 
     def define(self, function: Function) -> None:
@@ -255,8 +330,7 @@ class C(Emitter):
             with self.braces(f"static {self.hook_signature(f'game_{self.names[hook]}', hook)}"):
                 self.line(" ".join(f"(void){name};" for name in self.parameters_of(hook)))
                 if hook.gives is not None:
-                    is_done = hook.gives is STATUS and hook.is_required
-                    self.line(f"return {self.whole(STATUS, SUCCEEDED) if is_done else self.zero(hook.gives)};")
+                    self.line(f"return {self.stub_result_of(hook)};")
             self.line("")
         self.comment("Call this once. Then make each brain with its _init function, and tick the director.")
         with self.braces("void @set_up(@director *director)"):

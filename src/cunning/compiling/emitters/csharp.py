@@ -3,18 +3,54 @@
 import html
 import math
 
-from ...lowering.form import ANY, BOOL, FLOAT, LIST, LONG, TEXT, THING
-from ...lowering.form import Field, Function, Hook, Numbering, Record, Type, Value
-from ...lowering.unit import IDLE, STATUS, SUCCEEDED
+from ...lowering.form import (
+    ANY,
+    BOOL,
+    FLOAT,
+    LIST,
+    LONG,
+    TEXT,
+    THING,
+    Field,
+    Function,
+    Hook,
+    Numbering,
+    Record,
+    Type,
+    Value,
+)
+from ...lowering.unit import IDLE, STATUS
 from ..values import BUFFER, GAME, RNG
 from . import names, support
 from .base import ATOM, PUBLIC_NUMBERINGS, Emitter, escaped, is_public
 
 _TYPES: dict[Type, str] = {
-    **{BOOL: "bool", FLOAT: "double", LONG: "long", TEXT: "string", THING: "object", ANY: "Value"},
-    **{LIST: "IList<Value>", RNG: "Rng", BUFFER: "StringBuilder", GAME: "Game"},
+    BOOL: "bool",
+    FLOAT: "double",
+    LONG: "long",
+    TEXT: "string",
+    THING: "object",
+    ANY: "Value",
+    LIST: "IList<Value>",
+    RNG: "Rng",
+    BUFFER: "StringBuilder",
+    GAME: "Game",
 }
-_IN_MATH = ("sqrt", "exp", "log", "log10", "sin", "cos", "tan", "asin", "acos", "sinh", "cosh", "tanh", "floor")
+_IN_MATH = (
+    "sqrt",
+    "exp",
+    "log",
+    "log10",
+    "sin",
+    "cos",
+    "tan",
+    "asin",
+    "acos",
+    "sinh",
+    "cosh",
+    "tanh",
+    "floor",
+)
 
 
 class CSharp(Emitter):
@@ -22,23 +58,48 @@ class CSharp(Emitter):
     helpers = support.functions("csharp")
     templates = {
         **{name: f"Math.{name.capitalize()}({{0}})" for name in _IN_MATH},
-        **{"ceil": "Math.Ceiling({0})", "trunc": "Math.Truncate({0})", "fabs": "Math.Abs({0})"},
-        **{"atan2": "Math.Atan2({0}, {1})", "pow": "Pow({0}, {1})", "saturate": "Saturate({0})"},
-        **{"fmod": "({a} % {b})", "remainder": "({a} % {b})", "copysign": "CopySign({0}, {1})"},
+        "ceil": "Math.Ceiling({0})",
+        "trunc": "Math.Truncate({0})",
+        "fabs": "Math.Abs({0})",
+        "atan2": "Math.Atan2({0}, {1})",
+        "pow": "Pow({0}, {1})",
+        "saturate": "Saturate({0})",
+        "fmod": "({a} % {b})",
+        "remainder": "({a} % {b})",
+        "copysign": "CopySign({0}, {1})",
         **{axis: f"{{a}}.{axis.capitalize()}" for axis in ("x", "y", "z", "kind")},
-        **{"box": "new Value({0})", f"box {THING}": "Value.Of({0})"},
-        **{f"unbox {FLOAT}": "{a}.Number", f"unbox {TEXT}": "{a}.Text", f"unbox {THING}": "{a}.Thing"},
-        **{"point2": "new Value({0}, {1})", "point3": "new Value({0}, {1}, {2})"},
-        **{"is a number": "!double.IsNaN({0})", f"== {TEXT}": "IsSameText({0}, {1})"},
-        **{f"== {THING}": "object.Equals({0}, {1})", "starts with": "StartsWith({0}, {1})"},
-        **{"code at": "CodeAt({0}, {1})", "length": "CountOf({0})", "item": "{a}[{1}]"},
-        **{"seed": "{a}.State = unchecked((ulong){b})", "random": "{a}.Share()", "below": "{a}.Below({1})"},
-        **{"high half": "((double)({a}.State >> 32))", "low half": "((double)({a}.State & 0xFFFFFFFF))"},
-        **{"set halves": "{a}.State = unchecked((ulong){b} << 32 | (uint){c})", "keep": '({b} ?? "")'},
-        **{"append": "{a}.Append({1})", "append unit": "{a}.Append({b}[{2}])", "clear": "{a}.Length = 0"},
-        **{"text in": "{a}.ToString()", "is full": "false", "take game": "{a}.game = {1}", "has hook": "true"},
-        **{"read line": '(Console.ReadLine() ?? "")', "write line": "Console.WriteLine({1})"},
-        **{"new list": "new Value[{0}]", "set item": "{a}[{1}] = {2}"},
+        "box": "new Value({0})",
+        f"box {THING}": "Value.Of({0})",
+        f"unbox {FLOAT}": "{a}.Number",
+        f"unbox {TEXT}": "{a}.Text",
+        f"unbox {THING}": "{a}.Thing",
+        "point2": "new Value({0}, {1})",
+        "point3": "new Value({0}, {1}, {2})",
+        "is a number": "!double.IsNaN({0})",
+        f"== {TEXT}": "IsSameText({0}, {1})",
+        f"== {THING}": "object.Equals({0}, {1})",
+        "starts with": "StartsWith({0}, {1})",
+        "code at": "CodeAt({0}, {1})",
+        "length": "CountOf({0})",
+        "item": "{a}[{1}]",
+        "seed": "{a}.State = unchecked((ulong){b})",
+        "random": "{a}.Share()",
+        "below": "{a}.Below({1})",
+        "high half": "((double)({a}.State >> 32))",
+        "low half": "((double)({a}.State & 0xFFFFFFFF))",
+        "set halves": "{a}.State = unchecked((ulong){b} << 32 | (uint){c})",
+        "keep": '({b} ?? "")',
+        "append": "{a}.Append({1})",
+        "append unit": "{a}.Append({b}[{2}])",
+        "clear": "{a}.Length = 0",
+        "text in": "{a}.ToString()",
+        "is full": "false",
+        "take game": "{a}.game = {1}",
+        "has hook": "true",
+        "read line": '(Console.ReadLine() ?? "")',
+        "write line": "Console.WriteLine({1})",
+        "new list": "new Value[{0}]",
+        "set item": "{a}[{1}] = {2}",
     }
 
     def give_names(self) -> None:
@@ -72,9 +133,8 @@ class CSharp(Emitter):
         return f"{self.spelled(type)} {name} = {value}"
 
     def number(self, number: float) -> str:
-        if math.isfinite(number):
-            return repr(number)
-        return f"double.{'NaN' if math.isnan(number) else 'PositiveInfinity' if number > 0 else 'NegativeInfinity'}"
+        words = {"nan": "NaN", "inf": "PositiveInfinity", "-inf": "NegativeInfinity"}
+        return repr(number) if math.isfinite(number) else f"double.{words[repr(number)]}"
 
     def text(self, text: str) -> str:
         return escaped(text)
@@ -105,13 +165,21 @@ class CSharp(Emitter):
                     self.summary(hook.doc)
                     default = "{ }" if hook.gives is None else f"{{ return {self.zero(hook.gives)}; }}"
                     head = self.hook_signature(self.names[hook], hook)
-                    self.line(f"public abstract {head};" if _is_abstract(hook) else f"public virtual {head} {default}")
+                    self.line(
+                        f"public abstract {head};"
+                        if _is_abstract(hook)
+                        else f"public virtual {head} {default}"
+                    )
             for record in self.cast.records:
                 self.define_class(record)
             self.define_support()
             if self.driver is not None:
                 self.define_driver()
-        return {f"{self.namespace}.cs": self.file(f"{parts['usings']}\nusing static {self.namespace}.Support;", self.take_lines())}
+        return {
+            f"{self.namespace}.cs": self.file(
+                f"{parts['usings']}\nusing static {self.namespace}.Support;", self.take_lines()
+            )
+        }
 
     def hook_signature(self, name: str, hook: Hook) -> str:
         given = (f"{self.spelled(type)} {name}" for name, type in self.parameters_of(hook).items())
@@ -120,7 +188,13 @@ class CSharp(Emitter):
     def define_class(self, record: Record) -> None:
         self.line("")
         self.summary(record.doc)
-        kind = "internal sealed" if not is_public(record) else "public abstract partial" if record is self.cast.brain else "public sealed partial"
+        kind = (
+            "internal sealed"
+            if not is_public(record)
+            else "public abstract partial"
+            if record is self.cast.brain
+            else "public sealed partial"
+        )
         with self.braces(f"{kind} class {self.names[record]}{' : Brain' * bool(record.base)}"):
             for field in record.kept_fields():
                 self.summary(field.doc)
@@ -133,35 +207,40 @@ class CSharp(Emitter):
     def field_declaration(self, field: Field) -> str:
         type, name = self.spelled(field.type), self.names[field]
         if field.count:
-            made = f"Many({field.count}, () => new {type}())" if field.is_owned else f"new {type}[{field.count}]"
+            made = (
+                f"Many({field.count}, () => new {type}())" if field.is_owned else f"new {type}[{field.count}]"
+            )
             return f"readonly {type}[] {name} = {made}"
-        return f"readonly {type} {name} = new {type}()" if field.is_owned else f"{type} {name}" + ' = ""' * (field.type == TEXT)
+        return (
+            f"readonly {type} {name} = new {type}()"
+            if field.is_owned
+            else f"{type} {name}" + ' = ""' * (field.type == TEXT)
+        )
 
     def define(self, function: Function) -> None:
-        self.begin_function(function)
-        first_optional = len(function.parameters) - function.optional
-        given = ", ".join(
-            f"{self.spelled(each.type)} {self.names[each]}{f' = {self.zero(each.type)}' * (at >= first_optional)}"
-            for at, each in enumerate(function.parameters)
-        )
-        name = self.names[function.record] if function.is_constructor else f"{self.spelled(function.gives)} {self.names[function]}"
+        given = self.parameter_list(function, lambda name, type: f"{self.spelled(type)} {name}")
+        access = ("public" if function.is_public else "internal") + " static" * (function.this is None)
+        name = f"{self.spelled(function.gives)} {self.names[function]}"
         self.line("")
         (self.summary if function.is_public else self.comment)(function.doc)
-        with self.braces(f"{'public' if function.is_public else 'internal'}{' static' * (function.this is None)} {name}({given})"):
+        with self.braces(
+            f"{access} {self.names[function.record] if function.is_constructor else name}({given})"
+        ):
             self.statements(function.body)
 
     def thunk(self, hook: Hook) -> None:
+        """An exception must not pass, or it would leave its brain in the middle of a step."""
         self.line("")
         with self.braces(f"internal {self.hook_signature(self.names[hook, 'call'], hook)}"):
             call = f"game.{self.names[hook]}({', '.join(self.parameters_of(hook))})"
-            report = f"{self.names[self.cast.hooks['report_error'], 'call']}(brain, error.ToString());"
-            if hook.name == "report_error":
-                # A game that throws here would leave its brain in the middle of a step.
-                self.line(f"try {{ {call}; }} catch (Exception error) {{ Console.Error.WriteLine(error); }}")
-                return
-            self.line(f"try {{ {'' if hook.gives is None else 'return '}{f'Checked({call})' if hook.gives is STATUS else call}; }}")
-            failed = "" if hook.gives is None else f" return {self.whole(STATUS, IDLE) if hook.gives is STATUS else self.zero(hook.gives)};"
-            self.line(f"catch (Exception error) {{ {report} hasThrown = true;{failed} }}")
+            call = f"Checked({call})" if hook.gives is STATUS else call
+            self.line(f"try {{ {'' if hook.gives is None else 'return '}{call}; }}")
+            with self.braces("catch (Exception error)"):
+                is_last = hook.name == "report_error"
+                self.line(
+                    "Console.Error.WriteLine(error);" if is_last else f"{self.report('error.ToString()')};"
+                )
+                self.line("hasThrown = true;", f"return {self.result_of(hook, IDLE)}".strip() + ";")
 
     def define_support(self) -> None:
         self.line("")
@@ -170,8 +249,12 @@ class CSharp(Emitter):
                 self.define(function)
             self.line("")
             for name, items in self.lists.values():
-                self.line(f"internal static readonly Value[] {name} = {{ {', '.join(map(self.item, items))} }};")
-            self.line(*(f"internal const int {name} = {number};" for (_, _, number), name in self.constants.items()))
+                self.line(
+                    f"internal static readonly Value[] {name} = {{ {', '.join(map(self.item, items))} }};"
+                )
+            self.line(
+                *(f"internal const int {name} = {number};" for (_, _, number), name in self.constants.items())
+            )
             for helper in self.support_for("\n".join(self.lines)):
                 self.line("", *helper.split("\n"))
 
@@ -187,15 +270,19 @@ class CSharp(Emitter):
 
     def stubs(self) -> dict[str, str]:
         self.line("using System.Collections.Generic;", f"using {self.namespace};", "")
-        self.comment(f"Make one Director for a new {self.namespace}Game. Then make each brain, and tick the director.")
+        self.comment(
+            f"Make one Director for a new {self.namespace}Game. Then make each brain, and tick the director."
+        )
         with self.braces(f"public class {self.namespace}Game : Game"):
             for hook in dict.fromkeys([self.cast.hooks["report_error"], *support.hooks_to_stub(self.cast)]):
                 self.comment(hook.doc)
                 with self.braces(f"public override {self.hook_signature(self.names[hook], hook)}"):
                     if hook.gives is not None:
-                        is_done = hook.gives is STATUS and hook.is_required
-                        self.line(f"return {self.whole(STATUS, SUCCEEDED) if is_done else self.zero(hook.gives)};")
-                    self.line(*["System.Console.Error.WriteLine(text); // In Unity: Debug.LogError(text)"] * (hook.name == "report_error"))
+                        self.line(f"return {self.stub_result_of(hook)};")
+                    self.line(
+                        *["System.Console.Error.WriteLine(text); // In Unity: Debug.LogError(text)"]
+                        * (hook.name == "report_error")
+                    )
                 self.line("")
             self.lines.pop()
         return {f"{self.namespace}Game.cs": self.take_lines() + "\n"}

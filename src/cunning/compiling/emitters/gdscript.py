@@ -5,10 +5,22 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ...lowering.form import BOOL, FLOAT, LIST, TEXT, THING
-from ...lowering.form import Field, Function, Hook, Numbering, Record, Type, Value
+from ...lowering.form import (
+    BOOL,
+    FLOAT,
+    LIST,
+    TEXT,
+    THING,
+    Field,
+    Function,
+    Hook,
+    Numbering,
+    Record,
+    Type,
+    Value,
+)
 from ...lowering.form import statements as s
-from ...lowering.unit import FAILED, RUNNING, STATUS, SUCCEEDED
+from ...lowering.unit import STATUS
 from ..values import BUFFER, RNG
 from . import names, support
 from .base import ATOM, PUBLIC_NUMBERINGS, Emitter, is_whole
@@ -29,20 +41,44 @@ class GDScript(Emitter):
     this = "self"
     templates = {
         **{name: f"{name}({{0}})" for name in _BUILT_IN},
-        **{name: f"Support.{name}_of({{0}})" for name in ("asin", "acos", "trunc", "kind", "x", "y", "z", "length")},
+        **{
+            name: f"Support.{name}_of({{0}})"
+            for name in ("asin", "acos", "trunc", "kind", "x", "y", "z", "length")
+        },
         **{name: f"{name}({{0}}, {{1}})" for name in ("atan2", "pow", "fmod")},
-        **{"fabs": "abs({0})", "/": "Support.divide({0}, {1})", "copysign": "Support.copy_sign({0}, {1})"},
-        **{"remainder": "({a} % {b})", "saturate": "Support.saturate({0})", "is a number": "(not is_nan({0}))"},
-        **{"box": "{a}", "unbox": "{a}", f"unbox {FLOAT}": "float({0})"},
-        **{"point2": "Point.new({0}, {1})", "point3": "Point.new({0}, {1}, {2})"},
-        **{f"== {THING}": "Support.is_same_thing({0}, {1})", "starts with": "{a}.begins_with({1})"},
-        **{"code at": "Support.code_at({0}, {1})", "item": "{a}[{1}]", "keep": "{b}"},
-        **{"seed": "{a}.state = {1}", "random": "{a}.share()", "below": "{a}.below({1})"},
-        **{"high half": "float({a}.state >> 32 & 4294967295)", "low half": "float({a}.state & 4294967295)"},
-        **{"set halves": "{a}.set_halves({1}, {2})", "append": "{a}.text += {1}", "append unit": "{a}.text += {b}[{2}]"},
-        **{"clear": '{a}.text = ""', "text in": "{a}.text", "is full": "false", "take game": "{a}._game = {1}"},
-        **{"has hook": '{a}._game.has_method("{hook}")', "read line": "{a}.read_line()", "write line": "{a}.write_line({1})"},
-        **{"new list": "[]", "set item": "{a}.append({2})"},
+        "fabs": "abs({0})",
+        "/": "Support.divide({0}, {1})",
+        "copysign": "Support.copy_sign({0}, {1})",
+        "remainder": "({a} % {b})",
+        "saturate": "Support.saturate({0})",
+        "is a number": "(not is_nan({0}))",
+        "box": "{a}",
+        "unbox": "{a}",
+        f"unbox {FLOAT}": "Support.number_in({0})",
+        "point2": "Point.new({0}, {1})",
+        "point3": "Point.new({0}, {1}, {2})",
+        f"== {THING}": "Support.is_same_thing({0}, {1})",
+        "starts with": "{a}.begins_with({1})",
+        "code at": "Support.code_at({0}, {1})",
+        "item": "{a}[{1}]",
+        "keep": "{b}",
+        "seed": "{a}.state = {1}",
+        "random": "{a}.share()",
+        "below": "{a}.below({1})",
+        "high half": "({a}.shifted({a}.state, 32) * 1.0)",
+        "low half": "(({a}.state & 4294967295) * 1.0)",
+        "set halves": "{a}.set_halves({1}, {2})",
+        "append": "{a}.text += {1}",
+        "append unit": "{a}.text += {b}[{2}]",
+        "clear": '{a}.text = ""',
+        "text in": "{a}.text",
+        "is full": "false",
+        "take game": "{a}._game = {1}",
+        "has hook": '{a}._game.has_method("{hook}")',
+        "read line": "{a}.read_line()",
+        "write line": "{a}.write_line({1})",
+        "new list": "[]",
+        "set item": "{a}.append({2})",
     }
 
     def give_names(self) -> None:
@@ -85,7 +121,11 @@ class GDScript(Emitter):
             return text.upper()
         if text == "-0.0":
             return "Support.copy_sign(0.0, -1.0)"
-        if "e" not in text and len(text.strip("-0.").replace(".", "")) <= _MOST_EXACT_DIGITS and abs(number) < 1e9:
+        if (
+            "e" not in text
+            and len(text.strip("-0.").replace(".", "")) <= _MOST_EXACT_DIGITS
+            and abs(number) < 1e9
+        ):
             return text
         fraction, power = math.frexp(number)
         return f"Support.scaled({int(fraction * 2**53)}, {power - 53})"
@@ -98,18 +138,20 @@ class GDScript(Emitter):
         return "[]" if type == LIST else "null"
 
     def conversion(self, value: Value, to: Type) -> str:
-        if to == FLOAT or (is_whole(to) and not is_whole(value.type)):
-            return f"{'float' if to == FLOAT else 'int'}({self.expression(value)})"
-        return self.operand(value, ATOM)
+        text = self.operand(value, ATOM)
+        if to == FLOAT:
+            # In Godot 3, `float()` keeps only 32 bits.
+            return f"(1.0 if {text} else 0.0)" if value.type == BOOL else f"({text} * 1.0)"
+        return f"int({self.expression(value)})" if is_whole(to) and not is_whole(value.type) else text
 
     def member(self, holder: Value, name: str, owner: Record | None = None) -> str:
         return name if self.expression(holder) == "self" else super().member(holder, name)
 
     def call(self, name: str, this: Value | None, arguments: list[str]) -> str:
-        if this is not None and self.expression(this) == "self" and getattr(this.type, "base", None):
-            if this.operation != "this":
-                # Godot refuses to name a method that only a subclass has.
-                return f"call({', '.join([self.text(name), *arguments])})"
+        is_downcast = this is not None and this.operation != "this" and getattr(this.type, "base", None)
+        if this is not None and is_downcast and self.expression(this) == "self":
+            # Godot refuses to name a method that only a subclass has.
+            return f"call({', '.join([self.text(name), *arguments])})"
         return super().call(f"Support.{name}" if this is None else name, this, arguments)
 
     def select(self, condition: str, then: str, otherwise: str) -> str:
@@ -148,7 +190,11 @@ class GDScript(Emitter):
         with self.braces("while true"):
             self.statements(block.body)
             self.line(*["break"] * (not block.is_loop and not isinstance(block.body[-1], s.Leave | s.Return)))
-        left = [self.flags[each] for each in self.open[:-1] if isinstance(each, s.Block) and leaves_of(each, block.body)]
+        left = [
+            self.flags[each]
+            for each in self.open[:-1]
+            if isinstance(each, s.Block) and leaves_of(each, block.body)
+        ]
         if left:
             with self.braces(f"if {' or '.join(left)}"):
                 self.line("break")
@@ -165,30 +211,44 @@ class GDScript(Emitter):
             for function in self.methods_of(None):
                 self.define(function)
             for name, items in self.lists.values():
-                self.line("", f"static func {name.lower()}():", f"\treturn [{', '.join(map(self.item, items))}]")
+                self.line(
+                    "", f"static func {name.lower()}():", f"\treturn [{', '.join(map(self.item, items))}]"
+                )
             for helper in self.support_for("\n".join(self.lines).replace("Support.", " ")):
                 self.line("", *helper.split("\n"))
         code = self.take_lines()
         for type in PUBLIC_NUMBERINGS:
             self.comment(type.doc)
             symbols = ", ".join(names.upper(names.words_in(each)) for each in type.symbols.values())
-            self.line(f"enum {'' if type is STATUS else names.pascal(names.words_in(type.name)) + ' '}{{ {symbols} }}")
+            title = [] if type is STATUS else [names.pascal(names.words_in(type.name))]
+            self.line(" ".join(["enum", *title, "{", symbols, "}"]))
         self.line("", *(f"const {name} = {number}" for (_, _, number), name in self.constants.items()))
         files = {f"{self.stem}.gd": self.file(self.take_lines(), parts["values"], code)}
         if self.driver is not None:
-            self.line(*parts["driver"].replace("NAME", self.stem).replace("MAIN", self.names[self.driver.main]).split("\n"))
+            self.line(
+                *parts["driver"]
+                .replace("NAME", self.stem)
+                .replace("MAIN", self.names[self.driver.main])
+                .split("\n")
+            )
             with self.indented():
                 for hook, function in self.driver.hooks.items():
                     given = ", ".join(self.parameters_of(hook))
-                    self.line(f"func {self.names[hook]}({given}):", f"\t{'return ' * bool(hook.gives)}Brains.Support.{self.names[function]}({given})")
+                    self.line(
+                        f"func {self.names[hook]}({given}):",
+                        f"\t{'return ' * bool(hook.gives)}Brains.Support.{self.names[function]}({given})",
+                    )
             files["main.gd"] = self.take_lines() + "\n"
         return files
 
-    def initial(self, field: Field) -> str:
-        made = {BUFFER: "Text", RNG: "Rng"}.get(field.type) or self.names.get(field.type, "")  # type: ignore[call-overload]
-        if field.count:
-            return f"Support.many({field.count}, {made})" if field.is_owned else f"Support.filled({field.count}, {self.zero(field.type)})"
-        return f"{made}.new()" if field.is_owned else self.zero(field.type)
+    def field_declaration(self, field: Field) -> str:
+        natives: dict[object, str] = {BUFFER: "Text", RNG: "Rng"}
+        name, made = self.names[field], natives.get(field.type) or self.names.get(field.type)
+        zero = self.zero(field.type)
+        if not field.count:
+            return f"var {self.typed(name, field.type)} = {f'{made}.new()' if field.is_owned else zero}"
+        helper, item = ("many", made) if field.is_owned else ("filled", zero)
+        return f"var {name} = Support.{helper}({field.count}, {item})"
 
     def define_class(self, record: Record) -> None:
         self.line("", "")
@@ -196,19 +256,14 @@ class GDScript(Emitter):
         with self.braces(f"class {self.names[record]}{' extends Brain' * bool(record.base)}"):
             for field in record.kept_fields():
                 self.comment(field.doc)
-                self.line(f"var {self.names[field] if field.count else self.typed(self.names[field], field.type)} = {self.initial(field)}")
+                self.line(self.field_declaration(field))
             for function in self.methods_of(record):
                 self.define(function)
             for hook in self.cast.hooks.values() if record is self.cast.director else ():
                 self.thunk(hook)
 
     def define(self, function: Function) -> None:
-        self.begin_function(function)
-        first_optional = len(function.parameters) - function.optional
-        given = ", ".join(
-            self.typed(self.names[each], each.type) + f" = {self.zero(each.type)}" * (at >= first_optional)
-            for at, each in enumerate(function.parameters)
-        )
+        given = self.parameter_list(function, self.typed)
         self.line("")
         self.comment(function.doc)
         name = "_init" if function.is_constructor else self.names[function]
@@ -217,7 +272,7 @@ class GDScript(Emitter):
 
     def thunk(self, hook: Hook) -> None:
         given, name = list(self.parameters_of(hook)), self.names[hook]
-        default = self.whole(STATUS, FAILED if hook.is_required else RUNNING) if hook.gives is STATUS else "null"
+        default = self.default_of(hook)
         if hook.member is not None:
             default = f"Support.member_of(self, brain, {given[-1]}, {self.text(hook.member)})"
         call = f"_game.{name}({', '.join(given)})"
@@ -233,12 +288,13 @@ class GDScript(Emitter):
 
     def stubs(self) -> dict[str, str]:
         constant = names.Scope(self.reserved).add(self.stem, names.pascal)
-        self.comment(f"Make one {constant}.Director for a new one of these. Then make each brain, and tick the director.")
+        self.comment(f"Make one {constant}.Director for this game, then each brain, and tick the director.")
         self.line("", f'const {constant} = preload("{self.stem}.gd")')
         for hook in (each for each in support.hooks_to_stub(self.cast) if each.member is None):
             self.line("", "")
             self.comment(hook.doc)
-            with self.braces(f"func {self.names[hook]}({', '.join(f'_{each}' for each in self.parameters_of(hook))})"):
+            given = ", ".join(f"_{each}" for each in self.parameters_of(hook))
+            with self.braces(f"func {self.names[hook]}({given})"):
                 if hook.is_required and hook.gives is not None:
-                    self.line(f"return {f'{constant}.{self.whole(STATUS, SUCCEEDED)}' if hook.gives is STATUS else self.zero(hook.gives)}")
+                    self.line(f"return {f'{constant}.' * (hook.gives is STATUS)}{self.stub_result_of(hook)}")
         return {f"{self.stem}_game.gd": self.take_lines() + "\n"}

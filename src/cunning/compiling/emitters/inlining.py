@@ -4,7 +4,17 @@ import bisect
 import collections
 
 from ...lowering.form import Value
-from ...lowering.form.statements import Assign, Block, Body, Comment, Declare, Statement, bodies_of, operands_of
+from ...lowering.form.statements import (
+    Assign,
+    Block,
+    Body,
+    Cases,
+    Comment,
+    Declare,
+    Statement,
+    bodies_of,
+    operands_of,
+)
 
 _ANYTHING = "any field"
 
@@ -30,7 +40,8 @@ class _Inliner:
             at = len(self.statements)
             self.statements.append(statement)
             for operand in operands_of(statement):
-                self.users[operand].append(at)
+                # Cases may be written as several tests of their value.
+                self.users[operand] += [at] * (1 + isinstance(statement, Cases))
             if isinstance(statement, Assign):
                 self.writes[statement.place.detail].append(at)
             elif isinstance(statement, Value) and statement.has_effect:
@@ -70,13 +81,17 @@ class _Inliner:
     def _is_written(self, what: object, at: int, places: list[int]) -> bool:
         # A use in a loop comes after all that the loop writes.
         ends = (end for start, end in self.loops if any(at < start < each < end for each in places))
-        return bisect.bisect(self.writes[what], at) < bisect.bisect_left(self.writes[what], max([*places, *ends]))
+        return bisect.bisect(self.writes[what], at) < bisect.bisect_left(
+            self.writes[what], max([*places, *ends])
+        )
 
     def _can_move(self, value: Value, at: int, places: list[int]) -> bool:
         if value.has_effect:
             return len(places) == 1 and self._is_all_of(value, at, places[0])
         if value.operation not in ("field", "variable"):
-            return len(places) == 1 or (value.operation in ("alias", "convert", "kind") and value.type != "double")
+            return len(places) == 1 or (
+                value.operation in ("alias", "convert", "kind") and value.type != "double"
+            )
         if value.operation == "field" and value.operands[1:] and len(places) > 1:
             return False
         if value.operation == "field" and value.detail.is_owned:

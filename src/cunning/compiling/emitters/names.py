@@ -32,7 +32,9 @@ def camel(words: list[str]) -> str:
 def words_in(text: str) -> list[str]:
     """Accents are dropped, and any other letter that is not ASCII is spelled by its number."""
     plain = (each for each in unicodedata.normalize("NFKD", text) if not unicodedata.combining(each))
-    spelled = "".join(f" u{ord(each):04x} " if not each.isascii() and each.isalnum() else each for each in plain)
+    spelled = "".join(
+        f" u{ord(each):04x} " if not each.isascii() and each.isalnum() else each for each in plain
+    )
     return re.findall(r"[a-z0-9]+", snake_case(spelled.encode("ascii", "replace").decode()))
 
 

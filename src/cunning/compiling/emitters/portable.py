@@ -1,4 +1,4 @@
-"""Functions of the C library that some languages lack, from those that all have. Each is good to a few bits."""
+"""Functions of the C library that some languages lack, made of those that all have. The last bits differ."""
 
 import math
 from collections.abc import Callable, Container

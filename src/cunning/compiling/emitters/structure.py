@@ -5,8 +5,19 @@ from collections.abc import Callable
 
 from ...lowering.form import Function, Value
 from ...lowering.form.pruning import prune
-from ...lowering.form.statements import Assign, Block, Body, Cases, Comment, Declare, Leave, Return, Statement, When
-from ...lowering.form.statements import bodies_of, operands_of, walk
+from ...lowering.form.statements import (
+    Assign,
+    Block,
+    Body,
+    Declare,
+    Leave,
+    Return,
+    Statement,
+    When,
+    bodies_of,
+    operands_of,
+    walk,
+)
 
 _MOST_NESTED_ELSES = 4
 
@@ -65,27 +76,32 @@ class _Simplifier:
             if isinstance(statement, Leave | Return):
                 break
         last = done[-1] if done else None
-        if isinstance(last, Leave | Return) and last.value is None and type(last) is type(after):
-            if getattr(last, "block", None) is getattr(after, "block", None):
-                done.pop()
+        goes_there = type(last) is type(after) and getattr(last, "block", None) is getattr(
+            after, "block", None
+        )
+        if isinstance(last, Leave | Return) and last.value is None and goes_there:
+            done.pop()
         return done
 
     def opened(self, block: Block, pending: Body, after: Leave | Return | None) -> Body | None:
-        """Return a block's statements, if it can do without being one. `pending` has what follows, reversed."""
+        """Return a block's statements, if it need not be one. `pending` has what follows, reversed."""
         load = pending[-1] if pending and getattr(pending[-1], "detail", block) is block.variable else None
         assert load is None or isinstance(load, Value)
         rest = pending[:-1] if load is not None else pending
         jump, leaves = rest[-1] if rest else after, leaves_of(block, block.body)
-        if isinstance(jump, Leave | Return) and (load is None or (jump.value is load and self.uses[load] == 1)):
-            if load is not None or block.variable is None:
+        if (
+            isinstance(jump, Leave | Return)
+            and (load is None or (jump.value is load and self.uses[load] == 1))
+            and (load is not None or block.variable is None)
+        ):
 
-                def instead(leave: Leave) -> Body:
-                    result = block.default if leave.value is None else leave.value
-                    return [_jump_like(jump, jump.value if load is None else result)]
+            def instead(leave: Leave) -> Body:
+                result = block.default if leave.value is None else leave.value
+                return [_jump_like(jump, jump.value if load is None else result)]
 
-                _replace_leaves(block.body, block, instead)
-                del pending[-2 if load is not None else len(pending) :]
-                return [*block.body, *(instead(Leave(block)) if load is not None else ())]
+            _replace_leaves(block.body, block, instead)
+            del pending[-2 if load is not None else len(pending) :]
+            return [*block.body, *(instead(Leave(block)) if load is not None else ())]
         if load is not None and leaves in ([], block.body[-1:]):
             result = leaves[0].value if leaves else None
             load.operation, load.operands = "alias", (block.default if result is None else result,)  # type: ignore[assignment]
@@ -100,12 +116,18 @@ class _Simplifier:
             place = Value(variable.code, variable.type, "variable", detail=variable)
             opening.append(Declare(variable, block.default))
             _replace_leaves(
-                block.body, block, lambda leave: [*([] if leave.value is None else [Assign(place, leave.value)]), Leave(block)]
+                block.body,
+                block,
+                lambda leave: [*([] if leave.value is None else [Assign(place, leave.value)]), Leave(block)],
             )
             block.variable = block.default = None
             if not block.is_loop and block.body[-1:] == leaves_of(block, block.body)[-1:]:
                 del block.body[-1:]
-        if block.is_loop or len(leaves_of(block, block.body)) > _MOST_NESTED_ELSES or not _can_branch(block.body, block):
+        if (
+            block.is_loop
+            or len(leaves_of(block, block.body)) > _MOST_NESTED_ELSES
+            or not _can_branch(block.body, block)
+        ):
             return [*opening, block]
         return [*opening, *_as_branches(block.body, block)]
 
@@ -115,7 +137,9 @@ def _replace_leaves(body: Body, block: Block, instead: Callable[[Leave], Body]) 
     for statement in body:
         for inside in bodies_of(statement):
             _replace_leaves(inside, block, instead)
-        replaced += instead(statement) if isinstance(statement, Leave) and statement.block is block else [statement]
+        replaced += (
+            instead(statement) if isinstance(statement, Leave) and statement.block is block else [statement]
+        )
     body[:] = replaced
 
 
@@ -130,7 +154,11 @@ def _can_branch(body: Body, block: Block) -> bool:
         return True
     if isinstance(statement, Block) or not all(_can_branch(inside, block) for inside in bodies_of(statement)):
         return False
-    always_jumps = isinstance(statement, When) and not statement.otherwise and isinstance(statement.body[-1], Leave | Return)
+    always_jumps = (
+        isinstance(statement, When)
+        and not statement.otherwise
+        and isinstance(statement.body[-1], Leave | Return)
+    )
     return not rest or (always_jumps and _can_branch(rest, block))
 
 

@@ -60,7 +60,10 @@ class Claim(CompiledNode, Decorator):
             is_own = self.definition.per_agent
             capacity = code.constant(WORD, 1) if is_own else tokens.capacity_of(self.brain["director"], token)
             is_free = tokens.has_room(cast, pool, token, capacity, claim["priority"], claim["ticket"])
-            has_room, victim = Variable(code, BOOL, is_free, "has room"), Variable(code, cast.claim, name="victim")
+            has_room, victim = (
+                Variable(code, BOOL, is_free, "has room"),
+                Variable(code, cast.claim, name="victim"),
+            )
             self.take_from_lower_branches(token, has_room)
             with code.when(~has_room.get()):
                 victim.set(_weakest(cast, pool, token, claim["priority"]))
@@ -93,10 +96,12 @@ class Claim(CompiledNode, Decorator):
             if isinstance(node, ReactiveSelector):
                 at = next(n for n, each in enumerate(node.definition.do, 1) if each is child)
                 low, high = self.unit.claims_in(*node.definition.do[at:])
-                with self.code.when(~has_room.get() & (low <= high)):
-                    with self.code.when(tokens.is_held_by(self.cast, self.pool(), token, self.brain, low, high)):
-                        node.make_way(child)
-                        has_room.set(True)
+                with (
+                    self.code.when(~has_room.get() & (low <= high)),
+                    self.code.when(tokens.is_held_by(self.cast, self.pool(), token, self.brain, low, high)),
+                ):
+                    node.make_way(child)
+                    has_room.set(True)
 
     def join(self) -> None:
         director = self.brain["director"]
@@ -133,7 +138,9 @@ class Claim(CompiledNode, Decorator):
     def resume(self) -> None:
         claim, director = self.record.get(), self.brain["director"]
         with self.code.when(claim["ticket"].differs(0)):
-            director["tickets"] = (claim["ticket"] > director["tickets"]).select(claim["ticket"], director["tickets"])
+            director["tickets"] = (claim["ticket"] > director["tickets"]).select(
+                claim["ticket"], director["tickets"]
+            )
             tokens.join(self.pool(), claim, self.brain)
 
 
@@ -144,7 +151,9 @@ def _weakest(cast: Cast, pool: Value, token: Value, priority: Value) -> Value:
     for claim in tokens.each_claim(cast, pool, token):
         with code.when(claim["holds"] & (claim["priority"] < priority)), code.block(name="passed") as block:
             for unit, brain in cast.each_unit(claim["brain"]):
-                block.leave_if(unit.method("is safe", functools.partial(_is_safe, unit), brain, claim["number"]))
+                block.leave_if(
+                    unit.method("is safe", functools.partial(_is_safe, unit), brain, claim["number"])
+                )
             with code.when(weakest.get().differs(None)):
                 other = weakest.get()
                 is_later = claim["priority"].equals(other["priority"]) & (claim["ticket"] > other["ticket"])

@@ -2,14 +2,14 @@
 
 import dataclasses
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from ...decisions.scoring import score_target
 from ...expressions import Const, Term
 from ...lowering import maths
 from ...lowering.decisions import write_statements
-from ...lowering.form import ANY, BOOL, FLOAT, LONG, WORD, Column, Value, Variable, routine
+from ...lowering.form import ANY, FLOAT, LONG, WORD, Column, Value, Variable, routine
 from ...lowering.node import Event, Site, subroutine
 from ...lowering.picking import Picker
 from ...lowering.terms import is_written_out
@@ -18,7 +18,6 @@ from ...lowering.utility import pick
 from ...navigation import find_position
 from ...navigation.navigator import MOVE_FINISHED, QUERY_FINISHED, REPATH_FAILED
 from .. import values
-from ..inference import built_in_action
 from ..messages import answers, enqueue, new_message
 from ..values import box, is_none
 from .actions import Action
@@ -32,7 +31,9 @@ class _Navigating(Action):
     def __init__(self, definition: Any, site: Site) -> None:
         super().__init__(definition, site)
         declared = dataclasses.fields(definition.callee.code)
-        self.given = {each.name: each.default for each in declared if each.init} | dict(definition.arguments)
+        self.given: dict[str, Any] = {each.name: each.default for each in declared if each.init} | dict(
+            definition.arguments
+        )
         self.request = self.slot("request", LONG)
         self.kept = {name: self.slot(name, type) for name, type in self.kinds.items()}
 
@@ -71,7 +72,9 @@ class MoveTo(_Navigating):
         return block.result
 
     def begin_move(self) -> None:
-        self.cast.ask("begin_move", self.brain, self.request.get(), *(each.get() for each in self.kept.values()))
+        self.cast.ask(
+            "begin_move", self.brain, self.request.get(), *(each.get() for each in self.kept.values())
+        )
 
     def write_event(self, event: Event) -> Value:
         message = event.value
@@ -105,7 +108,9 @@ class FindPosition(_Navigating):
         super().__init__(definition, site)
         self.is_listed = self.given["points"] is not None
         self.size = self._known_size() or self.cast.capacities.candidates
-        self.count, self.tried, self.asked = (self.slot(name, WORD) for name in ("spot count", "tried", "asked"))
+        self.count, self.tried, self.asked = (
+            self.slot(name, WORD) for name in ("spot count", "tried", "asked")
+        )
         self.spots, self.scores = self.array("spots", ANY), self.array("scores", FLOAT)
 
     def array(self, name: str, type: str) -> Column:
@@ -116,7 +121,11 @@ class FindPosition(_Navigating):
     def _known_size(self) -> int:
         given = self.given
         if self.is_listed:
-            return len(getattr(self.term("points"), "operands", ())) if is_written_out(self.term("points")) else 0
+            return (
+                len(getattr(self.term("points"), "operands", ()))
+                if is_written_out(self.term("points"))
+                else 0
+            )
         if given["shape"] != "grid":
             return min(given["count"], find_position.MAX_CANDIDATES) if isinstance(given["count"], int) else 0
         radius, spacing = given["radius"], given["spacing"]
@@ -172,7 +181,9 @@ class FindPosition(_Navigating):
         elif shape == "disc":
             band = ((outer * outer - inner * inner) / count).named("band")
             for place in code.counting(count.to(WORD)):
-                self.add(_polar((inner * inner + band * (place.to(FLOAT) + random())).apply("sqrt"), random()))
+                self.add(
+                    _polar((inner * inner + band * (place.to(FLOAT) + random())).apply("sqrt"), random())
+                )
         else:
             steps = (across + 1e-9).to(WORD).named("steps")
             for row in code.counting(steps + 1, steps.alike(0) - steps, "row"):
@@ -224,7 +235,9 @@ class FindPosition(_Navigating):
         batch = maths.least(self.kept["per_tick"].get(), self.count.get().to(FLOAT))
         self.asked.set(maths.least(self.tried.get() + batch.to(WORD), self.count.get()))
         for index in self.each_asked():
-            reached = self.cast.ask("reachable", brain, self.terms.position_of(brain[self.spots.field, index]))
+            reached = self.cast.ask(
+                "reachable", brain, self.terms.position_of(brain[self.spots.field, index])
+            )
             brain[self.scores.field, index] = (~is_none(reached)).to(FLOAT)
             if not self.is_listed:
                 brain[self.spots.field, index] = reached
@@ -248,7 +261,9 @@ class FindPosition(_Navigating):
     @subroutine
     def score(self, target: Value) -> Value:
         given, total = self.given, Variable(self.code, FLOAT, name="score")
-        scoring = score_target(self.definition.id, given["considerations"], given["combine"], self.unit.blueprint.inputs)
+        scoring = score_target(
+            self.definition.id, given["considerations"], given["combine"], self.unit.blueprint.inputs
+        )
         scope = self.site.scope.inner(self.definition, self.site.scope.began, target=lambda: target)
         write_statements(scoring.body[:1], self.unit.terms(scope), lambda _, score, __: total.set(score))
         return (total.get() > 0.0).select(total.get(), 0.0)

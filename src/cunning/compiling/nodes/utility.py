@@ -46,8 +46,12 @@ class ListedOffers:
 class PrunedUtility(CompiledNode, Utility):
     def write_scoring(self, emit: Emit) -> None:
         inputs = self.unit.blueprint.inputs
-        scoring = score_behaviors(self.definition, inputs, self.behaviors, pruning_of(self.definition, inputs))
-        terms = dataclasses.replace(self.terms, locals={"floor": Variable(self.code, FLOAT, name="least to matter")})
+        scoring = score_behaviors(
+            self.definition, inputs, self.behaviors, pruning_of(self.definition, inputs)
+        )
+        terms = dataclasses.replace(
+            self.terms, locals={"floor": Variable(self.code, FLOAT, name="least to matter")}
+        )
         count = len(self.behaviors)
         write_statements(scoring.body[:-count], terms, emit)
         for behavior, attempt in zip(self.behaviors.values(), scoring.body[-count:], strict=True):
@@ -55,7 +59,9 @@ class PrunedUtility(CompiledNode, Utility):
             write_statements((attempt,), terms, emit)
 
     def offers(self) -> Offers:
-        scores = {n: Variable(self.code, FLOAT, name=f"{each.name} score") for n, each in self.behaviors.items()}
+        scores = {
+            n: Variable(self.code, FLOAT, name=f"{each.name} score") for n, each in self.behaviors.items()
+        }
         self.write_scoring(lambda number, score, _: scores[number].set(score))
         return FixedOffers({number: each.get() for number, each in scores.items()}, self.type)
 
@@ -72,7 +78,9 @@ class TargetedUtility(PrunedUtility):
         )
         self.count = unit.column("offer count", WORD, is_scratch=True)
         self.notes = unit.memory("target notes", _notes_record(self.cast))
-        self.keys = {number: list(unit.blueprint.by_id).index(each.id) for number, each in self.behaviors.items()}
+        self.keys = {
+            number: list(unit.blueprint.by_id).index(each.id) for number, each in self.behaviors.items()
+        }
 
     @property
     def target(self) -> Column:
@@ -95,7 +103,13 @@ class TargetedUtility(PrunedUtility):
 
     def offers(self) -> Offers:
         def emit(number: int, score: Value, terms: Terms) -> None:
-            self.call("offer", self.offer, self.code.constant(self.type, number), self.target_in(number, terms), score)
+            self.call(
+                "offer",
+                self.offer,
+                self.code.constant(self.type, number),
+                self.target_in(number, terms),
+                score,
+            )
 
         self.count.set(0)
         self.write_scoring(emit)
@@ -105,7 +119,9 @@ class TargetedUtility(PrunedUtility):
         code, brain, count = self.code, self.brain, self.count.get()
         with code.block() as block:
             with code.when(count >= self.scores.field.count):
-                self.cast.report_overflow(brain, "there are too many candidates, so one was left out", "candidates")
+                self.cast.report_overflow(
+                    brain, "there are too many candidates, so one was left out", "candidates"
+                )
                 block.leave()
             for column, value in ((self.numbers, behavior), (self.targets, target), (self.scores, score)):
                 brain[column.field, count] = value
@@ -118,7 +134,9 @@ class TargetedUtility(PrunedUtility):
         with self.code.block(FLOAT, name="held") as block:
             for offer, score in offers.each():
                 with self.code.when(self.behavior_of(offer).equals(self.running.get())):
-                    block.leave_if(is_same(self.brain[self.targets.field, offer - 1], self.target.get()), score)
+                    block.leave_if(
+                        is_same(self.brain[self.targets.field, offer - 1], self.target.get()), score
+                    )
         return block.result
 
     def take(self, offer: Value) -> None:
@@ -133,13 +151,19 @@ class TargetedUtility(PrunedUtility):
         with code.block(BOOL, name="may choose") as block:
             with code.when(is_at_work):
                 block.leave_if(is_same(target, self.target.get()), True)
-            for choice, of in too_recent(behavior, list(zip(self.recent, self.recent_targets, strict=True))[::-1]):
+            for choice, of in too_recent(
+                behavior, list(zip(self.recent, self.recent_targets, strict=True))[::-1]
+            ):
                 block.leave_if(choice.get().equals(number) & is_same(of.get(), target), False)
-            block.leave(_is_rested(self.notes.get(), self.keys[number], target, self.unit.now.get(), is_at_work))
+            block.leave(
+                _is_rested(self.notes.get(), self.keys[number], target, self.unit.now.get(), is_at_work)
+            )
         return block.result
 
     def note_of(self, number: int) -> Value:
-        return _note_of(self.cast, self.brain, self.notes.get(), self.keys[number], self.target.get()).named("note")
+        return _note_of(self.cast, self.brain, self.notes.get(), self.keys[number], self.target.get()).named(
+            "note"
+        )
 
     def cool_until(self, number: int, until: Value) -> None:
         self.note_of(number)["ready_at"] = until
@@ -153,13 +177,20 @@ class TargetedUtility(PrunedUtility):
                 before = _failures(note, now).named("failures")
                 is_quick = now - self.chosen_at.get() <= back_off.QUICK_FAILURE + TOLERANCE
                 counts = status.equals(FAILED) & ((before >= back_off.FAILURES_BEFORE_REST) | is_quick)
-                note["in_a_row"], note["last_at"] = counts.select(maths.least(before + 1, before.alike(1000)), 0), now
+                note["in_a_row"], note["last_at"] = (
+                    counts.select(maths.least(before + 1, before.alike(1000)), 0),
+                    now,
+                )
         super().conclude(status)
 
 
 def _notes_record(cast: Cast) -> Any:
     """Cooldowns and failures, by behavior and target."""
-    if (notes := next((each for each in cast.records if each.name == "target notes" and each.doc is None), None)) is None:
+    if (
+        notes := next(
+            (each for each in cast.records if each.name == "target notes" and each.doc is None), None
+        )
+    ) is None:
         note, notes = cast.record("target note"), cast.record("target notes")
         fill(note, behavior=WORD, target=ANY, ready_at=FLOAT, in_a_row=WORD, last_at=FLOAT)
         # One more than is stated, for the note that is being made.

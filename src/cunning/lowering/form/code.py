@@ -12,7 +12,6 @@ from .types import BITS, BOOL, FLOAT, TEXT, WORD, Field, Record, Type, type_with
 from .values import Operand, Value
 
 _Item = TypeVar("_Item")
-_Routine = TypeVar("_Routine", bound=Callable[..., Any])
 _TYPES_OF_LITERALS: dict[type, Type] = {bool: BOOL, int: WORD, float: FLOAT, str: TEXT}
 
 
@@ -224,11 +223,13 @@ class Code:
         self.writing = Writing(Function("", Value(self, record, "this")), [[]], escapes=[lambda _: None])
 
     def finish(self) -> None:
+        """Write the functions that give nothing. Those that `come_last` may rely on all the others."""
         while self._unwritten:
-            self._write(*self._unwritten.pop(0))
+            at = next((at for at, (each, _) in enumerate(self._unwritten) if not each.comes_last), 0)
+            self._write(*self._unwritten.pop(at))
 
 
-def routine(body: _Routine) -> _Routine:
+def routine(body: Callable[..., Value | None]) -> Callable[..., Value]:
     """Write a Python function's code once, as a function of the form, and call that.
 
     Values and plain literals are its parameters. If the first is a record, it is a method of that record.
@@ -243,7 +244,10 @@ def routine(body: _Routine) -> _Routine:
             each if isinstance(each, Value) else code.constant(_TYPES_OF_LITERALS[type(each)], each)
             for each in arguments[count:]
         ]
-        given = [each.to(list(each.type.lineage())[-1]) if isinstance(each.type, Record) else each for each in given]
+        given = [
+            each.to(list(each.type.lineage())[-1]) if isinstance(each.type, Record) else each
+            for each in given
+        ]
         bound, name = functools.partial(body, *known), body.__name__.strip("_").replace("_", " ")
         if not (given and isinstance(given[0].type, Record) and not given[0].type.is_native):
             return cast(Value, code.call((body, known), name, bound, None, *given))
@@ -254,7 +258,7 @@ def routine(body: _Routine) -> _Routine:
         method.__signature__ = inspect.signature(functools.partial(bound, None))  # type: ignore[attr-defined]
         return cast(Value, code.call((body, known), name, method, *given))
 
-    return cast(_Routine, call)
+    return call
 
 
 class Variable:

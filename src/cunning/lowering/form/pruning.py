@@ -24,9 +24,10 @@ def reached_from(roots: Iterable[Function]) -> list[Function]:
     found = dict.fromkeys(roots)
     pending = list(found)
     for function in pending:
-        called = [each.detail for each in walk(function.body) if _is_a_call(each) and each.detail not in found]  # type: ignore[union-attr]
-        pending += dict.fromkeys(called)
-        found |= dict.fromkeys(called)
+        for each in walk(function.body):
+            if isinstance(each, Value) and each.operation == "call" and each.detail not in found:
+                found[each.detail] = None
+                pending.append(each.detail)
     return pending
 
 
@@ -35,10 +36,6 @@ def pruned(roots: Sequence[Function]) -> list[Function]:
     for function in reversed(reached_from(roots)):
         prune(function.body)
     return reached_from(roots)
-
-
-def _is_a_call(statement: Statement) -> bool:
-    return isinstance(statement, Value) and statement.operation == "call"
 
 
 def prune(body: Body) -> None:

@@ -83,6 +83,7 @@ class Function:
     is_constructor: bool = False
     optional: int = 0
     """How many of the last parameters may be left out, in a language that allows it. They are then 0."""
+    comes_last: bool = False
     is_kept_apart: bool = False
     """Whether it is better not inlined, even into its only caller."""
 
