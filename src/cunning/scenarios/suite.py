@@ -93,5 +93,5 @@ def files_under(top: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
 
 def is_searched(folder: Path) -> bool:
     """Hidden folders, virtual environments and `node_modules` are not."""
-    is_foreign = folder.name == "node_modules" or os.path.isfile(folder / "pyvenv.cfg")
-    return not (is_foreign or folder.name.startswith("."))
+    is_environment = os.access(folder / "pyvenv.cfg", os.F_OK)
+    return not (is_environment or folder.name == "node_modules" or folder.name.startswith("."))
