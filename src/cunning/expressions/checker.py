@@ -76,7 +76,7 @@ class _Checker:
         if not isinstance(expr.source, str):
             raise ExpressionError("an Expr takes text or a function of ctx")
         outer, self.arguments = self.arguments, expr._arguments
-        term = self.term(parse(expr.source))
+        term = self.term(parse(expr.source, self.names))
         self.arguments = outer
         return term
 
