@@ -128,7 +128,11 @@ def test_deleting_a_state_takes_the_transitions_into_it_and_spares_the_next_comm
     deleted = edit(GUARD, "delete", at=[IDLE])
     assert "    states:\n      # After the player\n      Chase:" in deleted.text
     assert deleted.text.count("Idle") == 1
-    assert deleted.notes == ["Removed 2 transitions into Idle.", 'An is_in or a rule still names "Idle".']
+    assert deleted.notes == [
+        "Removed 2 transitions into Idle.",
+        'An is_in or a rule still names "Idle".',
+        '"Chase" is first now, so its layer starts there.',
+    ]
     assert edit(GUARD, "delete", at=[IDLE], keep_incoming=True).text.count("to: Idle") == 2
 
 

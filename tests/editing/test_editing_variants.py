@@ -67,3 +67,18 @@ def test_what_only_the_other_file_can_change_is_refused_with_its_name(edit):
         edit(VARIANT, "rename", at=CHASE, name="Hunt")
     with pytest.raises(EditError, match=r"comes from moves\.yaml"):
         edit(BASE, "delete", at=[["define", "Walk"]])
+
+
+def test_a_declaration_that_is_overridden_by_its_value_alone_is_edited(edit, tmp_path):
+    (tmp_path / "base.yaml").write_text(f"blackboard: {{reach: {{default: 2, max: 9}}}}\n{BASE}")
+    text = f"{VARIANT}inputs: {{distance: int}}\nblackboard: {{reach: 6}} # longer arms\n"
+    reach, distance = ["blackboard", "reach"], ["inputs", "distance"]
+    assert edit(text, "set", at=[*reach, "default"], value=7).text == text.replace("6", "7")
+    assert edit(text, "set", at=[*distance, "type"], value="float").text == text.replace("int}", "float}")
+    assert edit(text, "set", at=[*reach, "max"], value=8).text == text.replace("6", "{default: 6, max: 8}")
+    assert edit(text, "set", at=[*distance, "min"], value=1).text == text.replace(
+        "int}", "{type: int, min: 1}}"
+    )
+    assert "{reach: {default: 6, max: {remove: true}}}" in edit(text, "remove", at=[*reach, "max"]).text
+    emptied = edit(text, "set", at=[*reach, "default"], value=None).text
+    assert edit(emptied, "set", at=[*reach, "default"], value=5).text == text.replace("6", "5")

@@ -85,6 +85,12 @@ def is_within(address: Address, prefix: Address) -> bool:
     return address[: len(prefix)] == prefix
 
 
+def outermost_of(addresses: list[Address]) -> list[Address]:
+    """Leave out repeats, and those inside another."""
+    given = dict.fromkeys(addresses)
+    return [at for at in given if not any(at[:length] in given for length in range(len(at)))]
+
+
 def name_in(value: object) -> str | None:
     """Return the name that a value stands for, as the reader takes it."""
     if isinstance(value, Numeral):

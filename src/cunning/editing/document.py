@@ -8,7 +8,7 @@ from ..model.faults import DefinitionError
 from ..model.reading import brief
 from . import blocks, flows
 from .data import MISSING, Address, EditError, Places, plain, same, spelled, value_at
-from .lines import Splice, denormalized, line_end, line_start, normalized, spliced
+from .lines import Splice, all_comments, denormalized, indentation, line_end, line_start, normalized, spliced
 from .pieces import Piece
 from .reparsing import reparsed
 from .spans import Alias, Item, Parsed, Span, parse
@@ -40,6 +40,17 @@ class Document:
     @property
     def places(self) -> Places:
         return plain(self._parsed(self._body).located or {})[1]
+
+    @property
+    def comments(self) -> list[str]:
+        return [each.rstrip() for each in all_comments(self._body, self._root)] if self._root else []
+
+    def add_comments(self, at: Address, comments: list[str]) -> None:
+        """Put them above the line on which a value begins."""
+        parent, index = self._find(at)
+        top = line_start(self._body, parent.items[index].start)
+        margin = " " * indentation(self._body[top : line_end(self._body, top)])
+        self._apply([(top, top, "".join(f"{margin}{each}\n" for each in comments))], self._written(), at)
 
     def confirm(self) -> None:
         """Read the whole text back, as most splices are read back only from the lines around them."""
@@ -95,7 +106,7 @@ class Document:
         if keeps_comment and is_written_scalar and _is_scalar(piece.data):
             splices = self._rewrite(at, piece.data)
         elif parent.is_flow:
-            splices = flows.replace(self._body, item, piece, self._style, keeps_anchor=keeps_comment)
+            splices = flows.replace(self._body, item, piece, self._style, keeps_comment=keeps_comment)
         else:
             splices = blocks.replace(self._body, item, at, piece, self._style, keeps_comment=keeps_comment)
         # A number never rearranges its line, and text does only as it makes the line too long.

@@ -4,6 +4,7 @@ from typing import Any
 
 from ..formats.documents import _TOP_KEYS
 from ..formats.variants import _NAMED_LISTS
+from ..model.declarations import is_declaration
 from ..model.faults import DefinitionError
 from .asset_file import AssetFile
 from .data import MISSING, Address, EditError, Places, name_in, plain, same, spelled, value_at
@@ -76,7 +77,9 @@ class Draft:
             self.replace(at, Piece(new))
 
     def replace(self, at: Address, piece: Piece, *, keeps_comment: bool = True) -> None:
-        own = self._own(at)
+        stays_short = at[2:] == (self._short_override(at),) and not isinstance(piece.data, dict)
+        stays_short &= piece.data is not None or at[0] == "blackboard"
+        own = at[:2] if stays_short else self._own(at)
         if value_at(self.document.data, own) is MISSING:
             self._put(own, piece)
         else:
@@ -192,6 +195,8 @@ class Draft:
             self._put(at[:2], Piece(self.get(at[:2])))
         if not self._is_variant:
             return at
+        if word := self._short_override(at):
+            self.document.replace(at[:2], Piece({word: value_at(self.document.data, at[:2])}))
         own: Address = ()
         for length, step in enumerate(at):
             if isinstance(step, int) and isinstance(self.get(at[:length]), list):
@@ -200,6 +205,14 @@ class Draft:
             else:
                 own += (step,)
         return own
+
+    def _short_override(self, at: Address) -> str | None:
+        """Return the key that a variant leaves out in `reach: 6`, if `at` is inside such a declaration."""
+        if len(at) < 3 or not self._is_variant or (own := value_at(self.document.data, at[:2])) is MISSING:
+            return None
+        if at[0] == "blackboard":
+            return "default" if is_declaration(self.get(at[:2])) and not is_declaration(own) else None
+        return "type" if at[0] == "inputs" and not isinstance(own, dict | None) else None
 
     def _own_list(self, at: Address, own: Address | None = None) -> Address:
         own = self._own(at) if own is None else own

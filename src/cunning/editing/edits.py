@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ..formats.documents import ASSET_FORMAT, LARGEST_FILE
 from ..formats.yaml_text import resolve_scalar
 from ..model.faults import DefinitionError
-from . import folding, states, structure
+from . import folding, reshaping, states, structure
 from .asset_file import AssetFile
 from .data import MISSING, Address, EditError, with_scalars
 from .draft import Draft
@@ -46,9 +46,16 @@ def apply_edits(file: AssetFile, text: str, edits: Sequence[Mapping[str, Any]]) 
 
 
 def _apply(draft: Draft, edit: "_Edit") -> Address | None:
+    if not edit.moves_states:
+        return _carry_out(draft, edit)
+    with states.noting_starts(draft):
+        return _carry_out(draft, edit)
+
+
+def _carry_out(draft: Draft, edit: "_Edit") -> Address | None:
     match edit.get("do", str):
         case "set":
-            draft.set(edit.address("at"), edit.value())
+            reshaping.set_value(draft, edit.address("at"), edit.value())
             return edit.address("at")
         case "insert":
             at = edit.address("at")
@@ -68,15 +75,19 @@ def _apply(draft: Draft, edit: "_Edit") -> Address | None:
             )
         case "move":
             to = None if edit.get("to", list, None) is None else edit.address("to")
-            return structure.move(draft, edit.address("at"), to, edit.index())
+            return structure.move(draft, edit.selection(), to, edit.index())
         case "rename":
             return structure.rename(draft, edit.address("at"), edit.get("name", str))
         case "duplicate":
-            return structure.duplicate(draft, edit.address("at"))
+            return structure.duplicate(draft, edit.selection())
         case "lift":
             return structure.lift(draft, edit.address("at"), edit.get("name", str))
         case "wrap":
-            return structure.wrap(draft, edit.address("at"), edit.get("kind", str), edit.more())
+            return reshaping.wrap(draft, edit.address("at"), edit.get("kind", str), edit.more())
+        case "unwrap":
+            return reshaping.unwrap(draft, edit.address("at"))
+        case "paste":
+            return structure.paste(draft, edit.address("to"), edit.named(), edit.index())
         case "nest":
             return states.nest(draft, edit.addresses(), edit.address("into"))
         case "unnest":
@@ -111,6 +122,25 @@ class _Edit:
 
     def addresses(self) -> list[Address]:
         return list(map(_address, self.get("at", list)))
+
+    @property
+    def moves_states(self) -> bool:
+        """Whether it adds, moves or deletes states."""
+        do = self.get("do", str)
+        if do in ("add", "paste"):
+            return self.address("to")[-1:] == ("states",)
+        parts = self.addresses() if do == "delete" else self.selection() if do == "move" else []
+        return do in ("nest", "unnest") or any(at[-2:-1] == ("states",) for at in parts)
+
+    def selection(self) -> list[Address]:
+        return [self.address("at"), *map(_address, self.get("also", list, []))]
+
+    def named(self) -> dict[str, Any]:
+        """Pairs keep their order, which a JavaScript object does not for names that are numbers."""
+        pairs = self.get("named", list)
+        if not all(isinstance(pair, list) and len(pair) == 2 and isinstance(pair[0], str) for pair in pairs):
+            raise EditError('"named" is a list of names, each with its value.')
+        return {name: _from_json(value) for name, value in pairs}
 
     def index(self) -> int | None:
         index: int | None = self.get("index", int, None)

@@ -53,11 +53,15 @@ def remove(text: str, parent: Span, index: int) -> list[Splice]:
     return [(item.start, item.end, ""), *commas]
 
 
-def replace(text: str, item: Item, piece: Piece, style: Style, *, keeps_anchor: bool) -> list[Splice]:
+def replace(text: str, item: Item, piece: Piece, style: Style, *, keeps_comment: bool) -> list[Splice]:
     value = item.value
     opening = "" if value.end > value.begin else " " if text[item.mark - 1] == ":" else ": "
-    anchor = f"&{value.anchor} " if value.anchor and keeps_anchor else ""
-    return [(value.begin, value.end, opening + anchor + _written(text, item.start, piece, style))]
+    anchor = f"&{value.anchor} " if value.anchor and keeps_comment else ""
+    splices = [(value.begin, value.end, opening + anchor + _written(text, item.start, piece, style))]
+    rest = _REST_OF_LINE.match(text, item.end) if begins_its_line(text, item.start) else None
+    if rest and rest[1] and not keeps_comment:
+        splices.append((len(text[: rest.start(1)].rstrip(" \t")), rest.end(1), ""))
+    return splices
 
 
 def _gap_after(text: str, item: Item) -> str:

@@ -1,6 +1,7 @@
 """Lines of a text, and the comments that belong to an item."""
 
 import difflib
+import itertools
 import re
 from collections import Counter
 from typing import TypeAlias
@@ -106,11 +107,23 @@ def comments_in(gap: str) -> list[str]:
     return re.findall(r"#[^\n]*", gap)
 
 
+def all_comments(text: str, root: Span) -> list[str]:
+    """A comment may follow the `|` or `>` that begins a block of text."""
+    starts = [(line_end(text, s.start) if s.style in ("|", ">") else s.start, s.end) for s in _scalars(root)]
+    ends = [0, *itertools.chain.from_iterable(sorted(starts)), len(text)]
+    gaps = (text[start:end] for start, end in zip(ends[::2], ends[1::2], strict=True))
+    return [comment for gap in gaps for comment in comments_in(gap)]
+
+
 def has_comments(text: str, span: Span) -> bool:
-    scalars = [
+    inside = sum(text.count("#", scalar.start, scalar.end) for scalar in _scalars(span))
+    return text.count("#", span.start, span.end) > inside
+
+
+def _scalars(span: Span) -> list[Span]:
+    return [
         part
         for each in span.descendants()
         for part in (each, *(item.key for item in each.items))
         if part is not None and part.kind == "scalar"
     ]
-    return text.count("#", span.start, span.end) > sum(text.count("#", s.start, s.end) for s in scalars)

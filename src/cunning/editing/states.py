@@ -1,14 +1,16 @@
 """Edits of a machine's structure: connecting and nesting states."""
 
+import contextlib
+from collections.abc import Iterator
 from typing import Any
 
 from ..model.machine import PREVIOUS
-from .data import MISSING, Address, EditError, is_within, spelled
+from .data import MISSING, Address, EditError, is_within, outermost_of, spelled
 from .draft import Draft
 from .items import free_name, put_listed, put_named, take_out, tidy
 from .parts import Instance, Link
 from .pieces import Piece
-from .references import moved, name_reaching, rewrite, updating_references
+from .references import Moves, moved, name_reaching, rewrite, updating_references
 
 
 def connect(draft: Draft, source: Address, to: Address, slot: str, more: dict[str, Any]) -> Address:
@@ -112,13 +114,64 @@ def unnest(draft: Draft, at: Address) -> Address:
 def move_transition(draft: Draft, links: list[Link], old: Address, new: Address) -> None:
     """Rewrite the targets of a transition that has moved to another state."""
     part = draft.outline.parts.get(new)
-    owners = owners_of(draft, part.parent) if part and part.kind == "transition" else []
+    owners = (
+        owners_of(draft, part.parent) if part and part.kind == "transition" and old[:-1] != new[:-1] else []
+    )
     texts = {
         moved(link.address, {old: new}): name_for(draft, owners, part.slot, link.target.address)
         for link in links
         if part and owners and link.holder == old and link.target and is_within(link.address, old)
     }
     rewrite(draft, texts)
+
+
+def lead_to_copies(draft: Draft, copies: Moves) -> None:
+    """Point the transitions inside some copies away from their originals."""
+    texts = {}
+    for link in draft.outline.links:
+        is_copied = any(is_within(link.address, copy) for copy in copies.values())
+        if (
+            is_copied
+            and link.target
+            and (wanted := moved(link.target.address, copies)) != link.target.address
+        ):
+            texts[link.address] = name_for(draft, [link.owner], link.slot, wanted)
+    rewrite(draft, texts)
+
+
+@contextlib.contextmanager
+def noting_starts(draft: Draft) -> Iterator[None]:
+    """Say so if the block makes a layer start in another state, as deleting or moving the first one does."""
+    before = _starts(draft)
+    yield
+    after = _starts(draft)
+    for layer, (old, old_first) in before.items():
+        new, first = after.get(layer, (old, old_first))
+        on_the_way, inner = list(new.outward()), new
+        while inner.address in after and (inner := after[inner.address][0]) not in on_the_way:
+            on_the_way.append(inner)
+        if new.name == first and old.name not in [each.name for each in on_the_way]:
+            now = " now" * (first != old_first)
+            draft.notes.append(f'"{first}" is first{now}, so its layer starts there.')
+
+
+def _starts(draft: Draft) -> dict[Address, tuple[Instance, str]]:
+    """Return, for each layer, where it starts when no guard holds, and the name of its first state."""
+    named = {
+        link.owner: link.target
+        for link in draft.outline.links
+        if link.slot == "initial" and draft.get((*link.holder, "when")) is MISSING
+    }
+    starts = {}
+    for layer in draft.outline.instances:
+        first = next((each for each in layer.by_name.values() if each.kind == "state"), None)
+        if (
+            first
+            and (start := named.get(layer, first))
+            and draft.get((*layer.address, "parallel")) is not True
+        ):
+            starts[layer.address] = start, first.name
+    return starts
 
 
 def links_into(draft: Draft, deleted: list[Address]) -> list[Address]:
@@ -154,7 +207,7 @@ def outermost(draft: Draft, states: list[Address]) -> list[Address]:
         if at[-2:-1] != ("states",):
             raise EditError(f'"{at[-1]}" is a definition; move a state that uses it.')
         draft.require_own(at)
-    return [at for at in dict.fromkeys(states) if not any(at != o and is_within(at, o) for o in states)]
+    return outermost_of(states)
 
 
 def _starts_by_default(draft: Draft, at: Address) -> bool:
@@ -171,6 +224,7 @@ def _keep_as_start(draft: Draft, layer: Address, at: Address) -> None:
         at = at[:-2]
     if at[:-2] != layer or not _starts_by_default(draft, at):
         connect(draft, layer, at, "initial", {})
+        draft.notes.append(f'"{at[-1]}" is still the start, which is now inside "{at[-3]}".')
 
 
 def _drop_starts_that_left(draft: Draft, arrivals: list[Address]) -> None:

@@ -1,9 +1,10 @@
 """Edits that any part allows: add, move, rename, delete, duplicate, lift and wrap."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from . import items, references, states
-from .data import MISSING, Address, EditError, is_within, spelled, value_at
+from .data import MISSING, Address, EditError, is_within, outermost_of, spelled
 from .draft import Draft
 from .pieces import Piece
 from .references import moved, updating_references
@@ -14,70 +15,118 @@ def add(draft: Draft, to: Address, value: Any, name: str | None, index: int | No
         raise EditError("Say which list or mapping to add to.")
     if name is None:
         return items.put_listed(draft, items.list_address(draft, to), Piece(value), index)
-    name = items.free_name(draft, to, items.checked_name(name, to))
+    wanted = items.checked_name(name, to)
+    if (name := items.free_name(draft, to, wanted)) != wanted:
+        draft.notes.append(f'The name "{wanted}" is taken, so the new one is "{name}".')
     with updating_references(draft, {}):
         return items.put_named(draft, to, name, Piece(value), index)
 
 
-def move(draft: Draft, at: Address, to: Address | None, index: int | None) -> Address:
-    draft.require_own(at)
-    links = draft.outline.links
-    is_named = _is_named(draft, at)
+def paste(draft: Draft, to: Address, named: dict[str, Any], index: int | None) -> Address | None:
+    """Add parts by name. Transitions among them stay among them, even if a name has to change."""
+    copies = {
+        (*to, name): add(draft, to, value, name, None if index is None else index + offset)
+        for offset, (name, value) in enumerate(named.items())
+    }
+    states.lead_to_copies(draft, copies)
+    return next(iter(copies.values()), None)
+
+
+def move(draft: Draft, parts: list[Address], to: Address | None, index: int | None) -> Address:
+    """Put parts side by side, in the order given. `index` is the place that the first has afterward."""
+    parts = outermost_of(parts)
+    for at in parts:
+        draft.require_own(at)
+    first, is_named = parts[0], _is_named(draft, parts[0])
+    if any(_is_named(draft, at) != is_named for at in parts):
+        raise EditError("Only parts of one kind can be moved together.")
     if to is not None and not is_named:
         to = items.list_address(draft, to) if to else to
-    if to == at or (to is None and not is_named and isinstance(at[-1], str)):
-        return at
-    to = at[:-1] if to is None else to
-    if is_within(to, at):
+    if parts == [to] or (to is None and not is_named and isinstance(first[-1], str)):
+        return first
+    to = first[:-1] if to is None else to
+    if any(is_within(to, at) and (is_named or to != at) for at in parts):
         raise EditError("Nothing can go inside itself.")
     if is_named:
-        return _move_named(draft, at, to, index)
+        return _move_named(draft, parts, to, index)
     if not to:
         raise EditError("Say which list to move it to.")
-    if to == at[:-1] and at[-1] == _place_among(len(draft.get(to)), index):
-        return at
-    piece = draft.copy(at)
+    return first if _are_in_place(draft, parts, to, index) else _move_listed(draft, parts, to, index)
+
+
+def _are_in_place(draft: Draft, parts: list[Address], to: Address, index: int | None) -> bool:
+    if any(at[:-1] != to for at in parts):
+        return False
+    holder = draft.get(to)
+    order = list(holder if isinstance(holder, dict) else range(len(holder)))
+    start = min(len(order) if index is None else index, len(order) - len(parts))
+    return order[start : start + len(parts)] == [at[-1] for at in parts]
+
+
+def _move_listed(draft: Draft, parts: list[Address], to: Address, index: int | None) -> Address:
+    links, pieces, now = draft.outline.links, {at: draft.copy(at) for at in parts}, {at: at for at in parts}
     if draft.get(to) not in (MISSING, None) and not isinstance(draft.get(to), list):
         items.make_a_list(draft, to)
-        at = moved(at, {to: (*to, 0)})
-    weight = items.take_out(draft, at)
-    new = items.put_listed(draft, _after_removing(to, at), piece, index, weight)
-    if at[:-1] != to:
-        states.move_transition(draft, links, at, new)
-        if isinstance(at[-1], int) and not is_within(at, to):
+        now = {at: moved(at, {to: (*to, 0)}) for at in parts}
+    weights = {}
+    for old in _from_the_end(parts):
+        at = now[old]
+        weights[old] = items.take_out(draft, at)
+        to = _after_removing(to, at)
+        if isinstance(at[-1], int) and at[:-1] != to:
             items.tidy(draft, at[:-1])
-    return new
+    placed = []
+    for offset, old in enumerate(parts):
+        new = items.put_listed(
+            draft, to, pieces[old], None if index is None else index + offset, weights[old]
+        )
+        states.move_transition(draft, links, old, new)
+        placed.append(new)
+    return (*to, 0) if placed[0] == to and placed[1:] else placed[0]
 
 
-def _place_among(count: int, index: int | None) -> int:
-    return count - 1 if index is None else min(index, count - 1)
+def _from_the_end(parts: Iterable[Address]) -> list[Address]:
+    """In this order, taking one out does not change the indices of those still to go."""
+    return sorted(parts, key=lambda at: [(isinstance(step, str), step) for step in at], reverse=True)
 
 
 def _is_named(draft: Draft, at: Address) -> bool:
     """Tell an entry of a mapping by name from an item of a list, which may stand alone under a key."""
+    draft.need(at)
     part = draft.outline.parts.get(at)
     is_listed = part is not None and part.kind in ("node", "transition", "consideration", "rule")
     return isinstance(at[-1], str) and (not is_listed or at[:-1] == ("define",))
 
 
-def _move_named(draft: Draft, at: Address, to: Address, index: int | None) -> Address:
-    if to != at[:-1] and to[-1:] != at[-2:-1]:
-        raise EditError(f'"{at[-1]}" cannot go to {spelled(to)}.')
-    if to != at[:-1] and to[-1] == "states":
-        return states.nest(draft, [at], to[:-1], index)
-    name, order = str(at[-1]), list(draft.get(at[:-1]))
-    if to != at[:-1] and items.free_name(draft, to, name) != name:
-        raise EditError(f'There is already a "{name}" there; rename one of them first.')
-    if to == at[:-1] and order.index(name) == _place_among(len(order), index):
-        return at
+def _move_named(draft: Draft, parts: list[Address], to: Address, index: int | None) -> Address:
+    for at in parts:
+        if to != at[:-1] and to[-1:] != at[-2:-1]:
+            raise EditError(f'"{at[-1]}" cannot go to {spelled(to)}.')
+    arriving = [at for at in parts if at[:-1] != to]
+    # With none of them there yet, each can go straight to its place.
+    direct = index if arriving == parts else None
+    if arriving and to[-1] == "states":
+        states.nest(draft, arriving, to[:-1], direct)
+    else:
+        for offset, at in enumerate(arriving):
+            if items.free_name(draft, to, str(at[-1])) != at[-1]:
+                raise EditError(f'There is already a "{at[-1]}" there; rename one of them first.')
+            _put_elsewhere(draft, at, to, None if direct is None else direct + offset)
+    parts = [(*to, at[-1]) for at in parts]
+    if not _are_in_place(draft, parts, to, index):
+        others = [name for name in draft.get(to) if (*to, name) not in parts]
+        following = others[index] if index is not None and index < len(others) else None
+        for at in parts:
+            order = [name for name in draft.get(to) if name != at[-1]]
+            _put_elsewhere(draft, at, to, len(order) if following is None else order.index(following))
+    return parts[0]
+
+
+def _put_elsewhere(draft: Draft, at: Address, to: Address, index: int | None) -> None:
     piece = draft.copy(at)
-    with updating_references(draft, {at: (*to, name)}):
+    with updating_references(draft, {at: (*to, at[-1])}):
         draft.remove(at)
-        items.put_named(draft, to, name, piece, len(order) if index is None and to == at[:-1] else index)
-    starts_in_first = to[-1:] == ("states",) and not draft.get(to[:-1]).keys() & {"initial", "parallel"}
-    if starts_in_first and (first := next(iter(draft.get(to)))) != order[0]:
-        draft.notes.append(f'"{first}" is first now, so its layer starts there.')
-    return (*to, name)
+        items.put_named(draft, to, str(at[-1]), piece, index)
 
 
 def _after_removing(address: Address, removed: Address) -> Address:
@@ -116,10 +165,8 @@ def delete(draft: Draft, deleted: list[Address], *, keep_incoming: bool) -> None
     before = draft.outline
     queried = [name for name in sorted(references.queried_names(draft)) if references.named_by(name, before)]
     incoming = [] if keep_incoming else states.links_into(draft, deleted)
-    everything = [*deleted, *incoming]
-    outermost = {at for at in everything if not any(at != o and is_within(at, o) for o in everything)}
-    # From the end, so that the indices of those still to go stay right.
-    for at in sorted(outermost, key=lambda at: [(isinstance(s, str), s) for s in at], reverse=True):
+    outermost = set(outermost_of([*deleted, *incoming]))
+    for at in _from_the_end(outermost):
         items.take_out(draft, at)
         if at[1:]:
             items.tidy(draft, at[:-1])
@@ -131,7 +178,16 @@ def delete(draft: Draft, deleted: list[Address], *, keep_incoming: bool) -> None
             draft.notes.append(f'An is_in or a rule still names "{name}".')
 
 
-def duplicate(draft: Draft, at: Address) -> Address:
+def duplicate(draft: Draft, parts: list[Address]) -> Address:
+    """Put a copy after each part. Transitions among the parts lead, in the copies, to the copies."""
+    parts = outermost_of(parts)
+    named = {at: _duplicate(draft, at) for at in parts if _is_named(draft, at)}
+    states.lead_to_copies(draft, named)
+    listed = [_duplicate(draft, at) for at in _from_the_end(set(parts) - set(named))]
+    return listed[-1] if listed else named[parts[0]]
+
+
+def _duplicate(draft: Draft, at: Address) -> Address:
     piece = draft.copy(at).without_comments_above()
     if piece.tail is not None and draft.document.has_anchors(at):
         piece = Piece(draft.get(at))
@@ -143,21 +199,9 @@ def duplicate(draft: Draft, at: Address) -> Address:
         return items.put_listed(draft, at, piece, 1)
     if len(at) == 1:
         raise EditError(f'An asset has only one "{at[0]}".')
-    links, name = draft.outline.links, items.free_name(draft, at[:-1], at[-1])
+    name = items.free_name(draft, at[:-1], at[-1])
     with updating_references(draft, {}):
-        new = items.put_named(draft, at[:-1], name, piece, list(draft.get(at[:-1])).index(at[-1]) + 1)
-    inner = {
-        moved(link.address, {at: new}): moved(link.target.address, {at: new})
-        for link in links
-        if link.target and is_within(link.address, at) and is_within(link.target.address, at)
-    }
-    copied = [link for link in draft.outline.links if link.address in inner and link.target]
-    wrong = [link for link in copied if link.target and link.target.address != inner[link.address]]
-    names = {
-        each.address: states.name_for(draft, [each.owner], each.slot, inner[each.address]) for each in wrong
-    }
-    references.rewrite(draft, names)
-    return new
+        return items.put_named(draft, at[:-1], name, piece, list(draft.get(at[:-1])).index(at[-1]) + 1)
 
 
 def lift(draft: Draft, at: Address, name: str) -> Address:
@@ -183,18 +227,3 @@ def _texts(value: Any) -> list[str]:
             text for item in (value.values() if isinstance(value, dict) else value) for text in _texts(item)
         ]
     return [value] if isinstance(value, str) else []
-
-
-def wrap(draft: Draft, at: Address, kind: str, arguments: dict[str, Any]) -> Address:
-    part = draft.outline.parts.get(at)
-    if part is None or part.kind != "node":
-        raise EditError(f"There is no node at {spelled(at)}.")
-    if value_at(draft.document.data, at) is not MISSING:
-        draft.require_own(at)
-    piece, is_composite = draft.copy(at).without_comments_above(), kind in items.COMPOSITES
-    slot = "then" if kind == "if" else "do"
-    arguments = {key: value for key, value in arguments.items() if key != slot}
-    inside: Address = (*at, kind) if is_composite and not arguments else (*at, kind, slot)
-    draft.replace(at, Piece({kind: [] if inside[-1] == kind else arguments}), keeps_comment=False)
-    draft.insert((*inside, 0) if is_composite else inside, piece)
-    return at
