@@ -38,7 +38,7 @@ if hasattr(pytest, "version_tuple"):
 def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
     # What a story reached travels in its report, which may come from a worker of xdist.
     reports = (report for key in ("passed", "failed") for report in terminalreporter.stats.get(key, ()))
-    if reached := [report.cunning_reached for report in reports if hasattr(report, "cunning_reached")]:
+    if reached := [each for report in reports for each in getattr(report, "cunning_reached", ())]:
         from .collecting import summary
 
         terminalreporter.section("scenario coverage")

@@ -10,10 +10,11 @@ from cunning import Archetype, DefinitionError
 from cunning.cli.shared.game_code import game_code
 from cunning.cli.shared.terminal import RefusalError
 from cunning.model.faults import printable
-from cunning.scenarios import Story, run_story
+from cunning.scenarios import Event, Story, run_story
 from cunning.scenarios.coverage import Coverage, Part, coverage_lines
 from cunning.scenarios.reader import read_scenario
 from cunning.scenarios.report import failure_lines
+from cunning.scenarios.story import Cast
 from cunning.scenarios.suite import Assets
 
 _PLUGIN = "cunning-scenarios"
@@ -42,40 +43,44 @@ class ScenarioFile(pytest.File):
             if not plugins.has_plugin(_PLUGIN):
                 plugins.register(_Session(self.config), _PLUGIN)
             session: Any = plugins.get_plugin(_PLUGIN)
-            archetype, stories = read_scenario(self._short_path(), session.assets.load)
+            tested, stories = read_scenario(self._short_path(), session.assets.load)
         except RefusalError as error:
             raise self.CollectError(error.message.replace("--actions", "cunning_actions", 1)) from None
         except DefinitionError as error:
             raise self.CollectError("\n".join(printable(str(fault)) for fault in error.faults)) from None
         for story in stories:
-            yield StoryTest.from_parent(self, name=printable(story.name), archetype=archetype, story=story)
+            yield StoryTest.from_parent(self, name=printable(story.name), tested=tested, story=story)
 
     def _short_path(self) -> Path:
         return self.path.relative_to(Path.cwd()) if self.path.is_relative_to(Path.cwd()) else self.path
 
 
 class StoryTest(pytest.Item):
-    def __init__(self, *, archetype: Archetype, story: Story, **options: Any) -> None:
+    def __init__(self, *, tested: Archetype | Cast, story: Story, **options: Any) -> None:
         super().__init__(**options)
-        self.archetype, self.story = archetype, story
-        self.reached: dict[str, Any] = {}
+        self.tested, self.story = tested, story
+        self.reached: list[dict[str, Any]] = []
 
     def runtest(self) -> None:
-        outcome, coverage = run_story(self.archetype, self.story), Coverage(self.archetype)
-        coverage.add(outcome.events)
-        origin = self.archetype._blueprint.origin
-        self.reached = {
-            "asset": str(origin and origin.files[0].resolve()),
-            "name": coverage.name,
-            "parts": [list(part) for part in coverage.parts],
-            "unreached": [list(part) for part in coverage.unreached],
-        }
+        outcome = run_story(self.tested, self.story)
+        self.reached = [_reached(archetype, events) for archetype, events in outcome.events]
         if not outcome.passed:
             pytest.fail("\n".join(map(printable, failure_lines(outcome))), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         place = self.story.place
         return self.path, ((place and place.line) or 1) - 1, self.name
+
+
+def _reached(archetype: Archetype, events: list[Event]) -> dict[str, Any]:
+    coverage, origin = Coverage(archetype), archetype._blueprint.origin
+    coverage.add(events)
+    return {
+        "asset": str(origin and origin.files[0].resolve()),
+        "name": coverage.name,
+        "parts": [list(part) for part in coverage.parts],
+        "unreached": [list(part) for part in coverage.unreached],
+    }
 
 
 def summary(reached: list[dict[str, Any]]) -> Iterator[str]:

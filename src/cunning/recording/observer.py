@@ -115,7 +115,7 @@ class BrainObserver:
         if kind in _HEARD_BY:
             hearers = (heard_by for name, heard_by in reversed(self._messages) if name == values["message"])
             next(hearers, []).append(owner)
-        if kind in ("began", "heard", "listens"):
+        if kind in ("began", "heard", "listens", "send", "broadcast"):
             return
         if kind in ("candidate", "position") or (kind == "start" and values["action"] == "find_position"):
             self._queries.setdefault(owner, PositionQuery(self._copier, self._position_of))

@@ -1,4 +1,4 @@
-"""Scenario tests: small stories about one brain, played on a harness with no game."""
+"""Scenario tests: small stories about one brain or a cast, played on a harness with no game."""
 
 from .events import Event
 from .exporting import export_scenario

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from ..runtime import Brain
 from ..runtime.tooling import state_of
+from .things import label_of
 
 
 class Event(NamedTuple):
@@ -17,6 +18,7 @@ class Event(NamedTuple):
     | `transition` | `Idle -> Combat` | Its key among those of the state `node` |
     | `start`, `stop` | The action's word | For `stop`: `succeeded`, `failed` or `interrupted` |
     | `message` | Its name | `unheard`, or `raised` |
+    | `send`, `broadcast` | The message's name | Its receiver, as in `to bob` |
     | `log`, `error`, `command` | The text | |
     """
 
@@ -26,6 +28,8 @@ class Event(NamedTuple):
     node: str = ""
     """The id of the state, behavior or node."""
     detail: str = ""
+    sent: Mapping[str, Any] | None = None
+    """The fields of what was sent or broadcast."""
 
     def __str__(self) -> str:
         has_detail = self.detail and self.kind != "transition"
@@ -59,6 +63,11 @@ class EventLog:
         elif kind == "message":
             self._latest_message = self._latest_message if values.get("raised") else len(self.events)
             self.add(kind, values["name"], owner, "raised" if values.get("raised") else "unheard")
+        elif kind in ("send", "broadcast"):
+            to = "" if values.get("to") is None else f"to {label_of(values['to'])}"
+            self.events.append(
+                Event(state_of(self.brain).tick_number, kind, values["name"], owner, to, values)
+            )
         elif kind == "choice":
             self.chosen_targets[owner] = values["target"]
         elif kind == "log":

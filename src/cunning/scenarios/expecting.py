@@ -1,16 +1,17 @@
 """Checks an expectation against a harness."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..model.calls import Call
 from ..model.leaves import GROUP_PREFIX
+from ..runtime.tooling import runs_of
 from .events import Event
 from .harness import Harness, what_runs
-from .story import Expect
+from .story import SOLO, Expect
 from .stubs import is_called
-from .things import label_of
+from .things import label_of, spelling_of
 
 
 class Miss(NamedTuple):
@@ -19,9 +20,11 @@ class Miss(NamedTuple):
     sentence: str
     subject: str | None = None
     tick: int | None = None
+    member: str = SOLO
 
 
-def first_miss(expect: Expect, harness: Harness, events: Sequence[Event], command: Any) -> Miss | None:
+def first_miss(expect: Expect, harness: Harness, events: Sequence[Event]) -> Miss | None:
+    command = harness.command
     for name in expect.in_:
         if not harness.brain.is_in(name):
             return Miss(f"expected to be in {name}, but {_where(harness)}", name)
@@ -48,7 +51,37 @@ def first_miss(expect: Expect, harness: Harness, events: Sequence[Event], comman
         return Miss(
             f"expected the command {_shown(expect.command)}, but the last turn gave {_shown(command)}"
         )
-    return _miss_in_events(expect, harness, events)
+    return _miss_in_events(expect, harness, events) or _miss_in_sent(expect, events)
+
+
+def miss_in_holders(expect: Expect, harnesses: Mapping[str, Harness]) -> Miss | None:
+    for token, wanted in expect.holders.items():
+        found = [name for name, harness in harnesses.items() if spelling_of(token) in _held_by(harness)]
+        if differing := [name for name in harnesses if (name in found) != (name in wanted)]:
+            should, does = (" and ".join(names) or "nobody" for names in (wanted, found))
+            return Miss(f"expected {token} to be held by {should}, but it is by {does}", member=differing[0])
+    return None
+
+
+def _held_by(harness: Harness) -> list[str]:
+    return [spelling_of(label_of(token)) for run in runs_of(harness.brain) for token in run.held_tokens()]
+
+
+def _miss_in_sent(expect: Expect, events: Sequence[Event]) -> Miss | None:
+    rest = sent = [event.sent for event in events if event.sent is not None]
+    for wanted in expect.sent:
+        matching = (all(_is_same(each.get(key), wanted[key]) for key in wanted) for each in rest)
+        index = next((index for index, is_match in enumerate(matching) if is_match), None)
+        if index is None:
+            found = "; ".join(_message(each, wanted) for each in sent[-3:]) or "nothing"
+            return Miss(f"expected it to send {_message(wanted, wanted)}, but it sent {found}")
+        rest = rest[index + 1 :]
+    return None
+
+
+def _message(fields: Mapping[str, Any], keys: Iterable[str]) -> str:
+    others = ", ".join(f"{key} {_shown(fields.get(key))}" for key in keys if key != "name")
+    return f"{fields['name']}{others and f' ({others})'}"
 
 
 def is_like(event: Event, pattern: str, harness: Harness) -> bool:
@@ -58,7 +91,9 @@ def is_like(event: Event, pattern: str, harness: Harness) -> bool:
     if kind in ("enter", "exit"):
         return f"/{event.name}".endswith(f"/{name}")
     node = harness.archetype._blueprint.by_id.get(event.node)
-    return event.name == name or (kind != "message" and isinstance(node, Call) and is_called(node, name))
+    return event.name == name or (
+        kind in ("start", "stop") and isinstance(node, Call) and is_called(node, name)
+    )
 
 
 def _miss_in_events(expect: Expect, harness: Harness, events: Sequence[Event]) -> Miss | None:
@@ -80,7 +115,7 @@ def _miss_in_events(expect: Expect, harness: Harness, events: Sequence[Event]) -
 
 def _subject(pattern: str) -> str | None:
     kind, _, name = pattern.partition(" ")
-    return None if kind == "message" else name
+    return name if kind in ("enter", "exit", "start", "stop") else None
 
 
 def _where(harness: Harness) -> str:

@@ -1,6 +1,7 @@
 """Says why a story went wrong, from a recording of it."""
 
 import math
+from collections.abc import Iterable
 
 from ..expressions import did_you_mean
 from ..model.calls import Call
@@ -26,6 +27,7 @@ def recorder_for(harness: Harness, story: Story) -> Recorder:
 
 
 def explanation(recorder: Recorder, harness: Harness, story: Story, miss: Miss) -> list[str]:
+    """`story` has the settings and steps of this harness alone."""
     lines = [] if harness.errors else _answer(recorder, harness, miss)
     if not harness._options.has_agent:
         given = {name for step in story.steps if isinstance(step, Set) for name in step.values}
@@ -38,9 +40,14 @@ def explanation(recorder: Recorder, harness: Harness, story: Story, miss: Miss) 
     for name in dict.fromkeys(e.name for e in harness.events if (e.kind, e.detail) == ("message", "unheard")):
         if not any(matches(each, name) for each in known):
             lines.append(f"Nothing in the asset listens for {name}{did_you_mean(name, known) or '.'}")
-    if last := [event for event in harness.events if event.kind != "error"][-_LAST_EVENTS:]:
-        lines += ["The last events:", *(f"  tick {event.tick}: {event}" for event in last)]
     return lines
+
+
+def last_events(harnesses: Iterable[Harness]) -> list[str]:
+    events = [(event, harness.name) for harness in harnesses for event in harness.events]
+    last = sorted((each for each in events if each[0].kind != "error"), key=lambda each: each[0].tick)
+    lines = [f"  tick {event.tick}: {name and f'{name}: '}{event}" for event, name in last[-_LAST_EVENTS:]]
+    return ["The last events:", *lines] if lines else []
 
 
 def _answer(recorder: Recorder, harness: Harness, miss: Miss) -> list[str]:

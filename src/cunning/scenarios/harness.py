@@ -10,10 +10,10 @@ from ..runtime import Archetype, Status
 from ..runtime.tooling import Rng, runs_of, state_of
 from .events import Event, EventLog
 from .names import state_named
-from .story import DEFAULT_DT, Finish, Moment
+from .story import DEFAULT_DT, SOLO, Finish, Moment
 from .stubbing import StubOptions, with_stubs
-from .stubs import StubDirector, is_called
-from .things import OpenGround, Thing, as_things, resting_value
+from .stubs import Script, StubDirector, is_called
+from .things import OpenGround, Thing, as_things, resting_value, spelling_of
 
 
 class Running(NamedTuple):
@@ -32,6 +32,7 @@ class Harness:
     `given` is a first `set`. `start_in` names states to start in. With `real_actions`, the only stubs are the
     actions that have no code or are listed in `stand_ins` and, with no `navigator`, `move_to` and
     `find_position`. A tick raises none of the game's exceptions: each is an event, and is kept in `errors`.
+    The members of a cast share a `director`, and each has a `name`.
     """
 
     def __init__(
@@ -47,28 +48,36 @@ class Harness:
         agent: Any = None,
         world: Any = None,
         navigator: Any = None,
+        director: StubDirector | None = None,
+        name: str = SOLO,
+        group: str | None = None,
     ) -> None:
         paths = tuple(state_named(archetype, name).path for name in start_in)
         self._options = StubOptions(
             real_actions, tuple(stand_ins), agent is not None, navigator is not None, paths
         )
-        self._director = StubDirector()
+        self._director, self.script = director or StubDirector(), Script()
         self._director.world = world
         self._director.navigator = OpenGround() if navigator is None else navigator
-        self.agent: Any = Thing() if agent is None else agent
+        self.agent: Any = Thing({"name": name} if name else ()) if agent is None else agent
         self.errors: list[Exception] = []
-        self.durations = self._director.durations
+        self.durations = self.script.durations
         """Seconds after which stubs succeed by themselves, by action."""
-        self.results = self._director.results
-        """What functions give, by name or by call: `is_free(attack)`."""
+        self.name, self._group = name, group
+        self.command: Any = None
+        """What the last turn gave."""
+        if name != SOLO:
+            self._director.agents[name] = self.agent
         self.brain = self._director.spawn(
             self._use(archetype),
             self.agent,
-            archetype.name,
+            name or archetype.name,
+            group=group,
             seed=seed,
             offset=offset,
             on_error=self._note_error,
         )
+        self._director.scripts[self.brain] = self.script
         self._log = EventLog(self.brain)
         state_of(self.brain).observe(self._log, is_added=True)
         self.set(given or {})
@@ -86,7 +95,7 @@ class Harness:
     @property
     def running(self) -> list[Running]:
         """The game's actions that are running, outermost first."""
-        arguments = {each.call.id: each.arguments for each in self._director.stubs}
+        arguments = {each.call.id: each.arguments for each in self.script.stubs}
         return [Running(c.id, c.word, c.path, arguments.get(c.id, {})) for c in self.calls]
 
     @property
@@ -98,7 +107,7 @@ class Harness:
     @property
     def group(self) -> dict[str, Any]:
         """The blackboard of the brain's group."""
-        return self._director.blackboard()
+        return self._director.blackboard(self._group)
 
     @property
     def targets(self) -> list[Any]:
@@ -115,23 +124,28 @@ class Harness:
             if why := objection(self.archetype, name, value):
                 raise ValueError(why)
         for name, written in values.items():
-            value = as_things(written)
+            value = self.as_things(written)
             if name in self.archetype.inputs:
                 self._set_input(name, value)
             elif name in self.archetype.blackboard:
                 self.brain.blackboard[name] = value
             elif name.startswith(GROUP_PREFIX):
                 self.group[name.removeprefix(GROUP_PREFIX)] = value
+            elif (token := token_in(name)) is not None:
+                for script in self._director.scripts.values():
+                    script.results[spelling_of(name)] = value
+                # A token that others hold cannot be claimed either.
+                closed = self._director.capacities.closed
+                (closed.discard if value else closed.add)(token)
             else:
-                self.results[name] = value
-                if name.startswith("is_free("):
-                    # A token that others hold cannot be claimed either.
-                    tokens = state_of(self.brain).tokens(per_agent=False)
-                    tokens.capacities[name.removeprefix("is_free(")[:-1]] = int(bool(value))
+                self.script.results[spelling_of(name)] = value
+
+    def as_things(self, written: Any) -> Any:
+        return as_things(written, self._director.agents)
 
     def send(self, name: str, data: Any = None, **fields: Any) -> None:
         """Queue a message for the next tick. `fields` are the other arguments of `Brain.send`."""
-        self.brain.send(name, as_things(data), **{key: as_things(value) for key, value in fields.items()})
+        self.brain.send(name, self.as_things(data), **{k: self.as_things(v) for k, v in fields.items()})
 
     def finish(
         self,
@@ -149,13 +163,13 @@ class Harness:
         """
         ending = Finish(action, failed, on, ahead, command)
         if ahead is not None:
-            self._director.endings_ahead.append(ending)
+            self.script.endings_ahead.append(ending)
             return
-        waiting = [each for each in self._director.stubs if each.ending is None]
+        waiting = [each for each in self.script.stubs if each.ending is None]
         found = next((each for each in waiting if is_called(each.call, action)), None)
         if found is not None:
             found.end_with(ending)
-        elif any(is_called(each.call, action) for each in self._director.stubs):
+        elif any(is_called(each.call, action) for each in self.script.stubs):
             raise LookupError(f"{action or 'the action'} has been told to finish already; let a tick pass")
         elif any(is_called(call, action) for call in self.calls):
             raise LookupError(f"{action or 'what runs'} is the game's own, and only a stub can be finished")
@@ -174,9 +188,9 @@ class Harness:
 
     def start(self) -> None:
         """Start the brain, if it has not started."""
-        if self._director.is_starting:
+        if self.script.is_starting:
             self.brain.start()
-            self._director.is_starting = False
+            self.script.is_starting = False
 
     def tick(self, dt: float = DEFAULT_DT) -> Status:
         """Run one tick."""
@@ -186,7 +200,7 @@ class Harness:
     def turn(self) -> Any:
         """Take one turn, and return its command."""
         self.start()
-        command = self.brain.turn()
+        command = self.command = self.brain.turn()
         if command is not None:
             self._log.add("command", str(command))
         return command
@@ -207,7 +221,7 @@ class Harness:
 
     def _set_input(self, name: str, value: Any) -> None:
         if name in self.brain.archetype._blueprint.names.functions:
-            self.results[name] = value
+            self.script.results[name] = value
         elif isinstance(self.agent, MutableMapping):
             self.agent[name] = value
         else:
@@ -217,6 +231,12 @@ class Harness:
         self.errors.append(error)
         where = "".join(f" {note}" for note in getattr(error, "__notes__", ())[-1:])
         self._log.add("error", f"{type(error).__name__}: {error}{f' ({where.strip()})' if where else ''}")
+
+
+def token_in(name: str) -> str | None:
+    """Return the spelling of the token, if a name is a call of `is_free`."""
+    function, _, rest = spelling_of(name).partition("[")
+    return rest[:-1] if function == "is_free" and rest else None
 
 
 def what_runs(harness: Harness) -> str:
@@ -233,7 +253,7 @@ def objection(archetype: Archetype, name: str, value: Any) -> str | None:
     functions = with_stubs(archetype, StubOptions()).functions
     if name.startswith(GROUP_PREFIX) or name in functions:
         return None
-    if name.endswith(")") and name.partition("(")[0] in (*functions, "is_free"):
+    if name.endswith(")") and name.partition("(")[0].strip() in (*functions, "is_free"):
         return None
     known = [*archetype.inputs, *archetype.blackboard, *sorted(functions)]
     hint = did_you_mean(name.partition("(")[0], known, f"it has {', '.join(known[:20]) or 'none'}")

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from ..expressions import did_you_mean
 from ..model import Node, State
 from ..model.calls import Call
-from ..model.leaves import WaitFor
+from ..model.definition import word_of
+from ..model.leaves import Outgoing, WaitFor
 from ..model.outline import endings, is_on_path
 from ..model.utility import Utility
 from ..runtime import Archetype
@@ -46,8 +47,8 @@ class Vocabulary:
         everything = archetype._blueprint.by_id.values()
         self._places = dict.fromkeys(endings(*(e.path for e in everything if not isinstance(e, Node))))
         self._calls = [each for each in everything if isinstance(each, Call)]
-        self._messages = dict.fromkeys(messages_of(archetype))
-        self._messages_by_normalized = {_normalized(name): name for name in self._messages}
+        self.messages = dict.fromkeys(messages_of(archetype))
+        self._messages_by_normalized = {_normalized(name): name for name in self.messages}
 
     def place(self, name: str) -> str | None:
         return None if name in self._places else self._lacks("state or behavior", name, self._places)
@@ -70,10 +71,16 @@ class Vocabulary:
     def message(self, name: str) -> str | None:
         """A story may send a message that nothing listens for, but a near miss is a typo."""
         meant = self._messages_by_normalized.get(_normalized(name))
-        if meant is None or name in self._messages:
+        if meant is None or name in self.messages:
             return None
         question = f'did you mean "{meant}"?'
         return f'nothing listens for "{name}"{did_you_mean(name, [meant], question)}'
+
+    def sent(self, name: str, kind: type[Outgoing] = Outgoing) -> str | None:
+        nodes = self._archetype._blueprint.by_id.values()
+        known = dict.fromkeys(node.name for node in nodes if isinstance(node, kind))
+        noun = "message to send" if kind is Outgoing else word_of(kind)
+        return None if name in known else self._lacks(noun, name, known)
 
     def _lacks(self, noun: str, name: str, known: Iterable[str]) -> str:
         short = [each for each in known if "/" not in each]

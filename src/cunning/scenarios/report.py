@@ -55,7 +55,7 @@ def failure_lines(outcome: Outcome) -> list[str]:
     failure = outcome.failure
     assert failure is not None
     heading = f"{failure.place}: FAILED {outcome.story.name}"
-    return [heading, f"  tick {failure.tick}: {failure.message}", *(f"  {s}" for s in failure.explanation)]
+    return [heading, f"  {failure.heading}", *(f"  {s}" for s in failure.explanation)]
 
 
 def _as_data(outcome: Outcome) -> dict[str, Any]:
@@ -64,5 +64,5 @@ def _as_data(outcome: Outcome) -> dict[str, Any]:
     data = {"name": outcome.story.name, "file": place.file, "line": place.line, "passed": outcome.passed}
     if failure is None:
         return {**data, "failure": None}
-    where = {"line": (failure.place or place).line, "tick": failure.tick}
+    where = {"line": (failure.place or place).line, "tick": failure.tick, "member": failure.member or None}
     return {**data, "failure": {**where, "message": failure.message, "explanation": failure.explanation}}

@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 
 from ..model.faults import Place
 from ..runtime import Archetype
-from ..runtime.tooling import state_of
 from .events import Event
-from .explaining import explanation, recorder_for
-from .player import MissedError, Player, first_error
-from .story import Step, Story
+from .explaining import explanation, last_events, recorder_for
+from .player import MissedError, Player
+from .story import SOLO, Cast, Step, Story
 
 
 @dataclass(frozen=True)
@@ -20,9 +19,15 @@ class Failure:
     tick: int
     place: Place | None
     explanation: list[str] = field(default_factory=list)
+    member: str = SOLO
+    """The member of a cast that it is about."""
+
+    @property
+    def heading(self) -> str:
+        return f"tick {self.tick}: {self.member and f'{self.member}: '}{self.message}"
 
     def __str__(self) -> str:
-        return "\n".join([f"tick {self.tick}: {self.message}", *self.explanation])
+        return "\n".join([self.heading, *self.explanation])
 
 
 @dataclass(frozen=True)
@@ -31,35 +36,44 @@ class Outcome:
 
     story: Story
     failure: Failure | None
-    events: list[Event]
-    active: tuple[str, ...]
+    events: list[tuple[Archetype, list[Event]]] = field(default_factory=list)
+    """Those of each brain."""
+    active: tuple[str, ...] = ()
+    """Where the story left its brain or, in a cast, the one that failed."""
 
     @property
     def passed(self) -> bool:
         return self.failure is None
 
 
-def run_story(archetype: Archetype, story: Story, *, explain: bool = True) -> Outcome:
+def run_story(tested: Archetype | Cast, story: Story, *, explain: bool = True) -> Outcome:
     """Play a story up to its first failure. Without `explain` nothing is recorded, which is quicker."""
     try:
-        player = Player(archetype, story)
+        player = Player(tested, story)
     except MissedError as missed:
-        return Outcome(story, Failure(missed.miss.sentence, story.tick, story.place), [], ())
-    harness, failure = player.harness, None
-    with recorder_for(harness, story) if explain else contextlib.nullcontext() as recorder:
+        return Outcome(story, Failure(missed.miss.sentence, story.tick, story.place))
+    harnesses, failure = player.harnesses, None
+    with contextlib.ExitStack() as stack:
+        recorded = harnesses if explain else {}
+        recorders = {name: stack.enter_context(recorder_for(each, story)) for name, each in recorded.items()}
         step: Step | Story = story
         try:
             player.begin()
             for step in story.steps:
                 player.play(step)
+            step = story
+            player.check_endings()
         except MissedError as missed:
-            lines = explanation(recorder, harness, story, missed.miss) if recorder else []
-            failure = Failure(missed.miss.sentence, state_of(harness.brain).tick_number, step.place, lines)
-    events, active = list(harness.events), harness.active
-    # The game's actions get their stop, and their clean-up.
-    harness.brain.stop()
-    if failure is None and harness.errors:
-        failure = Failure(
-            f"as the story ended, {first_error(harness)}", state_of(harness.brain).tick_number, story.place
-        )
+            miss, lines = missed.miss, []
+            if (name := miss.member) in recorders:
+                lines = explanation(recorders[name], harnesses[name], player.parts[name], miss)
+            lines += last_events(recorded.values())
+            failure = Failure(miss.sentence, player.tick_number, step.place, lines, name)
+    events = [(harness.archetype, list(harness.events)) for harness in harnesses.values()]
+    active = harnesses.get(failure.member if failure else SOLO, player.harness).active
+    try:
+        player.end()
+    except MissedError as missed:
+        sentence = f"as the story ended, {missed.miss.sentence}"
+        failure = failure or Failure(sentence, player.tick_number, story.place, [], missed.miss.member)
     return Outcome(story, failure, events, active)

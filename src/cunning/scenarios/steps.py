@@ -11,7 +11,18 @@ from .story import SIMPLE_STEPS, Expect, Finish, Send, Step, Ticks
 from .values import Read, Values, unknown
 
 _NEEDS_NO_VALUE = ("finish", "fail", "ticks", "turns")
-_CHECKS = ("in", "not_in", "target", "running", "not_running", "blackboard", "events", "no_events", "command")
+_CHECKS = (
+    "in",
+    "not_in",
+    "target",
+    "running",
+    "not_running",
+    "blackboard",
+    "events",
+    "no_events",
+    "sent",
+    "command",
+)
 
 
 class StepReader:
@@ -38,6 +49,7 @@ class StepReader:
             **dict.fromkeys(("running", "not_running"), actions),
             "blackboard": values.entries,
             **dict.fromkeys(("events", "no_events"), values.many(values.event)),
+            "sent": values.many(self._sent),
             "command": values.plain,
             **dict.fromkeys(("within", "for"), values.seconds),
         }
@@ -49,7 +61,7 @@ class StepReader:
             "expect": (Expect, expectation),
         }
         """Steps that take a mapping, or just the value of its first key."""
-        self._simple = {
+        self._simple: dict[str, Read] = {
             "set": values.settings,
             "wait": values.seconds,
             "turns": values.whole(0),
@@ -80,12 +92,17 @@ class StepReader:
         if not isinstance(written, Mapping) or not written:
             return fault(place, f'a step is such as "send: Hit" or "expect: Idle", not {brief(written)}')
         (word, value, place, at), *others = entries(written, place)
+        if word not in kinds and word in ("broadcast", "remove"):
+            return fault(place, f'"{word}" is for a scenario with a "cast"')
         if word not in kinds:
             return fault(place, unknown("a step", word, value, kinds))
         if others:
             return fault(others[0][2], self._why_one_key(word, others[0][0]))
+        return self.step(word, value, place, at)
+
+    def step(self, word: str, value: Any, place: Place, at: Place) -> Any:
         if value is None and word not in _NEEDS_NO_VALUE:
-            return fault(place, f'"{word}" needs a value')
+            return self._values.fault(place, f'"{word}" needs a value')
         if word in self._keyed:
             return self._keyed_step(word, value, place, at)
         result = self._simple[word](word, 1 if value is None else value, at)
@@ -100,11 +117,21 @@ class StepReader:
             fields = {key: readers[key](word, value, at) for key in list(readers)[:1] if value is not None}
         if self._values.reading.faults.count > faults_before:
             return INVALID
-        if word == "send" and "name" not in fields:
-            return self._values.fault(place, 'send needs "name"')
+        if "name" in readers and "name" not in fields:
+            return self._values.fault(place, f'{word} needs "name"')
+        if fields.get("ahead") == "start" and "on" in fields:
+            return self._values.fault(place, 'nothing reads "on" when an action ends as it starts')
         if word == "expect" and all(fields.get(key) in (None, (), {}) for key in _CHECKS):
             return self._values.fault(place, f"this expects nothing; give one of {', '.join(_CHECKS)}")
         return make(place=place, **{f"{k}_" if k in ("in", "for") else k: v for k, v in fields.items()})
+
+    def _sent(self, word: str, value: Any, place: Place) -> Any:
+        values = self._values
+        readers = self._keyed["send"][1] | {"name": values.checked(values.known.sent), "to": values.plain}
+        del readers["sender"]
+        written = value if isinstance(value, Mapping) else {"name": value}
+        fields = values.keys(word, readers, written, place)
+        return fields if "name" in written else values.fault(place, f'{word} needs "name"')
 
     def _why_one_key(self, word: str, other: object) -> str:
         readers = self._keyed[word][1] if word in self._keyed else {}

@@ -3,17 +3,18 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from ..model.faults import Place
 from ..rules.timers import TOLERANCE
+from ..runtime import Archetype
 
 Moment = Literal["update", "start"]
 
 DEFAULT_DT = 1 / 60
 MOST_TICKS = 100_000
 """In one story."""
-EVENT_KINDS = ("enter", "exit", "start", "stop", "message")
+EVENT_KINDS = ("enter", "exit", "start", "stop", "message", "send", "broadcast")
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,20 @@ class Send(_Placed):
     failed: bool = False
     flags: int = 0
     delay: float = 0.0
+
+
+@dataclass(frozen=True)
+class Broadcast(Send):
+    """Send to a cast, as `Director.broadcast` does."""
+
+    group: Any = None
+    around: Any = None
+    radius: float | None = None
+
+
+@dataclass(frozen=True)
+class Remove(_Placed):
+    members: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -93,10 +108,33 @@ class Expect(_Placed):
     within: float | None = None
     for_: float | None = None
     target: Any = None
+    sent: Sequence[Mapping[str, Any]] = ()
+    """Messages, each with its `name` and any other fields. They count from the same point as `events`."""
+    holders: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """The members of a cast that hold each token."""
+    members: Mapping[str, "Expect"] = field(default_factory=dict)
+    """What must hold of each member of a cast."""
+
+    @property
+    def asks_for_events(self) -> bool:
+        return bool(self.events or self.no_events or self.sent)
 
 
-Step: TypeAlias = Set | Send | Finish | Ticks | Wait | Turns | Reseed | Expect
-SIMPLE_STEPS: dict[str, type[Step]] = {"set": Set, "wait": Wait, "turns": Turns, "seed": Reseed}
+@dataclass(frozen=True)
+class ByMember(_Placed):
+    """A step for each of some members of a cast."""
+
+    steps: Sequence[tuple[str, "Step"]]
+
+
+Step: TypeAlias = Set | Send | Finish | Ticks | Wait | Turns | Reseed | Expect | Remove | ByMember
+SIMPLE_STEPS: dict[str, type[Step]] = {
+    "set": Set,
+    "wait": Wait,
+    "turns": Turns,
+    "seed": Reseed,
+    "remove": Remove,
+}
 """Those that have one value, by their words in a file."""
 
 
@@ -120,11 +158,31 @@ class Story(_Placed):
     durations: Mapping[str, float] = field(default_factory=dict)
     agent: Mapping[str, Any] = field(default_factory=dict)
     """Attributes that are no inputs, for the game's actions to use."""
+    members: Mapping[str, "Story"] = field(default_factory=dict)
+    """With a cast: each member's settings, and the steps that are its own."""
+    tokens: Mapping[str, int] = field(default_factory=dict)
+    """With a cast: the capacity of each token that is not 1."""
+    is_early_export: bool = field(default=False, compare=False)
+    """Whether it was exported when `is_free` closed only a token that is text, as it may rely on."""
 
     @property
     def takes_turns(self) -> bool:
         """In a story with a `turns` step, all time passes in turns."""
         return any(isinstance(step, Turns) for step in self.steps)
+
+
+class Role(NamedTuple):
+    archetype: Archetype
+    group: str | None = None
+
+
+Cast: TypeAlias = Mapping[str, Role]
+SOLO = ""
+"""The name of the only member, in a story about one brain."""
+
+
+def cast_of(tested: Archetype | Cast) -> Cast:
+    return {SOLO: Role(tested)} if isinstance(tested, Archetype) else tested
 
 
 @dataclass(frozen=True)

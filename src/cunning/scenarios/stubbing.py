@@ -40,7 +40,7 @@ def with_stubs(archetype: Archetype, options: StubOptions) -> "Stubbed":
     return by_options[options]
 
 
-def _is_missing(function: object) -> bool:
+def is_missing(function: object) -> bool:
     return getattr(function, "__code__", None) is _MISSING
 
 
@@ -55,6 +55,10 @@ class Stubbed:
         """The calls of those functions, as they are in the original."""
         self.attributes: list[Apply] = []
         """Each read of an attribute, as it is in the original."""
+        self.terms: list[Term] = []
+        """Every whole expression, as it is in the original."""
+        self.literals: list[Any] = []
+        """The values of all other fields."""
         self.copies: dict[str, Any] = {}
         self.archetype = Archetype._of(self.blueprint(blueprint))
 
@@ -71,6 +75,7 @@ class Stubbed:
 
     def value(self, value: Any) -> Any:
         if isinstance(value, Checked):
+            self.terms.append(value.term)
             checked = copy.copy(value)
             object.__setattr__(checked, "term", self.term(value.term))
             return checked
@@ -78,7 +83,10 @@ class Stubbed:
             return tuple(map(self.value, value))
         if type(value) is dict:
             return {key: self.value(item) for key, item in value.items()}
-        return self.definition(value) if isinstance(value, Definition) else value
+        if isinstance(value, Definition):
+            return self.definition(value)
+        self.literals.append(value)
+        return value
 
     def definition(self, original: Any) -> Any:
         copied = copy.copy(original)
@@ -97,9 +105,9 @@ class Stubbed:
         return copied
 
     def replace_missing_curve(self, consideration: Consideration) -> None:
-        if _is_missing(consideration.curve):
+        if is_missing(consideration.curve):
             assign(consideration, curve=lambda ctx, x: x)
-        if _is_missing(consideration.normalize):
+        if is_missing(consideration.normalize):
             assign(consideration, normalize=None)
 
     def needs_stub(self, call: Call) -> bool:
@@ -127,7 +135,7 @@ class Stubbed:
         if isinstance(term, Apply) and term.operation == ".":
             self.attributes.append(term)
         if isinstance(term, Invoke) and term.name:
-            name, real = term.name, None if _is_missing(term.function) else term.function
+            name, real = term.name, None if is_missing(term.function) else term.function
         elif isinstance(term, Apply) and term.operation != "is_in" and _asks_the_game(term.operation):
             name, real = term.operation, BUILT_IN_FUNCTIONS[term.operation].run
         else:

@@ -1,32 +1,93 @@
 """What runs in place of the game's actions and functions, and what a harness has told them to do."""
 
-from collections.abc import Callable
+import functools
+from collections.abc import Callable, Mapping
 from typing import Any, cast
 
+from ..expressions.identity import thing_of
+from ..model import Wait
 from ..model.calls import Call
 from ..model.outline import is_on_path
 from ..rules.timers import TOLERANCE
-from ..runtime import FAILED, SUCCEEDED, Action, Context, Director, Message, Status, StopReason
+from ..runtime import (
+    FAILED,
+    SUCCEEDED,
+    Action,
+    Archetype,
+    Brain,
+    Context,
+    Director,
+    Message,
+    Status,
+    StopReason,
+)
 from ..runtime.tooling import director_of, run_of
 from .story import Finish
-from .things import label_of
+from .things import label_of, spelling_of
 
 
-class StubDirector(Director):
-    """A harness's director, where stubs find their endings and results."""
+class Script:
+    """What a harness has told one brain's stubs to do."""
 
     def __init__(self) -> None:
-        super().__init__(0)
         self.stubs: list[Stub] = []
         self.endings_ahead: list[Finish] = []
         """For actions that have yet to start."""
         self.durations: dict[str, float] = {}
         self.results: dict[str, Any] = {}
+        """By the `spelling_of` a function's name or call."""
         self.is_starting = True
 
 
-def _director_of(ctx: Context[Any]) -> StubDirector:
-    return cast(StubDirector, director_of(ctx.brain))
+class Capacities(dict[Any, int]):
+    """The capacities of tokens, which a story knows only by their labels."""
+
+    def __init__(self, by_label: Mapping[str, int]) -> None:
+        self.by_spelling = {spelling_of(label): capacity for label, capacity in by_label.items()}
+        self.closed: set[str] = set()
+        """Those that others are said to hold."""
+        self.closes_only_text = False
+
+    def __missing__(self, key: Any) -> int:
+        spelling = spelling_of(label_of(thing_of(key)))
+        is_closed = spelling in self.closed and (isinstance(key, str) or not self.closes_only_text)
+        return 0 if is_closed else self.by_spelling[spelling]
+
+    def get(self, key: Any, default: Any = None) -> Any:
+        try:
+            return self[key]
+        except KeyError:
+            return default
+
+    def __contains__(self, key: object) -> bool:
+        return self.get(key) is not None
+
+
+class StubDirector(Director):
+    """The director of a harness, or of a cast of them. Stubs find their scripts here."""
+
+    def __init__(self, tokens: Mapping[str, int] | None = None) -> None:
+        super().__init__(0)
+        self.scripts: dict[Brain, Script] = {}
+        self.agents: dict[str, Any] = {}
+        """Those of a cast, by name."""
+        self.capacities = self._tokens.capacities = Capacities(tokens or {})
+
+    def brain_of(self, agent: object) -> Brain | None:
+        """Whatever is outside the cast has a brain that never answers."""
+        agent = self.agents.get(agent, agent) if isinstance(agent, str) else agent
+        if agent is None or any(agent is each for each in self.agents.values()):
+            return super().brain_of(agent)
+        return super().brain_of(agent) or Brain(_stand_in(), agent, label_of(agent), seed=0)
+
+
+@functools.cache
+def _stand_in() -> Archetype:
+    return Archetype("Stand-in", Wait(0))
+
+
+def script_of(ctx: Context[Any]) -> Script:
+    return cast(StubDirector, director_of(ctx.brain)).scripts[ctx.brain]
 
 
 def is_called(call: Call, name: str | None) -> bool:
@@ -56,10 +117,10 @@ class Stub(Action):
             self.ctx.listen(ending.on)
 
     def start(self, ctx: Context[Any]) -> Status | None:
-        self.ctx, director = ctx, _director_of(ctx)
-        director.stubs.append(self)
-        if ending := next((e for e in director.endings_ahead if is_called(self.call, e.action)), None):
-            director.endings_ahead.remove(ending)
+        self.ctx, script = ctx, script_of(ctx)
+        script.stubs.append(self)
+        if ending := next((e for e in script.endings_ahead if is_called(self.call, e.action)), None):
+            script.endings_ahead.remove(ending)
             self.end_with(ending)
             self.was_told_ahead = True
         return self._end(ending) if ending and ending.ahead == "start" else None
@@ -67,7 +128,7 @@ class Stub(Action):
     def update(self, ctx: Context[Any]) -> Status | None:
         if self.ending is not None:
             return None if self.ending.on else self._end(self.ending)
-        for name, seconds in _director_of(ctx).durations.items():
+        for name, seconds in script_of(ctx).durations.items():
             if is_called(self.call, name) and ctx.elapsed >= seconds - TOLERANCE:
                 return self._end(Finish(name))
         return None
@@ -76,10 +137,10 @@ class Stub(Action):
         return self._end(self.ending) if self.ending and self.ending.on == message.name else None
 
     def stop(self, ctx: Context[Any], reason: StopReason) -> None:
-        director = _director_of(ctx)
-        director.stubs.remove(self)
+        script = script_of(ctx)
+        script.stubs.remove(self)
         if self.ending is not None and self.was_told_ahead and reason is not StopReason.FINISHED:
-            director.endings_ahead.insert(0, self.ending)
+            script.endings_ahead.insert(0, self.ending)
 
     def _end(self, ending: Finish) -> Status:
         if ending.command is not None:
@@ -97,8 +158,8 @@ def stub_function(name: str, real: Callable[..., object] | None) -> Callable[...
     """Return a function that gives what the harness was told, for these arguments or for any."""
 
     def function(ctx: Context[Any], *arguments: object) -> object:
-        if results := _director_of(ctx).results:
-            for key in (call_key(name, arguments), name):
+        if results := script_of(ctx).results:
+            for key in (spelling_of(call_key(name, arguments)), name):
                 if key in results:
                     return results[key]
         if real is None:
@@ -114,4 +175,4 @@ def call_key(name: str, arguments: tuple[object, ...]) -> str:
 
 
 def is_starting(ctx: Context[Any]) -> bool:
-    return _director_of(ctx).is_starting
+    return script_of(ctx).is_starting

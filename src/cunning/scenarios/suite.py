@@ -12,6 +12,7 @@ from .coverage import Coverage
 from .reader import read_scenario
 from .report import ScenarioReport
 from .runner import run_story
+from .story import cast_of
 
 SUFFIXES = (".scenario.yaml", ".scenario.yml")
 
@@ -27,7 +28,7 @@ def run_scenarios(
     """Play the stories in some files, and in the `*.scenario.yaml` files under some folders.
 
     `actions`, `functions` and `root` are those of `load`. An `archetype` takes the place of each file's
-    `asset`. With `only`, just the stories whose names hold that text are played.
+    `asset`, or plays all its `cast`. With `only`, just the stories whose names hold that text are played.
     """
     report, assets = ScenarioReport(), Assets(actions, functions, root)
     places = [Path(path) for path in paths or ["."]]
@@ -53,9 +54,11 @@ def play_files(
             continue
         for story in (story for story in stories if only.casefold() in story.name.casefold()):
             report._outcomes.append(outcome := run_story(tested, story))
-            if tested not in report._coverage:
-                report._coverage[tested] = Coverage(tested)
-            report._coverage[tested].add(outcome.events)
+            for each, _ in cast_of(tested).values():
+                if each not in report._coverage:
+                    report._coverage[each] = Coverage(each)
+            for each, events in outcome.events:
+                report._coverage[each].add(events)
             outcome.events.clear()
 
 

@@ -1,12 +1,16 @@
 """Plain data in place of the game's objects: the agent, its targets, and the space between them."""
 
+import functools
 import math
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..expressions import Type
 from ..expressions.identity import key_of
 from ..model.declarations import Variable
+
+_SAME_AS = {"(": "[", ")": "]", "True": "true", "False": "false", "None": "none", "null": "none"}
 
 
 class Thing(dict[Any, Any]):
@@ -33,11 +37,13 @@ def _identity(thing: dict[Any, Any]) -> object:
     return next(((word, key_of(thing[word])) for word in ("name", "id") if word in thing), None)
 
 
-def as_things(value: Any) -> Any:
-    """Copy a story's data, so that no run changes it for the next."""
+def as_things(value: Any, agents: Mapping[str, Any]) -> Any:
+    """Copy a story's data, so that no run changes it for the next. A member of the cast is its live agent."""
     if type(value) is dict:
-        return Thing((key, as_things(item)) for key, item in value.items())
-    return [as_things(item) for item in value] if type(value) is list else value
+        if isinstance(name := value.get("name"), str) and name in agents:
+            return agents[name]
+        return Thing((key, as_things(item, agents)) for key, item in value.items())
+    return [as_things(item, agents) for item in value] if type(value) is list else value
 
 
 def label_of(value: object) -> str:
@@ -49,6 +55,18 @@ def label_of(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return str(value).lower() if isinstance(value, bool | None) else str(value)
+
+
+@functools.lru_cache(maxsize=4096)
+def spelling_of(label: str) -> str:
+    """Return the one form of a label, however its brackets, quotes, spaces and numbers were written."""
+    parts = (part.strip().strip("\"'") for part in re.split(r"([][(),])", label))
+    spelled = "".join(_SAME_AS.get(part) or _numeral(part) for part in parts)
+    return spelled.replace(",]", "]")
+
+
+def _numeral(word: str) -> str:
+    return label_of(float(word)) if re.fullmatch(r"-?\d+\.\d*", word) else word
 
 
 def resting_value(declared: Variable) -> Any:

@@ -3,13 +3,14 @@
 import math
 import re
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, TypeAlias
 
-from ..expressions import Names, Type, did_you_mean
+from ..expressions import Type, did_you_mean
 from ..model.advice import unknown_key
 from ..model.definition import Field
-from ..model.faults import Faults, Place
-from ..model.leaves import GROUP_PREFIX
+from ..model.faults import Place
+from ..model.leaves import GROUP_PREFIX, Broadcast, Send
 from ..model.located import entries, items
 from ..model.reading import INVALID, Nesting, Reading, brief
 from ..model.shapes import Raw, Value
@@ -27,10 +28,12 @@ _DECIMAL_COMMA = re.compile(r"-?\d+,\d+")
 
 
 class Values:
-    def __init__(self, archetype: Archetype, faults: Faults) -> None:
+    def __init__(self, archetype: Archetype, reading: Reading) -> None:
         self.archetype = archetype
         self.known = Vocabulary(archetype)
-        self.reading = Reading(faults, Names({}, {}), kinds={})
+        self.reading = reading
+        self.notes: list[tuple[str, Any, Place]] = []
+        """What was set, with the method of `Unread` that is to check it once all the stories are known."""
         self.fault = self.reading.fault
         self._reader = ValueReader(self.reading)
 
@@ -46,7 +49,18 @@ class Values:
         return found
 
     def plain(self, word: str, value: Any, place: Place) -> Any:
-        return self._reader.plain(value, place, Nesting())
+        data = self._reader.plain(value, place, Nesting())
+        if isinstance(data, dict | list):
+            self.notes.append(("value", data, place))
+        return data
+
+    def noted(self, kind: str, read: Read) -> Read:
+        def read_and_note(word: str, value: Any, place: Place) -> Any:
+            if (name := read(word, value, place)) is not INVALID:
+                self.notes.append((kind, name, place))
+            return name
+
+        return read_and_note
 
     def name(self, word: str, value: Any, place: Place) -> Any:
         self.reading.count_values(place)
@@ -104,7 +118,7 @@ class Values:
     def settings(self, word: str, value: Any, place: Place) -> Any:
         """Read values for inputs, blackboard entries and functions."""
         read_name = self.checked(lambda name: objection(self.archetype, name, None))
-        return self.by_name(read_name, self._setting)(word, value, place)
+        return self.by_name(self.noted("setting", read_name), self._setting)(word, value, place)
 
     def entries(self, word: str, value: Any, place: Place) -> Any:
         """Read what blackboard entries should hold, which may be outside their ranges."""
@@ -121,6 +135,10 @@ class Values:
             hint = did_you_mean(kind, EVENT_KINDS, f"the kinds are {', '.join(EVENT_KINDS)}")
             return self.fault(place, f'there is no kind of event "{kind}"{hint}')
         check = {"enter": self.known.place, "exit": self.known.place, "message": self.known.message}
+        check |= {
+            "send": partial(self.known.sent, kind=Send),
+            "broadcast": partial(self.known.sent, kind=Broadcast),
+        }
         name = self.checked(check.get(kind, self.known.action))(word, name, place)
         return name if name is INVALID else f"{kind} {name}"
 

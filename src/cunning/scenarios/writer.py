@@ -31,7 +31,7 @@ def write_scenario(scenario: Scenario, notes: Iterable[str] = ()) -> str:
 
 def _story(story: Story) -> Any:
     steps = [step_as_data(step) for step in story.steps]
-    settings = _given_fields(story, "name", "steps")
+    settings = _given_fields(story, "name", "steps", "is_early_export")
     return {**settings, "steps": steps} if settings else steps
 
 

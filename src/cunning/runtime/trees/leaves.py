@@ -124,9 +124,11 @@ class SendRun(InstantRun):
     __slots__ = ()
 
     def prepare(self) -> None:
-        owner = self.brain.owner
-        receivers = [owner] if self.plan.definition.to is None else owner._receivers(self.get("to"))
+        owner, to = self.brain.owner, self.get("to")
+        receivers = [owner] if self.plan.definition.to is None else owner._receivers(to)
         fields = self.message_fields()
+        if self.brain.observer is not None:
+            self.tell_observer("send", name=self.plan.definition.name, to=to, **fields)
         for receiver in receivers:
             receiver.send(self.plan.definition.name, **fields)
 
@@ -136,6 +138,8 @@ class BroadcastRun(InstantRun):
 
     def prepare(self) -> None:
         member, fields = self.brain.membership("broadcast"), self.message_fields()
+        if self.brain.observer is not None:
+            self.tell_observer("broadcast", name=self.plan.definition.name, **fields)
         member.broadcast(self.plan.definition.name, fields, self.get("group"), self.get("radius"))
 
 

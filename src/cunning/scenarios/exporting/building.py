@@ -195,7 +195,7 @@ class _Attempt:
         for id, target in self.facts.targets(index).items():
             if label_of(_rounded(harness._log.chosen_targets.get(id))) != label_of(_rounded(target)):
                 raise MismatchError(index, f"with stubs, {id} has another target than {label_of(target)}")
-        if ahead := harness._director.endings_ahead:
+        if ahead := harness.script.endings_ahead:
             raise MismatchError(index, f"with stubs, {ahead[0].action} does not start")
 
 

@@ -9,6 +9,7 @@ from ...recording.frames import Frame
 from ...recording.questions import opened_recording
 from ...recording.recording import Recording
 from ..story import Scenario, Story
+from ..unread import without_unread
 from ..writer import write_scenario
 from .building import MismatchError, StoryBuilder
 from .facts import Facts
@@ -49,7 +50,10 @@ def export_scenario(
     name = f"{who.name}, ticks {stretch[0].tick} to {stretch[-1].tick}"
     story = _story(StoryBuilder(facts, name, len(lead_in)))
     path = None if asset is None else Path(asset).as_posix()
-    return write_scenario(Scenario(path, [story]), ["Exported from a recording.", *notes])
+    return write_scenario(
+        Scenario(path, [without_unread(facts.archetype, story)]),
+        ["Written by cunning export, from a recording.", *notes],
+    )
 
 
 def _unbroken(frames: list[Frame], first: int) -> tuple[list[Frame], list[Frame], list[str]]:

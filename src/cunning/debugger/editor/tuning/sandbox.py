@@ -115,7 +115,7 @@ class _Sandbox:
 
     def keep_events(self) -> None:
         now = self.harness.brain.now
-        for _, kind, name, _, detail in self.harness.events:
+        for _, kind, name, _, detail, _ in self.harness.events:
             if kind != "exit":
                 number = self.events[-1]["number"] + 1 if self.events else 1
                 self.events.append(SandboxEvent(number=number, now=now, kind=kind, name=name, detail=detail))
