@@ -31,7 +31,8 @@ def endings(node: Any, *, at_once: bool = False) -> set[bool]:
     if isinstance(node, Sequence):
         found = {True}
         for child in node.do:
-            found = found - {True} | endings(child, at_once=at_once) if True in found else found
+            if True in found or (at_once and node.resume):
+                found = found - {True} | endings(child, at_once=at_once)
         return found
     return {True, False}
 

@@ -214,6 +214,8 @@ class Terms:
         about = operand.value if isinstance(operand, Const) else None
         if which is Fact.DRAWN_DELAY:
             return self._free(f"delay of {id(about)}", scope, SECONDS)
+        if which is Fact.WITH_KEPT:
+            return self._free(f"targets of {scope.owner}", scope, FLAG)
         assert which is Fact.MAY_CHOOSE
         return self._free(f"may choose {scope.target or scope.owner}", scope, FLAG)
 

@@ -95,7 +95,8 @@ def as_test(node: Any) -> Term | None:
 
 def gate(node: Any) -> Term | None:
     """Return a term without which a node fails at once, having done nothing."""
-    if isinstance(node, Sequence | ReactiveSequence):
+    # A sequence that resumes may begin past its conditions.
+    if isinstance(node, Sequence | ReactiveSequence) and not getattr(node, "resume", False):
         tests = _leading_tests(node.do)
         following = gate(node.do[len(tests)]) if len(tests) < len(node.do) else None
         terms = [*tests, following] if following else tests

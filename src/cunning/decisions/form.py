@@ -31,6 +31,8 @@ class Fact(Enum):
     """A transition made ready to fire with the message that it has latched, if it can now."""
     MAY_CHOOSE = "may_choose"
     """Whether `cooldown`, `no_repeat` and `back_off` allow a behavior and a target."""
+    WITH_KEPT = "with_kept"
+    """A behavior's list of targets, after those that `keep_target` keeps although they have left it."""
     SET_ASIDE = "set_aside"
     """A mark from which to take back draws and errors. Only a traced decision that prunes asks for it."""
     TAKE_BACK = "take_back"

@@ -88,7 +88,10 @@ def _behavior(
     scoring = (Attempt(owner, tuple(body)), *(pruning.closing() if pruning else ()))
     if behavior.for_each is None:
         return scoring
-    return (Attempt(owner, (ForEachTarget(term_of(behavior.for_each), scoring),)),)
+    targets = term_of(behavior.for_each)
+    if behavior.keep_target:
+        targets = fact(Fact.WITH_KEPT, Const(choice), targets)
+    return (Attempt(owner, (ForEachTarget(targets, scoring),)),)
 
 
 def _combined(

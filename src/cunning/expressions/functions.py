@@ -167,6 +167,7 @@ BUILT_IN_FUNCTIONS: dict[str, BuiltInFunction] = {
     "random": _with_context(lambda ctx, low, high: ctx.random.uniform(low, high), 2, Type.FLOAT, Type.FLOAT),
     "is_in": _with_context(lambda ctx, name: ctx.brain.is_in(name), 1, Type.STR, Type.BOOL),
     "is_free": _with_context(lambda ctx, token: ctx.is_free(token), 1, Type.OBJECT, Type.BOOL),
+    "seat": _with_context(lambda ctx, token: ctx.seat(token), 1, Type.OBJECT, Type.INT),
     "nearby": _with_context(lambda ctx, radius: ctx.nearby(radius), 1, Type.FLOAT, Type.LIST),
     "distance_to": _with_context(_distance_to, 1, Type.OBJECT, Type.FLOAT),
     "distance_between": _with_context(_distance_between, 2, Type.OBJECT, Type.FLOAT),

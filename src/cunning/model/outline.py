@@ -7,6 +7,8 @@ from .calls import Call
 from .definition import BuiltIn, Identified, Node, assign, fields_of, word_of
 from .faults import Faults
 from .machine import Transition
+from .tree import Sequence
+from .utility import Behavior
 
 LONGEST_ID = 2_000
 """Each id holds the names around it, so a long name would be copied for every node inside."""
@@ -52,6 +54,18 @@ def descendants(root: Identified) -> Iterator[Identified]:
         definition = pending.pop()
         yield definition
         pending.extend(reversed([child for _, child in children_of(definition)]))
+
+
+def jobs_on_target(behavior: Any) -> list[Any]:
+    """Return the resumable sequences that work on a behavior's target, in written order."""
+    found, pending = [], [behavior.do]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, Sequence) and node.resume:
+            found.append(node)
+        if not (isinstance(node, Behavior) and node.for_each is not None):
+            pending += reversed([child for _, child in children_of(node)])
+    return found
 
 
 def identify(root: Node, faults: Faults, path: str = "", id: str = "#root") -> dict[str, Identified]:

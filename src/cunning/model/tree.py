@@ -39,6 +39,10 @@ class Composite(BuiltIn):
 class Sequence(Composite):
     """Runs its children in order until one fails. A list of nodes means the same."""
 
+    _: KW_ONLY
+    resume: Flag = False
+    """After it was cut off, begin again at the child that was running, from that child's start."""
+
 
 @dataclass(frozen=True)
 class Selector(Composite):
@@ -160,14 +164,26 @@ class Claim(Decorator):
 
     _interrupts = True
     _: KW_ONLY
-    token: Data
+    token: Data = None
     """The token to hold."""
+    tokens: Annotated[
+        collections.abc.Sequence[object] | Expr | Function | None, Value(Type.LIST, fresh=True)
+    ] = None
+    """Several tokens, in place of `token`. It takes them all at once, or none."""
+    capacity: Count = 1
+    """How many may hold each token at once. The first holder's rules, unless the director names one."""
     priority: Number = 0
     """A higher one takes the token from a lower one."""
     wait: Flag = False
     """With no token free, wait for one and do not fail."""
     per_agent: Flag = False
     """The token is this brain's alone."""
+
+    def _problems(self) -> Problems:
+        if self.token is None and self.tokens is None:
+            yield None, 'a claim needs "token", or a list of "tokens"'
+        elif self.token is not None and self.tokens is not None:
+            yield "tokens", 'a claim takes "token" or "tokens", not both; put them all in "tokens"'
 
 
 @dataclass(frozen=True)

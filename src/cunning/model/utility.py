@@ -102,6 +102,8 @@ class Behavior(Identified):
     """It may break another behavior's lock."""
     back_off: Flag = True
     """Under `for_each`: a target that keeps failing at once is left alone for a while."""
+    keep_target: Flag = False
+    """Under `for_each`: a target that has left the list stays a candidate while work on it is unfinished."""
     ignore: Ignore = None
 
     @property
@@ -111,6 +113,8 @@ class Behavior(Identified):
     def _problems(self) -> Problems:
         if self.do is None:
             yield None, f'the behavior "{self.name}" has nothing to do; give it "do"'
+        if self.keep_target and self.for_each is None:
+            yield "keep_target", f'the behavior "{self.name}" has no target to keep; give it "for_each"'
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,7 @@ def words(value: Any, *, is_bare: bool = False) -> str:
             return " ".join(line.strip() for line in source.strip().splitlines())
         case Checked():
             return words(value.source)
-        case Sequence(name=None):
+        case Sequence(name=None, resume=False):
             return words(value.do)
         case If(when=when, then=then, else_=otherwise):
             branches = [

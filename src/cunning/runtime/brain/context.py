@@ -13,7 +13,7 @@ from ..core.messages import Message
 from ..core.rng import Rng
 from ..core.run import Run, Scope
 from ..core.status import Status
-from ..core.tokens import is_free
+from ..core.tokens import is_free, seat_of
 
 if TYPE_CHECKING:
     from .brain import Brain
@@ -159,6 +159,10 @@ class Context(Generic[Agent]):
     def is_free(self, token: object) -> bool:
         """Tell whether a token could be claimed now. To its holder it is free."""
         return is_free(token, self._scope)
+
+    def seat(self, token: object) -> int | None:
+        """Return this brain's index among a token's holders, from 0, or `None` if it does not hold it."""
+        return seat_of(token, self._scope)
 
     def nearby(self, radius: float) -> list[Any]:
         """Return the director's other agents within `radius` of this one, nearest first."""

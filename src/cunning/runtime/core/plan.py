@@ -15,7 +15,7 @@ from ...decisions.python_terms import Inputs
 from ...decisions.timing import period_number
 from ...decisions.transitions import holds
 from ...expressions import Read, Source, Term
-from ...model import Behavior, Cooldown, Machine, Set, State
+from ...model import Behavior, Cooldown, Machine, Set, State, tree
 from ...model.blueprint import Blueprint, check_addition
 from ...model.calls import Call
 from ...model.chart import ResolvedTransition, Vertex
@@ -212,6 +212,16 @@ class Program:
                 guarded = f"{node.path}#{fingerprint(node, without='seconds')}"
                 seen[guarded] += 1
                 keys[id] = f"{guarded}.{seen[guarded]}"
+        return keys
+
+    @cached_property
+    def job_keys(self) -> dict[str, str]:
+        """Name each resumable sequence so that it keeps its jobs when an edit moves or changes it."""
+        keys, seen = {}, collections.Counter[str]()
+        for id, node in self.blueprint.by_id.items():
+            if isinstance(node, tree.Sequence) and node.resume:
+                seen[node.path] += not node.name
+                keys[id] = id if node.name else f"{node.path}#job {seen[node.path]}"
         return keys
 
     def transition_at(self, source: str, key: str) -> ResolvedTransition | None:

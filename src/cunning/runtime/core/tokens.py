@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import bisect
-from collections.abc import Hashable, Mapping, Sequence
+import itertools
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ...expressions.identity import key_of
@@ -12,51 +13,105 @@ if TYPE_CHECKING:
     from .run import Scope
 
 
+class Seat:
+    """A claim's place at one token, among its holders or in its line."""
+
+    __slots__ = ("brain", "capacity", "claim", "key", "number", "token")
+
+    def __init__(self, claim: Any, token: object, capacity: float) -> None:
+        self.claim, self.brain = claim, claim.brain
+        self.token, self.key = token, key_of(token)
+        self.capacity = capacity
+        """The claim's own until it holds the token, and from then on the first holder's."""
+        self.number = 0
+
+
 class ClaimQueue:
-    """Claims by the key of their token, strongest first and then by arrival."""
+    """Seats by the key of their token, strongest first and then by arrival."""
 
     def __init__(self) -> None:
-        self._by_key: dict[Hashable, list[Any]] = {}
+        self._by_key: dict[Hashable, list[Seat]] = {}
 
-    def __call__(self, key: Hashable) -> Sequence[Any]:
+    def __call__(self, key: Hashable) -> Sequence[Seat]:
         return self._by_key.get(key, ())
 
-    def add(self, claim: Any) -> None:
-        claims = self._by_key.setdefault(claim.key, [])
-        bisect.insort(claims, claim, key=lambda each: (-each.priority, each.ticket))
+    def __iter__(self) -> Iterator[Seat]:
+        return itertools.chain.from_iterable(self._by_key.values())
 
-    def discard(self, claim: Any) -> None:
-        claims = self._by_key.get(claim.key, [])
-        if claim in claims:
-            claims.remove(claim)
-        if not claims:
-            self._by_key.pop(claim.key, None)
+    def add(self, seat: Seat) -> None:
+        seats = self._by_key.setdefault(seat.key, [])
+        bisect.insort(seats, seat, key=lambda each: (-each.claim.priority, each.claim.ticket))
+
+    def discard(self, seat: Seat) -> None:
+        seats = self._by_key.get(seat.key, [])
+        if seat in seats:
+            seats.remove(seat)
+        if not seats:
+            self._by_key.pop(seat.key, None)
 
 
 class Tokens:
-    """Who holds what, and who waits for it. A token that was not declared has a capacity of one."""
+    """Who holds what, and who waits for it."""
 
     def __init__(self, capacities: Mapping[Any, int]) -> None:
-        self.capacities = dict(capacities)
+        self.capacities: dict[Any, int] = dict(capacities)
         self.holders = ClaimQueue()
         self.waiting = ClaimQueue()
         self.tickets = 0
 
-    def has_room(self, key: Hashable, priority: float = 0, asker: Any = None) -> bool:
-        """Those who already wait come first, unless they are weaker or paused."""
-        room: int = self.capacities.get(key, 1) - len(self.holders(key))
+    def capacity_of(self, key: Hashable, asker: Seat | None) -> float:
+        """The director's rules, then the first holder's. With no holder, that is whoever would be first."""
+        if key in self.capacities:
+            return self.capacities[key]
+        seats: Sequence[Seat] = self.holders(key) or (self.waiting(key) if asker is None else (asker,))
+        return seats[0].capacity if seats else 1
+
+    def has_room(self, key: Hashable, asker: Seat | None = None) -> bool:
+        """Those who already wait come first, unless they are weaker or stand aside."""
+        room = self.capacity_of(key, asker) - len(self.holders(key))
         for waiter in self.waiting(key):
-            if room <= 0 or waiter is asker or waiter.priority < priority:
+            if room < 1 or waiter is asker or waiter.claim.priority < (asker.claim.priority if asker else 0):
                 break
-            room -= not waiter.brain.owner.paused
-        return room > 0
+            room -= not self.stands_aside(waiter.claim)
+        return room >= 1
+
+    def stands_aside(self, waiter: Any) -> bool:
+        """Tell whether a waiting claim lets others have the tokens that are free.
+
+        It does while it lacks one that is all held by claims that came before it, so that nothing lies idle.
+        Later holders have passed it once, and it would starve if more could. But if those are held up
+        themselves it may be by this very claim, so it stands aside again.
+        """
+        return waiter.brain.owner.paused or any(
+            self.capacity_of(seat.key, seat) - len(holders := self.holders(seat.key)) < 1
+            and all(each.claim.ticket < waiter.ticket or self.is_held_up(each.brain) for each in holders)
+            for seat in waiter.seats
+        )
+
+    def is_held_up(self, brain: Any) -> bool:
+        return brain.owner.paused or any(seat.brain is brain for seat in self.waiting)
+
+    def free_number(self, key: Hashable, wanted: int = 0) -> int:
+        """Return the number of a seat that nobody holds: the one that is wanted, or else the lowest."""
+        taken = {seat.number for seat in self.holders(key)}
+        return next(number for number in (wanted, *range(len(taken) + 1)) if number not in taken)
 
 
 def is_free(token: object, asker: Scope[Any]) -> bool:
     """A shared token's holder is a brain. A per-agent token's is the state or behavior that claimed it."""
     key, brain = key_of(token), asker.brain
-    for claim in brain.own_tokens.holders(key) if brain.own_tokens else ():
-        if claim.plan.definition.per_agent and asker not in claim.scopes():
+    if brain.own_tokens and (own := brain.own_tokens.holders(key)):
+        others = sum(s.claim.plan.definition.per_agent and asker not in s.claim.scopes() for s in own)
+        if own[0].capacity - others < 1:
             return False
     shared = brain.member and brain.member.tokens
-    return not shared or shared.has_room(key) or any(claim.brain is brain for claim in shared.holders(key))
+    return not shared or shared.has_room(key) or any(seat.brain is brain for seat in shared.holders(key))
+
+
+def seat_of(token: object, asker: Scope[Any]) -> int | None:
+    """Of several seats that a brain holds, it is the latest that the asking state or behavior took."""
+    key, brain = key_of(token), asker.brain
+    for pool in (brain.own_tokens, brain.member and brain.member.tokens):
+        if pool and (seats := [seat for seat in pool.holders(key) if seat.brain is brain]):
+            return max(seats, key=lambda seat: (asker in seat.claim.scopes(), seat.claim.ticket)).number
+    return None

@@ -33,6 +33,8 @@ _SENTENCES = {
     "score": "{owner}: total {total}",
     "choice": "chose {owner} with {total}; {in_range} of {eligible} eligible candidates in range",
     "token": "{owner} {change} the token {token!r}",
+    "resumed": "{owner} resumed at {step}",
+    "kept": "{owner} keeps the target {target!r}, which has left its list",
     "control": "{text}",
 }
 

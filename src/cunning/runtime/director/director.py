@@ -220,8 +220,8 @@ class Director:
 
     def holders(self, token: object) -> tuple[Brain, ...]:
         """Return the brains that hold a token, in the order they got it."""
-        claims = sorted(self._tokens.holders(key_of(token)), key=lambda claim: claim.ticket)
-        return tuple(claim.brain.owner for claim in claims)
+        seats = sorted(self._tokens.holders(key_of(token)), key=lambda seat: seat.claim.ticket)
+        return tuple(seat.brain.owner for seat in seats)
 
     def broadcast(
         self,

@@ -1,11 +1,12 @@
 """Writes what outlives a brain's runs, such as history and cooldowns, and reads it back."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from ...expressions.identity import key_of, thing_of
 from ...rules.back_off import Failures
+from ..core.jobs import Job, keep_job
 from ..core.ticking import Runner
 from .values import Packer, SaveError, expect, formed
 
@@ -27,18 +28,23 @@ def remembered_targets(brain: Runner) -> Iterator[object]:
             yield from map(thing_of, value)
         elif kind == "recent":
             yield from (thing_of(key) for _, key in value)
+        elif kind == "jobs":
+            yield from (job.target for job in value.values())
 
 
 def write_memory(brain: Runner, packer: Packer) -> dict[str, Any]:
     """What has expired is left out, since it may name a target that the game no longer has."""
-    memory, failures = [], []
+    memory = []
+    by_target: dict[str, list[Any]] = {}
     for (kind, id), value in (brain.memory or {}).items():
         place = f"{brain.name}'s {kind} of {id}"
-        if kind == "failures":
-            failures += [[id, *each] for each in _failures(value, brain.now, packer, place)]
+        if kind in ("failures", "jobs"):
+            rows = value.values() if kind == "jobs" else _failures(value, brain.now)
+            for row in _with_targets_packed(rows, packer, place):
+                by_target.setdefault(kind, []).append([id, *row])
         else:
             memory.append([kind, id, packer.pack(_as_lists(kind, value, brain.now), place)])
-    return {"memory": memory, **({"failures": failures} if failures else {})}
+    return {"memory": memory, **by_target}
 
 
 def _as_lists(kind: str, value: Any, now: float) -> Any:
@@ -47,15 +53,18 @@ def _as_lists(kind: str, value: Any, now: float) -> Any:
     return [[name, thing_of(key)] for name, key in value] if kind == "recent" else value
 
 
-def _failures(by_target: dict[Any, Failures], now: float, packer: Packer, place: str) -> Iterator[list[Any]]:
-    for key, failures in by_target.items():
-        if failures.as_of(now).in_a_row:
-            try:
-                yield [packer.pack(thing_of(key), place), *failures]
-            except SaveError:
-                # A target often fails because it has left the game, and then it no longer matters.
-                if packer.encode is None:
-                    raise
+def _failures(by_target: dict[Any, Failures], now: float) -> list[tuple[Any, ...]]:
+    return [(thing_of(key), *each) for key, each in by_target.items() if each.as_of(now).in_a_row]
+
+
+def _with_targets_packed(rows: Iterable[tuple[Any, ...]], packer: Packer, place: str) -> Iterator[list[Any]]:
+    for target, *rest in rows:
+        try:
+            yield [packer.pack(target, place), *rest]
+        except SaveError:
+            # Work often fails or is cut off because its target has left the game, and then no longer matters.
+            if packer.encode is None:
+                raise
 
 
 def read_memory(brain: Runner, saved: Mapping[str, Any], unpack: Callable[[Any], Any]) -> None:
@@ -71,3 +80,7 @@ def read_memory(brain: Runner, saved: Mapping[str, Any], unpack: Callable[[Any],
         with contextlib.suppress(SaveError):
             by_target = brain.recall("failures", id, None) or brain.remember("failures", id, {})
             by_target[key_of(unpack(target))] = Failures(*failures)
+    for name, packed, *step in formed(saved.get("jobs", []), [(str, object, int, str, str)], "a job"):
+        with contextlib.suppress(SaveError):
+            job = Job(unpack(packed), *step)
+            keep_job(brain, name, key_of(job.target), job)

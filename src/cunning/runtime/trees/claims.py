@@ -1,14 +1,15 @@
-"""The run of a `claim`, which holds a token while its child runs."""
+"""The run of a `claim`, which holds tokens while its child runs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ...expressions.arithmetic import number
-from ...expressions.identity import key_of, thing_of
+from ...expressions.identity import thing_of
 from ..core.plan import Plan
 from ..core.run import Run, Saved, Scope, walk
 from ..core.status import FAILED, PREEMPTED, RUNNING, Status, StopReason
-from ..core.tokens import ClaimQueue, Tokens
+from ..core.tokens import ClaimQueue, Seat, Tokens
+from ..saves.values import formed
 from .composites import OneChildRun
 
 
@@ -17,10 +18,9 @@ class ClaimPlan(Plan):
 
 
 class ClaimRun(OneChildRun[Plan]):
-    __slots__ = ("holds", "is_robbed", "key", "priority", "queue", "ticket", "token", "victim")
+    __slots__ = ("holds", "is_robbed", "priority", "queue", "seats", "ticket", "victims")
     plan_type = ClaimPlan
     saved = (
-        Saved("token", "token", object),
         Saved("priority", "priority", int | float),
         Saved("ticket", "ticket", int),
         Saved("holds", "holds", bool),
@@ -29,18 +29,30 @@ class ClaimRun(OneChildRun[Plan]):
 
     def set_up(self) -> None:
         super().set_up()
+        self.seats: Sequence[Seat] = ()
+        """One for each token, less those that a claim around it turns out to hold."""
         self.queue: ClaimQueue | None = None
         """The holders or the waiters, while it is among them."""
         self.ticket = 0
         """Its place in that queue; 0 while it is in none."""
         self.holds = False
         self.is_robbed = False
-        self.victim: ClaimRun | None = None
+        self.victims: Sequence[ClaimRun] = ()
 
     def prepare(self) -> None:
-        self.token = self.plan.get("token", self.scope)
-        self.key = key_of(self.token)
-        self.priority = number(self.plan.get("priority", self.scope))
+        plan, scope = self.plan, self.scope
+        is_one = plan.definition.tokens is None
+        tokens = (plan.get("token", scope),) if is_one else _listed(plan.get("tokens", scope))
+        priority = number(plan.get("priority", scope))
+        # In this order, `max` makes 0 of NaN.
+        capacity = max(0, number(plan.get("capacity", scope)))
+        seats = (Seat(self, token, capacity) for token in tokens)
+        self.seats, self.priority = list({seat.key: seat for seat in seats}.values()), priority
+
+    def lacks(self, seat: Seat) -> bool:
+        """A claim around this one may hold the token for it."""
+        holders = self.pool.holders(seat.key)
+        return not any(each.brain is self.brain and self in walk(each.claim.child) for each in holders)
 
     def proceed(self, *, updates: bool) -> Status:
         if self.is_robbed:
@@ -51,55 +63,79 @@ class ClaimRun(OneChildRun[Plan]):
         try:
             if not self.holds and not self.acquire():
                 self.scope.note_failure(is_refusal=True)
-                return RUNNING if self.plan.definition.wait else FAILED
+                return RUNNING if self.plan.definition.wait else self.child_ended(FAILED)
         except Exception as error:
             self.report(error, self.plan.id)
             return self.child_ended(FAILED)
-        if self.victim is not None and self.victim.child is not None:
+        if self.victims and any(victim.child is not None for victim in self.victims):
             return RUNNING
-        self.victim = None
+        self.victims = ()
         return super().proceed(updates=updates)
 
     @property
     def pool(self) -> Tokens:
         return self.brain.tokens(per_agent=self.plan.definition.per_agent)
 
+    def holders_of(self, seat: Seat) -> "list[ClaimRun]":
+        return [each.claim for each in self.pool.holders(seat.key)]
+
     def acquire(self) -> bool:
+        """Take every token, or else disturb nobody."""
         brain, pool = self.brain, self.pool
-        holders = pool.holders(self.key)
-        if any(claim.brain is brain and self in walk(claim.child) for claim in holders):
-            # A claim around this one holds the token for it.
+        if self.queue is None:
+            self.seats = list(filter(self.lacks, self.seats))
+        if not self.seats:
             return True
-        has_room = pool.has_room(self.key, self.priority, self)
-        if not has_room and brain.yielding and any(run in holders for run in walk(brain.yielding.child)):
-            # The holder is the lower branch that this one is about to take over from.
+        victims, takes_over, missing = self.find_room()
+        if missing is not None:
+            if brain.observer is not None and self.queue is None:
+                self.tell_observer("refused", token=missing.token, holders=self.holders_of(missing))
+            if self.plan.definition.wait and self.queue is None:
+                self.join(pool.waiting, pool.tickets + 1)
+            return False
+        for seat in self.seats:
+            seat.capacity = pool.capacity_of(seat.key, seat)
+        if takes_over:
             brain.yielding.make_way()
-            has_room = True
-        if not has_room:
-            weaker = [claim for claim in holders if claim.priority < self.priority and not claim.is_safe()]
-            if not weaker:
-                if brain.observer is not None and self.queue is None:
-                    self.tell_observer("refused", token=self.token, holders=holders)
-                if self.plan.definition.wait and self.queue is None:
-                    self.join(pool.waiting, pool.tickets + 1)
-                return False
-            self.victim = min(weaker, key=lambda claim: (claim.priority, -claim.ticket))
-            self.victim.is_robbed = True
-            self.victim.release("lost")
+        self.victims = [victim for victim in victims if victim.holds]
+        for victim in self.victims:
+            victim.is_robbed = True
+            victim.release("lost")
         if self.queue is not None:
             self.scope.note_failure(is_refusal=False)
             self.release()
-        self.join(pool.holders, pool.tickets + 1)
         self.holds = True
+        self.join(pool.holders, pool.tickets + 1)
         self.note("took")
-        if self.victim is not None:
-            self.victim.brain.stop_for(brain, self.victim.evict)
+        for victim in self.victims:
+            victim.brain.stop_for(brain, victim.evict)
         return True
 
+    def find_room(self) -> "tuple[list[ClaimRun], bool, Seat | None]":
+        """Return whom to rob, whether a lower branch must make way, and the first seat that cannot be had."""
+        victims: list[ClaimRun] = []
+        takes_over, yielding = False, self.brain.yielding
+        for seat in self.seats:
+            if self.pool.has_room(seat.key, seat):
+                continue
+            holders = self.holders_of(seat)
+            if yielding and any(run in holders for run in walk(yielding.child)):
+                takes_over = True
+            elif not any(victim in holders for victim in victims):
+                weaker = [each for each in holders if each.priority < self.priority and not each.is_safe()]
+                if not weaker:
+                    return [], False, seat
+                victims.append(min(weaker, key=lambda claim: (claim.priority, -claim.ticket)))
+        return victims, takes_over, None
+
     def join(self, queue: ClaimQueue, ticket: int) -> None:
+        pool = self.pool
         self.queue, self.ticket = queue, ticket
-        self.pool.tickets = max(self.pool.tickets, ticket)
-        queue.add(self)
+        pool.tickets = max(pool.tickets, ticket)
+        for seat in self.seats:
+            if self.holds:
+                seat.number = pool.free_number(seat.key, seat.number)
+            queue.add(seat)
 
     def is_safe(self) -> bool:
         """A lock inside the claim keeps thieves off, and so does one on a state or behavior around it."""
@@ -116,13 +152,16 @@ class ClaimRun(OneChildRun[Plan]):
 
     def release(self, change: str = "released") -> None:
         if self.queue is not None:
-            self.queue.discard(self)
+            for seat in self.seats:
+                self.queue.discard(seat)
         if self.holds:
             self.note(change)
         self.queue, self.ticket, self.holds = None, 0, False
 
     def note(self, change: str) -> None:
-        self.brain.note("token", self.plan.id, change=change, token=self.token)
+        for seat in self.seats:
+            shared = {"seat": seat.number} if seat.capacity > 1 else {}
+            self.brain.note("token", self.plan.id, change=change, token=seat.token, **shared)
 
     def update(self) -> Status:
         if self.is_robbed:
@@ -131,35 +170,53 @@ class ClaimRun(OneChildRun[Plan]):
 
     def child_ended(self, status: Status) -> Status:
         self.release()
+        # Seats point back at their claim, which would leave it to the garbage collector.
+        self.seats = ()
         return status
 
     def stop(self, reason: StopReason) -> None:
         super().stop(reason)
-        self.release()
+        self.child_ended(FAILED)
 
     def waits_for(self) -> dict[str, Any] | None:
-        is_waiting = self.queue is not None and not self.holds
-        return {"token": self.token, "holders": self.pool.holders(self.key)} if is_waiting else None
+        if self.queue is None or self.holds:
+            return None
+        seat = next((each for each in self.seats if not self.pool.has_room(each.key, each)), self.seats[0])
+        return {"token": seat.token, "holders": self.holders_of(seat)}
 
     def held_tokens(self) -> Sequence[object]:
-        return (self.token,) if self.holds else ()
+        return [seat.token for seat in self.seats] if self.holds else ()
 
     def is_whole(self) -> bool:
         if self.queue is None:
             return super().is_whole()
-        return self in self.queue(self.key) and self.holds == (self.queue is self.pool.holders)
+        is_seated = all(seat in self.queue(seat.key) for seat in self.seats)
+        return is_seated and self.holds == (self.queue is self.pool.holders)
 
     def snapshot(self) -> dict[str, Any]:
-        return {**super().snapshot(), "token": thing_of(self.key)}
+        seats = [[thing_of(seat.key), seat.capacity, seat.number] for seat in self.seats]
+        return {**super().snapshot(), "seats": seats}
 
     def game_objects(self) -> Sequence[object]:
-        return (thing_of(self.key),)
+        return [thing_of(seat.key) for seat in self.seats]
 
-    def restore(self, state: dict[str, Any], children: list[Run[Any]]) -> None:
-        super().restore(state, children)
-        if self.queue is None:
-            self.key = key_of(self.token)
+    def load(self, state: dict[str, Any], children: list[Run[Any]]) -> None:
+        super().load(state, children)
+        # The first release saved one token and no seat.
+        saved = state["seats"] if "seats" in state else [[state["token"], 1, 0]]
+        seats = formed(saved, [(object, int | float, int)], "the seats of a claim")
+        self.seats = [Seat(self, token, capacity) for token, capacity, _ in seats]
+        for seat, (_, _, seat_number) in zip(self.seats, seats, strict=True):
+            seat.number = seat_number
 
     def retake_token(self) -> None:
         if self.ticket and self.queue is None:
             self.join(self.pool.holders if self.holds else self.pool.waiting, self.ticket)
+
+
+def _listed(tokens: object) -> Iterable[object]:
+    if tokens is None:
+        return ()
+    if isinstance(tokens, str | Mapping) or not isinstance(tokens, Iterable):
+        raise TypeError(f'"tokens" must be a list, not {type(tokens).__name__}; for one token, write "token"')
+    return tokens

@@ -1,11 +1,13 @@
 """Nodes that run their children in turn or all at once, and the base of every run with one child running."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any, ClassVar
 
 from ...expressions.arithmetic import number
+from ...expressions.identity import key_of
+from ..core.jobs import Job, drop_job, jobs_of, keep_job
 from ..core.messages import Message
-from ..core.plan import Plan
+from ..core.plan import Plan, Program, probed
 from ..core.run import PlanType, Run, Saved, first_in_turn, turn_ends_at
 from ..core.status import FAILED, PREEMPTED, RUNNING, SUCCEEDED, Status, StopReason
 
@@ -91,8 +93,17 @@ class IndexedRun(OneChildRun[PlanType]):
             self.index = range(len(kinds))[state["index"]] if state["kinds"] == kinds else 0
 
 
+class SequencePlan(Plan):
+    def __init__(self, definition: Any, program: Program, run_type: Any, *, is_step: bool) -> None:
+        if getattr(definition, "resume", False):
+            run_type = probed(ResumableRun) if program.is_probed else ResumableRun
+        super().__init__(definition, program, run_type, is_step=is_step)
+
+
 class SequenceRun(IndexedRun[Plan]):
-    __slots__ = ()
+    # The slot is for `ResumableRun`, which a reload may turn this very object into.
+    __slots__ = ("target_key",)
+    plan_type = SequencePlan
     goes_on: ClassVar[Status] = SUCCEEDED
 
     def prepare(self) -> None:
@@ -112,6 +123,44 @@ class SequenceRun(IndexedRun[Plan]):
             return status
         self.index += 1
         return self.proceed(updates=True)
+
+
+class ResumableRun(SequenceRun):
+    """Notes each step in the brain's memory as it gets there, so being cut off needs nothing more."""
+
+    __slots__ = ()
+    target_key: Hashable
+
+    @property
+    def name(self) -> str:
+        return self.plan.program.job_keys.get(self.plan.id, self.plan.id)
+
+    def prepare(self) -> None:
+        self.target_key = key_of(self.scope.target)
+        job = jobs_of(self.brain, self.name).get(self.target_key)
+        self.index = 0 if job is None else job.step_among(self.plan.children)
+        if job is not None:
+            self.brain.note("resumed", self.plan.id, step=self.plan.children[self.index].id)
+
+    def proceed(self, *, updates: bool) -> Status:
+        return self.noted(super().proceed(updates=updates))
+
+    def child_ended(self, status: Status) -> Status:
+        return super().child_ended(status) if status is SUCCEEDED else self.noted(status)
+
+    def noted(self, status: Status) -> Status:
+        if status is RUNNING:
+            job = Job.at(self.scope.target, self.index, self.plan.children)
+            keep_job(self.brain, self.name, self.target_key, job)
+        else:
+            drop_job(self.brain, self.name, self.target_key)
+        return status
+
+    def restore(self, state: dict[str, Any], children: list[Run[Any]]) -> None:
+        super().restore(state, children)
+        if not hasattr(self, "target_key"):
+            self.target_key = key_of(self.scope.target)
+        self.noted(RUNNING)
 
 
 class SelectorRun(SequenceRun):

@@ -5,6 +5,7 @@ from typing import Any
 
 from ...expressions.identity import is_same, key_of
 from ...model import Behavior
+from ...model.outline import jobs_on_target
 from ...rules.back_off import NO_FAILURES, Failures
 from ..core.plan import Plan, Program
 from ..core.run import Run, Saved, Scope
@@ -20,6 +21,9 @@ class BehaviorPlan(Plan):
         self.do = self.children[0]
         self.cools_down = bool(definition.cooldown)
         self.backs_off = definition._backs_off
+        kept = jobs_on_target(definition) if definition.keep_target else ()
+        self.jobs = [program.job_keys.get(each.id, each.id) for each in kept]
+        """The names of the sequences whose unfinished jobs keep a target."""
 
 
 class BehaviorRun(Scope[BehaviorPlan]):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -19,6 +19,7 @@ from ...rules.back_off import NO_FAILURES, Failures
 from ...rules.locks import breaks_locks
 from ...rules.picking import can_be_outscored, challengers, draw, in_range, is_repeat, margin_of, veto
 from ...rules.transitions import matches
+from ..core.jobs import jobs_of
 from ..core.messages import Message
 from ..core.plan import Plan, Program
 from ..core.run import Run, Saved, Scope, Score, TargetScope, lock_holder
@@ -264,7 +265,24 @@ class UtilityRun(TargetScope[UtilityPlan]):
         self.stop(REPLANNING)
         return status
 
-    # Compiled scoring calls the next three.
+    # Compiled scoring calls the next four.
+
+    def with_kept(self, behavior: BehaviorPlan, targets: Iterable[Any] | None) -> Iterable[Any] | None:
+        """Kept targets come first, so that unfinished work wins a tie."""
+        choice, kept = self.choice, {}
+        if choice is not None and choice.child is not None and choice.plan is behavior:
+            kept[key_of(choice.chosen_target)] = choice.chosen_target
+        for name in behavior.jobs:
+            for job in jobs_of(self.brain, name).values():
+                kept.setdefault(key_of(job.target), job.target)
+        if not kept:
+            return targets
+        listed = [] if targets is None else list(targets)
+        for target in listed:
+            kept.pop(key_of(target), None)
+        for target in kept.values() if self.brain.untraced_in != self.brain.passes else ():
+            self.brain.note("kept", behavior.id, target=target)
+        return [*kept.values(), *listed]
 
     def may_choose(self, behavior: BehaviorPlan, target: object) -> bool:
         choice, brain = self.choice, self.brain
