@@ -247,7 +247,7 @@ class _Navigator:
 class CompiledGame(Game):
     def __init__(self, seed, kinds):
         super().__init__(seed, kinds)
-        self.remote, self.is_deaf = None, False
+        self.remote, self.is_deaf, self.trace = None, False, []
 
     def name_of(self, agent):
         return agent.name
@@ -256,7 +256,7 @@ class CompiledGame(Game):
         return next(agent for agent in self.agents if agent.name == name)
 
     def connect(self, remote):
-        self.remote, self.first, remote.answer = remote, remote.count, self.answer
+        self.remote, remote.answer = remote, self.answer
         return self
 
     def answer(self, hook, brain, *given):
@@ -274,6 +274,8 @@ class CompiledGame(Game):
             return self.callback(kind, brain, about, *details)
         answers = {
             "report_error": self.errors.append,
+            "write_trace": self.trace.append,
+            "traced_position": lambda: self.agents[brain].position,
             "position_of": lambda thing: thing.position,
             "read health": lambda thing: thing.health,
             "begin_move": lambda *move: self.begin_move(brain, *move),

@@ -51,6 +51,7 @@ def _name(_: click.Context, __: click.Parameter, name: str) -> str:
     callback=_name,
     help="Of the files, and their prefix or namespace.",
 )
+@click.option("--trace", is_flag=True, help="Have the code hand the game a trace, which the debugger opens.")
 @click.option(
     "--stubs", is_flag=True, help="Also write a file of the game's to start from, unless it exists."
 )
@@ -68,6 +69,7 @@ def compile(
     target: str,
     out: Path,
     name: str,
+    trace: bool,
     stubs: bool,
     capacities: Capacities,
     modules: tuple[str, ...],
@@ -80,7 +82,7 @@ def compile(
     archetypes = load_assets(list({file.resolve(): file for file in files}.values()), modules, root)
     with refusing(DefinitionError):
         emitter = EMITTERS[target](
-            lower([each._blueprint for each in archetypes], Settings(name, capacities))
+            lower([each._blueprint for each in archetypes], Settings(name, trace, capacities))
         )
     written = {out / file: text.encode() for file, text in emitter.files().items()}
     try:

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import click
 
-from ..recording.recording import Recording
-from .shared.recordings import recording_argument
+from .shared.recordings import open_recording, recording_argument
 from .shared.serving import serving_options, until_interrupted
 
 
@@ -16,7 +15,7 @@ from .shared.serving import serving_options, until_interrupted
 def debug(file: Path, port: int, no_browser: bool) -> None:
     """Open a recording in the debugger, until Ctrl-C."""
     with until_interrupted() as stack:
-        recording = stack.enter_context(Recording.open(file))
+        recording = stack.enter_context(open_recording(file))
         from ..debugger.server import Server  # noqa: I001 - first, since it names a missing extra
         from ..debugger.routes import question_routes
         from ..debugger.source import Source

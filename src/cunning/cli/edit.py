@@ -7,10 +7,10 @@ import click
 
 from ..editing import AssetFile, EditError, storing
 from ..formats.documents import PARSERS
-from ..recording.recording import Recording
 from .shared.assets import loading_options
 from .shared.files import EXISTING_FILE, FILE
 from .shared.game_code import game_code
+from .shared.recordings import open_recording
 from .shared.serving import serving_options, until_interrupted
 from .shared.terminal import RefusalError, refusing
 
@@ -44,7 +44,7 @@ def edit(
 
         source, routes = None, []
         if recording is not None:
-            source = Source(stack.enter_context(Recording.open(recording)), recording.name)
+            source = Source(stack.enter_context(open_recording(recording)), recording.name)
             source.session()
             routes = question_routes(source)
         routes += editor_routes(Editor(lambda: [(asset, None)], source))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..lowering.form import (
     ANY,
@@ -34,6 +34,7 @@ from .settings import Settings
 from .values import BUFFER, GAME, RNG
 
 if TYPE_CHECKING:
+    from .tracing.tracer import Tracer
     from .unit import CompiledUnit
 
 MOST_CONTROLS_WAITING = 32
@@ -58,6 +59,7 @@ class Cast:
         self.capacities = settings.capacities
         self.records: list[Record] = []
         self.hooks: dict[str, Hook] = {}
+        self.tracer: Tracer | None = None
         self.warnings: dict[str, int] = {}
         self.exported: list[Function] = []
         self.units: list[CompiledUnit] = []
@@ -263,17 +265,26 @@ class Cast:
         )
         return record
 
-    def call(self, name: str, brain: Value, *given: Operand) -> Value:
-        """Call one of the game's hooks."""
-        hook = self.hooks[name]
-        pairs = zip((brain, *given), hook.parameters.values(), strict=True)
-        operands = [self.code.constant(type, None).alike(each).to(type) for each, type in pairs]
-        return self.code.perform(hook.gives, "hook", brain["director"], *operands, detail=hook)
+    def call(self, name: str, brain: Value, *given: Operand, node: Any = None) -> Value:
+        """Call one of the game's hooks. One that may change things has the `node` that it is for."""
+        types = list(self.hooks[name].parameters.values())[1:]
+        operands = [
+            self.code.constant(t, None).alike(each).to(t) for each, t in zip(given, types, strict=True)
+        ]
+        if self.tracer is None:
+            return self.call_untraced(name, brain, *operands)
+        return self.tracer.around_hook(name, node, brain, *operands)
 
-    def ask(self, name: str, brain: Value, *given: Operand) -> Value:
+    def call_untraced(self, name: str, brain: Value, *given: Value) -> Value:
+        hook = self.hooks[name]
+        return self.code.perform(
+            hook.gives, "hook", brain["director"], brain.to(self.brain), *given, detail=hook
+        )
+
+    def ask(self, name: str, brain: Value, *given: Operand, node: Any = None) -> Value:
         """Call a hook from an expression, which fails if the hook throws."""
         brain["director"]["has_thrown"] = False
-        result = self.call(name, brain, *given).named(name.split()[-1])
+        result = self.call(name, brain, *given, node=node).named(name.split()[-1])
         self.code.fail_if(brain["director"]["has_thrown"], f"the game's {self.hooks[name].name} failed")
         return result
 
@@ -300,6 +311,7 @@ class Cast:
         optional: int = 0,
     ) -> Function:
         """Add a method that the game calls."""
+        body = body if self.tracer is None else self.tracer.around_export(record, name, body)
         function = self.code.functions[record, name] = self.code.function(name, body, record, *types)
         function.doc, function.is_public, function.optional = doc, True, optional
         self.exported.append(function)

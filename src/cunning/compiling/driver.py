@@ -86,7 +86,7 @@ class Driver:
                 body(*given)
             return None
 
-        written = checked if hook.name == "report_error" else body
+        written = checked if hook.name in ("report_error", "write_trace") else body
         names = [name.replace(" ", "_") for name in hook.parameters]
         written.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
             [inspect.Parameter(name, inspect.Parameter.POSITIONAL_ONLY) for name in names]
@@ -133,11 +133,6 @@ class Driver:
                 self._put(driver, brain, code.constant(TEXT, field.name))
                 self._put(driver, brain, value[field])
             put(writer, " }")
-        elif type == LIST:
-            put(writer, " [")
-            for index in code.counting(value.apply("length", gives=WORD)):
-                self._put(driver, brain, value.apply("item", index, gives=ANY))
-            put(writer, " ]")
         else:
             text.put_value(self.cast, writer, brain, value)
 

@@ -12,6 +12,7 @@ from .coverage import CompiledCoverage
 from .inference import Types
 from .nodes import NODES
 from .settings import Settings
+from .tracing.tracer import Tracer
 from .unit import CompiledUnit
 
 
@@ -33,6 +34,7 @@ def lower(blueprints: Sequence[Blueprint], settings: Settings) -> Cast:
             CompiledCoverage(unit, faults).check_all()
         faults.raise_any()
         cast = _new_cast(blueprints, types, settings)
+        cast.tracer = Tracer(cast) if settings.traces else None
         for unit in cast.units:
             root = unit.blueprint.root
             unit.root = Site(unit, Scope(root, unit.column("began", FLOAT))).build(root)

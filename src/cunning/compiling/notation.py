@@ -45,6 +45,11 @@ class CompiledMessage:
     keys: Mapping[str, Any] = field(default_factory=dict)
 
 
+def quoted(text: str) -> str:
+    escapes = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r"}
+    return f'"{text.translate(str.maketrans(escapes))}"'
+
+
 def spell(value: Any, things: Things) -> str:
     """A tuple is a point. A list is its length and its items, as the driver reads one."""
     if value is None or is_boolean(value):
@@ -55,11 +60,7 @@ def spell(value: Any, things: Things) -> str:
         fraction, power = math.frexp(value)
         return f"{value:.0f}" if value % 1 == 0 and power <= 53 else f"{int(fraction * 2**53)}p{power - 53}"
     if isinstance(value, str):
-        return (
-            '"'
-            + re.sub(r'["\\\n\r]', lambda found: "\\" + {"\n": "n", "\r": "r"}.get(found[0], found[0]), value)
-            + '"'
-        )
+        return quoted(value)
     if isinstance(value, CompiledMessage):
         *plain, keys = vars(value).values()
         pairs = (f": {spell(key, things)} {spell(each, things)}" for key, each in keys.items())

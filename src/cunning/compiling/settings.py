@@ -23,4 +23,5 @@ class Capacities:
 class Settings:
     name: str = "ai"
     """Of the files, and of the prefix or namespace in them."""
+    traces: bool = False
     capacities: Capacities = Capacities()

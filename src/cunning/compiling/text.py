@@ -1,8 +1,8 @@
 """Writes values as text and reads them back, exactly and alike in every language.
 
 Words and values are parted by white space. A value is `~` for none, `T` or `F`, a number, `"text"`, `@"name"`
-for a thing, `( x y )` or `( x y z )`. A message stands between `<` and `>`. A number is `nan`, `inf`, or a
-whole number that may be followed by `p` and a power of two: `-3p-1` is -1.5. In text, a backslash comes
+for a thing, `( x y )` or `( x y z )`. A list is in `[ ]` and a message in `< >`. A number is `nan`, `inf`, or
+a whole number that may be followed by `p` and a power of two: `-3p-1` is -1.5. In text, a backslash comes
 before a quote, a backslash, `n` or `r`.
 """
 
@@ -13,6 +13,7 @@ from ..lowering.form import (
     BOOL,
     BYTE,
     FLOAT,
+    LIST,
     LONG,
     SHORT,
     TEXT,
@@ -117,7 +118,17 @@ def _put_quoted(writer: Value, text: Value) -> None:
 
 
 def put_value(cast: Cast, writer: Value, brain: Value, value: Value) -> None:
-    _put_value(cast, writer, brain, box(value))
+    (_put_list if value.type == LIST else _put_value)(
+        cast, writer, brain, value if value.type == LIST else box(value)
+    )
+
+
+@routine
+def _put_list(cast: Cast, writer: Value, brain: Value, items: Value) -> None:
+    put(writer, " [")
+    for index in cast.code.counting(items.apply("length", gives=WORD)):
+        _put_value(cast, writer, brain, items.apply("item", index, gives=ANY))
+    put(writer, " ]")
 
 
 @routine

@@ -20,6 +20,7 @@ from .core.run import RootScope, Run, walk
 from .core.spatial import MOST_SCANS, SpatialIndex, cell_size_for, coordinates
 from .core.state import STEP_LIMIT
 from .core.ticking import (
+    BUSY,
     HOOKED,
     MOST_CONTROLS,
     PAUSED,
@@ -46,7 +47,7 @@ __all__ += ["PAUSED", "STOPPED", "RootScope", "SpatialIndex"]
 __all__ += ["MOST_SCANS", "cell_size_for", "checked_rate", "coordinates"]
 __all__ += ["Decode", "Encode", "Unpacker", "damage_as_error", "expect", "expect_time", "formed"]
 __all__ += ["find_senses", "ways_to_senses", "with_senses_of"]
-__all__ += ["MOST_CONTROLS", "STEP_LIMIT"]
+__all__ += ["BUSY", "MOST_CONTROLS", "STEP_LIMIT"]
 
 Hook = Callable[[], None]
 

@@ -1,11 +1,14 @@
 """Opens the recording that a command was given, and finds its agent."""
 
 import contextlib
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
+from ...compiling.tracing.format import is_trace
+from ...model.faults import printable
 from ...recording import RecordingError
 from ...recording.recording import Recording
 from .files import EXISTING_FILE
@@ -18,10 +21,26 @@ agent_option = click.option(
 
 
 @contextlib.contextmanager
+def open_recording(file: Path) -> Iterator[Recording]:
+    """A trace of compiled code is played into a recording that lasts as long as the command."""
+    if not is_trace(file):
+        with Recording.open(file) as recording:
+            yield recording
+        return
+    from ...compiling.tracing.replay import replay
+
+    with tempfile.TemporaryDirectory() as folder:
+        for warning in replay(file, played := Path(folder, f"{file.stem}.db")).warnings():
+            click.echo(printable(f"{file}: {warning}"), err=True)
+        with Recording.open(played) as recording:
+            yield recording
+
+
+@contextlib.contextmanager
 def opened(file: Path) -> Iterator[Recording]:
     """Open a recording, and turn a bad file, name or tick into a message."""
     try:
-        with Recording.open(file) as recording:
+        with open_recording(file) as recording:
             yield recording
     except (RecordingError, LookupError) as error:
         if isinstance(error, KeyError | IndexError):

@@ -220,7 +220,11 @@ class JavaScript(Emitter):
         if hook.member is not None:
             default = f"memberOf({given[-1]}, {self.text(hook.member)})"
         result = f"{name} ? {name}({', '.join(given)}) : {'console.error(text)' if is_last else default}"
-        taken_as = "asPoint" if hook.name in ("position_of", "reachable") else _TAKEN_AS.get(hook.gives)
+        taken_as = (
+            "asPoint"
+            if hook.name in ("position_of", "reachable", "traced_position")
+            else _TAKEN_AS.get(hook.gives)
+        )
         self.line("")
         with self.braces(f"{self.names[hook, 'call']}({', '.join(given)})"):
             self.line("try {", f"  return {f'{taken_as}({result})' if taken_as else result};")

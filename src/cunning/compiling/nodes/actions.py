@@ -101,7 +101,9 @@ class GameAction(Action):
     def call_back(self, name: str, *given: Value) -> Value:
         action = self.record.get()
         action["elapsed"] = self.unit.now.get() - self.began.get()
-        return self.cast.call(f"{self.definition.word} {name}", self.brain, action, *given).named("status")
+        return self.cast.call(
+            f"{self.definition.word} {name}", self.brain, action, *given, node=self.definition
+        ).named("status")
 
     def write_update(self) -> Value:
         with self.code.block(STATUS, RUNNING) as block:

@@ -81,7 +81,10 @@ class Broadcast(_Sending):
         message, group = self.outgoing(), self.get("group", ANY)
         radius = self.get("radius", FLOAT) if has_radius else code.constant(FLOAT, -1)
         is_due = (radius >= 0.0) | (not has_radius)
-        with code.when(is_due), code.when(~self.cast.ask("broadcast", brain, message, group, radius)):
+        with (
+            code.when(is_due),
+            code.when(~self.cast.ask("broadcast", brain, message, group, radius, node=self.definition)),
+        ):
             here = self.terms.position_of(box(brain["agent"])).named("here") if has_radius else group
             for other in self.cast.each_linked(brain["director"]["first"]):
                 with code.when(other.differs(brain.to(other.type))), code.block(name="passed") as block:

@@ -72,9 +72,8 @@ class MoveTo(_Navigating):
         return block.result
 
     def begin_move(self) -> None:
-        self.cast.ask(
-            "begin_move", self.brain, self.request.get(), *(each.get() for each in self.kept.values())
-        )
+        given = (each.get() for each in (self.request, *self.kept.values()))
+        self.cast.ask("begin_move", self.brain, *given, node=self.definition)
 
     def write_event(self, event: Event) -> Value:
         message = event.value
@@ -84,7 +83,7 @@ class MoveTo(_Navigating):
 
     def end(self, reason: Value) -> None:
         with self.code.when(self.request.get().differs(0)):
-            self.cast.call("cancel_move", self.brain, self.request.get())
+            self.cast.call("cancel_move", self.brain, self.request.get(), node=self.definition)
 
     def resume(self) -> None:
         with self.code.block() as block, self.attempt(block, None):

@@ -46,9 +46,9 @@ class ListedOffers:
 class PrunedUtility(CompiledNode, Utility):
     def write_scoring(self, emit: Emit) -> None:
         inputs = self.unit.blueprint.inputs
-        scoring = score_behaviors(
-            self.definition, inputs, self.behaviors, pruning_of(self.definition, inputs)
-        )
+        # A trace must have the answers for every candidate, so that the debugger can show their scores.
+        pruning = None if self.cast.tracer else pruning_of(self.definition, inputs)
+        scoring = score_behaviors(self.definition, inputs, self.behaviors, pruning)
         terms = dataclasses.replace(
             self.terms, locals={"floor": Variable(self.code, FLOAT, name="least to matter")}
         )
