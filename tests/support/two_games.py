@@ -110,8 +110,9 @@ class Game:
         for number, (kind, seed) in enumerate(self.seeds):
             self.spawn(kind, self.agents[number], seed, number, "a" if number else None)
         for self.time in range(frames):
-            for brain in range(CAST_SIZE):
-                self.meddle(brain)
+            for meddle in (self.set_inputs, self.meddle):
+                for brain in range(CAST_SIZE):
+                    meddle(brain)
             for brain, request in [each for each in self.moves if chance.random() < 0.3]:
                 self.send(brain, "MoveFinished", request=request, failed=chance.random() < 0.3)
             self.frame(chance.choice((0.1, 0.1, 0.1, 1 / 60, 0.0, 0.7)))
@@ -121,7 +122,7 @@ class Game:
             between()
         return self.journal
 
-    def meddle(self, brain):
+    def set_inputs(self, brain):
         chance, agents = self.chance, self.agents
         drawn = {
             **{name: chance.random() for name in ("near", "hurt", "costly")},
@@ -133,6 +134,9 @@ class Game:
         self.set(
             brain, {name: each for name, each in drawn.items() if not self.time or chance.random() < 0.3}
         )
+
+    def meddle(self, brain):
+        chance = self.chance
         for _ in range(chance.choice((0, 0, 0, 1, 1, 3))):
             fields = {
                 "delay": chance.choice((0.0, 0.0, 0.0, 0.3)),
@@ -247,7 +251,7 @@ class _Navigator:
 class CompiledGame(Game):
     def __init__(self, seed, kinds):
         super().__init__(seed, kinds)
-        self.remote, self.is_deaf, self.trace = None, False, []
+        self.remote, self.is_restoring, self.trace = None, False, []
 
     def name_of(self, agent):
         return agent.name
@@ -261,7 +265,7 @@ class CompiledGame(Game):
 
     def answer(self, hook, brain, *given):
         word, _, kind = hook.partition(" ")
-        if self.is_deaf:
+        if self.is_restoring:
             return None
         if word in ("work", "play"):
             action, *details = given
@@ -292,10 +296,26 @@ class CompiledGame(Game):
         self.remote.command(brain, "group", group)
         self.remote.command(brain, "capacity", "attack", 2)
 
+    def move_to(self, other):
+        """Go on in another process, from saves."""
+        saves = [self.do(brain, "save") for brain in range(CAST_SIZE)]
+        self.connect(other).is_restoring = True
+        for brain, (kind, _) in enumerate(self.seeds):
+            self.spawn(kind, self.agents[brain], 0, 0, None)
+            self.set(
+                brain, {name: each for name, each in self.inputs[f"npc{brain}"].items() if name != "count"}
+            )
+        results = [other.command(brain, "restore", saved) for brain, saved in enumerate(saves)]
+        for brain in self.removed:
+            self.do(brain, "remove")
+        self.is_restoring = False
+        return results
+
     def do(self, brain, name):
         return self.remote.command(brain, name)
 
     def set(self, brain, values):
+        self.inputs[f"npc{brain}"].update(values)
         self.remote.command(brain, "set", *(each for pair in values.items() for each in pair))
 
     def send(self, brain, name, data=None, **fields):

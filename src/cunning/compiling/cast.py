@@ -100,6 +100,7 @@ class Cast:
             Field("flags", LONG, doc="A number for the game's own use."),
             Field("delay", FLOAT, doc="Seconds before it arrives."),
             is_set=BOOL,
+            outlasts_stop=BOOL,
             is_mapping=BOOL,
             heard_as=self.pattern_type,
             sent_at=FLOAT,

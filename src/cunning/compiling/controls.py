@@ -83,12 +83,15 @@ def open_tick(unit: "CompiledUnit") -> None:
 
 def _do_job(unit: "CompiledUnit", job: Value) -> None:
     code, brain, job = unit.code, unit.code.this, job.to(JOB)
-    sent_since_the_call = brain["queue"]["count"].named("sent since the call")
     with code.when((job <= RESTART) & ~brain["is_stopped"]):
+        # A restart keeps what was sent since it was called, but not what the stop itself sends.
+        queue, kept = brain["queue"], Variable(code, WORD, name="kept")
+        for index in code.counting(queue["count"]):
+            queue["items", index]["outlasts_stop"] = job.equals(RESTART)
         _stop(unit)
-        brain["queue"]["count"] = job.equals(RESTART).select(
-            maths.least(sent_since_the_call, brain["queue"]["count"]), 0
-        )
+        for index in code.counting(queue["count"]):
+            kept.set(kept.get() + queue["items", index]["outlasts_stop"].to(WORD))
+        queue["count"] = kept.get()
     with code.when(job.equals(REMOVE)):
         _unlink(brain)
     with code.when(

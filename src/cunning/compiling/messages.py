@@ -95,6 +95,7 @@ def enqueue(cast: Cast, brain: Value, message: Value) -> Value:
             block.leave()
         copy_from(queued := queue["items", queue["count"]].named("queued"), message)
         queue["count"] += 1
+        queued["outlasts_stop"] = False
         # It is timed as if its receiver had ticked already, so that the order of ticking is no matter.
         is_late = (director["is_ticking"] & (brain["ticked_in"] < director["frame"])).named("has yet to tick")
         queued["sent_in"] = brain["passes"] + is_late.to(brain["passes"].type)

@@ -3,12 +3,13 @@
 import collections
 import functools
 import math
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ...recording import Recorder, RecordingError
+from ...recording import RecordingError
+from ...recording.recorder import Recorder
 from ...runtime import (
     FAILED,
     RUNNING,
@@ -71,10 +72,10 @@ def replay(path: Path, recording: Path) -> Outcome:
 class _Director(Director):
     player: "_Player"
 
-    def _audience(self, group: Hashable, center: Any, radius: float | None) -> list[Brain]:
+    def _broadcast(self, *given: Any, **named: Any) -> int:
         """A game that forwards a broadcast itself has left those messages in the trace."""
-        is_handled = self.player.call(self.brain_of(center), None, "broadcast")
-        return [] if is_handled else super()._audience(group, center, radius)
+        is_handled = self.player.call(named["but"].brain, None, "broadcast")
+        return 0 if is_handled else super()._broadcast(*given, **named)
 
 
 class _Replayed(Action):
@@ -151,7 +152,11 @@ class _Player:
     def spawn(self, archetype: int, agent: Thing | None, seed: int, offset: int) -> None:
         own = self.game.agent(agent)
         brain = self.director.spawn(
-            self.archetypes[archetype], own, agent and self.game.name_of(agent), seed=seed, offset=offset
+            self.archetypes[archetype],
+            own,
+            None if agent is None else self.game.name_of(agent),
+            seed=seed,
+            offset=offset,
         )
         self.brains.append(brain)
         self.ids[brain] = list(brain.archetype._blueprint.by_id)

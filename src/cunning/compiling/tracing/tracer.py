@@ -24,7 +24,7 @@ from .format import CALLS, CONTROLS, HEADER, VERSION, Line, file_lines, variable
 
 _UNTRACED = ("report_error", "write_log", "write_trace", "name_of", "thing_named")
 _SENDING = ("send", "forward", "finish_move")
-_SIMPLE = {"cancel": Line.CANCEL, "random": Line.DRAW, "request": Line.REQUEST}
+_SIMPLE = {"cancel": Line.CANCEL, "random": Line.DRAW, "request": Line.REQUEST, "restore": Line.RESTORE}
 
 
 class Tracer:
@@ -210,7 +210,7 @@ class Tracer:
                 self._enter(brain)
                 self._note_position(brain)
             elif name not in _SENDING:
-                self.line(brain, *((Line.RESTORE,) if name == "restore" else (_SIMPLE[name], *given)))
+                self.line(brain, _SIMPLE[name], *(() if name == "restore" else given))
             count = brain["queue"]["count"].named("count")
             result = body(*given)
             if is_scope:
@@ -240,7 +240,7 @@ class Tracer:
             body(*given)
             given[0]["has_untraced"] = True
 
-        if record is cast.brain and name in ("tick", "restore", *CONTROLS, *_SENDING, *_SIMPLE):
+        if record is cast.brain and name in ("tick", *CONTROLS, *_SENDING, *_SIMPLE):
             return of_a_brain
         if record is cast.director and name != "init":
             return of_the_director

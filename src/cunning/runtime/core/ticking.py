@@ -1,7 +1,7 @@
 """The order of a tick and of a turn, and the control calls that may interrupt them."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from ...expressions.arithmetic import number
@@ -359,7 +359,7 @@ class Runner(BrainState):
             self.start_root()
         tick.is_ahead = False
 
-    def stop(self, reason: str) -> None:
+    def stop(self, reason: str, keeping: Sequence[Message] = ()) -> None:
         if self.mode & STOPPED:
             return
         self.note("control", self.program.root.id, text=f"stopped: {reason}" if reason else "stopped")
@@ -367,12 +367,13 @@ class Runner(BrainState):
             self.root.stop(StopReason.STOP_AI)
         self.mode = self.mode & ~PAUSED | STOPPED
         self.root = self.memory = self.delayed = None
-        self.inbox.clear()
+        # Steps that ran in the stop may have cancelled some of them, or restarted the brain again.
+        kept = set(map(id, keeping))
+        self.inbox[:] = [message for message in self.inbox if id(message) in kept]
 
     def restart(self) -> None:
         paused, sent_since_the_call = self.mode & PAUSED, list(self.inbox)
-        self.stop("restart")
-        self.inbox += sent_since_the_call
+        self.stop("restart", sent_since_the_call)
         self.mode = self.mode & ~STOPPED | paused
         if self.open_tick().is_between_ticks:
             self.commands = None
