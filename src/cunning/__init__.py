@@ -9,6 +9,7 @@ from .model.curves import CurveKey, Keys, Linear, Logistic, Logit, Normal, Polyn
 from .model.declarations import Entry, Input
 from .model.definition import BlackboardKey, Node, Rate
 from .model.faults import DefinitionError, Fault
+from .model.invitations import Accept, Invite
 from .model.leaves import Broadcast, Cancel, Condition, Log, Raise, Send, Set, Wait, WaitFor
 from .model.machine import History, Machine, State, Transition
 from .model.tree import (
@@ -55,6 +56,7 @@ __all__ = [
     "FAILED",
     "RUNNING",
     "SUCCEEDED",
+    "Accept",
     "Action",
     "Archetype",
     "Behavior",
@@ -78,6 +80,7 @@ __all__ = [
     "If",
     "Input",
     "Invert",
+    "Invite",
     "Keys",
     "Linear",
     "Log",

@@ -169,6 +169,7 @@ BUILT_IN_FUNCTIONS: dict[str, BuiltInFunction] = {
     "is_free": _with_context(lambda ctx, token: ctx.is_free(token), 1, Type.OBJECT, Type.BOOL),
     "seat": _with_context(lambda ctx, token: ctx.seat(token), 1, Type.OBJECT, Type.INT),
     "nearby": _with_context(lambda ctx, radius: ctx.nearby(radius), 1, Type.FLOAT, Type.LIST),
+    "invitations": _with_context(lambda ctx, name: ctx.invitations(name), 1, Type.STR, Type.LIST),
     "distance_to": _with_context(_distance_to, 1, Type.OBJECT, Type.FLOAT),
     "distance_between": _with_context(_distance_between, 2, Type.OBJECT, Type.FLOAT),
     "path_length": _with_context(_path_length, 1, Type.OBJECT, Type.FLOAT),

@@ -4,6 +4,7 @@ from .curves import CurveKey, Keys, Linear, Logistic, Logit, Normal, Polynomial,
 from .declarations import Entry, Input
 from .definition import BlackboardKey, Node, Rate
 from .faults import DefinitionError, Fault
+from .invitations import Accept, Invite
 from .leaves import Broadcast, Cancel, Condition, Log, Raise, Send, Set, Wait, WaitFor
 from .machine import History, Machine, State, Transition
 from .tree import (
@@ -25,6 +26,7 @@ from .tree import (
 from .utility import Behavior, Combine, Consideration, Pick, Utility, Within
 
 __all__ = [
+    "Accept",
     "Behavior",
     "BlackboardKey",
     "Broadcast",
@@ -42,6 +44,7 @@ __all__ = [
     "If",
     "Input",
     "Invert",
+    "Invite",
     "Keys",
     "Linear",
     "Log",

@@ -8,6 +8,7 @@ from ..expressions import Type
 from .blueprint import Blueprint
 from .calls import Call
 from .definition import Identified
+from .invitations import JointAction
 from .leaves import Outgoing, Raise, Set
 from .outline import arguments_of
 from .shapes import Value
@@ -42,8 +43,8 @@ def _untyped_values(node: object, blueprint: Blueprint) -> dict[str, Any]:
         shapes = {word: f.shape for word, f in node.callee.fields.items() if f.shape is not UNDESCRIBED}
         untyped = [word for word, s in shapes.items() if isinstance(s, Value) and s.type is Type.OBJECT]
         return {word: node.arguments.get(word) for word in untyped}
-    if isinstance(node, Claim | Outgoing | Raise):
+    if isinstance(node, Claim | JointAction | Outgoing | Raise):
         # A token of one brain's own is only a label.
-        words = ("data", "to") if getattr(node, "per_agent", False) else ("data", "to", "token")
+        words = ("data", "to") if getattr(node, "per_agent", False) else ("data", "to", "token", "sender")
         return {word: value for word, value in arguments_of(node).items() if word in words}
     return {}

@@ -5,7 +5,7 @@ from .actions.classes import ClassRun
 from .actions.functions import FunctionRun
 from .core.plan import RUNS
 from .machines.machine import MachineRun
-from .trees import claims, composites, decorators, leaves, reactive
+from .trees import claims, composites, decorators, invitations, leaves, reactive
 from .utility.selector import UtilityRun
 
 RUNS.update(
@@ -25,6 +25,8 @@ RUNS.update(
         model.Timeout: decorators.TimeoutRun,
         model.Cooldown: decorators.CooldownRun,
         model.Claim: claims.ClaimRun,
+        model.Invite: invitations.InviteRun,
+        model.Accept: invitations.AcceptRun,
         model.If: decorators.IfRun,
         model.Condition: leaves.ConditionRun,
         model.Wait: leaves.WaitRun,

@@ -168,6 +168,11 @@ class Context(Generic[Agent]):
         """Return the director's other agents within `radius` of this one, nearest first."""
         return self._scope.brain.membership("nearby").nearby(radius)
 
+    def invitations(self, name: str) -> list[Any]:
+        """Return the agents that are asking this one, earliest first. One that was accepted stays listed."""
+        askers = [run.asker for run in self._scope.brain.invitations if run.name == name and run.is_listed()]
+        return list({id(asker): asker for asker in askers}.values())
+
     def log(
         self,
         text: object,

@@ -116,6 +116,15 @@ class Membership(Protocol):
 
     def postdate(self, message: Message) -> None: ...
 
+    def frame_jobs(self) -> list[tuple[int, Callable[[], None]]] | None:
+        """Return the jobs for the end of this frame, with their ranks. `None` is for between frames."""
+
+    def lag(self) -> float:
+        """Return the seconds that have passed since the brain's last tick."""
+
+    def tick_soon(self) -> None:
+        """Tick the brain in the next frame, whatever its rate."""
+
 
 class BrainState:
     """All that a node knows of its brain. `Runner` adds the order of a tick, and `Brain` the public names."""
@@ -124,7 +133,7 @@ class BrainState:
         *("archetype", "blackboard", "commands", "deliveries", "dt", "hold", "member", "memory"),
         *("name", "navigator", "now", "observer", "offset", "on_change", "on_error", "own_tokens", "owner"),
         *("passes", "phase", "program", "progress", "requests", "rng", "seed", "tick", "untraced_in"),
-        *("world", "yielding"),
+        *("world", "yielding", "invitations"),
     )
 
     owner: Any
@@ -165,6 +174,8 @@ class BrainState:
     """What outlives a run, such as history and cooldowns, by its kind and its node's id."""
     rng: Rng | None
     own_tokens: Tokens | None
+    invitations: tuple[Any, ...]
+    """The runs that stand for those who ask it, earliest first."""
 
     @property
     def agent(self) -> Any:
@@ -256,6 +267,19 @@ class BrainState:
         if self.own_tokens is None:
             self.own_tokens = Tokens({})
         return self.own_tokens
+
+    def is_in_frame(self) -> bool:
+        return self.member is not None and self.member.frame_jobs() is not None
+
+    def after_frame(self, rank: int, job: Callable[[], None]) -> None:
+        """Act on another brain once all have ticked, lowest rank first. Between frames, do it now."""
+        if self.member is not None and (jobs := self.member.frame_jobs()) is not None:
+            jobs.append((rank, job))
+            return
+        try:
+            job()
+        except Exception as error:
+            self.open_tick().errors += (error,)
 
     def stop_for(self, other: BrainState, job: Callable[[], None]) -> None:
         """Stop something for another brain, as soon as this one's current step is whole."""

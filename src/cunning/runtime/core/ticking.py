@@ -77,6 +77,7 @@ class Runner(BrainState):
         self.untraced_in = -1
         self.member = self.observer = self.tick = self.commands = self.yielding = None
         self.memory = self.rng = self.own_tokens = None
+        self.invitations = ()
         self.root: Run[Any] | None = None
         self.status: Status | None = None
         """The root's latest status; `None` before the first start."""
@@ -365,6 +366,8 @@ class Runner(BrainState):
         self.note("control", self.program.root.id, text=f"stopped: {reason}" if reason else "stopped")
         if self.root is not None:
             self.root.stop(StopReason.STOP_AI)
+        for invitation in self.invitations:
+            self.after_frame(0, invitation.refuse)
         self.mode = self.mode & ~PAUSED | STOPPED
         self.root = self.memory = self.delayed = None
         # Steps that ran in the stop may have cancelled some of them, or restarted the brain again.

@@ -35,6 +35,7 @@ _SENTENCES = {
     "token": "{owner} {change} the token {token!r}",
     "resumed": "{owner} resumed at {step}",
     "kept": "{owner} keeps the target {target!r}, which has left its list",
+    "invitation": "{owner}: invitation {name} with {partner!r}: {change}",
     "control": "{text}",
 }
 

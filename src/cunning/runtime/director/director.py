@@ -77,6 +77,7 @@ class Director:
         self._turns_given: dict[str, int] = {}
         """Counts members by rate and by archetype, so that each kind is spread over the frames for itself."""
         self._is_ticking = False
+        self._frame_jobs: list[tuple[int, Callable[[], None]]] = []
         self._has_warned = False
         self._listeners: tuple[Callable[[Director, Brain, bool], None], ...] = ()
         """Told of each brain that joins or leaves."""
@@ -172,6 +173,9 @@ class Director:
             nearby.finish()
         finally:
             self._is_ticking, self._nearby = False, None
+            self._frame_jobs.sort(key=lambda job: job[0])
+            while self._frame_jobs:
+                _collect(errors, self._frame_jobs.pop(0)[1])
         raise_together(errors, "the director")
 
     def _serve_within_budget(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import numbers
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -69,6 +69,20 @@ class Member:
         message._sent_in += director._is_ticking and self.ticked_in < director._frame >= self.due_in
         if not self.brain.paused:
             message._due += director.now - self.ticked_at
+
+    def frame_jobs(self) -> list[tuple[int, Callable[[], None]]] | None:
+        return self.director._frame_jobs if self.director._is_ticking else None
+
+    def lag(self) -> float:
+        return self.director.now - self.ticked_at
+
+    def tick_soon(self) -> None:
+        director = self.director
+        if self.is_leaving:
+            return
+        self.due_in = min(self.due_in, director._frame + 1)
+        if director.budget is not None and not director._is_ticking:
+            director._members = {self.brain: self, **director._members}
 
 
 def type_name(agent: object) -> str:

@@ -14,6 +14,7 @@ from ...decisions.transitions import holds
 from ...expressions.arithmetic import number
 from ...expressions.identity import key_of
 from ...model.definition import Rate
+from ...model.invitations import reconsiders_on
 from ...model.utility import Utility, Within
 from ...rules.back_off import NO_FAILURES, Failures
 from ...rules.locks import breaks_locks
@@ -52,7 +53,8 @@ class UtilityPlan(Plan):
         self.has_margin = bool(definition.margin) or pick != "best" or self.can_force
         """Without one, pruning leaves only offers that never fall, so the last is the best."""
         self.longest_no_repeat = max(behavior.no_repeat for behavior in definition.behaviors)
-        self.counts_choices = bool(self.longest_no_repeat or definition.reconsider_on)
+        self.reconsider_on = reconsiders_on(definition)
+        self.counts_choices = bool(self.longest_no_repeat or self.reconsider_on)
 
     def plan_children(self) -> Sequence[BehaviorPlan]:
         return [BehaviorPlan(behavior, self.program) for behavior in self.definition.behaviors]
@@ -94,7 +96,7 @@ class UtilityRun(TargetScope[UtilityPlan]):
         return self.decide()
 
     def on_message(self, message: Message) -> Status:
-        choice, names = self.choice, self.plan.definition.reconsider_on
+        choice, names = self.choice, self.plan.reconsider_on
         if names and self.since < self.brain.deliveries and any(matches(n, message.name) for n in names):
             self.brain.note("heard", self.plan.id, message=message.name)
             choices = self.choices
