@@ -31,7 +31,9 @@ ODD_GUARDS = (
     "note > 1",
 )
 """Each of these may fail."""
+LISTS_OF_TOKENS = (["hands", "attack"], ["attack", "=foe", "hands"], ["hands", "=foe"], "=foes", "=things")
 VALUES = ("=near", "=foe", "=spot", "=[near, 2]", "=random(0, 1)", "=count", "=mood", "=foe or spot", 7, None)
+SEATS = ("=seat('attack')", "=seat('hands')", "=seat(foe)")
 
 
 def random_cast(seed):
@@ -70,7 +72,9 @@ class _CastAuthor(Author):
         )
 
     def value(self):
-        return self.random.choice((*VALUES, *["=target"] * 3 * self.has_target, "=message and message.name"))
+        return self.random.choice(
+            (*VALUES, *SEATS, *["=target"] * 3 * self.has_target, "=message and message.name")
+        )
 
     def game_action(self, label):
         given = self.some(amount=(0.3, 2, "=near * 2", "=elapsed"))
@@ -127,19 +131,20 @@ class _CastAuthor(Author):
 
     def composite(self, label, depth):
         ((kind, written),) = super().composite(label, depth).items()
+        if kind == "sequence" and self.maybe(0.6):
+            return {kind: {"do": written["do"] if isinstance(written, dict) else written, "resume": True}}
         return {"reactive_selector": written["do"]} if kind == "juggle" else {kind: written}
 
     def decorator(self, label, depth):
-        if self.maybe(0.7):
+        if self.maybe(0.5):
             return super().decorator(label, depth)
         options = self.some(priority=(0.6, 1, 2, "=near * 3"), wait=(0.4, True), per_agent=(0.2, True))
-        return {
-            "claim": {
-                "token": self.random.choice(TOKENS),
-                **options,
-                "do": self.node(f"{label}.0", depth - 1),
-            }
-        }
+        options |= self.some(capacity=(0.4, 2, 2, 3, "=len(things)"))
+        word, choices = ("token", TOKENS) if self.maybe(0.6) else ("tokens", LISTS_OF_TOKENS)
+        child = self.node(f"{label}.0", depth - 1)
+        seated = {"work": {"label": f"{label}.seated", "about": self.random.choice(SEATS)}}
+        child = [seated, child] if self.maybe(0.5) else child
+        return {"claim": {word: self.random.choice(choices), **options, "do": child}}
 
     def utility(self, label, depth):
         written = super().utility(label, depth)
@@ -151,6 +156,10 @@ class _CastAuthor(Author):
                 behavior["considerations"].append({"value": "target.health"})
                 behavior["do"] = [self.game_action(f"{name}.aim"), behavior["do"]]
                 self.has_target = outer
+                if self.maybe(0.6):
+                    behavior["do"] = {"sequence": {"do": behavior["do"], "resume": True}}
+            if "for_each" in behavior and self.maybe(0.5):
+                behavior["keep_target"] = True
         return written
 
     def fill_layer(self, layer, label, path, depth, layers):

@@ -73,7 +73,7 @@ class Cast:
         self.director = self.record("director", "What a game's brains share: its hooks, and the tokens.")
         self.brain = self.record("brain", "One character's run of an archetype.")
         self.message = self.record("message", "Something that happened.")
-        self.queue, self.claim, self.pool = map(self.record, ("queue", "claim", "pool"))
+        self.queue, self.claim, self.seat, self.pool = map(self.record, ("queue", "claim", "seat", "pool"))
         self.writer, self.reader = map(self.record, ("writer", "reader"))
         self._fill_messages()
         self._fill_brains()
@@ -110,9 +110,10 @@ class Cast:
 
     def _fill_brains(self) -> None:
         brain, claim, tokens = self.brain, self.claim, self.capacities.tokens
-        fill(claim, token=ANY, priority=FLOAT, ticket=LONG, number=WORD, holds=BOOL, is_robbed=BOOL)
-        fill(claim, brain=brain, next=claim, victim=claim, thief=claim)
-        fill(self.pool, first=claim)
+        fill(claim, priority=FLOAT, ticket=LONG, number=WORD, holds=BOOL, is_robbed=BOOL)
+        fill(claim, brain=brain, victims=WORD, thief=self.seat)
+        fill(self.seat, token=ANY, capacity=FLOAT, number=WORD, claim=claim, next=self.seat, victim=claim)
+        fill(self.pool, first=self.seat)
         fill(self.writer, owned("buffer", BUFFER), has_failed=BOOL)
         fill(self.reader, owned("buffer", BUFFER), source=TEXT, at=WORD, is_damaged=BOOL)
         fill(
@@ -329,7 +330,7 @@ class Cast:
             yield unit, brain.to(unit.record)
 
     def each_linked(self, first: Value) -> Iterator[Value]:
-        """Yield a brain or a claim once, while writing what is done for each in a list."""
+        """Yield a brain or a seat once, while writing what is done for each in a list."""
         assert isinstance(first.type, Record)
         at = Variable(self.code, first.type, first, f"other {first.type.name}")
         with self.code.loop() as loop:

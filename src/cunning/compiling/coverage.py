@@ -69,9 +69,6 @@ class CompiledCoverage(Coverage):
 
     def uncovered_settings(self, part: Any) -> Iterator[tuple[str, str]]:
         yield from super().uncovered_settings(part)
-        for word, default in (("tokens", None), ("capacity", 1), ("keep_target", False)):
-            if isinstance(part, model.Claim | model.Behavior) and getattr(part, word, default) != default:
-                yield word, f'use "{word}"'
         into = (
             part.arguments.get("into")
             if isinstance(part, Call) and built_in_action(part)

@@ -15,6 +15,10 @@ class Capacities:
     """Targets of one brain that are cooling down or being backed off from."""
     tokens: int = 16
     """Tokens that are given a capacity."""
+    claimed: int = 8
+    """Tokens in a list that an expression gives to one `claim`."""
+    jobs: int = 64
+    """Targets on which one brain's resumable sequences are unfinished."""
     text: int = 32_768
     """In C: the bytes of a save, and of all the text that the game hands over."""
 

@@ -3,9 +3,10 @@
 import dataclasses
 import functools
 import operator
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Self, cast
 
+from ..decisions.form import Fact
 from ..decisions.timing import period_number
 from ..expressions import Apply, Const, Invoke, Read, Source, Term, text_of, walk
 from ..lowering.form import ANY, BOOL, FLOAT, LIST, LONG, TEXT, THING, WORD, Type, Value, Variable
@@ -13,7 +14,7 @@ from ..lowering.terms import ARITHMETIC, ORDERS, NotCoveredError, Result, Terms,
 from ..model.definition import term_of
 from . import values
 from .inference import MESSAGE, MESSAGE_DATA, is_point
-from .tokens import is_free
+from .tokens import is_free, seat_of
 from .values import box, fits, is_none, unbox
 
 if TYPE_CHECKING:
@@ -216,16 +217,34 @@ class CompiledTerms(Terms):
 
     def each_item(self, items: Term) -> Iterator[Value]:
         """Yield an item while writing what is done for each."""
+        return self.items_of(items)()
+
+    def items_of(self, items: Term) -> Callable[[], Iterator[Value]]:
+        """Work a list out once, and return what goes through it."""
         if is_written_out(items) and any(isinstance(each, Read | Invoke) for each in walk(items)):
-            yield from [self.typed(item, ANY) for item in cast(Apply, items).operands]
-            return
+            return [self.typed(item, ANY) for item in cast(Apply, items).operands].__iter__
         listed = self.list(items).named("items")
-        for index in self.code.counting(listed.apply("length", gives=WORD).named("count")):
-            yield listed.apply("item", index, gives=ANY)
+        count = listed.apply("length", gives=WORD).named("count")
+        return lambda: (listed.apply("item", index, gives=ANY) for index in self.code.counting(count))
 
     def each_target(self, targets: Term) -> Iterator[Self]:
-        for target in self.each_item(targets):
+        if isinstance(targets, Apply) and targets.operation == f"fact:{Fact.WITH_KEPT.value}":
+            behavior, listed = targets.operands
+            found = self.with_kept(cast(Const, behavior).value, self.items_of(listed))
+        else:
+            found = self.each_item(targets)
+        for target in found:
             yield self.about(target.named("target"))
+
+    def with_kept(self, behavior: object, listed: Callable[[], Iterator[Value]]) -> Iterator[Value]:
+        kept = cast(Value, self.facts[Fact.WITH_KEPT](behavior, self))
+        for index in self.code.counting(kept["count"]):
+            target = kept["items", index].named("kept")
+            with self.code.block(name="listed") as block:
+                for item in listed():
+                    block.leave_if(values.is_same(item, target))
+                yield target
+        yield from listed()
 
     def about(self, target: Value) -> Self:
         return dataclasses.replace(self, scope=dataclasses.replace(self.scope, target=lambda: target))
@@ -271,9 +290,10 @@ class CompiledTerms(Terms):
                 return self.list(operands[0]).apply("length", gives=WORD).to(FLOAT)
             case "is_in":
                 return self.is_in(self.typed(operands[0], TEXT))
-            case "is_free":
+            case "is_free" | "seat":
                 low, high = self.unit.claims_in(self.scope.owner)
-                return is_free(self.unit.cast, self.brain, self.typed(operands[0], ANY), low, high)
+                about = is_free if term.operation == "is_free" else seat_of
+                return about(self.unit.cast, self.brain, self.typed(operands[0], ANY), low, high)
             case "distance_to" | "distance_between" | "line_of_sight" | "path_length":
                 return self._of_the_world(term)
         return super().other(term)

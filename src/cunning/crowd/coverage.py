@@ -65,6 +65,10 @@ class _Checker(Coverage):
             yield "do", f'{what} and the "do" of a state inside; move one of them to "enter" or a transition'
         if isinstance(part, model.Machine) and _listens_for_done_events(part):
             yield "states", 'raise "done.state" events; use "done" on the layer\'s transition instead'
+        if isinstance(part, model.Sequence) and part.resume:
+            yield "resume", 'use "resume"; note the step in the blackboard instead'
+        if isinstance(part, model.Behavior) and part.keep_target:
+            yield "keep_target", 'use "keep_target"'
         if isinstance(part, model.Behavior) and part.for_each is not None:
             yield "for_each", 'use "for_each"; put the best target\'s numbers in inputs instead'
 

@@ -53,8 +53,6 @@ class Coverage(ABC):
             yield "refire", f"refire more than {MOST_REFIRES} times"
         if getattr(part, "no_repeat", 0) > LONGEST_NO_REPEAT:
             yield "no_repeat", f"remember more than {LONGEST_NO_REPEAT} choices"
-        if isinstance(part, model.Sequence) and part.resume:
-            yield "resume", 'use "resume"'
         if isinstance(part, model.Consideration):
             if part.normalize is not None:
                 yield "normalize", "call a Python function to normalize"

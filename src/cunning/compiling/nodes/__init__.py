@@ -11,13 +11,17 @@ from ...model.calls import Call
 from ...navigation.find_position import FindPosition
 from ...navigation.move_to import MoveTo
 from ..inference import built_in_action
-from . import actions, claims, messaging, navigation, utility
+from . import actions, claims, jobs, messaging, navigation, utility
 
 _BUILT_IN: dict[Any, type[Node]] = {MoveTo: navigation.MoveTo, FindPosition: navigation.FindPosition}
 
 
 def _action(definition: Any, site: Site) -> Node:
     return _BUILT_IN.get(built_in_action(definition), actions.GameAction)(definition, site)
+
+
+def _sequence(definition: Any, site: Site) -> Node:
+    return (jobs.ResumableSequence if definition.resume else sequences.Sequence)(definition, site)
 
 
 def _utility(definition: Any, site: Site) -> Node:
@@ -29,7 +33,7 @@ NODES: dict[type, Callable[[Any, Site], Node]] = {
     Call: _action,
     model.Machine: Machine,
     model.Utility: _utility,
-    model.Sequence: sequences.Sequence,
+    model.Sequence: _sequence,
     model.Selector: sequences.Selector,
     model.ReactiveSequence: reactive.ReactiveSequence,
     model.ReactiveSelector: reactive.ReactiveSelector,

@@ -3,12 +3,12 @@
 from typing import TYPE_CHECKING
 
 from ...expressions import Term
-from ...lowering.form import Type, Value
+from ...lowering.form import WORD, Field, Record, Type, Value
 from ...lowering.node import Node
 from ...model.definition import term_of
+from ..cast import Cast, fill
 
 if TYPE_CHECKING:
-    from ..cast import Cast
     from ..terms import CompiledTerms
     from ..unit import CompiledUnit
 
@@ -18,7 +18,7 @@ class CompiledNode(Node):
     terms: "CompiledTerms"
 
     @property
-    def cast(self) -> "Cast":
+    def cast(self) -> Cast:
         return self.unit.cast
 
     @property
@@ -33,3 +33,17 @@ class CompiledNode(Node):
 
     def resume(self) -> None:
         """Reach out to the game again, once a whole save has been read."""
+
+
+def shared_record(cast: Cast, name: str, *fields: Field, **private: Type) -> Record:
+    """Return a record that is made when the first node needs it."""
+    if (
+        record := next((each for each in cast.records if each.name == name and each.doc is None), None)
+    ) is None:
+        fill(record := cast.record(name), *fields, **private)
+    return record
+
+
+def list_record(cast: Cast, name: str, item: Type, size: int) -> Record:
+    items = Field("items", item, size, is_owned=isinstance(item, Record))
+    return shared_record(cast, name, Field("count", WORD), items)

@@ -5,23 +5,26 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, cast
 
+from ...decisions.form import Fact
 from ...decisions.pruning import pruning_of
 from ...decisions.scoring import score_behaviors
 from ...lowering import maths
 from ...lowering.decisions import Emit, write_statements
-from ...lowering.form import ANY, BOOL, FLOAT, WORD, Column, Field, Type, Value, Variable, routine
+from ...lowering.form import ANY, BOOL, FLOAT, WORD, Column, Record, Type, Value, Variable, routine
 from ...lowering.node import Scope, Site
 from ...lowering.picking import FixedOffers, Offers, push
 from ...lowering.terms import Terms
 from ...lowering.unit import FAILED
 from ...lowering.utility import Utility
+from ...model.outline import jobs_on_target
 from ...rules import back_off
 from ...rules.picking import is_cooling, too_recent
 from ...rules.timers import TOLERANCE
-from ..cast import Cast, fill, owned
+from ..cast import Cast
 from ..terms import CompiledTerms
 from ..values import is_same
-from .base import CompiledNode
+from .base import CompiledNode, list_record, shared_record
+from .jobs import each_unfinished
 
 
 @dataclass
@@ -78,6 +81,7 @@ class TargetedUtility(PrunedUtility):
         )
         self.count = unit.column("offer count", WORD, is_scratch=True)
         self.notes = unit.memory("target notes", _notes_record(self.cast))
+        self.terms.facts = {**self.terms.facts, Fact.WITH_KEPT: self.kept_targets}
         self.keys = {
             number: list(unit.blueprint.by_id).index(each.id) for number, each in self.behaviors.items()
         }
@@ -100,6 +104,18 @@ class TargetedUtility(PrunedUtility):
     def target_in(self, number: int, terms: Terms) -> Value:
         has_own = self.behaviors[number].for_each is not None
         return cast(CompiledTerms, terms).target() if has_own else self.code.constant(ANY, None)
+
+    def kept_targets(self, number: int, _: Terms) -> Value:
+        """Return the targets that `keep_target` keeps for a behavior, each once."""
+        record = list_record(self.cast, "kept targets", ANY, self.cast.capacities.jobs + 1)
+        kept = self.unit.column("kept targets", record, is_scratch=True).get().named("kept")
+        kept["count"] = 0
+        with self.code.when(self.running.get().equals(number)):
+            _add_once(kept, self.target.get())
+        for sequence in jobs_on_target(self.behaviors[number]):
+            for target in each_unfinished(self.unit, sequence):
+                _add_once(kept, target)
+        return kept
 
     def offers(self) -> Offers:
         def emit(number: int, score: Value, terms: Terms) -> None:
@@ -184,18 +200,21 @@ class TargetedUtility(PrunedUtility):
         super().conclude(status)
 
 
-def _notes_record(cast: Cast) -> Any:
+@routine
+def _add_once(kept: Value, target: Value) -> None:
+    with kept.code.block() as block:
+        for index in kept.code.counting(kept["count"]):
+            block.leave_if(is_same(kept["items", index], target))
+        kept["items", kept["count"]] = target
+        kept["count"] += 1
+
+
+def _notes_record(cast: Cast) -> Record:
     """Cooldowns and failures, by behavior and target."""
-    if (
-        notes := next(
-            (each for each in cast.records if each.name == "target notes" and each.doc is None), None
-        )
-    ) is None:
-        note, notes = cast.record("target note"), cast.record("target notes")
-        fill(note, behavior=WORD, target=ANY, ready_at=FLOAT, in_a_row=WORD, last_at=FLOAT)
-        # One more than is stated, for the note that is being made.
-        fill(notes, Field("count", WORD), owned("items", note, cast.capacities.targets + 1))
-    return notes
+    fields = {"behavior": WORD, "target": ANY, "ready_at": FLOAT, "in_a_row": WORD, "last_at": FLOAT}
+    note = shared_record(cast, "target note", **fields)
+    # One more than is stated, for the note that is being made.
+    return list_record(cast, "target notes", note, cast.capacities.targets + 1)
 
 
 def _failures(note: Value, now: Value) -> Value:

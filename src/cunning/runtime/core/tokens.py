@@ -66,9 +66,12 @@ class Tokens:
         seats: Sequence[Seat] = self.holders(key) or (self.waiting(key) if asker is None else (asker,))
         return seats[0].capacity if seats else 1
 
+    def empty_seats(self, key: Hashable, asker: Seat | None) -> float:
+        return self.capacity_of(key, asker) - len(self.holders(key))
+
     def has_room(self, key: Hashable, asker: Seat | None = None) -> bool:
         """Those who already wait come first, unless they are weaker or stand aside."""
-        room = self.capacity_of(key, asker) - len(self.holders(key))
+        room = self.empty_seats(key, asker)
         for waiter in self.waiting(key):
             if room < 1 or waiter is asker or waiter.claim.priority < (asker.claim.priority if asker else 0):
                 break
@@ -83,8 +86,11 @@ class Tokens:
         themselves it may be by this very claim, so it stands aside again.
         """
         return waiter.brain.owner.paused or any(
-            self.capacity_of(seat.key, seat) - len(holders := self.holders(seat.key)) < 1
-            and all(each.claim.ticket < waiter.ticket or self.is_held_up(each.brain) for each in holders)
+            self.empty_seats(seat.key, seat) < 1
+            and all(
+                each.claim.ticket < waiter.ticket or self.is_held_up(each.brain)
+                for each in self.holders(seat.key)
+            )
             for seat in waiter.seats
         )
 

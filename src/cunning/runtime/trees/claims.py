@@ -87,6 +87,10 @@ class ClaimRun(OneChildRun[Plan]):
         if not self.seats:
             return True
         victims, takes_over, missing = self.find_room()
+        if takes_over:
+            brain.yielding.make_way()
+            # What has just stopped may have led another brain to take the token.
+            victims, _, missing = self.find_room(skips_the_line=True)
         if missing is not None:
             if brain.observer is not None and self.queue is None:
                 self.tell_observer("refused", token=missing.token, holders=self.holders_of(missing))
@@ -95,9 +99,7 @@ class ClaimRun(OneChildRun[Plan]):
             return False
         for seat in self.seats:
             seat.capacity = pool.capacity_of(seat.key, seat)
-        if takes_over:
-            brain.yielding.make_way()
-        self.victims = [victim for victim in victims if victim.holds]
+        self.victims = victims
         for victim in self.victims:
             victim.is_robbed = True
             victim.release("lost")
@@ -111,12 +113,12 @@ class ClaimRun(OneChildRun[Plan]):
             victim.brain.stop_for(brain, victim.evict)
         return True
 
-    def find_room(self) -> "tuple[list[ClaimRun], bool, Seat | None]":
+    def find_room(self, *, skips_the_line: bool = False) -> "tuple[list[ClaimRun], bool, Seat | None]":
         """Return whom to rob, whether a lower branch must make way, and the first seat that cannot be had."""
         victims: list[ClaimRun] = []
-        takes_over, yielding = False, self.brain.yielding
+        takes_over, yielding, pool = False, self.brain.yielding, self.pool
         for seat in self.seats:
-            if self.pool.has_room(seat.key, seat):
+            if pool.empty_seats(seat.key, seat) >= 1 if skips_the_line else pool.has_room(seat.key, seat):
                 continue
             holders = self.holders_of(seat)
             if yielding and any(run in holders for run in walk(yielding.child)):
