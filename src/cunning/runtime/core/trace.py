@@ -33,7 +33,7 @@ _SENTENCES = {
     "score": "{owner}: total {total}",
     "choice": "chose {owner} with {total}; {in_range} of {eligible} eligible candidates in range",
     "token": "{owner} {change} the token {token!r}",
-    "resumed": "{owner} resumed at {step}",
+    "continued": "{owner} resumed at {step}",
     "kept": "{owner} keeps the target {target!r}, which has left its list",
     "invitation": "{owner}: invitation {name} with {partner!r}: {change}",
     "control": "{text}",

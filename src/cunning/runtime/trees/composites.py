@@ -140,7 +140,7 @@ class ResumableRun(SequenceRun):
         job = jobs_of(self.brain, self.name).get(self.target_key)
         self.index = 0 if job is None else job.step_among(self.plan.children)
         if job is not None:
-            self.brain.note("resumed", self.plan.id, step=self.plan.children[self.index].id)
+            self.brain.note("continued", self.plan.id, step=self.plan.children[self.index].id)
 
     def proceed(self, *, updates: bool) -> Status:
         return self.noted(super().proceed(updates=updates))
