@@ -29,7 +29,7 @@ def edit_at_random(file, text, rng, makers):
             if "already a state" in str(refusal) or "would hide" in str(refusal):
                 continue
             raise
-        assert storing.save(file, edited.text, storing.read(file).revision)
+        assert storing.save([storing.Change(file, edited.text, storing.read(file).revision)])
         after = Edition(file, file.path.read_bytes().decode())
         check(after)
         lost = set(before.comments - after.comments)

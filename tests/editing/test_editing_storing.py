@@ -12,8 +12,13 @@ from cunning.formats.documents import LARGEST_FILE
 UNTIDY = "\ufeff# 衛兵 \r\nroot:   idle\n\t\r".encode()
 
 
+def save(file, text, revision):
+    revisions = storing.save([storing.Change(file, text, revision)])
+    return revisions and revisions[0]
+
+
 def overwrite(file, text):
-    return storing.save(file, text, storing.read(file).revision)
+    return save(file, text, storing.read(file).revision)
 
 
 def link(path, target):
@@ -27,31 +32,31 @@ def test_opening_and_saving_changes_no_byte_and_not_even_the_time(file):
     file.path.write_bytes(UNTIDY)
     os.utime(file.path, (1, 1))
     stored = storing.read(file)
-    assert storing.save(file, *stored) == stored.revision
+    assert save(file, *stored) == stored.revision
     assert (file.path.read_bytes(), file.path.stat().st_mtime) == (UNTIDY, 1)
 
 
 def test_the_first_save_creates_the_file_and_nothing_else(file):
     assert storing.read(file) == ("", None)
-    assert storing.save(file, UNTIDY.decode(), None) == storing.read(file).revision
+    assert save(file, UNTIDY.decode(), None) == storing.read(file).revision
     assert [(path.name, path.read_bytes()) for path in file.root.iterdir()] == [("guard.yaml", UNTIDY)]
 
 
 def test_a_file_that_was_changed_made_or_removed_meanwhile_is_left_alone(file):
-    revision = storing.save(file, "root: a", None)
+    revision = save(file, "root: a", None)
     file.path.write_text("root: b")
-    assert storing.save(file, "root: c", revision) is None
-    assert storing.save(file, "root: c", None) is None
+    assert save(file, "root: c", revision) is None
+    assert save(file, "root: c", None) is None
     assert file.path.read_text() == "root: b"
     file.path.unlink()
-    assert storing.save(file, "root: c", revision) is None
+    assert save(file, "root: c", revision) is None
     assert list(file.root.iterdir()) == []
 
 
 def test_a_change_made_while_the_save_is_being_written_wins(file, monkeypatch):
-    revision = storing.save(file, "root: a", None)
+    revision = save(file, "root: a", None)
     monkeypatch.setattr(os, "fsync", lambda _: file.path.write_text("root: b"))
-    assert storing.save(file, "root: c", revision) is None
+    assert save(file, "root: c", revision) is None
     assert file.path.read_text() == "root: b"
 
 
@@ -92,7 +97,7 @@ def test_a_link_out_of_the_folder_is_not(tmp_path, exists):
     if exists:
         outside.write_text("root: a")
     link(file.path, outside)
-    with pytest.raises(EditError, match="leads outside the asset's folder"):
+    with pytest.raises(EditError, match="leads outside the project's folder"):
         overwrite(file, "root: b")
     assert [path.read_text() for path in tmp_path.glob("*.*")] == ["root: a"] * exists
     assert overwrite(replace(file, root=tmp_path.resolve()), "root: b")

@@ -31,6 +31,8 @@ class Draft:
         self.file = file
         self.document = Document(text, str(file.path))
         self.notes = self.document.notes
+        self.moves: list[tuple[Address, Address]] = []
+        """What was renamed or moved, and where to, in order. Other files follow these."""
         self._gathered_from: object = None
         self._whole: tuple[Any, Places] = ({}, {})
         self._outline: tuple[object, Outline] | None = None
@@ -139,6 +141,7 @@ class Draft:
     def rename_key(self, at: Address, name: str) -> None:
         self.require_own(at)
         self.document.rename_key(at, name)
+        self.moves.append((at, (*at[:-1], name)))
         if self.get(at) is not MISSING and self._is_variant:
             raise self._elsewhere(at)
 

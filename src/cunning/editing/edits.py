@@ -1,6 +1,7 @@
 """Carries out edits that are given as plain data, as the editor's page sends them."""
 
-from collections.abc import Mapping, Sequence
+import contextlib
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..formats.documents import ASSET_FORMAT, LARGEST_FILE
@@ -26,23 +27,40 @@ class Edited(NamedTuple):
 
 def apply_edits(file: AssetFile, text: str, edits: Sequence[Mapping[str, Any]]) -> Edited:
     """Make all of the edits in order, or raise an `EditError`. web/src/editor/api.ts lists their forms."""
-    if file.why_read_only:
-        raise EditError(file.why_read_only)
-    selected = None
-    try:
+    with refusing_faults():
         draft = Draft(file, text)
-        if edits and not draft.data:
-            draft.set(("cunning",), ASSET_FORMAT)
-        for edit in edits:
-            selected = _apply(draft, _Edit(edit))
-        draft.document.confirm()
+        selected = [apply_edit(draft, edit) for edit in edits]
+        return (
+            Edited(text, None, [])
+            if not edits
+            else Edited(finished(draft), selected[-1], list(dict.fromkeys(draft.notes)))
+        )
+
+
+def apply_edit(draft: Draft, edit: Mapping[str, Any]) -> Address | None:
+    if draft.file.why_read_only:
+        raise EditError(draft.file.why_read_only)
+    if not draft.data:
+        draft.set(("cunning",), ASSET_FORMAT)
+    return _apply(draft, _Edit(edit))
+
+
+def finished(draft: Draft) -> str:
+    """Return a draft's text, once it is known to read back as meant."""
+    draft.document.confirm()
+    if len(draft.document.text) > LARGEST_FILE:
+        raise EditError(f"This would make the asset larger than the limit of {LARGEST_FILE:,} bytes.")
+    return draft.document.text
+
+
+@contextlib.contextmanager
+def refusing_faults() -> Iterator[None]:
+    try:
+        yield
     except DefinitionError as error:
         raise EditError.of(error) from None
     except RecursionError:
         raise EditError("This nests too deeply to be edited.") from None
-    if len(draft.document.text) > LARGEST_FILE:
-        raise EditError(f"This would make the asset larger than the limit of {LARGEST_FILE:,} bytes.")
-    return Edited(draft.document.text if edits else text, selected, list(dict.fromkeys(draft.notes)))
 
 
 def _apply(draft: Draft, edit: "_Edit") -> Address | None:

@@ -1,6 +1,7 @@
 """Keeps names pointing at the same things when those are renamed or moved."""
 
 import contextlib
+import functools
 import keyword
 import re
 from collections import defaultdict
@@ -21,6 +22,7 @@ _DONE = "done.state."
 WORDS = ("elapsed", "now", "dt", "target", "message", "group")
 
 Moves = Mapping[Address, Address]
+Counterparts = dict[Instance, Instance]
 
 
 def moved(address: Address, moves: Moves) -> Address:
@@ -36,7 +38,8 @@ def updating_references(draft: Draft, moves: Moves) -> Iterator[None]:
     before = draft.outline
     yield
     after = draft.outline
-    counterparts = _match_instances(before.instances, after, moves)
+    draft.moves += [move for move in moves.items() if move[0] != move[1] and move not in draft.moves]
+    counterparts = match_instances(before.instances, after, moves)
     texts = _link_names(before.links, counterparts, moves)
     texts |= _queried_names(draft, before, counterparts)
     rewrite(draft, texts)
@@ -66,7 +69,7 @@ def name_reaching(ends: list[tuple[list[Instance], Instance]], like: str = "") -
     raise EditError(f'A nearer state of the same name would hide "{target.path}"; rename one of them first.')
 
 
-def _match_instances(instances: list[Instance], after: Outline, moves: Moves) -> dict[Instance, Instance]:
+def match_instances(instances: list[Instance], after: Outline, moves: Moves) -> Counterparts:
     """Return what each instance has become. Its trail changes if it moves into or out of a definition."""
     by_address = defaultdict[Address, dict[Trail, Instance]](dict)
     for instance in after.instances:
@@ -79,9 +82,7 @@ def _match_instances(instances: list[Instance], after: Outline, moves: Moves) ->
     }
 
 
-def _link_names(
-    links: list[Link], counterparts: dict[Instance, Instance], moves: Moves
-) -> dict[Address, str]:
+def _link_names(links: list[Link], counterparts: Counterparts, moves: Moves) -> dict[Address, str]:
     ends = defaultdict[Address, list[tuple[list[Instance], Instance]]](list)
     names: dict[Address, str] = {}
     for link in links:
@@ -92,16 +93,10 @@ def _link_names(
     return {at: name_reaching(ends[at], name) for at, name in names.items()}
 
 
-def _queried_names(
-    draft: Draft, before: Outline, counterparts: dict[Instance, Instance]
-) -> dict[Address, str]:
+def _queried_names(draft: Draft, before: Outline, counterparts: Counterparts) -> dict[Address, str]:
     """`is_in`, rules and `done.state` events name a state by the end of its path, in any machine."""
     after = draft.outline
-
-    def new_names(name: str) -> list[str]:
-        wanted = [counterparts[instance] for instance in named_by(name, before) if instance in counterparts]
-        names = (_ending_for(instance, name, wanted, after) for instance in wanted)
-        return list(dict.fromkeys(names)) or [name]
+    new_names = functools.partial(names_after, before, after, counterparts)
 
     def new_call(found: re.Match[str]) -> str:
         if found["name"] is None or (names := new_names(found["name"][1:-1])) == [found["name"][1:-1]]:
@@ -116,11 +111,21 @@ def _queried_names(
             texts[at] = name
             draft.notes.append(f'A rule names "{name}", which meant several states; check it.')
     for at, name, _ in after.mentions["message"]:
-        states = named_by(name.removeprefix(_DONE), before) if name.startswith(_DONE) else []
-        renamed = {counterparts[instance].name for instance in states if instance in counterparts}
-        if len(renamed) == 1:
-            texts[at] = _DONE + renamed.pop()
+        if name.startswith(_DONE):
+            texts[at] = message_after(before, counterparts, name)
     return texts
+
+
+def names_after(before: Outline, after: Outline, counterparts: Counterparts, name: str) -> list[str]:
+    """Return the names that together mean what the end of a path did."""
+    wanted = [counterparts[instance] for instance in named_by(name, before) if instance in counterparts]
+    return list(dict.fromkeys(_ending_for(instance, name, wanted, after) for instance in wanted)) or [name]
+
+
+def message_after(before: Outline, counterparts: Counterparts, name: str) -> str:
+    states = named_by(name.removeprefix(_DONE), before) if name.startswith(_DONE) else []
+    renamed = {counterparts[instance].name for instance in states if instance in counterparts}
+    return _DONE + renamed.pop() if len(renamed) == 1 else name
 
 
 def named_by(name: str, outline: Outline) -> list[Instance]:

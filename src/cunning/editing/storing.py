@@ -1,15 +1,16 @@
-"""Reads and saves a file that is being edited, without ever losing a change that another program made."""
+"""Reads and saves the files that are being edited, without ever losing a change that another program made."""
 
 import hashlib
 import os
 import stat
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ..formats.atomic import write_atomically
+from ..formats.atomic import write_together
 from ..formats.documents import LARGEST_FILE
-from .asset_file import AssetFile
+from .asset_file import AssetFile, real_path
 from .data import EditError
 
 _ONE_SAVE_AT_A_TIME = threading.Lock()
@@ -23,8 +24,18 @@ class Stored(NamedTuple):
     """A digest of the bytes; `None` if there is no file."""
 
 
+class Change(NamedTuple):
+    file: AssetFile
+    text: str | None
+    """`None` removes the file."""
+    revision: str | None
+    """That of the file which the text was made from."""
+
+
 def read(file: AssetFile) -> Stored:
     name = file.path.name
+    if not real_path(file.path).is_relative_to(file.root):
+        raise EditError(f"{name} leads outside the project's folder; edit the file that it names.")
     try:
         if not stat.S_ISREG(file.path.stat().st_mode):
             raise EditError(f"{name} is not a file.")
@@ -40,33 +51,31 @@ def read(file: AssetFile) -> Stored:
         raise EditError(f"{name} cannot be read: {error.strerror}.") from None
 
 
-def save(file: AssetFile, text: str, revision: str | None) -> str | None:
-    """Return the new revision or, if the file is no longer at `revision`, leave it and return `None`."""
-    name = file.path.name
-    try:
-        data = text.encode()
-        _check_size(name, data)
-        with _ONE_SAVE_AT_A_TIME:
-            # What is there already is not written again, so that nothing reloads for it.
-            is_there = read(file).revision == _revision_of(data)
-            return _revision_of(data) if is_there or _replace(file, data, revision) else None
-    except UnicodeEncodeError:
-        raise EditError("This text holds half of a character, which cannot be saved; remove it.") from None
-    except OSError as error:
-        raise EditError(f"{name} cannot be written: {error.strerror}.") from None
-
-
-def why_not_saved(file: AssetFile) -> str | None:
-    if file.why_read_only or Path(os.path.realpath(file.path)).is_relative_to(file.root):
-        return file.why_read_only
-    return (
-        f"{file.path.name} leads outside the asset's folder, so it is not saved; edit the file that it names."
-    )
+def save(changes: Sequence[Change]) -> list[str | None] | None:
+    """Save all of them, and return their new revisions. If one has changed on disk, save none."""
+    data = [_encoded(change) for change in changes]
+    revisions = [None if each is None else _revision_of(each) for each in data]
+    with _ONE_SAVE_AT_A_TIME:
+        # What is there already is not written again, so that nothing reloads for it.
+        due = [i for i, change in enumerate(changes) if read(change.file).revision != revisions[i]]
+        for index in due:
+            _check_writable(changes[index].file)
+        try:
+            for index in due:
+                real_path(changes[index].file.path).parent.mkdir(parents=True, exist_ok=True)
+            is_saved = write_together(
+                {changes[i].file.path: data[i] for i in due},
+                lambda: all(read(changes[i].file).revision == changes[i].revision for i in due),
+            )
+        except OSError as error:
+            names = " and ".join(changes[i].file.path.name for i in due)
+            raise EditError(f"{names} cannot be written: {error.strerror}. Nothing was saved.") from None
+    return revisions if is_saved else None
 
 
 def caution(file: AssetFile) -> str | None:
     """The demo runs from the library's own assets unless it is given others, which is easy to miss."""
-    if not Path(os.path.realpath(file.path)).is_relative_to(_LIBRARY):
+    if not real_path(file.path).is_relative_to(_LIBRARY):
         return None
     fate = "a save changes your checkout" if _is_checkout() else "edits can be tried here, but not saved"
     advice = "For copies of your own, run: cunning demo --debug --assets my-brains"
@@ -77,14 +86,24 @@ def _is_checkout() -> bool:
     return _LIBRARY.parent.name == "src"
 
 
-def _replace(file: AssetFile, data: bytes, revision: str | None) -> bool:
-    real = Path(os.path.realpath(file.path))
-    if reason := why_not_saved(file) or (not _is_checkout() and caution(file)):
+def _encoded(change: Change) -> bytes | None:
+    if change.text is None:
+        return None
+    try:
+        data = change.text.encode()
+    except UnicodeEncodeError:
+        raise EditError("This text holds half of a character, which cannot be saved; remove it.") from None
+    _check_size(change.file.path.name, data)
+    return data
+
+
+def _check_writable(file: AssetFile) -> None:
+    real = real_path(file.path)
+    if reason := file.why_read_only or (not _is_checkout() and caution(file)):
         raise EditError(reason)
     # A rename would also replace a read-only file, which version control may have locked.
     if real.exists() and not (real.stat().st_mode & 0o222 and os.access(real, os.W_OK)):
         raise EditError(f"{file.path.name} is read-only; check it out or make it writable, and save again.")
-    return write_atomically(real, data, only_if=lambda: read(file).revision == revision)
 
 
 def _check_size(name: str, data: bytes) -> None:

@@ -96,6 +96,9 @@ class Gatherer:
         self._count(len(data), Place(str(path), 1, 1))
         return parse(data, str(path), self.faults)
 
+    def _is_file(self, real: Path) -> bool:
+        return real.is_file()
+
     def _count(self, size: int, place: Place) -> None:
         self._bytes_read += size
         if self._bytes_read > LARGEST_FILE:
@@ -156,7 +159,7 @@ class Gatherer:
                 sentence = f'"{name}" includes or extends itself, in a cycle'
             elif len(self.files) >= MOST_FILES:
                 sentence = f"this asset reads more than the limit of {MOST_FILES} files"
-            elif real.is_file():
+            elif self._is_file(real):
                 return self.from_file(path)
             else:
                 others = real.parent.glob("*.*") if real != self.root else ()

@@ -40,7 +40,11 @@ def change(client, file, at, value):
     stored = client.editor("read", file=file)
     edits = [{"do": "set", "at": at, "value": value}]
     text = client.editor("edit", file=file, text=stored["text"], edits=edits)["text"]
-    return client.editor("save", file=file, text=text, revision=stored["revision"])
+    return save(client, file, text, stored)
+
+
+def save(client, file, text, stored):
+    return client.editor("save", changes=[{"file": file, "text": text, "stored": stored}])["revisions"]
 
 
 def refusal(call, *arguments, **keywords):
@@ -74,17 +78,16 @@ def test_an_edit_reaches_the_disk_only_when_it_is_saved(client, path):
     assert (edited["selected"], edited["definition"]["inputs"][0]["name"]) == (["inputs", "gap"], "gap")
     assert path.read_text() == GUARD
     saved = change(client, file, SIGHT, "distance < 7")
-    assert saved == {"saved": True, "revision": client.editor("read", file=file)["revision"]}
+    assert saved == [client.editor("read", file=file)["revision"]]
     assert path.read_text() == GUARD.replace("5", "7")
 
 
-def test_a_save_over_another_programs_change_comes_back_with_that_change(client, path):
+def test_a_save_over_another_programs_change_is_not_made(client, path):
     file = first_file(client)
-    revision = client.editor("read", file=file)["revision"]
+    stored = client.editor("read", file=file)
     path.write_text("root: theirs")
-    answer = client.editor("save", file=file, text="root: mine", revision=revision)
-    assert (answer["saved"], answer["disk"]["text"], path.read_text()) == (False, *["root: theirs"] * 2)
-    assert client.editor("save", file=file, text="root: mine", revision=answer["disk"]["revision"])["saved"]
+    assert (save(client, file, "root: mine", stored), path.read_text()) == (None, "root: theirs")
+    assert save(client, file, "root: mine", client.editor("read", file=file))
 
 
 def test_every_route_wants_the_token_and_the_pages_own_origin(client):
@@ -104,7 +107,7 @@ def test_a_bad_request_gets_a_sentence_and_changes_nothing(client, path):
         ("view", {"file": file, "text": 1}, 'needs "text"'),
         ("edit", {"file": file, "text": GUARD}, 'needs "edits"'),
         ("edit", {"file": file, "text": GUARD, "edits": [{"do": "\ud800"}]}, "There is no edit"),
-        ("save", {"file": file, "text": ""}, 'needs "revision"'),
+        ("save", {"changes": [{"file": file, "text": ""}]}, 'needs "stored"'),
     ]:
         code, text = refusal(client.editor, route, **body)
         assert (code, sentence in text) == (400, True)
@@ -122,7 +125,11 @@ def test_the_checkers_findings_come_with_addresses(client):
     report = client.editor("check", file=file, text=GUARD.replace("< 5", "< 5 and distance > 6"))
     (finding,) = [each for each in report["findings"] if each["code"] == "impossible-guard"]
     assert (finding["line"], finding["node"], finding["address"][:6]) == (6, "Idle", SIGHT[:6])
-    assert client.editor("check", file=file, text="root: [") == {"findings": [], "unchecked": []}
+    assert client.editor("check", file=file, text="root: [") == {
+        "faults": [],
+        "findings": [],
+        "unchecked": [],
+    }
 
 
 @pytest.fixture

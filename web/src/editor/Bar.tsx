@@ -30,17 +30,7 @@ export function Bar({ session, file, store, onHelp }: Props) {
   return (
     <header className="top-bar">
       <Brand />
-      {session.files.length > 1 ? (
-        <select aria-label="File" value={file.id} onChange={({ target }) => go({ edit: target.value })}>
-          {session.files.map(({ id, name }) => (
-            <option key={id} value={id}>
-              {name}
-            </option>
-          ))}
-        </select>
-      ) : (
-        <span className="dim clip">{file.name}</span>
-      )}
+      <span className="dim clip">{file.name}</span>
       <span className="tag top-status" data-tone={tone} role="status">
         {status}
       </span>

@@ -1,9 +1,9 @@
-/** Asks what to do when the file has changed on disk while the page has changes of its own. */
+/** Asks what to do when a file has changed on disk while the page has changes of its own. */
 
 import { diff3Merge } from "node-diff3";
 import { useMemo } from "react";
 import type { Stored } from "./api";
-import type { Store } from "./store";
+import type { Document, Project } from "./project";
 
 const linesOf = (text: string) => text.split(/(?<=\n)/);
 
@@ -13,10 +13,17 @@ function merge(mine: string, base: string, theirs: string): string | undefined {
   return regions.every(({ ok }) => ok) ? regions.flatMap(({ ok }) => ok).join("") : undefined;
 }
 
-export function Conflict({ store, name, disk }: { store: Store; name: string; disk: Stored }) {
-  const { view, stored } = store.now;
+interface Props {
+  project: Project;
+  file: string;
+  document: Document;
+  disk: Stored;
+}
+
+export function Conflict({ project, file, document: { text, stored }, disk }: Props) {
+  const name = project.nameOf(file);
   const isGone = disk.revision === null;
-  const merged = useMemo(() => merge(view.text, stored.text, disk.text), [view, stored, disk]);
+  const merged = useMemo(() => merge(text ?? "", stored.text, disk.text), [text, stored, disk]);
   const overlap =
     merged === undefined ? "in the same lines as your unsaved changes" : "and you have unsaved changes";
   const button = (label: string, onClick: () => void) => (
@@ -32,13 +39,14 @@ export function Conflict({ store, name, disk }: { store: Store; name: string; di
       {!isGone &&
         merged !== undefined &&
         button("Keep both", () =>
-          store.resolve(disk, merged, "Both changes are here now, and not yet saved."),
+          project.resolve(file, disk, merged, "Both changes are here now, and not yet saved."),
         )}
       {!isGone &&
         button("Take the disk's", () =>
-          store.resolve(disk, disk.text, "Read again. Undo brings back your version."),
+          project.resolve(file, disk, disk.text, "Read again. Undo brings back your version."),
         )}
-      {button(isGone ? "Save it again" : "Save mine over it", () => store.overwrite(disk))}
+      {isGone && button("Let it go", () => project.resolve(file, disk, null, "Undo brings it back."))}
+      {button(isGone ? "Save it again" : "Save mine over it", () => project.overwrite(file, disk))}
     </div>
   );
 }

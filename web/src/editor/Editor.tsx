@@ -1,10 +1,13 @@
 /** The editor, or the reason why it cannot be shown. */
 
 import "./editor.css";
+import "./project.css";
+import { useEffect, useSyncExternalStore } from "react";
 import { Notice } from "../ui/Panel";
 import { useQuery } from "../useQuery";
-import { type EditorSession, getEditorSession, getVocabulary } from "./api";
-import { Store } from "./store";
+import { Banners } from "./Banners";
+import { FirstFile } from "./Files";
+import { Project } from "./project";
 import { Workbench } from "./Workbench";
 
 interface Props {
@@ -14,35 +17,54 @@ interface Props {
   part: string | null;
 }
 
-/** Unsaved changes outlast a visit to another file or at the debugger. */
-const stores = new Map<string, Store>();
+const WATCH_MS = 1000;
+
+/** Unsaved changes outlast a visit at the debugger. */
+let opened: Project | undefined;
 
 addEventListener("beforeunload", (event) => {
-  if ([...stores.values()].some(({ isDirty }) => isDirty)) event.preventDefault();
+  if (opened?.now.store?.isDirty) event.preventDefault();
 });
 
-async function open(file: string, part: string | null) {
-  const vocabulary = await getVocabulary(file);
-  const store = stores.get(file) ?? (await Store.open(file));
-  stores.set(file, store);
-  const item = store.now.items.all.find(({ ids }) => part !== null && ids.includes(part));
-  if (item) store.reveal(item.address);
-  return { store, vocabulary };
+async function open() {
+  await opened?.watch();
+  opened ??= await Project.open();
+  return opened;
 }
 
 export function Editor(props: Props) {
-  const { data: session, error } = useQuery("session", 0, getEditorSession);
-  return session ? <Files session={session} {...props} /> : <Absence error={error} />;
+  const { data: project, error } = useQuery("project", 0, open);
+  return project ? <Shown project={project} {...props} /> : <Absence error={error} />;
 }
 
-function Files({ session, asked, part }: Props & { session: EditorSession }) {
-  const file = session.files.find(({ id }) => id === asked) ?? session.files[0];
-  const { data, error } = useQuery(file?.id ?? null, 0, () => open(file?.id ?? "", part));
-  if (!file) return <Absence error="There is no file to edit: only an archetype loaded from one can be." />;
-  return data ? (
-    <Workbench key={file.id} session={session} file={file} {...data} />
-  ) : (
-    <Absence error={error} />
+function Shown({ project, asked, part }: Props & { project: Project }) {
+  const { store, session, message, isBusy } = useSyncExternalStore(project.subscribe, () => project.now);
+  const hasFiles = session.first !== null;
+  // biome-ignore lint/correctness/useExhaustiveDependencies: an empty folder's first file is shown as it appears
+  useEffect(() => void project.show(asked, part), [project, asked, part, hasFiles]);
+
+  useEffect(() => {
+    let timer: number | undefined;
+    let isOver = false;
+    const later = () => {
+      if (!isOver) timer = setTimeout(() => project.watch().then(later), WATCH_MS);
+    };
+    later();
+    return () => {
+      isOver = true;
+      clearTimeout(timer);
+    };
+  }, [project]);
+
+  if (store) return <Workbench store={store} />;
+  if (hasFiles) return <Absence error={isBusy ? undefined : message?.text} />;
+  if (session.live)
+    return <Absence error="There is no file to edit: only an archetype loaded from one can be." />;
+  return (
+    <main className="app editor" aria-busy={isBusy}>
+      <Banners project={project} />
+      <FirstFile project={project} />
+    </main>
   );
 }
 

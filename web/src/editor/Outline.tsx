@@ -37,8 +37,9 @@ const ICONS: Record<string, IconName> = {
 const namedIn = (item: Item): Item[] =>
   item.children.flatMap((child) => (isKeyed(child) ? [child] : namedIn(child)));
 
-function noteOn({ kind, value, line }: Item): string {
-  if (kind !== "input" && kind !== "entry") return line === null ? "inherited" : "";
+function noteOn({ kind, value, line, origin, slot }: Item): string {
+  if (kind !== "input" && kind !== "entry")
+    return !origin ? "" : line !== null ? "changed" : slot === "define" ? "shared" : "inherited";
   return words(isMapping(value) ? (value.default ?? value.type) : value);
 }
 
@@ -70,7 +71,7 @@ export function Outline({ context, name, selected, problems, isRunning }: Props)
           <span className="clip grow faint">{noteOn(item)}</span>
           {problem && (
             <span className="tag" data-tone={problem.tone}>
-              !
+              {problem.tone === "plain" ? "no story" : "!"}
             </span>
           )}
         </button>

@@ -81,22 +81,31 @@ function Name({ request: { initial = "", taken, answer }, onClose }: Props<"name
   const [typed, setTyped] = useState(initial);
   const name = typed.trim();
   const isTaken = taken.includes(name);
+
+  function confirm() {
+    if (!name || isTaken) return;
+    onClose();
+    answer(name);
+  }
+
   return (
     <>
-      <input
-        ref={focusAndSelect}
-        aria-label="Name"
-        aria-invalid={isTaken}
-        placeholder="Type a name, and press Enter"
-        spellCheck={false}
-        value={typed}
-        onChange={({ target }) => setTyped(target.value)}
-        onKeyDown={(event) => {
-          if (!confirms(event) || !name || isTaken) return;
-          onClose();
-          answer(name);
-        }}
-      />
+      <div className="editor-name">
+        <input
+          ref={focusAndSelect}
+          className="grow"
+          aria-label="Name"
+          aria-invalid={isTaken}
+          placeholder="Type a name, and press Enter"
+          spellCheck={false}
+          value={typed}
+          onChange={({ target }) => setTyped(target.value)}
+          onKeyDown={(event) => confirms(event) && confirm()}
+        />
+        <button type="button" className="button" tabIndex={-1} disabled={!name || isTaken} onClick={confirm}>
+          OK
+        </button>
+      </div>
       {isTaken && <p role="alert">There is already a "{name}" here.</p>}
     </>
   );

@@ -1,5 +1,6 @@
 /** The panel below the canvas: problems, the tools for tuning, and the text that would be saved. */
 
+import type { ReactNode } from "react";
 import { go } from "../app/address";
 import { Notice, Panel, Tabs } from "../ui/Panel";
 import type { Item } from "./items";
@@ -8,7 +9,7 @@ import type { Store } from "./store";
 import { Sandbox, Sweep, WhatIf } from "./tuning";
 import { pathOf } from "./wording";
 
-const TOOLS = ["Problems", "Sandbox", "Sweep", "What if", "YAML"] as const;
+const TOOLS = ["Problems", "Sandbox", "Sweep", "What if", "Stories", "YAML"] as const;
 
 export type Tool = (typeof TOOLS)[number];
 
@@ -18,9 +19,11 @@ interface Props {
   tool: Tool;
   onTool(tool: Tool): void;
   onActive(ids: string[]): void;
+  stories: ReactNode;
+  keepStory: ReactNode;
 }
 
-export function Tools({ store, problems, tool, onTool, onActive }: Props) {
+export function Tools({ store, problems, tool, onTool, onActive, stories, keepStory }: Props) {
   const { view, selection } = store.now;
   const tuning = {
     file: store.file,
@@ -40,7 +43,8 @@ export function Tools({ store, problems, tool, onTool, onActive }: Props) {
         <ProblemList store={store} problems={problems} />
       ) : (
         <div className="panel-body" data-keeps-keys>
-          {tool === "Sandbox" && <Sandbox {...tuning} onActive={onActive} />}
+          {tool === "Sandbox" && <Sandbox {...tuning} onActive={onActive} keepStory={keepStory} />}
+          {tool === "Stories" && stories}
           {tool === "Sweep" && <Sweep {...tuning} />}
           {tool === "What if" && (
             <WhatIf {...tuning} onSeek={(agent, tick) => go({}, `#agent=${agent}&tick=${tick}`)} />
@@ -65,9 +69,14 @@ function ProblemList({ store, problems: { all, unchecked, isChecking } }: Pick<P
   const distinct = new Map(all.map((problem) => [`${problem.address} ${problem.message}`, problem]));
   return (
     <ul className="scroll editor-problems" data-checking={isChecking}>
-      {[...distinct].map(([key, { tone, message, place, item }]) => (
+      {[...distinct].map(([key, { tone, message, place, item, file }]) => (
         <li key={key}>
-          <button type="button" onClick={() => (item ? store.reveal(item.address) : store.select([]))}>
+          <button
+            type="button"
+            onClick={() =>
+              item ? store.reveal(item.address) : file ? store.project.visit(file) : store.select([])
+            }
+          >
             <span className="tag" data-tone={tone}>
               {tone === "danger" ? "fault" : "finding"}
             </span>

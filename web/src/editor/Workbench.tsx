@@ -6,33 +6,36 @@ import { Help } from "../app/Help";
 import { type Shortcut, useShortcuts } from "../app/shortcuts";
 import { Notice, Panel } from "../ui/Panel";
 import { Split } from "../ui/Split";
-import { type AssetFile, type EditorSession, type Vocabulary, valueAt } from "./api";
+import { type AssetFile, valueAt } from "./api";
+import { Banners } from "./Banners";
 import { Bar } from "./Bar";
 import { Board, FIT } from "./board/Board";
 import { Gestures } from "./board/Gestures";
 import { Start } from "./board/Start";
-import { Conflict } from "./Conflict";
 import { COMMANDS } from "./commands";
+import { ADD_DEFINITION } from "./commands/adding";
 import { type CommandContext, type PromptRequest, perform } from "./commands/context";
+import { Files, heightOfFiles } from "./Files";
 import { Inspector } from "./Inspector";
 import { type Item, isKeyed, lineage } from "./items";
 import { Outline } from "./Outline";
 import { Prompt } from "./Prompt";
 import { useProblems } from "./problems";
+import { KeepStory, Stories, useStories, withMarks } from "./Stories";
 import type { Store } from "./store";
 import { type Tool, Tools } from "./Tools";
 import { activeIn, useLiveAgent } from "./useLiveAgent";
 import { useTypeAhead } from "./useTypeAhead";
 import { titleOf } from "./wording";
 
-interface Props {
-  session: EditorSession;
-  file: AssetFile;
-  store: Store;
-  vocabulary: Vocabulary;
-}
-
-const WATCH_MS = 1000;
+const GONE = {
+  name: "(gone)",
+  kind: "asset",
+  base: null,
+  reads: [],
+  revision: null,
+  archetypes: [],
+} satisfies Partial<AssetFile>;
 const MOUSE: [string, string][] = [
   ["Drag a state's dot", "Add a transition"],
   ["Drag its label", "Redirect a transition"],
@@ -42,13 +45,18 @@ const MOUSE: [string, string][] = [
   ["Right-click", "All commands"],
 ];
 
-export function Workbench({ session, file, store, vocabulary }: Props) {
-  const { view, items, conflict, isBusy } = useSyncExternalStore(store.subscribe, () => store.now);
-  const { selected, opened, isDirty } = store;
-  const problems = useProblems(store.file, view, items);
+export function Workbench({ store }: { store: Store }) {
+  const { view, items, session, tool, question, isBusy } = useSyncExternalStore(
+    store.subscribe,
+    () => store.now,
+  );
+  const { project, vocabulary, selected, opened, isDirty } = store;
+  const file = project.entryOf(store.file) ?? { ...GONE, id: store.file };
+  const stories = useStories(store, tool === "Stories");
+  const problems = useProblems(store);
   const [prompted, setPrompted] = useState<{ request: PromptRequest; key: number } | null>(null);
-  const [focus, setFocus] = useState<{ selector: string } | null>(null);
-  const [tool, setTool] = useState<Tool>("Problems");
+  const [focus, setFocus] = useState<{ selector: string; file: string } | null>(null);
+  const setTool = (tool: Tool) => project.set({ tool });
   const [inSandbox, setInSandbox] = useState<string[]>([]);
   const live = useLiveAgent(file);
   const [isHelping, setHelping] = useState(false);
@@ -57,7 +65,7 @@ export function Workbench({ session, file, store, vocabulary }: Props) {
     let prompts = 0;
     const prompt = (request: PromptRequest) => setPrompted({ request, key: ++prompts });
     // At once, so that the next key goes to the field.
-    const inspect = (selector: string) => flushSync(() => setFocus({ selector }));
+    const inspect = (selector: string) => flushSync(() => setFocus({ selector, file: store.file }));
     return { store, vocabulary, prompt, inspect };
   }, [store, vocabulary]);
 
@@ -72,23 +80,18 @@ export function Workbench({ session, file, store, vocabulary }: Props) {
   const isBehind = useTypeAhead(store);
 
   useEffect(() => {
-    const timer = setInterval(() => store.watch(), WATCH_MS);
-    return () => clearInterval(timer);
-  }, [store]);
-
-  useEffect(() => {
     document.title = `${isDirty ? "• " : ""}${file.name} · cunning editor`;
   }, [file.name, isDirty]);
 
-  const name = `${valueAt(view.data, ["name"]) ?? file.name.replace(/\.\w+$/, "")}`;
+  const name = `${valueAt(view.data, ["name"]) ?? file.name.replace(/^.*\/|\.\w+$/g, "")}`;
   const agent = tool === "Sandbox" ? undefined : live;
   const active = agent ? activeIn(agent) : inSandbox;
   const isRunning = (item: Item) => item.ids.some((id) => active.includes(id));
-  const shared = { context, selected, problems, isRunning };
+  const shared = { context, selected, problems: withMarks(problems, stories.data, items), isRunning };
   return (
-    <main className="app editor" aria-busy={isBusy || isBehind} data-behind={isBehind}>
+    <main className="app editor" aria-busy={(isBusy || isBehind) && !question} data-behind={isBehind}>
       <Bar {...{ session, file, store }} onHelp={() => setHelping(true)} />
-      {conflict && <Conflict store={store} name={file.name} disk={conflict} />}
+      <Banners project={project} />
       {view.read_only && (
         <p className="editor-banner" role="alert" data-tone="danger">
           {view.read_only}
@@ -113,26 +116,40 @@ export function Workbench({ session, file, store, vocabulary }: Props) {
             initial={tool === "Problems" ? "140px" : "310px"}
           >
             <Split label="Width of the outline" direction="row" sized="first" initial="200px">
-              <Outline {...shared} name={name} />
+              <Split
+                label="Height of the files"
+                direction="column"
+                sized="first"
+                initial={`min(40%, ${heightOfFiles(session.files)}px)`}
+              >
+                <Files context={context} />
+                <Outline {...shared} name={name} />
+              </Split>
               <Panel
                 label="Canvas"
                 head={<Trail store={store} name={name} />}
                 tools={
-                  agent && (
-                    <span className="tag" data-tone="active" title="What is lit is active in the game">
-                      {agent.name}
-                    </span>
-                  )
+                  <>
+                    <Origin store={store} />
+                    {agent && (
+                      <span className="tag" data-tone="active" title="What is lit is active in the game">
+                        {agent.name}
+                      </span>
+                    )}
+                  </>
                 }
                 canEnlarge
               >
                 {opened ? (
                   <Board
+                    key={store.file}
                     follows={tool === "Sandbox"}
                     {...shared}
                     opened={opened}
                     name={opened === items.root ? name : titleOf(opened)}
                   />
+                ) : view.used_by ? (
+                  <SharedStart context={context} />
                 ) : view.data ? (
                   <Start context={context} />
                 ) : (
@@ -142,9 +159,20 @@ export function Workbench({ session, file, store, vocabulary }: Props) {
                 )}
               </Panel>
             </Split>
-            <Tools {...{ store, problems, tool }} onTool={setTool} onActive={setInSandbox} />
+            <Tools
+              key={store.file}
+              {...{ store, problems, tool }}
+              onTool={setTool}
+              onActive={setInSandbox}
+              stories={<Stories store={store} report={stories} />}
+              keepStory={<KeepStory context={context} />}
+            />
           </Split>
-          <Inspector {...{ context, selected, problems, focus }} />
+          <Inspector
+            key={store.file}
+            {...{ context, selected, problems }}
+            focus={focus?.file === store.file ? focus : null}
+          />
         </Split>
       </Gestures>
       {prompted && (
@@ -157,6 +185,33 @@ export function Workbench({ session, file, store, vocabulary }: Props) {
       )}
       {isHelping && <Help shortcuts={[...shortcuts, FIT]} mouse={MOUSE} onClose={() => setHelping(false)} />}
     </main>
+  );
+}
+
+/** Leads to the file that defines what is selected, or tells who uses a shared file. */
+function Origin({ store }: { store: Store }) {
+  const { project, selected, opened, now } = store;
+  const item = selected.at(-1) ?? opened;
+  const { origin } = item ?? {};
+  if (item && origin)
+    return (
+      <button type="button" className="link clip" onClick={() => project.visit(origin, item.address)}>
+        Defined in {project.nameOf(origin)}
+      </button>
+    );
+  const users = now.view.used_by;
+  return users && <span className="dim clip">Used by {users.join(", ") || "no asset yet"}</span>;
+}
+
+function SharedStart({ context }: { context: CommandContext }) {
+  return (
+    <div className="notice">
+      <strong>A shared file holds definitions, inputs and blackboard entries</strong>
+      <p>Choose one in the outline. An asset gets them all by including this file.</p>
+      <button type="button" className="button" onClick={() => perform(context, ADD_DEFINITION)}>
+        Add a definition
+      </button>
+    </div>
   );
 }
 

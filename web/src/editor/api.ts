@@ -1,15 +1,19 @@
-// The requests to the editor's server. The page holds the text; the server reads it and edits it.
+// The requests to the editor's server. The page holds the texts; the server reads them and edits them.
 
 import { ApiError, request } from "../api";
 import type {
   Address,
+  Change,
   CheckReport,
+  Created,
   Data,
   Edited,
   EditorSession,
-  NotSaved,
+  Leftovers,
   Saved,
+  Sharing,
   Stored,
+  StoryReport,
   View,
   Vocabulary,
 } from "./api.generated";
@@ -73,31 +77,64 @@ export type Edit =
       slot?: "transitions" | "any" | "initial";
       with?: { [key: string]: Data };
     }
+  /** Add a shared file, given by its id, to `include`. */
+  | { do: "include"; file: string }
+  /** Move a definition or a declaration to a shared file, and include that. */
+  | { do: "share"; at: Address; file: string }
   /** Point the transition at `at` to another state. */
   | { do: "retarget"; at: Address; to: Address };
 
 // The client. A refusal is an `ApiError`, whose message is a sentence for the user.
 
-/** Send JSON to a route under /api/editor/. */
-export function post<T>(path: string, body: object, signal?: AbortSignal): Promise<T> {
-  return request(`editor/${path}`, { method: "POST", body: JSON.stringify(body), signal });
+let unsavedTexts = (): [file: string, text: string][] => [];
+
+/** A text is read together with the files that it names, which may not be saved either. */
+export function sendWithEveryText(texts: typeof unsavedTexts): void {
+  unsavedTexts = texts;
 }
 
-export const getEditorSession = (signal?: AbortSignal) => post<EditorSession>("session", {}, signal);
+const unsaved = (but?: unknown) => Object.fromEntries(unsavedTexts().filter(([file]) => file !== but));
 
-/** This is cheap: ask every second or so, to learn that the disk has changed. */
-export const getStored = (file: string, signal?: AbortSignal) => post<Stored>("read", { file }, signal);
+/** Send JSON to a route under /api/editor/. */
+export function post<T>(path: string, body: object, signal?: AbortSignal): Promise<T> {
+  const whole = "file" in body && "text" in body ? { ...body, unsaved: unsaved(body.file) } : body;
+  return request(`editor/${path}`, { method: "POST", body: JSON.stringify(whole), signal });
+}
+
+/** Ask every second or so, to learn that the disk has changed. */
+export const getEditorSession = () => post<EditorSession>("session", { unsaved: unsaved() });
+
+export const getStored = (file: string) => post<Stored>("read", { file });
 
 export const getView = ({ file, text }: Draft, signal?: AbortSignal) =>
   post<View>("view", { file, text }, signal);
 
-/** All of the edits, in order, or none. The first edit of an empty text adds `cunning: 1`. */
-export const applyEdits = ({ file, text }: Draft, edits: Edit[], signal?: AbortSignal) =>
-  post<Edited>("edit", { file, text, edits }, signal);
+export type SharingAnswer = "everyone" | "alone";
 
-/** `revision` is that of the text that the page last read or saved. A text with faults is saved all the same. */
-export const save = ({ file, text }: Draft, revision: string | null) =>
-  post<Saved | NotSaved>("save", { file, text, revision });
+/** All of the edits, in order, or none. The first edit of an empty text adds `cunning: 1`. */
+export const applyEdits = ({ file, text }: Draft, edits: Edit[], sharing?: SharingAnswer) =>
+  post<Edited | Sharing>("edit", { file, text, edits, sharing });
+
+/** Makes the text of a new file, and writes nothing. `base` is for a variant. */
+export const createFile = (kind: "asset" | "variant" | "shared", name: string, base?: string) =>
+  post<Created>("create", { kind, name, base, unsaved: unsaved() });
+
+/** A text with faults is saved all the same. One that is null removes its file. */
+export const save = (changes: (Omit<Change, "text"> & { text: string | null })[]) =>
+  post<Saved>("save", { changes });
+
+/** Stores a page's unsaved texts in place of those that it had stored `before`. */
+export const keepUnsaved = (page: string, changes: Change[], before: Change[]) =>
+  post<null>("keep_unsaved", { page, changes, were_kept: before.map(({ file }) => file) });
+
+export const getLeftovers = () => post<Leftovers>("leftovers", {});
+
+export const getStories = ({ file, text }: Draft, signal?: AbortSignal) =>
+  post<StoryReport>("stories", { file, text }, signal);
+
+/** Makes a story of what a sandbox has done since its last restart. */
+export const keepStory = ({ file, text }: Draft, id: string, name: string) =>
+  post<Created>("keep_story", { file, text, id, name });
 
 /** This can take a second. A text with faults has no findings. */
 export const getCheck = ({ file, text }: Draft, signal?: AbortSignal) =>

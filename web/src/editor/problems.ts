@@ -2,19 +2,23 @@
 
 import { useEffect, useMemo, useState } from "react";
 import { useQuery } from "../useQuery";
-import { type Address, getCheck, type View } from "./api";
+import { type Address, type Fault, getCheck, type View } from "./api";
 import { type Item, type Items, isKeyed, lineage } from "./items";
+import type { Store } from "./store";
 
 /** The checker is slow, so it waits for a pause in the typing. */
 const PAUSE_MS = 700;
 
 export interface Problem {
-  tone: "danger" | "warning";
+  /** "plain" marks what no story reached. */
+  tone: "danger" | "warning" | "plain";
   message: string;
   /** "line 12", after the name of the file if that is another. */
   place: string;
   address: Address;
   item: Item | undefined;
+  /** The id of the file that it is in, if that is another. */
+  file?: string | null;
 }
 
 export interface Problems {
@@ -39,47 +43,58 @@ function isNamedAt(items: Items, address: Address): boolean {
 }
 
 /** A new file has no root yet, which is not shown as a fault. */
-export const faultsOf = ({ text, faults }: View) => (text.trim() ? faults : []);
+export const faultsOf = ({ data, faults }: View) =>
+  data && Object.keys(data).every((key) => key === "cunning") ? [] : faults;
 
-export function useProblems(file: string, view: View, items: Items): Problems {
-  const isSound = view.faults.length === 0;
-  const [rested, setRested] = useState(view.text);
+export function problemOf(
+  items: Items,
+  tone: Problem["tone"],
+  about: Partial<Fault> & Pick<Fault, "message" | "address">,
+): Problem {
+  const { message, address, line, file, file_id } = about;
+  const place = [file, line && `line ${line}`].filter(Boolean).join(", ");
+  return { tone, message, address, place, item: drawn(items.around(address)), file: file_id };
+}
+
+export const listOf = (all: Problem[]): Pick<Problems, "all" | "on" | "within"> => ({
+  all,
+  on: (item) => all.filter((each) => each.item === item),
+  within: (item) => all.filter((each) => each.item && lineage(each.item).includes(item)),
+});
+
+/** A version of the project, once it has stayed for a moment. */
+export function useRested(version: number, isWanted: boolean): number {
+  const [rested, setRested] = useState(version);
   useEffect(() => {
-    const timer = setTimeout(() => isSound && setRested(view.text), PAUSE_MS);
+    const timer = setTimeout(() => isWanted && setRested(version), PAUSE_MS);
     return () => clearTimeout(timer);
-  }, [view.text, isSound]);
-  const { data, error } = useQuery(file, rested, async (signal) => ({
-    text: rested,
-    ...(await getCheck({ file, text: rested }, signal)),
+  }, [version, isWanted]);
+  return rested;
+}
+
+export function useProblems({ file, now: { view, items, version } }: Store): Problems {
+  const isSound = view.faults.length === 0;
+  const { data, error } = useQuery(file, useRested(version, isSound), async (signal) => ({
+    version,
+    ...(await getCheck({ file, text: view.text }, signal)),
   }));
   const report = isSound ? data : undefined;
 
   return useMemo(() => {
-    const problem = (
-      tone: Problem["tone"],
-      about: { message: string; address: Address; line: number | null },
-      other?: string | null,
-    ) => {
-      const { message, address, line } = about;
-      const place = [other, line && `line ${line}`].filter(Boolean).join(", ");
-      return { tone, message, address, place, item: drawn(items.around(address)) };
-    };
     // Until the next report, those on named parts stay, or every keystroke would make them blink.
-    const isFresh = report?.text === view.text;
+    const isFresh = report?.version === version;
     const findings = (report?.findings ?? [])
       .filter(({ address }) => isFresh || isNamedAt(items, address))
-      .map((finding) => problem("warning", finding));
+      .map((finding) => problemOf(items, "warning", finding));
     const isOnCanvas = ({ item }: Problem) => Number(item?.parent != null);
     const all = [
-      ...faultsOf(view).map((fault) => problem("danger", fault, fault.file)),
+      ...[...faultsOf(view), ...(report?.faults ?? [])].map((fault) => problemOf(items, "danger", fault)),
       ...findings.sort((a, b) => isOnCanvas(b) - isOnCanvas(a)),
     ];
     return {
-      all,
-      on: (item) => all.filter((each) => each.item === item),
-      within: (item) => all.filter((each) => each.item && lineage(each.item).includes(item)),
+      ...listOf(all),
       isChecking: isSound && !isFresh && !error,
       unchecked: error ? [error] : (report?.unchecked ?? []),
     };
-  }, [view, items, report, error, isSound]);
+  }, [view, items, version, report, error, isSound]);
 }

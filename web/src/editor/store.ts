@@ -1,49 +1,33 @@
-/** One file that is being edited: its texts for undo and redo, what is selected, and whether it matches the disk. */
+/** One of a project's files as it is shown: its parts, and what is selected. Its text is the project's. */
 
 import {
   type Address,
-  ApiError,
   applyEdits,
   type Edit,
   type Edited,
-  getStored,
   getView,
-  type Stored,
-  save,
+  getVocabulary,
+  type SharingAnswer,
   startsWith,
   type View,
+  type Vocabulary,
 } from "./api";
-import { type Item, type Items, isDrawable, itemsOf, lineage } from "./items";
+import { type Item, type Items, isDrawable, itemsOf, keyOf, lineage } from "./items";
+import type { Document, Message, Project, ProjectState } from "./project";
 
 /** Where the user is. Undo goes back there too. */
-interface Place {
+export interface Place {
   selection: Address[];
   /** The part that fills the canvas. */
   opened: Address;
 }
 
-interface Step extends Place {
-  text: string;
-}
-
-export interface Message {
-  text: string;
-  tone: "plain" | "danger";
-}
-
-export interface Snapshot extends Place {
+interface Shown extends Place {
   view: View;
   items: Items;
-  past: Step[];
-  future: Step[];
-  /** The file as it was last read or saved. */
-  stored: Stored;
-  /** What is on disk now, if that is something else and the page has changes of its own. */
-  conflict: Stored | null;
-  message: Message | null;
-  isBusy: boolean;
-  isLost: boolean;
 }
+
+export type Snapshot = Shown & ProjectState & Pick<Document, "stored">;
 
 interface EditOptions {
   /** Edits in a row with the same word are one step of undo. */
@@ -53,29 +37,44 @@ interface EditOptions {
 }
 
 const ROOT: Address = ["root"];
-const MOST_STEPS = 500;
-const LOST = "The editor's server does not answer, so that was not done.";
 
 export class Store {
-  private listeners = new Set<() => void>();
-  private queue = Promise.resolve(true);
-  private waiting: EditOptions[] = [];
-  private lastMerge: string | undefined;
+  private snapshot: { of: ProjectState; now: Snapshot } | undefined;
+  /** The user's last answer about something shared. It holds while they go on with that part. */
+  private answered: { about: string; answer: SharingAnswer | null; merge: string | undefined } | undefined;
 
   private constructor(
+    readonly project: Project,
     readonly file: string,
-    public now: Snapshot,
+    readonly vocabulary: Vocabulary,
+    private shown: Shown,
   ) {}
 
-  static async open(file: string): Promise<Store> {
-    const stored = await getStored(file);
-    const view = await getView({ file, text: stored.text });
-    const calm = { past: [], future: [], conflict: null, message: null, isBusy: false, isLost: false };
-    return new Store(file, { view, items: itemsOf(view), stored, selection: [], opened: ROOT, ...calm });
+  static async open(project: Project, file: string): Promise<Store> {
+    const [vocabulary, view] = await Promise.all([getVocabulary(file), getView(draftOf(project, file))]);
+    const first = view.used_by ? itemsOf(view).all.find(isDrawable) : undefined;
+    return new Store(
+      project,
+      file,
+      vocabulary,
+      shown(view, { selection: [], opened: first?.address ?? ROOT }),
+    );
   }
 
+  get now(): Snapshot {
+    const of = this.project.now;
+    const stored = of.documents.get(this.file)?.stored ?? { text: "", revision: null };
+    if (this.snapshot?.of !== of) this.snapshot = { of, now: { ...of, ...this.shown, stored } };
+    return this.snapshot.now;
+  }
+
+  get place(): Place {
+    return { selection: this.shown.selection, opened: this.shown.opened };
+  }
+
+  /** Whether any file of the project has unsaved changes. */
   get isDirty(): boolean {
-    return this.now.view.text !== this.now.stored.text || this.now.conflict !== null;
+    return this.project.changes.length > 0;
   }
 
   get selected(): Item[] {
@@ -86,16 +85,15 @@ export class Store {
     return this.now.items.at(this.now.opened);
   }
 
-  subscribe = (listener: () => void) => {
-    this.listeners.add(listener);
-    return () => void this.listeners.delete(listener);
-  };
-
-  /** Resolves when all that has been asked for is done. */
-  settled = () => this.queue;
+  subscribe = (listener: () => void) => this.project.subscribe(listener);
+  settled = () => this.project.settled();
+  undo = () => this.project.undo();
+  redo = () => this.project.redo();
+  save = () => this.project.save();
 
   select(selection: Address[], opened = this.now.opened): void {
-    this.set({ selection, opened });
+    if (!selection.some((address) => aboutOf(address) === this.answered?.about)) this.answered = undefined;
+    this.show({ selection, opened });
   }
 
   /** Selects the part at an address, and opens what holds it if the canvas does not. */
@@ -110,123 +108,61 @@ export class Store {
   }
 
   say(message: Message | null): void {
-    this.set({ message });
+    this.project.set({ message });
   }
 
   /** Resolves to whether the edits were made. */
-  edit = (edits: Edit[], options: EditOptions = {}) => {
-    const own = { ...options };
-    return this.enqueue(async () => {
-      if (own.merge && this.waiting[1]?.merge === own.merge) return;
-      const edited = await applyEdits({ file: this.file, text: this.now.view.text }, edits);
+  edit = (edits: Edit[], { merge, selects }: EditOptions = {}) =>
+    this.project.enqueue(async () => {
+      if (merge && this.project.waiting[1] === merge) return;
+      const edited = await this.send(edits, merge);
+      if (!edited) return false;
       const place = placeAfter(this.now, edits, edited);
-      const made = own.selects && edited.selected && itemsOf(edited).around(edited.selected);
+      const made = selects && edited.selected && itemsOf(edited).around(edited.selected);
       if (made) Object.assign(place, { selection: [made.address], opened: openedFor(made, place.opened) });
-      this.advance(edited, place, own.merge);
-      this.say(edited.notes.length ? { text: edited.notes.join(" "), tone: "plain" } : null);
-    }, own);
-  };
+      this.project.advance(edited.changes, merge);
+      this.show(shown(edited, place));
+      const text = [...this.project.alsoChanged(edited.changes, this.file), ...edited.notes].join(" ");
+      this.say(text ? { text, tone: "plain" } : null);
+    }, merge);
 
-  undo = () => this.travel("past", "future");
-  redo = () => this.travel("future", "past");
-
-  save = () => this.enqueue(() => this.write(this.now.stored.revision));
-
-  /** Takes over a change on disk, unless that would lose one made here. */
-  async watch(): Promise<void> {
-    const isNewInput = (disk: Stored) => disk.revision !== (this.now.conflict ?? this.now.stored).revision;
-    const seen = await getStored(this.file).catch(() => null);
-    if (this.now.isLost !== !seen) this.set({ isLost: !seen });
-    if (!seen || !isNewInput(seen)) return;
-    await this.enqueue(async () => {
-      // A save may have come between.
-      const disk = await getStored(this.file);
-      if (!isNewInput(disk)) return;
-      const { view, stored } = this.now;
-      if (disk.text === view.text || disk.text === stored.text) this.set({ stored: disk, conflict: null });
-      else if (this.isDirty || disk.revision === null) this.set({ conflict: disk });
-      else await this.adopt(disk.text, disk, "The file changed on disk, and was read again.");
-    });
+  /** Shows the project's text as it is now. */
+  async refresh(place?: Place): Promise<void> {
+    const view = await getView(draftOf(this.project, this.file));
+    const isSame = JSON.stringify(view) === JSON.stringify(this.shown.view);
+    if (place || !isSame) this.show(shown(view, place ?? this.place));
   }
 
-  /** Ends a conflict with the disk's text, or one merged from both. */
-  resolve = (disk: Stored, text: string, note: string) => this.enqueue(() => this.adopt(text, disk, note));
-
-  /** Ends a conflict by saving over the disk's text, which becomes the last step of undo. */
-  overwrite = (disk: Stored) =>
-    this.enqueue(async () => {
-      if (!(await this.write(disk.revision)) || disk.revision === null) return;
-      this.lastMerge = undefined;
-      this.set({ past: [...this.now.past, { ...this.step(), text: disk.text }] });
-      this.say({ text: "Saved. Undo brings back what was on disk.", tone: "plain" });
-    });
-
-  private async write(revision: string | null): Promise<boolean> {
-    const { text } = this.now.view;
-    const result = await save({ file: this.file, text }, revision);
-    this.lastMerge = undefined;
-    if (result.saved)
-      this.set({ stored: { text, revision: result.revision }, conflict: null, message: null });
-    else this.set({ conflict: result.disk });
-    return result.saved;
+  /** Nothing comes of it if the edit is of something shared, and the user thinks better of it. */
+  private async send(edits: Edit[], merge: string | undefined): Promise<Edited | undefined> {
+    const draft = draftOf(this.project, this.file);
+    const first = await applyEdits(draft, edits);
+    if (!("shared" in first)) return first;
+    const [edit] = edits;
+    const about = edit && "at" in edit && edit.do !== "rename" ? aboutOf(edit.at.flat()) : "";
+    const known =
+      about.includes(JSON.stringify(first.shared)) && this.answered?.about === about && this.answered;
+    const holds =
+      known && (known.answer ? !first.why_not_everyone : merge !== undefined && known.merge === merge);
+    const answer = holds ? known.answer : await this.project.ask(first);
+    this.answered = { about, answer, merge };
+    const second = answer && (await applyEdits(draft, edits, answer));
+    return second && !("shared" in second) ? second : undefined;
   }
 
-  private async adopt(text: string, stored: Stored, note: string): Promise<void> {
-    this.advance(await getView({ file: this.file, text }), this.now);
-    this.set({ stored, conflict: null, message: { text: note, tone: "plain" } });
-  }
-
-  private travel(from: "past" | "future", to: "past" | "future") {
-    return this.enqueue(async () => {
-      const step = this.now[from].at(-1);
-      if (!step) return;
-      const view = await getView({ file: this.file, text: step.text });
-      this.lastMerge = undefined;
-      const steps = { [from]: this.now[from].slice(0, -1), [to]: [...this.now[to], this.step()] };
-      this.set({ ...shown(view, step), ...steps, message: null });
-    });
-  }
-
-  private advance(view: View, place: Place, merge?: string): void {
-    if (view.text !== this.now.view.text) {
-      const goesOn = merge !== undefined && merge === this.lastMerge;
-      const past = goesOn ? this.now.past : [...this.now.past.slice(-MOST_STEPS), this.step()];
-      this.now = { ...this.now, past, future: [] };
-      this.lastMerge = merge;
-    }
-    this.set(shown(view, place));
-  }
-
-  private step(): Step {
-    const { view, selection, opened } = this.now;
-    return { text: view.text, selection, opened };
-  }
-
-  /** Each job works on the text that the one before it left. */
-  private enqueue(job: () => Promise<unknown>, options: EditOptions = {}): Promise<boolean> {
-    this.waiting.push(options);
-    this.set({ isBusy: true });
-    this.queue = this.queue
-      .then(job)
-      .then(
-        () => true,
-        (error) => {
-          this.say({ text: error instanceof ApiError ? error.message : LOST, tone: "danger" });
-          return false;
-        },
-      )
-      .finally(() => {
-        this.waiting.shift();
-        this.set({ isBusy: this.waiting.length > 0 });
-      });
-    return this.queue;
-  }
-
-  private set(changes: Partial<Snapshot>): void {
-    this.now = { ...this.now, ...changes };
-    for (const listener of this.listeners) listener();
+  private show(changes: Partial<Shown>): void {
+    this.shown = { ...this.shown, ...changes };
+    this.project.set({});
   }
 }
+
+const draftOf = (project: Project, file: string) => ({
+  file,
+  text: project.now.documents.get(file)?.text ?? "",
+});
+
+/** The definition or declaration that an address is in. */
+const aboutOf = (address: Address) => keyOf(address.slice(0, 2));
 
 function openedFor(item: Item | undefined, opened: Address): Address {
   const outermost = item && lineage(item).at(-1);

@@ -1,5 +1,7 @@
 /** The page's icons, drawn on a grid of 16. */
 
+import type { MouseEventHandler } from "react";
+
 const FILLED = {
   play: "M4.5 2.5v11l9-5.5z",
   pause: "M4 3h3v10H4zM9 3h3v10H9z",
@@ -47,7 +49,7 @@ interface IconButtonProps {
   shortcut?: string;
   pressed?: boolean;
   disabled?: boolean;
-  onClick: () => void;
+  onClick: MouseEventHandler;
 }
 
 export function IconButton({ icon, label, shortcut, pressed, disabled, onClick }: IconButtonProps) {

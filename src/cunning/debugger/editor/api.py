@@ -14,12 +14,19 @@ PartKind: TypeAlias = Literal[
 
 class AssetFile(TypedDict):
     id: str  # What requests call `file`.
-    name: str
+    name: str  # Its path from the project's folder.
+    kind: Literal["asset", "variant", "shared", "scenario"]
+    base: str | None  # The id of what a variant extends, or a scenario tests.
+    reads: list[str]  # The ids of all that it includes and extends.
+    revision: str | None  # Of what is on disk.
     archetypes: list[str]  # In a live game, those whose own file this is.
 
 
 class EditorSession(TypedDict):
-    files: list[AssetFile]  # One under `cunning edit`. In a live game, those of its archetypes, if any.
+    folder: str  # The name of the project's folder.
+    files: list[AssetFile]  # With those that the request's unsaved texts would make.
+    first: str | None  # The file to open if none is asked for.
+    is_all_listed: bool  # Whether the folder was small enough to search whole.
     live: bool
     recording: str | None  # Its title. If there is one, the debugger's own routes answer too.
 
@@ -29,14 +36,26 @@ class Stored(TypedDict):
     revision: str | None  # Changes when the bytes on disk do. None if the file is gone.
 
 
+class Change(TypedDict):
+    file: str
+    text: str
+    stored: Stored  # What the file held when its changes began.
+
+
 class Saved(TypedDict):
-    saved: Literal[True]
-    revision: str
+    revisions: list[str | None] | None  # In the order given. None if a file has changed, and none was saved.
 
 
-class NotSaved(TypedDict):
-    saved: Literal[False]
-    disk: Stored  # The file has changed. To overwrite it, save with this revision.
+class Leftover(TypedDict):  # What one page left unsaved.
+    page: str
+    time: float  # Seconds since 1970.
+    names: list[str]
+    changes: list[Change]
+
+
+class Leftovers(TypedDict):
+    leftovers: list[Leftover]
+    problems: list[str]
 
 
 class WrittenPart(TypedDict):
@@ -49,25 +68,26 @@ class WrittenPart(TypedDict):
     ids: list[str]  # Those that a brain knows it by: one for each time that it is used.
     targets: Sequence[Address]  # For a transition or history, each state that it names and that exists.
     line: int | None  # None if it comes from another file.
+    origin: str | None  # The id of the file that defines it, if that is another.
 
 
-class Problem(TypedDict):
+class Fault(TypedDict):
     message: str
+    file: str | None  # None if it is in this text; else the name of the file that `line` is in.
+    file_id: str | None
     line: int | None
     address: Address  # The innermost value that it is about; empty for the whole asset.
 
 
-class Fault(Problem):
-    file: str | None  # None if it is in this text; else the name of the file that `line` is in.
-
-
-class Finding(Problem):
+class Finding(Fault):
     code: str
     node: str | None
 
 
 class View(TypedDict):
     text: str
+    stamp: str  # Changes when the text does, or any file that it reads.
+    used_by: list[str] | None  # For a shared file, the names of the assets that it is checked through.
     data: dict[str, Data] | None  # As written, with aliases expanded. None if it is not a YAML mapping.
     whole: dict[str, Data] | None  # With what `include` and `extends` bring in, if it has either.
     parts: list[WrittenPart]  # Those of `whole` or else `data`, in written order. Faults hide none.
@@ -80,9 +100,46 @@ class View(TypedDict):
 class Edited(View):
     selected: Address | None  # Where what the last edit made or moved is now.
     notes: list[str]  # What else was done, or is left to do, a sentence each.
+    changes: list[Change]  # Every file that the edit changed.
+
+
+class Sharing(TypedDict):  # The edit would change something shared, and must be sent again with `sharing`.
+    shared: str
+    source: str  # The name of the file that has it.
+    asset: str
+    others: list[str]  # The other assets that use it.
+    why_not_everyone: str | None
+
+
+class Created(TypedDict):
+    change: Change
+    name: str
+
+
+class Mark(TypedDict):
+    address: Address
+    message: str
+
+
+class StoryResult(TypedDict):
+    name: str
+    file: str  # The id of its scenario.
+    lines: list[str]  # Its text.
+    failure: str | None
+    failed_line: int | None  # An index into `lines`.
+    explanation: list[str]
+    active: Sequence[Address]  # Where the brain was when it failed.
+
+
+class StoryReport(TypedDict):
+    stories: list[StoryResult]
+    faults: list[str]  # Why scenarios did not load.
+    reached: str  # How much of this file, in words.
+    unreached: list[Mark]
 
 
 class CheckReport(TypedDict):
+    faults: list[Fault]  # Those of the variants and scenarios that depend on this file.
     findings: list[Finding]
     unchecked: list[str]  # What could not be checked and why, a sentence each.
 

@@ -21,17 +21,19 @@ from .tuning.sandbox import Sandboxes
 from .tuning.sweep import sweep
 from .tuning.what_if import WhatIf
 
-LARGEST_REQUEST = 4 * LARGEST_FILE
-"""Room for the largest text, with its escapes and its edits."""
+LARGEST_REQUEST = 8 * LARGEST_FILE
+"""Room for the largest text and what it was before, with their escapes."""
 
 
 def editor_routes(editor: Editor) -> list[BaseRoute]:
-    archetypes = ArchetypeCache(editor.load)
+    archetypes = ArchetypeCache(editor.load, editor.stamp)
+    sandboxes = Sandboxes(archetypes)
     answers: dict[str, Callable[[Body], object]] = {
         **{name: getattr(editor, name) for name in editor.REQUESTS},
         "curves": plot_curves,
         "sweep": lambda body: sweep(archetypes.of(body), body),
-        "sandbox": Sandboxes(archetypes).answer,
+        "sandbox": sandboxes.answer,
+        "keep_story": lambda body: editor.keep_story(body, sandboxes.story(body)),
         "what_if": WhatIf(archetypes, editor.source).answer,
     }
     routes = [_route(name, answer) for name, answer in answers.items()]
@@ -51,8 +53,8 @@ def _route(name: str, answer: Callable[[Body], object]) -> Route:
         if not isinstance(body, dict):
             raise RefusalError("A request is a JSON object.")
         async with one_at_a_time:
-            # Typing asks faster than answers come; what the page has given up on is skipped, except a save.
-            if name != "save" and await request.is_disconnected():
+            # Typing asks faster than answers come; what the page gave up on is skipped, unless it writes.
+            if name not in ("save", "keep_unsaved") and await request.is_disconnected():
                 return Response(status_code=204)
             return await run_in_threadpool(lambda: as_json(answer(body)))
 

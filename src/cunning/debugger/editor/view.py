@@ -1,42 +1,48 @@
 """What the editor's page shows of a text: its data, its parts and its faults."""
 
 import bisect
+import functools
 import math
 from collections import defaultdict
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any, cast
 
 from ...editing import Address, AssetFile, EditError
+from ...editing.asset_file import real_path
 from ...editing.data import Places, finite_or_text, plain, with_scalars
 from ...editing.outline import Outline
 from ...editing.parts import WrittenPart
-from ...editing.storing import caution, why_not_saved
+from ...editing.projects import Project
+from ...editing.storing import caution
 from ...model import DefinitionError, Node
 from ...model.blueprint import Blueprint
 from ...model.faults import Fault, Faults, Place
 from ..views.definition import describe_definition, transition_id, vertices_of
 from . import api
+from .ids import id_of
 
 _Ids = dict[tuple[str, str, Place | None], list[str]]
 
 
 class View:
-    """Any text has a view, however faulty it is."""
+    """Any text has a view, however faulty it is. A shared file is loaded through the assets that use it."""
 
-    def __init__(self, file: AssetFile, text: str) -> None:
+    def __init__(self, file: AssetFile, text: str, project: Project | None = None) -> None:
         self._file = file
         self._text = text
-        self._read_only = why_not_saved(file)
+        self._path = real_path(file.path)
+        self._project = project or Project([file]).with_texts({self._path: text})
+        self._read_only = file.why_read_only
         self._data: Any = None
         self._whole: Any = None
         self._places: Places = {}
         self._parts: list[WrittenPart] = []
-        self._faults: tuple[Fault, ...] = ()
+        self._faults: list[tuple[Fault, str]] = []
+        """Each with the asset that it shows in, for a shared file."""
         self._blueprint: Blueprint | None = None
-        try:
-            self._blueprint = file.load(text)._blueprint
-        except DefinitionError as error:
-            self._faults = error.faults
+        self._users: list[Path] | None = None
+        self._load()
         try:
             self._outline()
         except EditError as error:
@@ -48,13 +54,15 @@ class View:
         self._starts = sorted(self._addresses)
 
     def as_json(self) -> api.View:
-        ids = _ids_by_place(self._blueprint) if self._blueprint else {}
+        ids = self._ids()
         return {
             "text": self._text,
+            "stamp": self._project.stamp(self._path),
+            "used_by": None if self._users is None else list(map(self._project.name, self._users)),
             "data": with_scalars(self._data, finite_or_text),
             "whole": with_scalars(self._whole, finite_or_text),
             "parts": [self._part(part, ids) for part in self._parts],
-            "faults": list(map(self._fault, self._faults)),
+            "faults": [self.fault(fault, asset) for fault, asset in self._faults],
             "definition": describe_definition(0, self._blueprint) if self._blueprint else None,
             "read_only": self._read_only,
             "caution": caution(self._file),
@@ -62,13 +70,60 @@ class View:
 
     def address_at(self, file: str, line: int | None, column: int | None) -> Address:
         """Return the innermost value that begins at a place, or else the last before it on its line."""
+        file = _real(file)
         index = bisect.bisect_right(self._starts, (file, line or 0, column or math.inf))
         if not index or self._starts[index - 1][:2] != (file, line) or (line, column) == (1, 1):
             return ()
         return self._addresses[self._starts[index - 1]]
 
-    def own_line(self, file: str, line: int | None) -> int | None:
-        return line if file == str(self._file.path) else None
+    def addresses_of(self, ids: Collection[str]) -> list[Address]:
+        """Return where the parts are written that a brain knows by these ids."""
+        return [at for at, known in self._ids().items() if not set(known).isdisjoint(ids)]
+
+    def fault(self, fault: Fault, asset: str = "") -> api.Fault:
+        """`asset` names another file, whose loading or checking found this."""
+        path = real_path(fault.file)
+        is_elsewhere = path != self._path
+        return {
+            "message": fault.message
+            + (f" (in {asset})" if asset and asset != self._project.name(path) else ""),
+            "file": self._project.name(path) if is_elsewhere else None,
+            "file_id": id_of(self._project, path) if is_elsewhere and self._project.exists(path) else None,
+            "line": fault.line,
+            "address": self.address_at(fault.file, fault.line, fault.column),
+        }
+
+    def _load(self) -> None:
+        project = self._project
+        if not project.has_root(self._path):
+            users = project.assets_using(self._path)
+            self._users = users if users or project.kind(self._path) == "shared" else None
+        found: dict[tuple[Any, ...], tuple[Fault, str]] = {}
+        for path in self._users or [self._path]:
+            try:
+                blueprint = project.load(path)._blueprint
+                self._blueprint = self._blueprint or blueprint
+            except DefinitionError as error:
+                for fault in error.faults:
+                    key = (_real(fault.file), fault.line, fault.column, fault.message)
+                    found.setdefault(key, (fault, project.name(path) if self._users else ""))
+        lacks_no_root = self._users == []
+        self._faults = [
+            each for each in found.values() if not (lacks_no_root and '"root"' in each[0].message)
+        ]
+
+    def _ids(self) -> dict[Address, list[str]]:
+        if self._users:
+            user = self._users[0]
+            ids = View(self._project.file(user), self._project.any_text(user), self._project)._ids()
+            return {at: each for at, each in ids.items() if self._project.origin(user, at) == self._path}
+        by_place = _ids_by_place(self._blueprint) if self._blueprint else {}
+
+        def ids_of(part: WrittenPart) -> list[str]:
+            keys = ((part.kind, path, self._places[at][not is_key]) for path, at, is_key in part.appearances)
+            return list(dict.fromkeys(id for key in keys for id in by_place.get(key, ())))
+
+        return {part.address: ids_of(part) for part in self._parts}
 
     def _outline(self) -> None:
         try:
@@ -87,9 +142,9 @@ class View:
         order = {address: index for index, address in enumerate(self._places)}
         self._parts = sorted(outline.parts.values(), key=lambda part: order[part.address])
 
-    def _part(self, part: WrittenPart, ids: _Ids) -> api.WrittenPart:
-        keys = ((part.kind, path, self._places[at][not is_key]) for path, at, is_key in part.appearances)
+    def _part(self, part: WrittenPart, ids: dict[Address, list[str]]) -> api.WrittenPart:
         place = self._places[part.address][0]
+        origin = self._project.origin(self._path, part.address) if self._whole else self._path
         return {
             "address": part.address,
             "kind": cast(api.PartKind, part.kind),
@@ -97,18 +152,16 @@ class View:
             "parent": part.parent,
             "slot": part.slot,
             "use": part.use,
-            "ids": list(dict.fromkeys(id for key in keys for id in ids.get(key, ()))),
+            "ids": ids.get(part.address, []),
             "targets": part.targets,
-            "line": self.own_line(place.file, place.line),
+            "line": place.line if place.file == str(self._file.path) else None,
+            "origin": None if origin == self._path else id_of(self._project, origin),
         }
 
-    def _fault(self, fault: Fault) -> api.Fault:
-        return {
-            "message": fault.message,
-            "file": None if fault.file == str(self._file.path) else Path(fault.file).name,
-            "line": fault.line,
-            "address": self.address_at(fault.file, fault.line, fault.column),
-        }
+
+def _real(file: str) -> str:
+    """Two assets may reach one file by different paths."""
+    return str(real_path(file))
 
 
 def _ids_by_place(blueprint: Blueprint) -> _Ids:
@@ -127,9 +180,10 @@ def _ids_by_place(blueprint: Blueprint) -> _Ids:
 def _addresses_by_place(places: Places) -> dict[tuple[str, int, int], Address]:
     """A block begins where its first key does, and the key wins. So does an anchor over its aliases."""
     found: dict[tuple[str, int, int], Address] = {}
+    real = functools.cache(_real)
     for address, pair in places.items():
         for file, line, column in pair:
-            start = (file, line or 0, column or 0)
+            start = (real(file), line or 0, column or 0)
             if start not in found or address[: len(found[start])] == found[start]:
                 found[start] = address
     return found

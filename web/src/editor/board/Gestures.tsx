@@ -171,7 +171,7 @@ export function Gestures({ context, children }: { context: CommandContext; child
     if (!dropTarget || event.shiftKey) return;
     const { item, at } = dropTarget;
     if (!dropTarget.isBetween) {
-      if (item.use) perform(context, OPEN);
+      if (item.use || item.origin) perform(context, OPEN);
       else if (isKeyed(item)) perform(context, RENAME);
       else context.inspect(CONTROL);
       return;

@@ -1,5 +1,6 @@
 /** One table of commands serves the keyboard, the menu, the toolbar and the help. */
 
+import { SHARING } from "../sharing";
 import { ADDING, DECLARING } from "./adding";
 import { ARRANGING } from "./arranging";
 import { CLIPBOARD } from "./clipboard";
@@ -50,6 +51,7 @@ export const COMMANDS: Command[] = [
   ...ARRANGING,
   ...WRAPPING,
   ...DECLARING,
+  ...SHARING,
   ...NAVIGATING,
   onFile(["Mod+s"], "Save", "save"),
   onFile(["Mod+z"], "Undo", "undo"),

@@ -31,7 +31,7 @@ const walk = (
   },
 });
 
-/** What "open" leads to: the definition that a part uses, or the part itself. */
+/** What "open" leads to: the definition that a part uses, or the part itself, in the file that defines it. */
 export const OPEN: Command = {
   group: "Select",
   keys: ["o"],
@@ -40,6 +40,8 @@ export const OPEN: Command = {
     const { store } = context;
     const item = onlyOne(context);
     const shown = item?.use ? store.now.items.at(["define", item.use]) : item;
+    const origin = shown?.origin;
+    if (shown && origin) return () => store.project.visit(origin, shown.address);
     return (
       shown &&
       isDrawable(shown) &&

@@ -1,6 +1,6 @@
 /** The brain, run with no game: the user sets its inputs, sends it messages and ends its actions. */
 
-import { useEffect, useEffectEvent, useState, useSyncExternalStore } from "react";
+import { type ReactNode, useEffect, useEffectEvent, useState, useSyncExternalStore } from "react";
 import { Icon, IconButton } from "../../ui/Icon";
 import { Notice } from "../../ui/Panel";
 import { pairs, paths } from "../../words";
@@ -18,11 +18,16 @@ const TONES: Record<string, string> = {
   error: "danger",
 };
 
-export function Sandbox({ file, view, onActive }: TuningProps & { onActive?(ids: string[]): void }) {
+export function Sandbox({
+  file,
+  view,
+  onActive,
+  keepStory,
+}: TuningProps & { onActive?(ids: string[]): void; keepStory?: ReactNode }) {
   const runner = Runner.of(file);
   const { state, pending, problem, isPlaying, hasUnseenValues, speed, endsActions, seconds } =
     useSyncExternalStore(runner.subscribe, () => runner.now);
-  useEffect(() => runner.follow(view.text), [runner, view.text]);
+  useEffect(() => runner.follow(view.text), [runner, view]);
 
   const tell = useEffectEvent((ids: string[]) => onActive?.(ids));
   const running = JSON.stringify(state?.running ?? []);
@@ -87,6 +92,7 @@ export function Sandbox({ file, view, onActive }: TuningProps & { onActive?(ids:
               Paused: play or step to see the effect
             </span>
           )}
+          {keepStory}
         </div>
         {warning && (
           <p className="tool-warning" role="alert">

@@ -37,7 +37,7 @@ export function Sweep({ file, view, address, onSelect }: TuningProps) {
   const selection = JSON.stringify(address);
   useEffect(() => follow(JSON.parse(selection)), [selection]);
 
-  const answer = useQuery(file, JSON.stringify(question) + view.text, (signal) =>
+  const answer = useQuery(file, JSON.stringify(question) + view.stamp, (signal) =>
     getSweep({ file, text: view.text }, question, signal),
   );
   if (answer.data !== undefined && answer.data !== swept) keep(answer.data);

@@ -24,7 +24,7 @@ export function WhatIf({
   const [reading, setReading] = useState(() => crypto.randomUUID());
   const [chosen, choose] = useState<string | null>(null);
   const [shown, keep] = useState<{ version: string; judged: WhatIfResult | null }>();
-  const version = `${agent} ${reading} ${view.text}`;
+  const version = `${agent} ${reading} ${view.stamp}`;
   const answer = useQuery(
     file,
     version,

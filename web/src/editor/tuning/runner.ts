@@ -25,7 +25,7 @@ interface Snapshot {
 
 export class Runner {
   private static all = new Map<string, Runner>();
-  private id = crypto.randomUUID();
+  readonly id = crypto.randomUUID();
   private listeners = new Set<() => void>();
   private requests: SandboxRequest[] = [];
   private text = "";

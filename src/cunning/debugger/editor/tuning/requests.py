@@ -2,7 +2,6 @@
 
 import sys
 import threading
-import time
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias, TypeGuard, TypeVar
 
@@ -14,8 +13,6 @@ Body: TypeAlias = Mapping[str, Any]
 
 _Value = TypeVar("_Value")
 _NOUNS = {str: "text", int: "a whole number", bool: "true or false", dict: "a mapping", list: "a list"}
-_FRESH_FOR = 2.0
-"""Seconds. A file that the text includes may change on disk."""
 
 
 def field(body: Body, name: str, default: _Value) -> _Value:
@@ -40,15 +37,16 @@ def is_finite(value: object) -> TypeGuard[float]:
 class ArchetypeCache:
     """Loads texts without the game's code, which must not run here. A slider sends one text many times."""
 
-    def __init__(self, load: Callable[[Body], Archetype]) -> None:
+    def __init__(self, load: Callable[[Body], Archetype], stamp: Callable[[Body], str]) -> None:
         self._load = load
+        self.stamp = stamp
+        """It changes with the text, and with every file that the text reads."""
         self._lock = threading.Lock()
-        self._latest: tuple[object, float, Archetype] | None = None
+        self._latest: tuple[str, Archetype] | None = None
 
     def of(self, body: Body) -> Archetype:
-        key = (body.get("file"), body.get("text"))
+        stamp = self.stamp(body)
         with self._lock:
-            if self._latest is None or self._latest[0] != key or time.monotonic() > self._latest[1]:
-                archetype = without_the_game(self._load(body))
-                self._latest = (key, time.monotonic() + _FRESH_FOR, archetype)
-            return self._latest[2]
+            if self._latest is None or self._latest[0] != stamp:
+                self._latest = (stamp, without_the_game(self._load(body)))
+            return self._latest[1]

@@ -10,11 +10,11 @@ from ....model.leaves import GROUP_PREFIX
 from ....recording.values import Copier
 from ....runtime import Archetype
 from ....runtime.tooling import runs_of
-from ....scenarios import Harness
+from ....scenarios import Harness, Story
 from ....scenarios.harness import objection
 from ....scenarios.names import messages_of
-from ....scenarios.story import DEFAULT_DT
 from ...source import RefusalError
+from ..transcript import Transcript
 from .api import SandboxEvent, SandboxState
 from .inputs import inputs_of
 from .requests import ArchetypeCache, Body, field, number
@@ -35,16 +35,25 @@ class Sandboxes:
 
     def answer(self, body: Body) -> SandboxState:
         id = field(body, "id", "")
-        sandbox = self._by_id.pop(id, None) or _Sandbox(self._archetypes.of(body), body)
+        sandbox = self._by_id.pop(id, None) or _Sandbox(
+            self._archetypes.of(body), self._archetypes.stamp(body)
+        )
         self._by_id = dict([*self._by_id.items(), (id, sandbox)][-MOST_SANDBOXES:])
         sandbox.follow(self._archetypes, body)
         sandbox.act(body)
         return sandbox.as_json()
 
+    def story(self, body: Body) -> Story:
+        """Return a sandbox's run, since its last restart, under the request's `name`."""
+        sandbox, name = self._by_id.get(field(body, "id", "")), field(body, "name", "").strip()
+        if sandbox is None or not name:
+            raise RefusalError("A story needs a name, and a run in the sandbox.")
+        return sandbox.transcript.story(name)
+
 
 class _Sandbox:
-    def __init__(self, archetype: Archetype, body: Body) -> None:
-        self.text = body.get("text")
+    def __init__(self, archetype: Archetype, stamp: str) -> None:
+        self.stamp = stamp
         self.is_outdated = False
         self.given: dict[str, Any] = {}
         """What the user has set, apart from the blackboard, which the brain writes too."""
@@ -54,6 +63,7 @@ class _Sandbox:
         self.harness = Harness(archetype)
         self.events: collections.deque[SandboxEvent] = collections.deque(maxlen=_EVENTS_KEPT)
         self.ticks = 0
+        self.transcript = Transcript(self.harness)
         self.set_up_controls(archetype)
 
     def set_up_controls(self, archetype: Archetype) -> None:
@@ -64,13 +74,13 @@ class _Sandbox:
         initial = {p["name"]: p["value"] for p in self.inputs if p["source"] != "blackboard"}
         allowed = {name: v for name, v in initial.items() if not objection(archetype, name, v)}
         self.values = allowed | self.given
-        self.harness.set(self.values)
+        self.transcript.set(self.values)
 
     def follow(self, archetypes: ArchetypeCache, body: Body) -> None:
         """Reload an edit, as a running game would. One with faults leaves the brain as it was."""
-        if body.get("text") == self.text:
+        if (stamp := archetypes.stamp(body)) == self.stamp:
             return
-        self.text, self.is_outdated = body.get("text"), True
+        self.stamp, self.is_outdated = stamp, True
         try:
             archetype = archetypes.of(body)
         except DefinitionError:
@@ -91,14 +101,14 @@ class _Sandbox:
             self.begin(self.harness.archetype)
         harness, values = self.harness, field(body, "set", dict[str, Any]())
         try:
-            harness.set(values)
+            self.transcript.set(values)
             self.given |= {name: v for name, v in values.items() if name not in harness.archetype.blackboard}
             self.values |= self.given
-            harness.start()
+            self.transcript.start()
             if finish := field(body, "finish", ""):
-                harness.finish(finish, failed=field(body, "failed", False))
+                self.transcript.finish(finish, failed=field(body, "failed", False))
             if message := field(body, "send", ""):
-                harness.send(message, body.get("data"))
+                self.transcript.send(message, body.get("data"))
         except (ValueError, LookupError) as error:
             raise RefusalError(str(error)) from None
         calls = (node for node in harness.archetype._blueprint.by_id.values() if isinstance(node, Call))
@@ -107,7 +117,7 @@ class _Sandbox:
         deadline = time.monotonic() + _LONGEST_RUN
         self.keep_events()
         for _ in range(ticks):
-            harness.tick(DEFAULT_DT)
+            self.transcript.tick()
             self.ticks += 1
             self.keep_events()
             if time.monotonic() > deadline:

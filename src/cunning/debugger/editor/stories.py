@@ -1,0 +1,96 @@
+"""Plays the stories about a file, and adds a story to them."""
+
+import itertools
+from pathlib import Path
+
+from ...editing import EditError
+from ...editing.asset_file import real_path
+from ...editing.document import Document
+from ...editing.projects import Project
+from ...editing.projects.creating import named_from
+from ...editing.projects.stories import play
+from ...model.faults import DefinitionError, Place
+from ...scenarios import Scenario, Story, write_scenario
+from ...scenarios.coverage import KINDS
+from ...scenarios.runner import Outcome
+from . import api
+from .ids import id_of
+from .view import View
+
+
+def story_report(project: Project, path: Path, *, with_code: bool) -> api.StoryReport:
+    """The stories of variants count too, since an edit here can fail them."""
+    view = View(project.file(path), project.text(path), project)
+    report = play(project, project.scenarios(path, *project.assets_using(path)), with_code=with_code)
+    # What is inherited has one place in all of them, and it is enough that one story gets there.
+    parts: dict[tuple[str | int, ...], tuple[str, str, bool]] = {}
+    for part, place, is_reached in (
+        each for coverage in report._coverage.values() for each in coverage.places()
+    ):
+        if address := tuple(view.address_at(*place)):
+            parts[address] = part.kind, part.name, is_reached or parts.get(address, (False,))[-1] is True
+    counts = {kind: [is_reached for each, _, is_reached in parts.values() if each == kind] for kind in KINDS}
+    return {
+        "stories": [_result(project, view, outcome) for outcome in report._outcomes],
+        "faults": [f"{Place(project.name(each.file), each.line)}: {each.message}" for each in report.faults],
+        "reached": ", ".join(f"{sum(each)} of {len(each)} {kind}s" for kind, each in counts.items() if each),
+        "unreached": [
+            {"address": address, "message": f"{kind} {name}"}
+            for address, (kind, name, is_reached) in parts.items()
+            if not is_reached
+        ],
+    }
+
+
+def _result(project: Project, view: View, outcome: Outcome) -> api.StoryResult:
+    place, failure = outcome.story.place, outcome.failure
+    assert place is not None
+    first, path = place.line or 1, real_path(place.file)
+    heading, *rest = project.any_text(path).splitlines()[first - 1 :]
+    margin = len(heading) - len(heading.lstrip()) + 1
+    lines = list(
+        itertools.takewhile(lambda line: not line[:margin].strip() or line[margin - 1 :][:2] == "- ", rest)
+    )
+    failed = (failure.place.line or 0) - first - 1 if failure and failure.place else -1
+    return {
+        "name": outcome.story.name,
+        "file": id_of(project, path),
+        "lines": [line[margin - 1 :] for line in lines] or [heading.strip()],
+        "failure": f"tick {failure.tick}: {failure.message}" if failure else None,
+        "failed_line": failed if 0 <= failed < len(lines) else None,
+        "explanation": failure.explanation if failure else [],
+        "active": view.addresses_of(outcome.active) if failure else [],
+    }
+
+
+def with_story(project: Project, asset: Path, story: Story) -> tuple[Path, str]:
+    """Return a scenario about an asset, and its text with one more story, which passes.
+
+    It is a new one if the settings at the top of those that exist would make the story go otherwise.
+    """
+    scenarios = [each for each in project.scenarios(asset) if project.head(each).base == asset]
+    if any(story.name in (project.own(each).get("stories") or ()) for each in scenarios):
+        raise EditError(f'There is already a story "{story.name}".')
+    names = (f"{asset.stem}{f'-{n}' if n > 1 else ''}.scenario.yaml" for n in itertools.count(1))
+    folder = (scenarios[0] if scenarios else asset).parent
+    new = next(folder / name for name in names if not project.exists(folder / name))
+    alone = write_scenario(Scenario(named_from(new, asset), [story]))
+    if why := _why_it_fails(project, new, alone, story):
+        raise EditError(f"Played from its start, this run goes otherwise ({why}). Restart, and run it again.")
+    at = ("stories", story.name)
+    for path in scenarios:
+        try:
+            document = Document(project.text(path), str(path))
+            document.insert(at, Document(alone, str(new)).copy(at))
+            document.confirm()
+        except (DefinitionError, EditError):
+            continue
+        if not _why_it_fails(project, path, document.text, story):
+            return path, document.text
+    return new, alone
+
+
+def _why_it_fails(project: Project, path: Path, text: str, story: Story) -> str | None:
+    report = play(project.with_texts({path: text}), [path], with_code=False, only=story.name)
+    failures = [each.failure for each in report._outcomes if each.story.name == story.name and each.failure]
+    return next(iter([fault.message for fault in report.faults] + [each.message for each in failures]), None)

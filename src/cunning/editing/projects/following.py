@@ -1,0 +1,291 @@
+"""Edits a project. What refers to a renamed or moved part follows it, in every file or in none."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from ...formats.documents import _SHARED_BY_INCLUDES
+from ..data import MISSING, Address, EditError, same, value_at
+from ..draft import Draft
+from ..edits import finished, refusing_faults
+from ..items import free_name
+from .creating import named_from
+from .overrides import Refactoring, blaming, change_to, follow, make
+from .project import Project
+from .stories import follow_in_scenario
+
+Edit: TypeAlias = Mapping[str, Any]
+Sharing: TypeAlias = Literal["everyone", "alone"]
+
+_ONLY_WHERE_DEFINED = ("rename", "fold", "nest", "unnest")
+"""No override can say these."""
+
+
+class ProjectEdit(NamedTuple):
+    texts: dict[Path, str]
+    """Those that changed."""
+    selected: Address | None
+    notes: list[str]
+
+
+class SharingError(Exception):
+    """An edit would change a shared definition, and it was not said for whom."""
+
+    def __init__(self, name: str, file: Path, asset: Path, others: list[Path]) -> None:
+        self.name, self.file, self.asset, self.others = name, file, asset, others
+
+
+def edit_project(
+    project: Project, path: Path, edits: Sequence[Edit], sharing: Sharing | None = None
+) -> ProjectEdit:
+    """Make all of the edits of one file, or raise an `EditError` or a `SharingError`."""
+    work = _Work(project, sharing)
+    with refusing_faults():
+        selected = [work.apply(path, edit) for edit in edits]
+        for draft in work.drafts:
+            finished(draft)
+    texts = {each: text for each, text in work.project.unsaved.items() if text != project.text(each)}
+    return ProjectEdit(texts, selected[-1] if edits else None, list(dict.fromkeys(work.notes)))
+
+
+class _Work:
+    def __init__(self, project: Project, sharing: Sharing | None) -> None:
+        self.project = project
+        self.notes: list[str] = []
+        self.drafts: list[Draft] = []
+        self._sharing = sharing
+        self._latest: tuple[Path, Project] | None = None
+        """The file of the last draft, and the project that it left."""
+        self._shared_with: list[Path] = []
+        """The other assets that use a definition which this edit changed for everyone."""
+
+    def apply(self, path: Path, edit: Edit) -> Address | None:
+        before, self._shared_with = self.project, []
+        if isinstance(edit, Mapping) and edit.get("do") in ("include", "share"):
+            return self._join(path, edit)
+        leader = self._file_to_edit(path, edit)
+        selected, led = self._lead(leader, edit)
+        if led is not None:
+            self._spread(before, {leader: led})
+        elif edit["do"] in ("delete", "wrap"):
+            self.notes += _stranded(before, self.project, leader)
+        return selected
+
+    def _join(self, path: Path, edit: Edit) -> Address | None:
+        """Include a shared file. For "share", a definition or a declaration moves there first."""
+        before, other = self.project, edit.get("file")
+        if not isinstance(other, Path) or not before.exists(other) or path in before.reads(other):
+            raise EditError('This edit needs "file", which does not lead back to this one.')
+        at = next(iter(_addresses(edit)), ()) if edit["do"] == "share" else None
+        if at is not None:
+            if len(at) != 2 or at[0] not in _SHARED_BY_INCLUDES:
+                raise EditError("Only a definition, an input or a blackboard entry can be shared.")
+            draft, shared = (Draft(before.file(each), before.text(each)) for each in (path, other))
+            draft.require_own(at)
+            if free_name(shared, at[:1], str(at[1])) != at[1]:
+                raise EditError(f'{before.name(other)} has a "{at[1]}" already; rename one of them first.')
+            shared.insert(at, draft.copy(at))
+            draft.document.remove(at)
+            rest = draft.document.copy(at[:1])
+            if not (rest.data or rest.above or rest.has_comments):
+                draft.document.remove(at[:1])
+            self.project = before.with_texts({path: finished(draft), other: finished(shared)})
+        names = value_at(before.own(path), ("include",))
+        if other not in before.reads(path):
+            name = named_from(path, other)
+            is_first = names in (MISSING, None)
+            self._lead(
+                path,
+                {"do": "set", "at": ["include"], "value": name}
+                if is_first
+                else {"do": "add", "to": ["include"], "value": name},
+            )
+            if not other.is_relative_to(path.parent):
+                self.notes.append(
+                    f"{name} is outside this asset's folder, so the game must load it with root=."
+                )
+        self._check_loading(before, path, before.users(path, other))
+        return at
+
+    def _file_to_edit(self, path: Path, edit: Edit) -> Path:
+        """What comes from another file is changed there, unless it is for this asset alone."""
+        addresses = _addresses(edit)
+        if not addresses or not self.project.head(path).names:
+            return path
+        if edit.get("do") in _ONLY_WHERE_DEFINED:
+            origins = {self.project.origin(path, at) for at in addresses}
+            is_inside_a_definition = all(at[:1] == ("define",) and at[2:] for at in addresses)
+            if len(origins) == 1 and not (is_inside_a_definition and self._source(path, addresses[0][:2])):
+                return origins.pop()
+        sources = {self._source(path, at[:2]) for at in addresses}
+        if len(sources) == 1 and (source := sources.pop()):
+            if len(addresses[0]) == 2 and edit.get("do") in ("delete", "remove", "duplicate", "move"):
+                return path
+            return source if self._is_for_everyone(path, addresses[0][:2], source, is_asked=True) else path
+        return path
+
+    def _source(self, path: Path, at: Address) -> Path | None:
+        """Return the shared file that a definition or a declaration comes from, unchanged."""
+        project = self.project
+        if len(at) != 2 or at[0] not in _SHARED_BY_INCLUDES or value_at(project.own(path), at) is not MISSING:
+            return None
+        # Other values are what a variant is for.
+        if at[0] != "define" and project.head(path).base:
+            return None
+        origin = project.origin(path, at)
+        return origin if any(origin in project.head(each).includes for each in project.reads(path)) else None
+
+    def _is_for_everyone(self, path: Path, at: Address, source: Path, *, is_asked: bool) -> bool:
+        """Unless `is_asked`, only a name in the definition changes, which is asked only if it matters."""
+        if self._sharing == "alone":
+            return False
+        project = self.project
+        family = [path, *project.users(path)]
+        others = [
+            each
+            for each in project.assets_using(source)
+            if each not in family
+            and (
+                project.uses(each, source, str(at[1]))
+                if at[0] == "define"
+                else project.origin(each, at) == source
+            )
+        ]
+        if self._sharing is None and (others or is_asked):
+            raise SharingError(str(at[1]), source, path, others)
+        self._shared_with += [] if is_asked else others
+        return True
+
+    def _lead(self, path: Path, edit: Edit) -> tuple[Address | None, Refactoring | None]:
+        is_current = self._latest == (path, self.project)
+        draft = self.drafts[-1] if is_current else Draft(self.project.file(path), self.project.text(path))
+        own = draft.document.data
+        selected, led = make(draft, edit)
+        self._keep(path, draft, own)
+        return selected, led
+
+    def _keep(self, path: Path, draft: Draft, own: Any) -> None:
+        """`own` is the draft's data from before. A shared definition that it has copied since may go back."""
+        shared: list[Draft] = []
+        for at in _new_names(own, draft.document.data) if self.project.head(path).names else ():
+            source = self._source(path, at)
+            if source is None or draft.get(at) is MISSING:
+                continue
+            draft.notes[:] = [note for note in draft.notes if not note.startswith(f'"{at[1]}" comes from')]
+            if not self._is_for_everyone(path, at, source, is_asked=False):
+                self.notes.append(f'{self.project.name(path)} now has its own "{at[1]}".')
+                continue
+            shared.append(Draft(self.project.file(source), self.project.text(source)))
+            change_to(shared[-1], at, draft.get(at))
+            self.project = self.project.with_texts({source: shared[-1].document.text})
+            is_only_one = at[0] not in own and len(draft.document.data[at[0]]) == 1
+            draft.document.remove(at[:1] if is_only_one else at)
+        self.project = self.project.with_texts({path: draft.document.text})
+        self.drafts += [each for each in (*shared, draft) if each not in self.drafts]
+        self._latest = None if shared else (path, self.project)
+        self.notes += draft.notes
+
+    def _spread(self, before: Project, leaders: dict[Path, Refactoring]) -> None:
+        """Bring along every file that reads a leader, and then the scenarios about all of them."""
+        first, led = next(iter(leaders.items()))
+        done = dict(leaders)
+        while True:
+            for path, edit in self._further_leaders(before, first, led, done):
+                with blaming(before.name(path)):
+                    if further := self._lead(path, edit)[1]:
+                        leaders[path] = done[path] = further
+                        break
+            else:
+                if (follower := next((p for p in before.users(*leaders) if p not in done), None)) is None:
+                    break
+                with blaming(before.name(follower)):
+                    done[follower] = self._follow(before, follower, leaders)
+        for path in before.unreadable(*done):
+            raise EditError(f"{before.name(path)} cannot be read, so it could not follow this; fix it first.")
+        self._check_loading(before, first, [*done, *self._shared_with])
+        for path in before.scenarios(*done):
+            with blaming(before.name(path)):
+                text, notes = follow_in_scenario(before, self.project, path, done)
+            self.project = self.project.with_texts({path: text})
+            self.notes += notes
+        if not before.search.is_whole:
+            self.notes.append("This folder is too large to search whole, so files deep in it did not follow.")
+
+    def _further_leaders(
+        self, before: Project, first: Path, led: Refactoring, done: Mapping[Path, Refactoring]
+    ) -> Iterator[tuple[Path, Edit]]:
+        """Yield the same rename for other files that define the name, if it must stay one name in all."""
+        if led.edit["do"] != "rename":
+            return
+        at = tuple(led.edit["at"])
+        if at[:-1] in (("inputs",), ("blackboard",)):
+            for path in {each: None for user in (*done, *before.users(*done)) for each in before.reads(user)}:
+                is_its_own = not any(
+                    value_at(before.own(p), at) is not MISSING for p in before.reads(path)[:-1]
+                )
+                if path not in done and is_its_own and value_at(before.own(path), at) is not MISSING:
+                    yield path, led.edit
+        kind = before.outline(first).parts[at].kind if self._shared_with else None
+        for user in self._shared_with:
+            parts = before.outline(user).parts
+            alike = [each for each in parts if each[-1] == at[-1] and parts[each].kind == kind]
+            for address in [at] if at in alike else alike if len(alike) == 1 else ():
+                if user not in done and (origin := before.origin(user, address)) not in done:
+                    yield origin, {**led.edit, "at": list(address)}
+
+    def _follow(self, before: Project, path: Path, leaders: Mapping[Path, Refactoring]) -> Refactoring:
+        whole, reads = before.whole(path), before.reads(path)
+        leader = next(each for each in leaders if each in reads)
+        led = leaders[leader]
+        at = _addresses(led.edit)[0]
+        # A file takes neither the root of what it includes, nor a definition that it has a copy of.
+        top = at[:2] if at[0] == "define" else at[:1]
+        is_declared_name = len(at) == 2 and at[0] in _SHARED_BY_INCLUDES
+        if not whole or not (is_declared_name or before.origin(path, top) == before.origin(leader, top)):
+            return Refactoring(led.edit, whole, [])
+        try:
+            text = self.project.text(path)
+        except EditError:
+            if same(whole, self.project.whole(path)):
+                return Refactoring(led.edit, whole, [])
+            raise
+        draft, followed = follow(self.project.file(path), text, whole, led)
+        draft.notes.clear()
+        self._keep(path, draft, Draft(draft.file, text).document.data)
+        return followed
+
+    def _check_loading(self, before: Project, first: Path, paths: list[Path]) -> None:
+        """An edit may leave its own file faulty for a while, but not break another behind the user's back."""
+        if before.has_root(first) and self.project.faults(first):
+            return
+        for path in filter(before.has_root, dict.fromkeys(paths)):
+            if (faults := self.project.faults(path)) and not before.faults(path):
+                sentence = f"{before.name(path)} would no longer load, so nothing was changed"
+                raise EditError(f"{sentence}: {faults[0].message}.")
+
+
+def _addresses(edit: Edit) -> list[Address]:
+    """A malformed edit has none here, and is refused when it is applied."""
+    given = [edit.get(key) for key in ("at", "from", "to", "into")] if isinstance(edit, Mapping) else []
+    lists = [each for each in given if isinstance(each, list) and each]
+    found = [at for each in lists for at in (each if isinstance(each[0], list) else [each])]
+    is_sound = all(isinstance(at, list) and at and all(type(s) in (str, int) for s in at) for at in found)
+    return list(map(tuple, found)) if is_sound else []
+
+
+def _new_names(before: Any, after: Any) -> list[Address]:
+    sections = (word for word in _SHARED_BY_INCLUDES if isinstance(after.get(word), dict))
+    return [
+        (word, name) for word in sections for name in after[word] if value_at(before, (word, name)) is MISSING
+    ]
+
+
+def _stranded(before: Project, after: Project, path: Path) -> Iterator[str]:
+    """Yield a sentence for each variant that changes a part which its base no longer has there."""
+    variants = [each for each in before.users(path) if before.head(each).base]
+    kept = after.whole(path) if variants else None
+    gone = [at for at in before.outline(path).parts if value_at(kept, at) is MISSING] if variants else []
+    for variant in variants:
+        own = before.own(variant)
+        for at in [at for at in gone if isinstance(at[-1], str) and value_at(own, at) is not MISSING][:1]:
+            yield f'{before.name(variant)} still changes "{at[-1]}", which is gone from here.'

@@ -1,0 +1,86 @@
+/** What the project has to ask: about conflicts, about work that was left unsaved, and about shared parts. */
+
+import { useEffect, useRef } from "react";
+import { Conflict } from "./Conflict";
+import type { Project, ProjectState } from "./project";
+
+export function Banners({ project }: { project: Project }) {
+  const { documents, leftovers, unsafe, question } = project.now;
+  return (
+    <>
+      {[...documents].map(
+        ([file, document]) =>
+          document.conflict && (
+            <Conflict key={file} {...{ project, file, document }} disk={document.conflict} />
+          ),
+      )}
+      {leftovers.map((leftover) => (
+        <div key={leftover.page} className="editor-banner" role="alert" data-tone="warning">
+          <p className="grow">
+            Changes to {leftover.names.join(", ")} were left unsaved on{" "}
+            {new Date(leftover.time * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })}.
+          </p>
+          <button type="button" className="button" onClick={() => project.restore(leftover)}>
+            Restore
+          </button>
+          <button type="button" className="button" onClick={() => project.discard(leftover)}>
+            Discard
+          </button>
+        </div>
+      ))}
+      {unsafe && (
+        <p className="editor-banner" role="note" data-tone="warning">
+          {unsafe}
+        </p>
+      )}
+      {question && <ForWhom {...question} />}
+    </>
+  );
+}
+
+function ForWhom({
+  shared,
+  source,
+  asset,
+  others,
+  why_not_everyone,
+  answer,
+}: NonNullable<ProjectState["question"]>) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useEffect(() => {
+    dialog.current?.showModal();
+    // Keys that were meant for a field must not press a button.
+    dialog.current?.focus();
+  }, []);
+
+  function onClose() {
+    const value = dialog.current?.returnValue;
+    answer(value === "everyone" || value === "alone" ? value : null);
+  }
+
+  return (
+    <dialog className="editor-question" ref={dialog} tabIndex={-1} aria-label="For whom" onClose={onClose}>
+      <h2>
+        This changes "{shared}", which comes from {source}
+      </h2>
+      <p className="dim">
+        {others.length ? `It is also used by ${others.join(", ")}.` : "No other asset uses it yet."}
+      </p>
+      <form method="dialog">
+        <button type="submit" className="button" value="everyone" disabled={why_not_everyone !== null}>
+          For everyone
+        </button>
+        <span>
+          {why_not_everyone ?? `Changes ${source}${others.length ? ", and so those assets too" : ""}.`}
+        </span>
+        <button type="submit" className="button" value="alone">
+          For this asset alone
+        </button>
+        <span>{asset} gets its own version.</span>
+        <button type="submit" className="button">
+          Cancel
+        </button>
+      </form>
+    </dialog>
+  );
+}
