@@ -101,7 +101,7 @@ def _queried_names(draft: Draft, before: Outline, counterparts: Counterparts) ->
     def new_call(found: re.Match[str]) -> str:
         if found["name"] is None or (names := new_names(found["name"][1:-1])) == [found["name"][1:-1]]:
             return found[0]
-        calls = [f"is_in({_quoted(name, found['name'][0])})" for name in names]
+        calls = [f"is_in({quoted(name, found['name'][0])})" for name in names]
         return calls[0] if len(calls) == 1 else f"({' or '.join(calls)})"
 
     texts = {at: _IS_IN.sub(new_call, draft.get(at)) for at in after.expressions}
@@ -150,7 +150,7 @@ def _ending_for(instance: Instance, like: str, wanted: list[Instance], outline: 
     return next((name for name in names if set(named_by(name, outline)) <= set(wanted)), names[0])
 
 
-def _quoted(text: str, quote: str) -> str:
+def quoted(text: str, quote: str = '"') -> str:
     return quote + text.replace("\\", "\\\\").replace(quote, f"\\{quote}") + quote
 
 

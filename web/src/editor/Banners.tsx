@@ -43,7 +43,7 @@ function ForWhom({
   source,
   asset,
   others,
-  why_not_everyone,
+  why_not,
   answer,
 }: NonNullable<ProjectState["question"]>) {
   const dialog = useRef<HTMLDialogElement>(null);
@@ -67,16 +67,16 @@ function ForWhom({
         {others.length ? `It is also used by ${others.join(", ")}.` : "No other asset uses it yet."}
       </p>
       <form method="dialog">
-        <button type="submit" className="button" value="everyone" disabled={why_not_everyone !== null}>
+        <button type="submit" className="button" value="everyone" disabled={"everyone" in why_not}>
           For everyone
         </button>
         <span>
-          {why_not_everyone ?? `Changes ${source}${others.length ? ", and so those assets too" : ""}.`}
+          {why_not.everyone ?? `Changes ${source}${others.length ? ", and so those assets too" : ""}.`}
         </span>
-        <button type="submit" className="button" value="alone">
+        <button type="submit" className="button" value="alone" disabled={"alone" in why_not}>
           For this asset alone
         </button>
-        <span>{asset} gets its own version.</span>
+        <span>{why_not.alone ?? `${asset} gets its own version.`}</span>
         <button type="submit" className="button">
           Cancel
         </button>

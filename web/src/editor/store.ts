@@ -143,7 +143,7 @@ export class Store {
     const known =
       about.includes(JSON.stringify(first.shared)) && this.answered?.about === about && this.answered;
     const holds =
-      known && (known.answer ? !first.why_not_everyone : merge !== undefined && known.merge === merge);
+      known && (known.answer ? !first.why_not[known.answer] : merge !== undefined && known.merge === merge);
     const answer = holds ? known.answer : await this.project.ask(first);
     this.answered = { about, answer, merge };
     const second = answer && (await applyEdits(draft, edits, answer));

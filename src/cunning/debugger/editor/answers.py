@@ -4,11 +4,11 @@ import contextlib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, get_args
 
 from ...editing import AssetFile, EditError, storing
 from ...editing.asset_file import real_path
-from ...editing.projects import Project, SharingError, edit_project, unsaved
+from ...editing.projects import Project, Sharing, SharingError, edit_project, unsaved
 from ...editing.projects.creating import new_file
 from ...editing.references import WORDS
 from ...expressions import BUILT_IN_FUNCTIONS
@@ -51,7 +51,8 @@ class Editor:
         given = [(real_path(file.path), archetype) for file, archetype in self.files()]
         files: list[api.AssetFile] = []
         for path in sorted(project.paths(), key=lambda path: project.name(path).casefold()):
-            base, revision = project.head(path).base, None
+            head, revision = project.head(path), None
+            base = head.base or next(iter(head.cast.values()), None)
             with contextlib.suppress(EditError):
                 revision = project.stored(path).revision
             files.append(
@@ -88,7 +89,7 @@ class Editor:
         project, path = self._open(body)
         if not isinstance(edits := body.get("edits"), list):
             raise RefusalError('This needs "edits", which is a list.')
-        if (sharing := body.get("sharing")) not in (None, "everyone", "alone"):
+        if (sharing := body.get("sharing")) not in (None, *get_args(Sharing)):
             raise RefusalError('"sharing" is "everyone" or "alone".')
         edits = [
             {**each, "file": path_of(project, each["file"])}
@@ -99,17 +100,18 @@ class Editor:
         try:
             texts, selected, notes = edit_project(project, path, edits, sharing)
         except SharingError as question:
-            why = None
-            try:
-                edit_project(project, path, edits, "everyone")
-            except EditError as error:
-                why = str(error)
+            why_not = {}
+            for answer in get_args(Sharing):
+                try:
+                    edit_project(project, path, edits, answer)
+                except EditError as error:
+                    why_not[answer] = str(error)
             return {
                 "shared": question.name,
                 "source": project.name(question.file),
                 "asset": project.name(question.asset),
                 "others": list(map(project.name, question.others)),
-                "why_not_everyone": why,
+                "why_not": why_not,
             }
         changes = [_change(project, each, text) for each, text in texts.items()]
         return {

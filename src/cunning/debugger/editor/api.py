@@ -108,7 +108,7 @@ class Sharing(TypedDict):  # The edit would change something shared, and must be
     source: str  # The name of the file that has it.
     asset: str
     others: list[str]  # The other assets that use it.
-    why_not_everyone: str | None
+    why_not: dict[str, str]  # For each answer that cannot be given, the reason.
 
 
 class Created(TypedDict):

@@ -13,6 +13,7 @@ from ...model.faults import DefinitionError, Place
 from ...scenarios import Scenario, Story, write_scenario
 from ...scenarios.coverage import KINDS
 from ...scenarios.runner import Outcome
+from ...scenarios.story import SOLO
 from . import api
 from .ids import id_of
 from .view import View
@@ -31,7 +32,7 @@ def story_report(project: Project, path: Path, *, with_code: bool) -> api.StoryR
             parts[address] = part.kind, part.name, is_reached or parts.get(address, (False,))[-1] is True
     counts = {kind: [is_reached for each, _, is_reached in parts.values() if each == kind] for kind in KINDS}
     return {
-        "stories": [_result(project, view, outcome) for outcome in report._outcomes],
+        "stories": [_result(project, path, view, outcome) for outcome in report._outcomes],
         "faults": [f"{Place(project.name(each.file), each.line)}: {each.message}" for each in report.faults],
         "reached": ", ".join(f"{sum(each)} of {len(each)} {kind}s" for kind, each in counts.items() if each),
         "unreached": [
@@ -42,10 +43,11 @@ def story_report(project: Project, path: Path, *, with_code: bool) -> api.StoryR
     }
 
 
-def _result(project: Project, view: View, outcome: Outcome) -> api.StoryResult:
+def _result(project: Project, shown: Path, view: View, outcome: Outcome) -> api.StoryResult:
     place, failure = outcome.story.place, outcome.failure
     assert place is not None
     first, path = place.line or 1, real_path(place.file)
+    asset = project.head(path).cast.get(failure.member if failure else SOLO, path)
     heading, *rest = project.any_text(path).splitlines()[first - 1 :]
     margin = len(heading) - len(heading.lstrip()) + 1
     lines = list(
@@ -56,10 +58,10 @@ def _result(project: Project, view: View, outcome: Outcome) -> api.StoryResult:
         "name": outcome.story.name,
         "file": id_of(project, path),
         "lines": [line[margin - 1 :] for line in lines] or [heading.strip()],
-        "failure": f"tick {failure.tick}: {failure.message}" if failure else None,
+        "failure": failure.heading if failure else None,
         "failed_line": failed if 0 <= failed < len(lines) else None,
         "explanation": failure.explanation if failure else [],
-        "active": view.addresses_of(outcome.active) if failure else [],
+        "active": view.addresses_of(outcome.active) if failure and shown in project.reads(asset) else [],
     }
 
 
@@ -68,7 +70,7 @@ def with_story(project: Project, asset: Path, story: Story) -> tuple[Path, str]:
 
     It is a new one if the settings at the top of those that exist would make the story go otherwise.
     """
-    scenarios = [each for each in project.scenarios(asset) if project.head(each).base == asset]
+    scenarios = [each for each in project.scenarios(asset) if SOLO in project.head(each).cast]
     if any(story.name in (project.own(each).get("stories") or ()) for each in scenarios):
         raise EditError(f'There is already a story "{story.name}".')
     names = (f"{asset.stem}{f'-{n}' if n > 1 else ''}.scenario.yaml" for n in itertools.count(1))

@@ -8,6 +8,7 @@ from ...model.calls import Call
 from ...scenarios import Expect, Finish, Harness, Send, Set, Step, Story, Ticks
 from ...scenarios.story import DEFAULT_DT, MOST_TICKS
 from ...scenarios.stubs import is_called
+from ...scenarios.unread import without_unread
 from ..source import RefusalError
 
 MOST_STEPS = 5_000
@@ -89,7 +90,7 @@ class Transcript:
             steps += filter(None, [self._expected])
         if not any(isinstance(step, Expect) for step in steps):
             raise RefusalError("Nothing has been active in this run, so a story could expect nothing.")
-        return Story(name, steps, dict(self._given))
+        return without_unread(self._harness.archetype, Story(name, steps, dict(self._given)))
 
     def _expect(self) -> None:
         words = dict.fromkeys(call.word for call in self._harness.calls)

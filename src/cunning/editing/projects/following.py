@@ -9,6 +9,7 @@ from ..data import MISSING, Address, EditError, same, value_at
 from ..draft import Draft
 from ..edits import finished, refusing_faults
 from ..items import free_name
+from ..pieces import Piece
 from .creating import named_from
 from .overrides import Refactoring, blaming, change_to, follow, make
 from .project import Project
@@ -67,7 +68,7 @@ class _Work:
         selected, led = self._lead(leader, edit)
         if led is not None:
             self._spread(before, {leader: led})
-        elif edit["do"] in ("delete", "wrap"):
+        elif edit["do"] in ("delete", "wrap", "unwrap"):
             self.notes += _stranded(before, self.project, leader)
         return selected
 
@@ -160,6 +161,9 @@ class _Work:
         is_current = self._latest == (path, self.project)
         draft = self.drafts[-1] if is_current else Draft(self.project.file(path), self.project.text(path))
         own = draft.document.data
+        for at in dict.fromkeys(at[:2] for at in _addresses(edit) if at[2:] and self._sharing == "alone"):
+            if self._source(path, at) and not self.project.head(path).base:
+                draft.insert(at, Piece(draft.get(at)))
         selected, led = make(draft, edit)
         self._keep(path, draft, own)
         return selected, led
@@ -249,9 +253,9 @@ class _Work:
             if same(whole, self.project.whole(path)):
                 return Refactoring(led.edit, whole, [])
             raise
-        draft, followed = follow(self.project.file(path), text, whole, led)
+        draft, own, followed = follow(self.project.file(path), text, whole, led)
         draft.notes.clear()
-        self._keep(path, draft, Draft(draft.file, text).document.data)
+        self._keep(path, draft, own)
         return followed
 
     def _check_loading(self, before: Project, first: Path, paths: list[Path]) -> None:
@@ -266,7 +270,9 @@ class _Work:
 
 def _addresses(edit: Edit) -> list[Address]:
     """A malformed edit has none here, and is refused when it is applied."""
-    given = [edit.get(key) for key in ("at", "from", "to", "into")] if isinstance(edit, Mapping) else []
+    given = (
+        [edit.get(key) for key in ("at", "also", "from", "to", "into")] if isinstance(edit, Mapping) else []
+    )
     lists = [each for each in given if isinstance(each, list) and each]
     found = [at for each in lists for at in (each if isinstance(each[0], list) else [each])]
     is_sound = all(isinstance(at, list) and at and all(type(s) in (str, int) for s in at) for at in found)

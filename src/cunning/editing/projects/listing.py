@@ -5,12 +5,14 @@ import contextlib
 import functools
 import os
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from ...formats.documents import _TOP_KEYS, LARGEST_FILE, PARSERS, path_in, stamp_of
 from ...model.faults import DefinitionError, Faults
 from ...scenarios.reader import VERSION_KEY
+from ...scenarios.story import SOLO
 from ...scenarios.suite import SUFFIXES, is_searched
 from ..asset_file import AssetFile, real_path
 
@@ -29,14 +31,16 @@ class Head(NamedTuple):
     kind: Kind | None
     """`None` for a file that is not cunning's."""
     base: Path | None = None
-    """What it extends or, for a scenario, tests."""
+    """What it extends."""
     includes: tuple[Path, ...] = ()
+    cast: Mapping[str, Path] = {}
+    """The assets that a scenario tests. A lone one has the name `SOLO`."""
     is_broken: bool = False
     """If so, it is not known what it names."""
 
     @property
     def names(self) -> tuple[Path, ...]:
-        return (*self.includes, *([self.base] if self.base else []))
+        return (*self.includes, *([self.base] if self.base else []), *self.cast.values())
 
 
 class Search(NamedTuple):
@@ -92,7 +96,13 @@ def head_of(file: AssetFile, text: str) -> Head:
     keys = data.keys() if isinstance(data, dict) else set()
     folder = file.path.parent
     if is_scenario or VERSION_KEY in keys:
-        return Head("scenario", next(iter(_paths(folder, data["asset"] if "asset" in keys else None)), None))
+        roles = data["cast"] if "cast" in keys else {SOLO: data.get("asset")} if keys else {}
+        cast = {
+            str(member): path
+            for member, role in (roles.items() if isinstance(roles, dict) else ())
+            for path in _paths(folder, role.get("asset") if isinstance(role, dict) else role)
+        }
+        return Head("scenario", cast=cast)
     telling = keys & set(_TELLING_KEYS)
     is_ours = (
         "cunning" in keys or (telling and keys <= set(_TOP_KEYS)) or ("root" in keys and telling - {"root"})

@@ -5,6 +5,7 @@ amount to. Its own text is then moved along, and whatever still differs is chang
 """
 
 import contextlib
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -44,8 +45,15 @@ def make(draft: Draft, edit: Mapping[str, Any]) -> tuple[Address | None, Refacto
     moves, at = draft.moves[start:], tuple(edit["at"]) if edit["do"] in ("set", "move", "lift") else ()
     if edit["do"] == "lift":
         moves = [(at, ("define", edit["name"].strip()))]
-    elif edit["do"] == "move" and not moves and selected and selected[:-1] != at[:-1]:
-        moves = [(at, selected)] if _has_names(value_at(whole, at)) else []
+    elif edit["do"] == "move" and not moves and selected:
+        places = (
+            selected if isinstance(last := selected[-1], str) else (*selected[:-1], last + i)
+            for i in itertools.count()
+        )
+        pairs = zip(map(tuple, _subjects(edit)), places, strict=False)
+        moves = [
+            (old, new) for old, new in pairs if old[:-1] != new[:-1] and _has_names(value_at(whole, old))
+        ]
     old_name = name_in(value_at(whole, at)) if edit["do"] == "set" and at[1:] and at[-1] == "name" else None
     is_renamed = old_name and name_in(draft.get(at)) not in (None, old_name)
     return selected, Refactoring(edit, whole, moves) if moves or is_renamed else None
@@ -58,8 +66,11 @@ def _has_names(value: Any) -> bool:
     return bool(value.keys() & {"name", "states", "behaviors"}) or any(map(_has_names, value.values()))
 
 
-def follow(file: AssetFile, text: str, before: Any, led: Refactoring) -> tuple[Draft, Refactoring]:
-    """`before` is the file's whole data before the edit; `file` reads the others as they are after it."""
+def follow(file: AssetFile, text: str, before: Any, led: Refactoring) -> tuple[Draft, Any, Refactoring]:
+    """`before` is the file's whole data before the edit; `file` reads the others as they are after it.
+
+    Return the draft, its own data as it was once its overrides had moved, and what the edit did to its whole.
+    """
     flat = Draft(replace(file, path=file.path.with_suffix(".yaml")), write_yaml(_sections(before)))
     edit = _translated(led, before)
     own_change = make(flat, edit)[1] if edit else None
@@ -75,7 +86,7 @@ def follow(file: AssetFile, text: str, before: Any, led: Refactoring) -> tuple[D
     draft = Draft(file, own.document.text)
     change_to(draft, (), {**draft.data, **dict.fromkeys(_SECTIONS, MISSING), **flat.data})
     _keep_starts(draft, flat)
-    return draft, own_change or Refactoring(led.edit, before, [])
+    return draft, own.data, own_change or Refactoring(led.edit, before, [])
 
 
 def _sections(data: Any) -> Any:
@@ -88,12 +99,16 @@ def _is_by_names(at: Address) -> bool:
 
 def _translated(led: Refactoring, whole: Any) -> dict[str, Any] | None:
     """Return the edit as it reads for another file, or nothing if that lacks what it is about."""
-    edit = dict(led.edit)
-    is_several = all(isinstance(each, list) for each in edit["at"])
-    found = (_counterpart(tuple(at), led.whole, whole) for at in (edit["at"] if is_several else [edit["at"]]))
+    found = (_counterpart(tuple(at), led.whole, whole) for at in _subjects(led.edit))
     if not (addresses := [list(at) for at in found if at]):
         return None
-    return edit | {"at": addresses if is_several else addresses[0]}
+    if isinstance(led.edit["at"][0], list):
+        return {**led.edit, "at": addresses}
+    return {**led.edit, "at": addresses[0], "also": addresses[1:]}
+
+
+def _subjects(edit: Mapping[str, Any]) -> list[Any]:
+    return list(edit["at"]) if isinstance(edit["at"][0], list) else [edit["at"], *(edit.get("also") or ())]
 
 
 def _counterpart(at: Address, source: Any, data: Any) -> Address | None:
