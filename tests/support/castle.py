@@ -127,7 +127,10 @@ stories:
     durations: {Fight/swing: 0.2}
     given: {<<: *close, reach: 4}
     steps:
-      - expect: {events: [enter Strike, stop Fight/Strike/swing, enter Chase], no_events: enter Idle, within: 1}
+      - expect:
+          events: [enter Strike, stop Fight/Strike/swing, enter Chase]
+          no_events: enter Idle
+          within: 1
   it naps:
     - send: Dusk
     - expect: {in: Nap/Sleep, within: 1.1}

@@ -38,14 +38,7 @@ export function Banners({ project }: { project: Project }) {
   );
 }
 
-function ForWhom({
-  shared,
-  source,
-  asset,
-  others,
-  why_not,
-  answer,
-}: NonNullable<ProjectState["question"]>) {
+function ForWhom({ shared, source, asset, others, why_not, answer }: NonNullable<ProjectState["question"]>) {
   const dialog = useRef<HTMLDialogElement>(null);
   useEffect(() => {
     dialog.current?.showModal();
