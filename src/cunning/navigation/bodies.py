@@ -25,21 +25,6 @@ Rank = tuple[float, float, int]
 class Body:
     """An agent or another thing that takes up room."""
 
-    __slots__ = (
-        *(
-            "arrived_at",
-            "brain",
-            "filed",
-            "is_added",
-            "is_agent",
-            "key",
-            "number",
-            "own_priority",
-            "own_radius",
-        ),
-        *("priority", "radius", "rank", "seen", "speed", "thing", "vx", "vy", "x", "y"),
-    )
-
     def __init__(self, number: int, key: Hashable) -> None:
         self.number = number
         self.key = key

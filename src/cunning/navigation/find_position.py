@@ -71,16 +71,18 @@ class FindPosition(Action):
             raise ValueError(
                 f"the data of {QUERY_FINISHED} must list a point or None for each point asked about"
             )
-        for candidate, reached in zip(batch, message.data, strict=True):
-            target = tuple(reached) if self.points is None and reached is not None else candidate
-            score = 0.0 if reached is None else ctx._score(self.considerations, target, combine=self.combine)
-            if score > 0:
-                self.eligible.append(target)
-                self.scores.append(score)
-            if ctx.is_recorded:
-                ctx._record(
-                    "candidate", target=target, is_eligible=score > 0, is_reachable=reached is not None
-                )
+        are_points, is_recorded = self.points is None, ctx.is_recorded
+        with ctx._scoring(self.considerations, self.combine) as score_of:
+            for candidate, reached in zip(batch, message.data, strict=True):
+                target = tuple(reached) if are_points and reached is not None else candidate
+                score = 0.0 if reached is None else score_of(target)
+                if score > 0:
+                    self.eligible.append(target)
+                    self.scores.append(score)
+                if is_recorded:
+                    ctx._record(
+                        "candidate", target=target, is_eligible=score > 0, is_reachable=reached is not None
+                    )
         ctx.unlisten(QUERY_FINISHED)
         self._cancel(ctx)
         return self._query_or_choose(ctx)

@@ -9,7 +9,7 @@ from cunning.navigation.grid import Grid
 from cunning.navigation.moves import Moves
 from cunning.navigation.navigator import QUERY_FINISHED, Point
 from cunning.navigation.planner import Planner
-from cunning.navigation.positions import is_point, read_position, write_position
+from cunning.navigation.positions import is_point, is_sequence, read_position, write_position
 from cunning.navigation.saving import read_moves, write_moves
 from cunning.runtime import Brain
 
@@ -47,6 +47,7 @@ class GridNavigator:
             raise ValueError(f"search_rate must be a positive number of cells a second, not {search_rate!r}")
         self._grid = grid
         self._get_position = get_position
+        self._kinds_of_things: set[type] = set()  # types that are known never to be points
         self._planner = Planner(grid._graph, grid._landmarks, search_rate)
         self._bodies = Bodies(grid, get_position, radius, priority)
         self._moves = Moves(
@@ -63,7 +64,14 @@ class GridNavigator:
     def position_of(self, thing: Any) -> tuple[float, float]:
         """Where an agent, a target or a point is."""
         try:
-            x, y = thing if is_point(thing) else self._get_position(thing)
+            if type(thing) in self._kinds_of_things:
+                x, y = self._get_position(thing)
+            elif is_point(thing):
+                x, y = thing
+            else:
+                x, y = self._get_position(thing)
+                if not is_sequence(type(thing)):
+                    self._kinds_of_things.add(type(thing))
         except Exception as error:
             hint = f'; in an asset, an expression starts with "=": ={thing}' if isinstance(thing, str) else ""
             error.add_note(f"{thing!r} is neither a point (x, y) nor a thing that get_position locates{hint}")

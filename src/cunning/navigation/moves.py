@@ -1,18 +1,18 @@
 """The moves under way: takes their steps, gives them to the game, and sees what it made of them."""
 
 from collections.abc import Callable
-from math import hypot, inf
+from math import floor, hypot, inf
 from typing import Any
 from weakref import WeakKeyDictionary, ref
 
-from cunning.navigation.bodies import Amount, Bodies, Body, amount_of
+from cunning.navigation.bodies import Amount, Bodies, Body, amount_of, key_for
 from cunning.navigation.geometry import TOLERANCE, Spot
 from cunning.navigation.grid import Grid
 from cunning.navigation.navigator import MOVE_FINISHED, REPATH_FAILED
 from cunning.navigation.planner import Planner
 from cunning.navigation.positions import Remainder, is_point
-from cunning.navigation.steering import ARRIVED, NO_PATH, STUCK, TOUCHING, Steering
-from cunning.navigation.walker import Walker
+from cunning.navigation.steering import Steering
+from cunning.navigation.walker import ARRIVED, STUCK, Walker
 from cunning.runtime import Brain
 from cunning.runtime.tooling import PAUSED
 
@@ -34,22 +34,6 @@ class Traveler:
 class Move:
     """One request to go somewhere."""
 
-    __slots__ = (
-        *(
-            "asked",
-            "body",
-            "brain",
-            "fixed_target",
-            "gained",
-            "is_doubted",
-            "is_over",
-            "marked",
-            "radius",
-            "remainder",
-        ),
-        *("request", "spot", "steering", "stride", "target", "traveler", "waited", "walker", "written"),
-    )
-
     def __init__(
         self, brain: Brain, traveler: Traveler, request: int, target: Any, radius: float, walker: Walker
     ) -> None:
@@ -68,7 +52,7 @@ class Move:
         self.stride: Spot = (0.0, 0.0)
         """The step that led there."""
         self.is_doubted = False
-        """Whether the agent may be stuck: the game has lately put it elsewhere, or its speed is 0."""
+        """Whether the agent may be stuck: the game has lately held it back, or its speed is 0."""
         # Since the agent last made progress: the time, and the squared steps asked for and really moved.
         self.waited = self.asked = self.gained = 0.0
         self.marked: tuple[float, float] | None = None  # where the game had it then
@@ -82,7 +66,7 @@ class Move:
             shown = self.remainder.shown
             if shown is None or shown != self.marked:  # a remainder that grows is no progress yet
                 self.waited = self.asked = self.gained = 0.0
-                self.marked, self.is_doubted = shown, self.remainder.is_needed
+                self.marked, self.is_doubted = shown, False
         is_stuck = self.waited >= stuck_after and self.gained <= self.asked * _LEAST_PROGRESS
         self.waited += dt
         return is_stuck
@@ -126,8 +110,9 @@ class Moves:
             move.fixed_target = self.grid._spot_of(target, target)
         return move
 
-    def new_steering(self, body: Body, walker: Walker) -> Steering:
-        return Steering(self.bodies, body, walker, self._stuck_after)
+    def new_steering(self, move: Move, body: Body) -> Steering:
+        target_key = None if move.fixed_target else key_for(move.target)
+        return Steering(self.bodies, body, move.walker, move.radius, target_key, self._stuck_after)
 
     def begin(self, brain: Brain, request: int, target: Any, radius: float) -> None:
         """Start a move, and fail the brain's earlier one."""
@@ -153,7 +138,7 @@ class Moves:
         body.stand()
         walker.ground, walker.reach, move.steering = self.planner.ground(radius), move.radius, None
         if radius:
-            move.steering = self.new_steering(body, walker)
+            move.steering = self.new_steering(move, body)
 
     def end(self, key: int, move: Move) -> None:
         """Drop a move, without telling its brain."""
@@ -191,13 +176,8 @@ class Moves:
     def _walk_all(self, dt: float, spot_of: Callable[[Any], Spot]) -> list[Exception]:
         errors: list[Exception] = []
         located: dict[int, Spot] = {}  # a crowd's target is asked for its position once
-        planner, terrain, size, left, top = (
-            self.planner,
-            self.planner.terrain,
-            self._size,
-            self._left,
-            self._top,
-        )
+        planner, terrain = self.planner, self.planner.terrain
+        size, left, top, width = self._size, self._left, self._top, terrain.width
         get_position, set_position, speed_of = self._get_position, self._set_position, self._speed
         for key, move in list(self.by_brain.items()):
             if move.is_over:  # an earlier agent's step may have stopped this brain
@@ -215,94 +195,92 @@ class Moves:
                     target = located[id(move.target)] = spot_of(move.target)
                 if planner.version != terrain.version:
                     self._note_edits()
-                agent, walker = brain.agent, move.walker
+                agent, walker, body = brain.agent, move.walker, move.body
                 speed = speed_of(agent) if callable(speed_of) else speed_of
                 if type(speed) is not float or not 0 <= speed < inf:
                     speed = amount_of("speed", speed)
                 position = get_position(agent)
-                x, y = spot = move.spot if position is move.written else self._locate(agent, position, move)
-                distance = speed * dt / size
-                if (
-                    not 0 < distance < walker.straight_on
-                    or move.is_doubted
-                    or set_position is None
-                    or (
-                        target is not move.fixed_target
-                        and hypot(target[0] - x, target[1] - y) <= walker.reach + distance + TOLERANCE
-                    )
-                ):
-                    self._advance(brain, move, spot, target, speed / size, dt)
-                    continue
-                # Fast path, for the frames in which nothing happens on the way.
-                walker.straight_on -= distance
-                walker.until_aim -= distance
-                move.stride = dx, dy = walker.heading_x * distance, walker.heading_y * distance
-                move.spot = x, y = x + dx, y + dy
-                move.written = position = (x + left) * size, (y + top) * size
-                set_position(agent, position)
+                x, y = before = move.spot if position is move.written else self._locate(agent, position, move)
+                if body is not None and body.radius != walker.ground.radius:
+                    self.fit(move, body.radius)
+
+                if (steering := move.steering) is not None:
+                    outcome = steering.advance(x, y, target, speed / size, dt)
+                    after = steering.body.x, steering.body.y
+                else:
+                    distance, outcome, after = speed * dt / size, None, before
+                    # Fast path, for the frames in which nothing happens on the way.
+                    if (waypoint := walker.waypoint) is not None and 0 < distance < walker.until_aim:
+                        dx, dy = waypoint[0] - x, waypoint[1] - y
+                        gap = hypot(dx, dy)
+                        if gap > distance < hypot(target[0] - x, target[1] - y) - walker.reach - TOLERANCE:
+                            after = x + dx * distance / gap, y + dy * distance / gap
+                            if walker.is_pushed and (
+                                terrain.walls or floor(after[1]) * width + floor(after[0]) != walker.cell
+                            ):
+                                after = before
+                            else:
+                                walker.until_aim -= distance
+                    if after is before:
+                        after, outcome = walker.advance(before, target, distance)
+                        if walker.is_waiting:
+                            move.waited = move.asked = move.gained = 0.0
+                        elif not speed:
+                            move.is_doubted = True
+                    if move.is_doubted and move.is_stuck(before, dt, self._stuck_after) and not outcome:
+                        outcome = STUCK
+
+                move.spot, move.stride = after, (after[0] - x, after[1] - y)
+                move.written = position = (after[0] + left) * size, (after[1] + top) * size
+                if set_position is None:
+                    if walker.is_at_destination(before, target, _PHYSICS_SLACK):
+                        outcome = ARRIVED
+                    elif outcome is ARRIVED and after != before:
+                        outcome = None
+                elif after != before:
+                    if move.remainder.is_needed:
+                        move.remainder.write(agent, position, get_position, set_position)
+                    else:
+                        set_position(agent, position)
+                if outcome is not None:
+                    self._conclude(brain, move, target, outcome)
             except Exception as error:
                 errors.append(error)
                 self._finish(brain, move, "error")
         return errors
 
-    def _advance(self, brain: Brain, move: Move, before: Spot, target: Spot, speed: float, dt: float) -> None:
-        walker, body, set_position, is_stuck = move.walker, move.body, self._set_position, False
-        if body is not None and body.radius != walker.ground.radius:
-            self.fit(move, body.radius)
-        if (steering := move.steering) is not None:
-            body = steering.body
-            if move.fixed_target is None and steering.elapsed <= dt:  # it has just steered
-                other = steering.target_body = self.bodies.of(move.target)
-                touch = (body.radius + other.radius) * TOUCHING if other and other.radius else 0.0
-                walker.reach = max(move.radius, touch)
-            body.x, body.y = before
-            outcome = steering.advance(target, speed, dt)
-            after = body.x, body.y
-        elif (reached := walker.advance(before, target, speed * dt)) is None:
-            after, outcome = before, NO_PATH
-        else:
-            after = reached
-            outcome = ARRIVED if not walker.straight_on and walker.has_arrived(after, target) else None
-            if walker.is_waiting:
-                move.waited = move.asked = move.gained = 0.0
-            elif move.is_doubted or not speed or move.remainder.is_needed:
-                move.is_doubted = True
-                is_stuck = move.is_stuck(before, dt, self._stuck_after)
-        move.spot, move.stride = after, (after[0] - before[0], after[1] - before[1])
-        move.written = point = (after[0] + self._left) * self._size, (after[1] + self._top) * self._size
-        if set_position is None:
-            if walker.is_at_destination(before, target, _PHYSICS_SLACK):
-                outcome = ARRIVED
-            elif outcome is ARRIVED and after != before:
-                outcome = None
-        elif after != before:
-            if move.remainder.is_needed:
-                move.remainder.write(brain.agent, point, self._get_position, set_position)
-            else:
-                set_position(brain.agent, point)
-            if outcome is ARRIVED:  # the game may have refused the step
-                now = self._locate(brain.agent, self._get_position(brain.agent), move)
-                if now is not after and not walker.has_arrived(now, target):
-                    outcome = None
-        if outcome is ARRIVED and body is not None:
-            body.arrived_at = (*target, *after)
-        if outcome is not None or is_stuck:
-            self._finish(brain, move, None if outcome is ARRIVED else outcome or STUCK)
+    def _conclude(self, brain: Brain, move: Move, target: Spot, outcome: str) -> None:
+        if outcome is ARRIVED and self._set_position is not None:
+            now = self._locate(brain.agent, self._get_position(brain.agent), move)
+            if now is not move.spot and not move.walker.has_arrived(now, target):  # the game has refused
+                if move.waited <= self._stuck_after:
+                    return
+                outcome = STUCK
+        if outcome is ARRIVED and move.body is not None:
+            move.body.arrived_at = (*target, *move.spot)
+        self._finish(brain, move, None if outcome is ARRIVED else outcome)
 
     def _locate(self, agent: Any, position: Any, move: Move) -> Spot:
         """Where the game has a walking agent, which may not be where it was put."""
         x, y = position
         if move.remainder.is_needed and self._set_position is not None:
             x, y = move.remainder.added_to(float(x), float(y))
-        if (written := move.written) is not None:
-            gap = hypot(x - written[0], y - written[1]) / self._size
-            if gap <= TOLERANCE:
-                return move.spot
+            move.is_doubted = move.is_doubted or move.remainder.shown is not None
+        if (written := move.written) is None:
+            return self.grid._spot_of((x, y), agent)
+        dx, dy = float(x - written[0]) / self._size, float(y - written[1]) / self._size
+        if (gap := hypot(dx, dy)) <= TOLERANCE:
+            return move.spot
+        move.walker.is_pushed = True
+        if move.steering is not None:
+            move.steering.note_push(gap)
+        if not gap <= 1:  # its route may now be far from the best
+            move.walker.drop_route()
+            return self.grid._spot_of((x, y), agent)
+        stride_x, stride_y = move.stride
+        if (2 * dx + stride_x) * stride_x + (2 * dy + stride_y) * stride_y <= 0:
             move.is_doubted = True
-            move.walker.note_push(gap)
-            if move.steering is not None:
-                move.steering.note_push(gap)
-        return self.grid._spot_of((x, y), agent)
+        return move.spot[0] + dx, move.spot[1] + dy
 
     def _note_edits(self) -> None:
         changes = self.planner.take_changes()

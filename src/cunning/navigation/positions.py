@@ -1,7 +1,6 @@
 """Reading and writing the game's positions, whatever type carries them."""
 
 from collections.abc import Callable, Mapping
-from functools import lru_cache
 from math import isclose
 from numbers import Real
 from typing import Any
@@ -15,12 +14,11 @@ def is_point(thing: Any) -> bool:
     """Whether something is two numbers, and not a thing that has a position."""
     if type(thing) is tuple and len(thing) == 2 and type(thing[0]) is float:
         return True
-    kind: type = type(thing)
-    return _is_sequence(kind) and len(thing) == 2 and isinstance(thing[0], Real)
+    return is_sequence(type(thing)) and len(thing) == 2 and isinstance(thing[0], Real)
 
 
-@lru_cache(maxsize=256)
-def _is_sequence(kind: type) -> bool:
+def is_sequence(kind: type) -> bool:
+    """Whether things of a type could be points."""
     return hasattr(kind, "__len__") and hasattr(kind, "__getitem__") and not issubclass(kind, Mapping)
 
 
@@ -34,11 +32,12 @@ def write_position(agent: Any, point: _Point) -> None:
 
     A vector is never changed in place, since the game may also hold it as a spawn point or a target.
     """
-    old = agent.get("position") if isinstance(agent, dict) else getattr(agent, "position", None)
+    is_dict = isinstance(agent, dict)
+    old = agent.get("position") if is_dict else getattr(agent, "position", None)
     new: Any = point
     if type(old) is not tuple and old is not None:
         new = _like(old, point)
-    if isinstance(agent, dict):
+    if is_dict:
         agent["position"] = new
         return
     try:
@@ -82,13 +81,17 @@ class Remainder:
         self, agent: Any, point: _Point, get: Callable[[Any], Any], put: Callable[[Any, _Point], object]
     ) -> None:
         """Move an agent, and see what the game makes of it."""
-        before = tuple(get(agent))
-        self.written = point
-        put(agent, (_snapped(point[0]), _snapped(point[1])))
-        x, y = map(float, get(agent))
-        self.is_prompt = self.is_prompt or (x, y) != before
-        self.shown = (x, y) if x.is_integer() and y.is_integer() else None
-        self._look_for_fraction(x, y)
+        before = None if self.is_prompt else tuple(get(agent))
+        x, y = self.written = point
+        put(agent, (_snapped(x), _snapped(y)))
+        x, y = get(agent)
+        x, y = shown = float(x), float(y)
+        self.is_prompt = shown != before
+        if x.is_integer() and y.is_integer():
+            self.shown = shown
+        else:
+            self.shown = None
+            self._look_for_fraction(x, y)
 
     def added_to(self, x: float, y: float) -> _Point:
         """Where an agent is that the game has at this point."""
@@ -110,4 +113,4 @@ class Remainder:
 
 def _snapped(value: float) -> float:
     """Without its rounding error if it is whole, or a game would cut 47.99999999999999 to 47."""
-    return float(whole) if abs(value - (whole := round(value))) < 1e-9 else value
+    return value if 1e-9 <= value % 1 <= 1 - 1e-9 else float(round(value))

@@ -50,7 +50,7 @@ _WALKER = _keys(
     ("start", _NODE),
     ("place detour_end cell", int),
     ("is_outdated is_pushed", bool),
-    ("reach until_aim heading_x heading_y straight_on", float),
+    ("reach until_aim", float),
 )
 _STEERING = _keys(
     ("ux uy left elapsed remaining gain stalled held squeeze gathering circled", float),
@@ -149,7 +149,6 @@ def _write_search(search: Search) -> dict[str, Any]:
 def _write_steering(steering: Steering, bodies: dict[Body, int]) -> dict[str, Any]:
     return {
         **_dump(steering, _STEERING),
-        "target_body": steering.target_body and bodies.get(steering.target_body),
         "close": [[bodies[other], keep] for other, keep in steering.close if other in bodies],
     }
 
@@ -308,13 +307,12 @@ class _Reader:
         move.body = Body(0, None) if record["body"] is None else self._bodies[record["body"]]
         if radius := self._read_radius(record["radius"]):
             move.walker.ground = self._planner.ground(radius)
-            move.steering = steering = self._moves.new_steering(move.body, move.walker)
+            move.steering = steering = self._moves.new_steering(move, move.body)
             own = record["steering"]
             self._load(steering, _STEERING, own)
             steering.close = [
                 (self._bodies[place], keep) for place, keep in self._read(own["close"], [(int, float)])
             ]
-            steering.target_body = None if own["target_body"] is None else self._bodies[own["target_body"]]
         self._load(move, _MOVE, record)
         self._read_walker(move.walker, record)
         return move

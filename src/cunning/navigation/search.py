@@ -27,23 +27,6 @@ class Search:
     one start holds for the next.
     """
 
-    __slots__ = (
-        *(
-            "_estimate",
-            "_heap",
-            "_landmarks",
-            "_moves",
-            "aim",
-            "costs",
-            "edits",
-            "goal",
-            "graph",
-            "idle",
-            "is_flood",
-        ),
-        *("is_guided", "toward", "wanted", "work"),
-    )
-
     def __init__(self, graph: Graph, landmarks: Landmarks, goal: int, avoid: Set[int] = frozenset()) -> None:
         self.graph, self._landmarks, self.goal = graph, landmarks, goal
         self._moves = _MovesAround(graph, avoid) if avoid else graph.moves

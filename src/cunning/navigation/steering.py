@@ -6,23 +6,23 @@ Where two cannot pass, the one of lower rank is pushed back. A body that still g
 around those who stand, and as a last resort squeezes past.
 """
 
+from collections.abc import Hashable
 from math import asin, atan2, cos, dist, hypot, sin, sqrt
 
 from cunning.navigation.bodies import Bodies, Body
 from cunning.navigation.geometry import TOLERANCE, Spot
 from cunning.navigation.ground import BodyGround
-from cunning.navigation.walker import Walker
-
-ARRIVED, NO_PATH, STUCK = "arrived", "no path", "stuck"
+from cunning.navigation.walker import ARRIVED, NO_PATH, STUCK, Walker
 
 # Distances between centers, as shares of the sum of two radii
 _LEAST = 0.95  # no step leads closer
 _PRESSING = 0.98  # kept by the one who goes first
-TOUCHING = 1.02
+_TOUCHING = 1.02
 _YIELDING = 1.08  # kept by the one who gives way, which is how it gets pushed
 _PASSING = 1.1
 
 _PERIOD = 0.13  # seconds between two steerings
+_LONGEST_PERIOD = 2.5 * _PERIOD
 _LONGEST_TRAVEL = 0.5  # between two steerings
 _LOOK = 3.5  # how far ahead it looks, in such travels
 _WIDEST_TURN = 1.9  # radians
@@ -46,28 +46,20 @@ _DETOUR_RANGE = 7.0
 class Steering:
     """One move of a body."""
 
-    __slots__ = (
-        *("_bodies", "_stuck_after", "body", "circled", "close", "detours", "elapsed", "gain", "gathering"),
-        *(
-            "ground",
-            "held",
-            "is_jostled",
-            "is_wedged",
-            "left",
-            "remaining",
-            "side",
-            "squeeze",
-            "stalled",
-            "target_body",
-        ),
-        *("ux", "uy", "walker"),
-    )
-
-    def __init__(self, bodies: Bodies, body: Body, walker: Walker, stuck_after: float) -> None:
+    def __init__(
+        self,
+        bodies: Bodies,
+        body: Body,
+        walker: Walker,
+        radius: float,
+        target_key: Hashable,
+        stuck_after: float,
+    ) -> None:
         self._bodies, self.body, self.walker, self._stuck_after = bodies, body, walker, stuck_after
         assert isinstance(walker.ground, BodyGround)
         self.ground = walker.ground
-        self.target_body: Body | None = None
+        self._radius, self._target_key = radius, target_key
+        self._target_body: Body | None = None
         self.ux = self.uy = 0.0
         """Its course."""
         self.left = 0.0
@@ -97,25 +89,26 @@ class Steering:
     def note_push(self, distance: float) -> None:
         """The game has put the body somewhere else."""
         self.is_jostled = self.is_wedged = True
-        self.left -= distance
+        self.left = self.left - distance if distance <= 1 else 0.0
 
     def halt(self) -> None:
         """Stand until the next `advance`."""
         self.body.stand()
         self.left, self.remaining = 0.0, -1.0
 
-    def advance(self, target: Spot, speed: float, dt: float) -> str | None:
+    def advance(self, x: float, y: float, target: Spot, speed: float, dt: float) -> str | None:
         """Move the body for a frame. Return how its move ends, if it does."""
         body, walker, distance = self.body, self.walker, speed * dt
         self.elapsed += dt
-        x, y = body.x, body.y
+        body.x, body.y = x, y
         while True:
             outside = hypot(target[0] - x, target[1] - y) - walker.reach
             if outside <= TOLERANCE and walker.has_arrived((x, y), target):
                 return ARRIVED
-            is_due = self.left <= 1e-9 or self.elapsed > 2.5 * _PERIOD
-            if is_due and ((outcome := self._steer(target, speed)) is not None or not self.left):
-                return outcome
+            if self.left <= 1e-9 or self.elapsed > _LONGEST_PERIOD:
+                if (outcome := self._steer(target, speed)) is not None or not self.left:
+                    return outcome
+                outside = hypot(target[0] - x, target[1] - y) - walker.reach
             if distance <= 0:
                 return None
             stride = distance if distance < self.left else self.left
@@ -202,6 +195,12 @@ class Steering:
         body, walker = self.body, self.walker
         spot = x, y = body.x, body.y
         self._bodies.file(body, x, y)
+        if self._target_key is not None:
+            other = self._target_body = self._bodies.by_key.get(self._target_key)
+            touch = (body.radius + other.radius) * _TOUCHING if other and other.radius else 0.0
+            walker.reach = touch if touch > self._radius else self._radius
+            if walker.has_arrived(spot, target):
+                return ARRIVED
         elapsed, self.elapsed, self.left = self.elapsed, 0.0, 0.0
         progress = 0.0
         if (waypoint := walker.waypoint) is not None:
@@ -286,7 +285,7 @@ class Steering:
             each
             for each in self._bodies.index.near(_DETOUR_RANGE + 1, *spot)
             if each.radius
-            and each not in (self.body, self.target_body)
+            and each not in (self.body, self._target_body)
             and dist(spot, (each.x, each.y)) < _DETOUR_RANGE
         ]
 
@@ -349,7 +348,7 @@ class Steering:
             elif gap < 2 * travel:
                 close.append(other)
             along, across = dx * ux + dy * uy, dy * ux - dx * uy
-            if along > -room and other is not self.target_body:
+            if along > -room and other is not self._target_body:
                 room *= _PASSING
                 ahead.append((along, across, room, other))
                 if along > 0 and -room < across < room and along - sqrt(room * room - across * across) < free:

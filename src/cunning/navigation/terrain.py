@@ -83,12 +83,26 @@ class Terrain:
 
     def is_visible(self, ax: float, ay: float, bx: float, by: float) -> bool:
         """Whether no opaque cell or wall lies on a line, other than those that hold its ends."""
-        find = self.opaque.find
-        for first, end in spans(self.width, self.height, ax, ay, bx, by, 0.0):
-            index = find(1, first, end)
-            while index >= 0:
-                row, column = divmod(index, self.width)
-                if (column != floor(ax) or row != floor(ay)) and (column != floor(bx) or row != floor(by)):
-                    return False
-                index = find(1, index + 1, end)
+        # This is `spans` with no margin, written out, since sight is asked for so often.
+        low_x, low_y, high_x, high_y = (bx, by, ax, ay) if ay > by else (ax, ay, bx, by)
+        slope = (high_x - low_x) / (high_y - low_y) if high_y > low_y else 0.0
+        find, width, row, last = self.opaque.find, self.width, floor(low_y), floor(high_y)
+        column = floor(low_x)
+        if row < 0:
+            row, column = 0, floor(low_x - low_y * slope)
+        if last >= self.height:
+            last = self.height - 1
+        while row <= last:
+            start, row, first = row * width, row + 1, column
+            end = column = floor(low_x + (row - low_y) * slope if row < high_y else high_x)
+            if first > end:
+                first, end = end, first
+            if end >= 0:
+                end = start + (end + 1 if end < width else width)
+                index = find(1, start + first if first > 0 else start, end)
+                while index >= 0:
+                    cell = index - start, row - 1
+                    if cell != (floor(ax), floor(ay)) and cell != (floor(bx), floor(by)):
+                        return False
+                    index = find(1, index + 1, end)
         return self.walls is None or self.walls.exit_share(ax, ay, bx, by, for_sight=True) is not None

@@ -8,6 +8,8 @@ from cunning.navigation.ground import Ground
 from cunning.navigation.planner import Changes, Planner
 from cunning.navigation.search import Search
 
+ARRIVED, NO_PATH, STUCK = "arrived", "no path", "stuck"
+
 _FAR = 1e9  # for a distance without limit, since a save holds no infinity
 _LOOKAHEAD = 12
 _AIM_EVERY = 3.0
@@ -20,12 +22,6 @@ class Walker:
 
     While a new route is searched for, it walks on along the old one, if it has one.
     """
-
-    __slots__ = (
-        *("_drawn", "_planner", "_smooth", "cell", "destination", "ground", "heading_x", "heading_y"),
-        *("is_outdated", "is_pushed", "place", "reach", "route", "search", "start", "straight_on", "target"),
-        *("detour_end", "until_aim", "waypoint"),
-    )
 
     def __init__(self, planner: Planner, ground: Ground, reach: float, smooth: bool) -> None:
         self._planner, self.ground, self._smooth = planner, ground, smooth
@@ -48,11 +44,9 @@ class Walker:
         self.start = 0
         """The node that it has asked the search about."""
         self.is_pushed = False
+        """Whether the agent is off its line, so that the way to the waypoint may be blocked."""
         self.cell = -1
         """Where it was when it last knew its line to be clear."""
-        self.heading_x = self.heading_y = 0.0
-        self.straight_on = 0.0
-        """How far it can go along its heading with nothing to decide."""
         self._drawn: tuple[list[int], list[Spot]] | None = None
 
     @property
@@ -82,16 +76,10 @@ class Walker:
 
     def stop(self) -> None:
         """Give up the route, and the search for one."""
-        self._drop_route()
+        self.drop_route()
         if self.search is not None:
             self._planner.withdraw(self.search, self.start)
             self.search = None
-
-    def note_push(self, distance: float) -> None:
-        """The agent is off its line, so the way to the waypoint may be blocked, or no longer the best."""
-        self.is_pushed, self.straight_on = True, 0.0
-        if distance > 1:
-            self._drop_route()
 
     def note_changes(self, changes: Changes, spot: Spot) -> None:
         """Give up a route that edits have blocked, and look for a better one if there may be one."""
@@ -108,35 +96,28 @@ class Walker:
         if is_near or is_worse or not changes.near_dearer(graph.reach).isdisjoint(rest):
             is_open = graph.fits[rest[-1]] and all(graph.has_step(a, b) for a, b in pairwise(rest))
             if not (is_open and self.ground.passes(spot, self.waypoint) and self._can_finish()):
-                self._drop_route()
+                self.drop_route()
                 return
             is_worse = is_worse or not changes.dearer.isdisjoint(rest) or self._crosses(spot, changes.dearer)
         if is_worse or (changes.cheaper and self._may_gain(changes, spot, rest)):
-            self.is_outdated, self.straight_on = True, 0.0
+            self.is_outdated = True
             if self._smooth:
                 self.until_aim = 0.0
 
-    def advance(self, spot: Spot, target: Spot, distance: float) -> Spot | None:
-        """Where an agent without a body is after walking up to `distance`, or `None` if there is no way."""
-        self.straight_on = 0.0
+    def advance(self, spot: Spot, target: Spot, distance: float) -> tuple[Spot, str | None]:
+        """Where an agent without a body is after walking up to `distance`, and how its move ends there."""
         terrain = self.ground.terrain
         if self.is_pushed and terrain.walls:  # a thin wall can be crossed without leaving the cell
             self.check_line(spot)
         while not self.has_arrived(spot, target):
             if (self.waypoint in (None, spot) or self.until_aim <= 0) and not self.aim(spot, target):
-                return None
-            if self.waypoint is None:
-                break
+                return spot, NO_PATH
+            if self.waypoint is None or distance <= 0:
+                return spot, None
             x, y = spot
             dx, dy = self.waypoint[0] - x, self.waypoint[1] - y
             gap = hypot(dx, dy)
             outside = hypot(target[0] - x, target[1] - y) - self.reach
-            if distance <= 0:
-                self.heading_x, self.heading_y = dx / gap, dy / gap
-                if self.is_pushed:
-                    gap *= min(1.0, _share_within_cell(x, dx), _share_within_cell(y, dy))
-                self.straight_on = min(gap, self.until_aim, outside) - 2 * TOLERANCE
-                break
             # Strides are short enough not to pass through the radius or over a cell.
             stride = min(distance, 1.0, max(outside, 0.01) if outside > 0 else 0.25)
             after = self.waypoint if gap <= stride else (x + dx * stride / gap, y + dy * stride / gap)
@@ -147,7 +128,7 @@ class Walker:
             spot = after
             distance -= min(stride, gap)
             self.until_aim -= stride
-        return spot
+        return spot, ARRIVED
 
     def check_line(self, spot: Spot) -> bool:
         """After a push, make sure of a waypoint that can be walked to. Tell whether it is still the same."""
@@ -158,7 +139,7 @@ class Walker:
             if self.ground.passes(spot, self._spot_at(place)):
                 self.place, self.waypoint, self.until_aim = place, self._spot_at(place), 0.5
                 return False
-        self._drop_route()
+        self.drop_route()
         return False
 
     def aim(self, spot: Spot, target: Spot, *, is_jostled: bool = False) -> bool:
@@ -172,7 +153,7 @@ class Walker:
                 self.place += 1
                 self.waypoint = self._spot_at(self.place)
             else:
-                self._drop_route()
+                self.drop_route()
         is_due = (
             self.waypoint is None
             or self.is_outdated
@@ -215,9 +196,9 @@ class Walker:
     def _spot_at(self, place: int) -> Spot:
         return self.destination if place == len(self.route) else self.ground.graph.spot_of(self.route[place])
 
-    def _drop_route(self) -> None:
-        self.route, self.place, self.waypoint, self.straight_on = [], 0, None, 0.0
-        self.detour_end = 0
+    def drop_route(self) -> None:
+        """Have it plan afresh from where it then is."""
+        self.route, self.place, self.detour_end, self.waypoint = [], 0, 0, None
 
     def _follow(self, route: list[int], spot: Spot, destination: Spot) -> None:
         """Take up a route that begins at the node which the agent walks from."""
@@ -333,7 +314,3 @@ class Walker:
         around = [y * graph.width + x for x in range(1 - rim, rim) for y in range(1 - rim, rim)]
         nodes = (cell + change for cell in changes.cheaper for change in around)
         return any(0 <= n < len(costs) and graph.fits[n] and from_here(n) + to_goal(n) < cost for n in nodes)
-
-
-def _share_within_cell(start: float, change: float) -> float:
-    return (floor(start) + (change > 0) - start) / change if change else 1.0

@@ -1,8 +1,9 @@
 """The lifecycle that all of the game's actions share: one start, one stop, and what goes with the stop."""
 
+import contextlib
 import functools
 import types
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
@@ -359,13 +360,22 @@ class ActionRun(Run[ActionPlan]):
             raise RuntimeError("this action has stopped, and its children with it")
         return handle.index
 
-    def score(self, considerations: Sequence[Consideration], target: object, combine: str) -> float:
+    @contextlib.contextmanager
+    def scoring(
+        self, considerations: Sequence[Consideration], combine: str
+    ) -> Iterator[Callable[[object], float]]:
         if combine not in COMBINES:
             raise ValueError(f"combine is one of {', '.join(COMBINES)}, not {combine!r}")
         scope = Plan.new_run(self.plan, self.scope, TargetScope)
-        scope.candidate, scope.began = target, self.scope.began
+        scope.began = self.scope.began
+        scorer = self.plan.scorer(considerations, combine, traced=self.brain.traces())
+
+        def score(target: object) -> float:
+            scope.candidate = target
+            return float(scorer(scope))
+
         try:
-            return float(self.plan.scorer(considerations, combine, traced=self.brain.traces())(scope))
+            yield score
         finally:
             scope.cached_context = None  # which holds the scope, and would leave a cycle
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeAlias, TypeVar, get_args
 
 from ...model import Combine, Consideration, Node, Pick, Transition
@@ -143,11 +144,11 @@ class Context(Generic[Agent]):
         """Cut off one of this action's node arguments, if it is running."""
         self._action("halt").halt_child(child)
 
-    def _score(
-        self, considerations: Sequence[Consideration], target: object, combine: Combine = "compensated"
-    ) -> float:
-        """Score `target` by considerations that this action has as an argument. 0 means not eligible."""
-        return float(self._action("score").score(considerations, target, combine))
+    def _scoring(
+        self, considerations: Sequence[Consideration], combine: Combine
+    ) -> AbstractContextManager[Callable[[object], float]]:
+        """Give a function that scores a target by considerations that this action has as an argument."""
+        return self._action("score").scoring(considerations, combine)  # type: ignore[no-any-return]
 
     def _pick(self, scores: Sequence[float], rule: Pick = "best") -> int | None:
         """Return the index that a utility selector's `pick` would choose, or `None` if every score is 0."""
