@@ -11,11 +11,7 @@ import pytest
 from cunning import FAILED, RUNNING, SUCCEEDED, FindPosition, MoveTo
 from cunning.navigation import Grid, GridNavigator
 from navigation.navigation_scenes import DT, Npc, brain_doing, play
-from navigation.tiled_maps import box, layer, line, objects, picture, tmx
-
-
-def grid_with(folder, *shapes, **header):
-    return Grid.from_tiled(tmx(folder, objects("w", *shapes), **header), walls="w")
+from navigation.tiled_maps import box, grid_with, layer, line, objects, picture, scribbled, tmx
 
 
 def walker(grid, start, target, radius=0.0, **options):
@@ -163,20 +159,6 @@ def crosses(a, b, edges):
     return any(
         side(a, b, p) * side(a, b, q) < -1e-9 and side(p, q, a) * side(p, q, b) < -1e-9 for p, q in edges
     )
-
-
-def scribbled(folder, rng, size=10):
-    """A map of random lines and slivers, some snapped to the cells, and their edges."""
-    shapes, edges = [], []
-    for _ in range(rng.randint(3, 9)):
-        snap, kind = rng.choice([0.001, 0.001, 5, 10]), rng.choice(["polyline", "polygon"])
-        points = [(rng.uniform(0, size * 10), rng.uniform(0, size * 10))]
-        for reach in (40, 40 if kind == "polyline" else 6):
-            points.append(tuple(value + rng.uniform(-reach, reach) for value in points[-1]))
-        points = [tuple(round(value / snap) * snap for value in point) for point in points]
-        shapes.append(line(*points, kind=kind))
-        edges += pairwise(points + points[: kind == "polygon"])
-    return grid_with(folder, *shapes, width=size, height=size), edges
 
 
 @pytest.mark.parametrize("seed", range(6))

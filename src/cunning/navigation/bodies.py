@@ -147,7 +147,7 @@ class Bodies:
                     self._resize(body, radius)
             except Exception as error:
                 error.add_note(
-                    f"{thing!r} has lost its body; call remove_body before a thing leaves the game"
+                    f"a {type(thing).__name__} has lost its body; call remove_body before it leaves the game"
                 )
                 errors.append(error)
                 self.remove(body)

@@ -161,7 +161,7 @@ class GridNavigator:
         """
         dt = amount_of("dt", dt)
         self._updates += 1
-        if errors := self._moves.update(dt, self._spot_of):
+        if errors := self._moves.update(dt):
             raise errors[0] if len(errors) == 1 else ExceptionGroup("several agents could not move", errors)
 
     def _spot_of(self, thing: Any) -> Spot:

@@ -133,6 +133,12 @@ class BodyGround(Ground):
             return None
         return super().place_for(spot)
 
+    def is_open_around(self, x: float, y: float) -> bool:
+        """Whether a body at a spot is surely half a tile clear of every wall."""
+        node = self.graph.node_at(x, y)
+        is_plain = self.graph.span == 1 and self.terrain.walls is None
+        return is_plain and node is not None and self.graph.moves[node] == 255
+
     def overlaps(self, x: float, y: float) -> bool:
         """Whether the body reaches into a wall at a spot."""
         return self.clear_of_walls(x, y) != (x, y)

@@ -10,8 +10,8 @@ from cunning.navigation.geometry import TOLERANCE, Spot
 from cunning.navigation.grid import Grid
 from cunning.navigation.navigator import MOVE_FINISHED, REPATH_FAILED
 from cunning.navigation.planner import Planner
-from cunning.navigation.positions import Remainder, is_point
-from cunning.navigation.steering import Steering
+from cunning.navigation.positions import Remainder, is_point, read_position, write_position
+from cunning.navigation.steering import LONGEST_PERIOD, Steering
 from cunning.navigation.walker import ARRIVED, STUCK, Walker
 from cunning.runtime import Brain
 from cunning.runtime.tooling import PAUSED
@@ -41,6 +41,12 @@ class Move:
         self.request, self.target, self.radius, self.walker = request, target, radius, walker
         self.fixed_target: Spot | None = None
         """The target in tiles, if it is a point that cannot change."""
+        self.follows_thing = not is_point(target)
+        self.target_seen: object = None
+        self.target_spot: Spot = (0.0, 0.0)
+        """In tiles, the game's point that is `target_seen`."""
+        self.has_attribute = False
+        """Whether the agent's position is its attribute, so that no function need be called for it."""
         self.body: Body | None = None
         self.steering: Steering | None = None
         """Only for a body with a radius."""
@@ -49,13 +55,18 @@ class Move:
         """The point last given to the game."""
         self.spot: Spot = (0.0, 0.0)
         """The same, in tiles."""
-        self.stride: Spot = (0.0, 0.0)
-        """The step that led there."""
+        self.before: Spot = (0.0, 0.0)
+        """Where the step began that led there."""
         self.is_doubted = False
         """Whether the agent may be stuck: the game has lately held it back, or its speed is 0."""
         # Since the agent last made progress: the time, and the squared steps asked for and really moved.
         self.waited = self.asked = self.gained = 0.0
         self.marked: tuple[float, float] | None = None  # where the game had it then
+
+    @property
+    def stride(self) -> Spot:
+        """Its latest step."""
+        return self.spot[0] - self.before[0], self.spot[1] - self.before[1]
 
     def is_stuck(self, spot: Spot, dt: float, stuck_after: float) -> bool:
         """Compare how far the game really moved the agent with how far it was asked to."""
@@ -88,6 +99,7 @@ class Moves:
     ) -> None:
         self.grid, self.planner, self.bodies = grid, planner, bodies
         self._get_position, self._set_position, self._speed = get_position, set_position, speed
+        self._has_defaults = get_position is read_position and set_position is write_position
         self._smooth, self._stuck_after = smooth, stuck_after
         self._size, (self._left, self._top) = grid.tile_size, grid.origin
         self.by_brain: dict[int, Move] = {}
@@ -106,7 +118,8 @@ class Moves:
         """A move that is not yet under way. Its radius is in tiles."""
         walker = Walker(self.planner, self.planner.points, radius, self._smooth)
         move = Move(brain, traveler, request, target, radius, walker)
-        if type(target) is tuple and is_point(target):
+        move.has_attribute = self._has_defaults and not isinstance(brain.agent, dict)
+        if type(target) is tuple and not move.follows_thing:
             move.fixed_target = self.grid._spot_of(target, target)
         return move
 
@@ -157,7 +170,7 @@ class Moves:
         self.bodies.clear()
         self.planner.clear()
 
-    def update(self, dt: float, spot_of: Callable[[Any], Spot]) -> list[Exception]:
+    def update(self, dt: float) -> list[Exception]:
         """Play a frame, and return what the game's functions raised."""
         planner = self.planner
         self.dt, self.is_updating = dt, True
@@ -166,14 +179,14 @@ class Moves:
                 self._note_edits()
             planner.begin_frame(dt, len(self.by_brain))
             errors = self.bodies.watch() if self.bodies.by_key else []
-            errors += self._walk_all(dt, spot_of)
+            errors += self._walk_all(dt)
             if planner.queue and planner.version == planner.terrain.version:
                 planner.work()
         finally:
             self.is_updating = False
         return errors
 
-    def _walk_all(self, dt: float, spot_of: Callable[[Any], Spot]) -> list[Exception]:
+    def _walk_all(self, dt: float) -> list[Exception]:
         errors: list[Exception] = []
         located: dict[int, Spot] = {}  # a crowd's target is asked for its position once
         planner, terrain = self.planner, self.planner.terrain
@@ -192,28 +205,48 @@ class Moves:
                     continue
                 target = move.fixed_target or located.get(id(move.target))
                 if target is None:
-                    target = located[id(move.target)] = spot_of(move.target)
+                    point = get_position(move.target) if move.follows_thing else move.target
+                    if point is not move.target_seen:
+                        move.target_spot = self.grid._spot_of(point, move.target)
+                        move.target_seen = point if type(point) is tuple else None  # any other may change
+                    target = located[id(move.target)] = move.target_spot
                 if planner.version != terrain.version:
                     self._note_edits()
                 agent, walker, body = brain.agent, move.walker, move.body
                 speed = speed_of(agent) if callable(speed_of) else speed_of
                 if type(speed) is not float or not 0 <= speed < inf:
                     speed = amount_of("speed", speed)
-                position = get_position(agent)
+                position = agent.position if move.has_attribute else get_position(agent)
                 x, y = before = move.spot if position is move.written else self._locate(agent, position, move)
                 if body is not None and body.radius != walker.ground.radius:
                     self.fit(move, body.radius)
 
+                distance, outcome, after = speed * dt / size, None, before
+                # The two fast paths are for the frames in which nothing happens on the way.
+                is_far = 0 < distance < hypot(target[0] - x, target[1] - y) - walker.reach - TOLERANCE
                 if (steering := move.steering) is not None:
-                    outcome = steering.advance(x, y, target, speed / size, dt)
-                    after = steering.body.x, steering.body.y
+                    body = steering.body
+                    if (
+                        is_far
+                        and distance < steering.left
+                        and steering.is_safe
+                        and steering.elapsed < LONGEST_PERIOD
+                    ):
+                        to_x, to_y = x + steering.ux * distance, y + steering.uy * distance
+                        for other, keep in steering.close:
+                            if hypot(to_x - other.x, to_y - other.y) < keep + distance:
+                                break
+                        else:
+                            body.x, body.y = after = to_x, to_y
+                            steering.left -= distance
+                            steering.elapsed += dt
+                    if after is before:
+                        outcome = steering.advance(x, y, target, speed / size, dt)
+                        after = body.x, body.y
                 else:
-                    distance, outcome, after = speed * dt / size, None, before
-                    # Fast path, for the frames in which nothing happens on the way.
-                    if (waypoint := walker.waypoint) is not None and 0 < distance < walker.until_aim:
+                    if is_far and distance < walker.until_aim and (waypoint := walker.waypoint) is not None:
                         dx, dy = waypoint[0] - x, waypoint[1] - y
-                        gap = hypot(dx, dy)
-                        if gap > distance < hypot(target[0] - x, target[1] - y) - walker.reach - TOLERANCE:
+                        if distance < (gap := hypot(dx, dy)):
                             after = x + dx * distance / gap, y + dy * distance / gap
                             if walker.is_pushed and (
                                 terrain.walls or floor(after[1]) * width + floor(after[0]) != walker.cell
@@ -230,8 +263,8 @@ class Moves:
                     if move.is_doubted and move.is_stuck(before, dt, self._stuck_after) and not outcome:
                         outcome = STUCK
 
-                move.spot, move.stride = after, (after[0] - x, after[1] - y)
-                move.written = position = (after[0] + left) * size, (after[1] + top) * size
+                move.before, move.spot = before, after
+                move.written = point = (after[0] + left) * size, (after[1] + top) * size
                 if set_position is None:
                     if walker.is_at_destination(before, target, _PHYSICS_SLACK):
                         outcome = ARRIVED
@@ -239,9 +272,11 @@ class Moves:
                         outcome = None
                 elif after != before:
                     if move.remainder.is_needed:
-                        move.remainder.write(agent, position, get_position, set_position)
+                        move.remainder.write(agent, point, get_position, set_position)
+                    elif move.has_attribute and type(position) is tuple:
+                        agent.position = point
                     else:
-                        set_position(agent, position)
+                        set_position(agent, point)
                 if outcome is not None:
                     self._conclude(brain, move, target, outcome)
             except Exception as error:
@@ -277,10 +312,10 @@ class Moves:
         if not gap <= 1:  # its route may now be far from the best
             move.walker.drop_route()
             return self.grid._spot_of((x, y), agent)
-        stride_x, stride_y = move.stride
-        if (2 * dx + stride_x) * stride_x + (2 * dy + stride_y) * stride_y <= 0:
+        (x, y), (from_x, from_y) = move.spot, move.before
+        if (2 * dx + x - from_x) * (x - from_x) + (2 * dy + y - from_y) * (y - from_y) <= 0:
             move.is_doubted = True
-        return move.spot[0] + dx, move.spot[1] + dy
+        return x + dx, y + dy
 
     def _note_edits(self) -> None:
         changes = self.planner.take_changes()
@@ -288,7 +323,7 @@ class Moves:
             waypoint = move.walker.waypoint
             move.walker.note_changes(changes, move.spot)
             if (steering := move.steering) is not None:
-                steering.is_wedged = True
+                steering.is_wedged, steering.is_safe = True, False
                 if move.walker.waypoint != waypoint:
                     steering.left = 0.0
 

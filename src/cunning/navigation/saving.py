@@ -39,7 +39,7 @@ _EDITS = _or_none([(_NODE, bool)])
 _REMAINDER = _keys(("is_needed is_prompt", bool), ("shown", _or_none(_SPOT)), ("written", _SPOT))
 _MOVE = _keys(
     ("written marked", _or_none(_SPOT)),
-    ("spot stride", _SPOT),
+    ("spot before", _SPOT),
     ("is_doubted", bool),
     ("waited asked gained", float),
 )
@@ -53,9 +53,9 @@ _WALKER = _keys(
     ("reach until_aim", float),
 )
 _STEERING = _keys(
-    ("ux uy left elapsed remaining gain stalled held squeeze gathering circled", float),
+    ("ux uy left travel elapsed remaining gain stalled held squeeze gathering circled", float),
     ("side detours", int),
-    ("is_jostled is_wedged", bool),
+    ("is_jostled is_wedged is_safe", bool),
 )
 _BODY = _keys(
     ("radius priority x y speed vx vy", float),

@@ -22,7 +22,7 @@ _YIELDING = 1.08  # kept by the one who gives way, which is how it gets pushed
 _PASSING = 1.1
 
 _PERIOD = 0.13  # seconds between two steerings
-_LONGEST_PERIOD = 2.5 * _PERIOD
+LONGEST_PERIOD = 2.5 * _PERIOD
 _LONGEST_TRAVEL = 0.5  # between two steerings
 _LOOK = 3.5  # how far ahead it looks, in such travels
 _WIDEST_TURN = 1.9  # radians
@@ -40,7 +40,7 @@ _SQUEEZE_AFTER = 1.0
 _QUEUE_FOR = 20.0
 _CIRCLE_FOR = 3.0  # seconds for which a latecomer looks for a place nearer to the goal
 _MOST_DETOURS = 8
-_DETOUR_RANGE = 7.0
+_DETOUR_RANGE = 6.0
 
 
 class Steering:
@@ -62,8 +62,8 @@ class Steering:
         self._target_body: Body | None = None
         self.ux = self.uy = 0.0
         """Its course."""
-        self.left = 0.0
-        """How far it goes before it steers again."""
+        self.travel = self.left = 0.0
+        """How far it goes between two steerings, and how much of that is left."""
         self.elapsed = 0.0
         """Seconds since it last did."""
         self.close: list[tuple[Body, float]] = []
@@ -74,6 +74,8 @@ class Steering:
         """Whether it has left its line since it last steered."""
         self.is_wedged = True
         """Whether it may be reaching into a wall, where the game or an edit has put it."""
+        self.is_safe = False
+        """Whether its course is sure to touch no wall."""
         self.remaining = -1.0
         self.gain = self.stalled = 0.0
         """The way made good, and the seconds lost, since it last made real progress."""
@@ -89,6 +91,7 @@ class Steering:
     def note_push(self, distance: float) -> None:
         """The game has put the body somewhere else."""
         self.is_jostled = self.is_wedged = True
+        self.is_safe = False
         self.left = self.left - distance if distance <= 1 else 0.0
 
     def halt(self) -> None:
@@ -105,7 +108,7 @@ class Steering:
             outside = hypot(target[0] - x, target[1] - y) - walker.reach
             if outside <= TOLERANCE and walker.has_arrived((x, y), target):
                 return ARRIVED
-            if self.left <= 1e-9 or self.elapsed > _LONGEST_PERIOD:
+            if self.left <= 1e-9 or self.elapsed > LONGEST_PERIOD:
                 if (outcome := self._steer(target, speed)) is not None or not self.left:
                     return outcome
                 outside = hypot(target[0] - x, target[1] - y) - walker.reach
@@ -118,7 +121,6 @@ class Steering:
                 stride = max(body.radius / 2, 0.001)
             distance -= stride
             self.left -= stride
-            walker.until_aim -= stride
             to_x, to_y = x + self.ux * stride, y + self.uy * stride
             is_touching = False
             for other, keep in self.close:
@@ -147,7 +149,7 @@ class Steering:
                 )
             self.is_wedged = False
         if is_touching:
-            self.is_jostled = True
+            self.is_jostled, self.is_safe = True, False
             to_x, to_y = _toward(x, y, to_x, to_y, stride)
         free = ground.clear_of_walls(to_x, to_y)
         if free is None:
@@ -201,7 +203,8 @@ class Steering:
             walker.reach = touch if touch > self._radius else self._radius
             if walker.has_arrived(spot, target):
                 return ARRIVED
-        elapsed, self.elapsed, self.left = self.elapsed, 0.0, 0.0
+        walker.until_aim -= self.travel - self.left
+        elapsed, self.elapsed, self.travel, self.left = self.elapsed, 0.0, 0.0, 0.0
         progress = 0.0
         if (waypoint := walker.waypoint) is not None:
             gap = hypot(waypoint[0] - x, waypoint[1] - y)
@@ -369,9 +372,11 @@ class Steering:
         self.is_jostled = bool(turn) or walker.is_pushed
         if turn:
             ux, uy = ux * cos(turn) - uy * sin(turn), ux * sin(turn) + uy * cos(turn)
-        elif not (close or ahead):
+        elif not (close or ahead or self.is_jostled):
             travel *= 2
-        self.ux, self.uy, self.left = ux * pace, uy * pace, min(travel or way, way)
+        self.ux, self.uy = ux * pace, uy * pace
+        self.travel = self.left = travel if 0 < travel < way else way
+        self.is_safe = not (self.is_jostled or self.is_wedged) or self.ground.is_open_around(x, y)
         body.speed, body.vx, body.vy = speed, ux * speed, uy * speed
 
     def _turn(
@@ -390,7 +395,8 @@ class Steering:
             if not other.speed and self._is_at_goal(other, target):
                 if not is_gathering:
                     is_gathering = True
-                    self._size_up_gathering(target, apart < 1.5 * room)
+                    if not self.gathering or apart < 1.5 * room:
+                        self._size_up_gathering(target, apart < 1.5 * room)
                 is_inside = hypot(other.x - target[0], other.y - target[1]) + body.radius < self.gathering
                 if is_inside or self.circled >= _CIRCLE_FOR or self._covers(other, target):
                     continue
