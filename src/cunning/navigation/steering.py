@@ -7,7 +7,7 @@ around those who stand, and as a last resort squeezes past.
 """
 
 from collections.abc import Hashable
-from math import asin, atan2, cos, dist, hypot, sin, sqrt
+from math import asin, atan2, cos, dist, hypot, sin, sqrt, tau
 
 from cunning.navigation.bodies import Bodies, Body
 from cunning.navigation.geometry import TOLERANCE, Spot
@@ -26,9 +26,10 @@ LONGEST_PERIOD = 2.5 * _PERIOD
 _LONGEST_TRAVEL = 0.5  # between two steerings
 _LOOK = 3.5  # how far ahead it looks, in such travels
 _WIDEST_TURN = 1.9  # radians
+_WIDEST_CIRCLING = 2.8
 _KEEP_RIGHT = 0.25  # radians by which a turn to the right may be the wider, so that streams form lanes
 _LONGEST_CHAIN = 6  # bodies through which a push is passed on
-_PACKING = 0.5  # the share of the ground that a gathering should cover
+_PACKING = 0.7  # the share of the ground that a gathering should cover
 
 _DROP_BACK = 0.5  # the share of its speed at which a body lets one beside it go ahead
 _SLOW = 0.3  # the share of its speed under which a body makes no progress
@@ -38,7 +39,7 @@ _DETOUR_AFTER = 0.3
 _DETOUR_EVERY = 0.8
 _SQUEEZE_AFTER = 1.0
 _QUEUE_FOR = 20.0
-_CIRCLE_FOR = 3.0  # seconds for which a latecomer looks for a place nearer to the goal
+_CIRCLE_FOR = 4.0  # seconds for which a latecomer looks for a place nearer to the goal
 _MOST_DETOURS = 8
 _DETOUR_RANGE = 6.0
 
@@ -175,7 +176,7 @@ class Steering:
         if not self._is_at_goal(other, target):
             return False
         is_near = hypot(target[0] - body.x, target[1] - body.y) <= self.gathering
-        is_enough = is_near or not self.side or self.circled >= _CIRCLE_FOR or self._covers(other, target)
+        is_enough = is_near or self.stalled >= _DETOUR_AFTER or self.circled >= _CIRCLE_FOR or self._covers(other, target)
         return is_enough and self.ground.terrain.is_visible(body.x, body.y, other.x, other.y)
 
     def _covers(self, other: Body, target: Spot) -> bool:
@@ -261,6 +262,7 @@ class Steering:
         is_due = (before - _DETOUR_AFTER) // _DETOUR_EVERY != (self.stalled - _DETOUR_AFTER) // _DETOUR_EVERY
         if (
             is_due
+            and not self.circled
             and self.detours < _MOST_DETOURS
             and not (self.close and all(each.speed for each, _ in self.close))
         ):
@@ -413,9 +415,10 @@ class Steering:
         for last, first in sorted(((last, first) for first, last in sectors), reverse=True):
             if first < left < last:
                 left = first
-        bias = 0.5 * self.side + _KEEP_RIGHT * is_oncoming
+        is_circling = 0 < self.circled < _CIRCLE_FOR
+        bias = (tau if is_circling else 0.5) * self.side + _KEEP_RIGHT * is_oncoming
         for turn in (right, left) if right - bias <= -left else (left, right):
-            if abs(turn) < _WIDEST_TURN:
+            if abs(turn) < (_WIDEST_CIRCLING if is_circling else _WIDEST_TURN):
                 probe = min(free, 2 * body.radius)
                 x = body.x + (ux * cos(turn) - uy * sin(turn)) * probe
                 y = body.y + (ux * sin(turn) + uy * cos(turn)) * probe
