@@ -22,7 +22,19 @@ WORKLOADS = {
     "N": nested_tree.WORKLOAD,
 }
 # Modules that have a `main()` of their own
-PROGRAMS = ["scaling", "crowds", "soak", "paths", "sensing", "arena", "recording", "checking", "batches"]
+PROGRAMS = [
+    "scaling",
+    "crowds",
+    "soak",
+    "paths",
+    "sensing",
+    "arena",
+    "frames",
+    "avoidance",
+    "recording",
+    "checking",
+    "batches",
+]
 COLUMNS = ["ns per tick", "x hand-written", "x cunning", "Bytes per NPC", "Spawn, us"]
 
 
@@ -92,6 +104,8 @@ def main(names: tuple[str, ...], agents: int, ticks: int, seed: int, peers: bool
     paths      path finding
     sensing    sight, noise, broadcasts and nearby, by the number of NPCs
     arena      the cost of the demo's AI in a frame
+    frames     a whole frame's AI and the worst frame, against the last release
+    avoidance  bodies in a gate, a door and a plaza, against RVO2
     recording  the cost of recording the demo, and of seeking in a recording
     checking   the time that cunning check takes
     batches    a batch of matches on one worker and on two

@@ -25,6 +25,10 @@ FRAMES_PER_TURN = 20
 ARENA_HOLDS = 200  # more NPCs than this have no room to avoid each other
 
 
+Times = list[list[float]]
+"""For each frame, the milliseconds of the senses, the brains and the navigator."""
+
+
 class Library:
     """A process that plays the games on one library."""
 
@@ -60,12 +64,12 @@ def libraries(release: str) -> Iterator[list[Library]]:
         yield started
 
 
-def race(players: list[Library], game: str, npcs: int, frames: int) -> list[list[float]]:
+def race(players: list[Library], game: str, npcs: int, frames: int) -> list[Times]:
     """Let a game get under way, and return each library's milliseconds in the next frames."""
     for player in players:
         player.ask("begin", game, npcs, player.has_radii)
         player.ask("play", 120)
-    times: list[list[float]] = [[] for _ in players]
+    times: list[Times] = [[] for _ in players]
     order, shuffler = list(range(len(players))), Random(0)
     for _ in range(max(frames // FRAMES_PER_TURN, 1)):
         shuffler.shuffle(order)
@@ -74,27 +78,31 @@ def race(players: list[Library], game: str, npcs: int, frames: int) -> list[list
     return times
 
 
-def ratio(mine: list[float], theirs: list[float]) -> float:
-    turns = [slice(first, first + FRAMES_PER_TURN) for first in range(0, len(mine), FRAMES_PER_TURN)]
-    return median(sum(mine[turn]) / sum(theirs[turn]) for turn in turns)
+def ratio(mine: Times, theirs: Times, parts: slice = slice(None)) -> str:
+    def turns(times: Times) -> list[float]:
+        frames = [sum(frame[parts]) for frame in times]
+        return [sum(frames[at : at + FRAMES_PER_TURN]) for at in range(0, len(frames), FRAMES_PER_TURN)]
+
+    return f"{median(a / b for a, b in zip(turns(mine), turns(theirs), strict=True)):.2f}"
 
 
-def worst(times: list[float], usual: list[float]) -> str:
-    return f"{max(times):.1f} ms, {max(times) / median(usual):.1f}x"
+def worst(times: Times, usual: Times) -> str:
+    return f"{max(map(sum, times)):.1f} ms, {max(map(sum, times)) / median(map(sum, usual)):.1f}x"
 
 
 def row(*cells: object) -> None:
     click.echo(f"| {' | '.join(map(str, cells))} |")
 
 
-def compare(players: list[Library], game: str, npcs: int, frames: int) -> list[list[float]]:
+def compare(players: list[Library], game: str, npcs: int, frames: int) -> list[Times]:
     """Print one row of the first table."""
     players = players[:2] if game == "arena" and npcs > ARENA_HOLDS else players
     old, new, *bodies = times = race(players, game, npcs, frames)
-    cells = [game, f"{npcs:,}", f"{mean(old):.2f}", f"{ratio(new, old):.2f}", "", ""]
+    parts = ratio(new, old, slice(2)), ratio(new, old, slice(2, 3))
+    cells = [game, f"{npcs:,}", f"{mean(map(sum, old)):.2f}", ratio(new, old), *parts, "", ""]
     if bodies:
-        before, _, after = (player.ask("arrivals", frames) for player in players)
-        cells[-2:] = f"{ratio(bodies[0], old):.2f}", f"{after / max(before, 1):.0%} of {before:,}"
+        before, after = (player.ask("arrivals", frames) for player in players[::2])
+        cells[-2:] = ratio(bodies[0], old), f"{after / max(before, 1):.0%} of {before:,}"
     row(*cells)
     return times
 
@@ -111,8 +119,17 @@ def compare(players: list[Library], game: str, npcs: int, frames: int) -> list[l
 def main(sizes: tuple[int, ...], games: tuple[str, ...], frames: int, release: str) -> None:
     """Print two Markdown tables."""
     with libraries(release) as players:
-        row("Game", "NPCs", "Release, ms a frame", "Now, against it", "With radii", "Their moves completed")
-        click.echo("|---" + "|---:" * 5 + "|")
+        row(
+            "Game",
+            "NPCs",
+            "Release, ms a frame",
+            "Now, against it",
+            "Senses and brains",
+            "Navigator",
+            "With radii",
+            "Their moves completed",
+        )
+        click.echo("|---" + "|---:" * 7 + "|")
         spikes = []
         for game in games:
             for npcs in sizes:

@@ -82,9 +82,8 @@ class Village:
     def world(self):
         pass
 
-    def ai(self):
-        self.director.tick(STEP)
-        self.navigator.update(STEP)
+    def sense(self):
+        pass
 
     def alarm(self):
         """Send everyone home, each to a bed anywhere in the village."""
@@ -106,7 +105,7 @@ class Arena:
         options = {"radius": 0.35} if has_radii else {}
         game.GridNavigator = functools.partial(navigation.GridNavigator, **options)
         self.game, self._bot = game.Game(cast.load_cast(), seed, attack_tokens=max(2, npcs // 10)), bot
-        self.navigator = self.game.navigator
+        self.navigator, self.director, self.sense = self.game.navigator, self.game.director, self.game.sense
         world, chance, floor = self.game.world, Random(seed), level.centers(".")
         world.next_wave_at, world.player.shielded_until = None, math.inf
         world.player.position = level.centers("W")[0]
@@ -120,11 +119,6 @@ class Arena:
         if self.game.faults:
             raise RuntimeError(f"the brains met errors, so their times mean nothing: {self.game.faults}")
 
-    def ai(self):
-        self.game.sense()
-        self.game.director.tick(STEP)
-        self.navigator.update(STEP)
-
 
 class Table:
     """One game at a time, and what is counted in it."""
@@ -135,13 +129,19 @@ class Table:
         self.game = {"village": Village, "arena": Arena}[name](npcs, has_radii)
 
     def play(self, frames):
-        """The CPU milliseconds of AI in each frame."""
-        times = []
+        """For each frame, the CPU milliseconds of the senses, the brains and the navigator."""
+        game, times = self.game, []
         for _ in range(frames):
-            self.game.world()
+            game.world()
             began = process_time()
-            self.game.ai()
-            times.append((process_time() - began) * 1000)
+            game.sense()
+            sensed = process_time()
+            game.director.tick(STEP)
+            decided = process_time()
+            game.navigator.update(STEP)
+            times.append(
+                [1000 * each for each in (sensed - began, decided - sensed, process_time() - decided)]
+            )
         return times
 
     def arrivals(self, frames):

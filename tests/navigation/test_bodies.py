@@ -67,6 +67,16 @@ def test_two_who_meet_in_a_dead_end_too_narrow_for_both_still_get_past():
     assert play_all([walker(navigator, *ends), walker(navigator, *ends[::-1])])[0] == [SUCCEEDED] * 2
 
 
+@pytest.mark.parametrize("dt", [1 / 144, 1 / 60, 1 / 15])
+@pytest.mark.parametrize(("radius", "speed"), [(0.15, 3), (0.4, 0.8), (0.4, 3), (0.4, 9), (1.3, 3)])
+def test_two_who_meet_head_on_pass_without_delay(dt, radius, speed):
+    navigator, ends = navigator_over(*FIELD, radius=radius), ((5.5, 7.5), (15.5, 7.5))
+    statuses, trails = play_all([walker(navigator, Npc(ends[n], speed), ends[1 - n]) for n in (0, 1)], dt=dt)
+    assert statuses == [SUCCEEDED] * 2
+    assert len(trails) * dt < 1.25 * 10 / speed + 2 * dt
+    assert min(gaps(points)[0] for points in trails) > 1.9 * radius
+
+
 def test_without_a_radius_agents_walk_through_each_other():
     navigator, ends = navigator_over(*FIELD), ((2.5, 7.5), (12.5, 7.5))
     _, trails = play_all([walker(navigator, *ends), walker(navigator, *ends[::-1])])
@@ -134,7 +144,7 @@ def test_many_who_share_a_goal_gather_around_it():
     statuses, trails = play_all([walker(navigator, (0.5 + n % 4, 5.5 + n // 4), goal) for n in range(20)], 15)
     assert set(statuses) == {SUCCEEDED}
     assert min(gaps(trails[-1])) > 0.75
-    assert max(math.dist(point, goal) for point in trails[-1]) < 3.5
+    assert max(math.dist(point, goal) for point in trails[-1]) < 4
     assert sum(x > goal[0] for x, _ in trails[-1]) >= 3
 
 

@@ -43,7 +43,7 @@ def cost_of(grid, cells):
 def test_a_frame_keeps_to_its_budget_and_the_routes_are_shortest(work, seed):
     rng = random.Random(seed)
     grid = random_grid(rng, 48)
-    navigator = GridNavigator(grid, speed=1e-6, smooth=False, search_rate=200 / DT)
+    navigator = GridNavigator(grid, speed=1e-6, smooth=False, search_rate=40 / DT)
     cells = [(x, y) for x in range(48) for y in range(48) if grid.is_walkable((x, y))]
     goals = rng.sample(cells, 20 if seed % 2 else 2)
     trips = [(rng.choice(cells), rng.choice(goals)) for _ in range(30)]
@@ -76,10 +76,9 @@ def test_waiting_for_a_path_is_not_being_stuck_and_questions_are_answered_at_onc
 
 def test_a_long_search_does_not_hold_up_a_short_one():
     grid = Grid(np.ones((30, 30)), costs=[[0.01] + [1] * 29] + [[1] * 30] * 29)
-    navigator = GridNavigator(grid, speed=1, search_rate=1)
+    navigator = GridNavigator(grid, speed=1, search_rate=200 / DT)
     far, near = walker(navigator, (0.5, 29.5), (29.5, 0.5)), walker(navigator, (9.5, 9.5), (11.5, 9.5))
-    for _ in range(3):
-        navigator.update(DT)
+    navigator.update(DT)
     assert navigator.route(near)
     assert not navigator.route(far)
 

@@ -21,7 +21,7 @@ class GridNavigator:
     `set_position=None` the game moves them itself, by `velocity`. `speed`, `radius` and `priority` are each
     a number or a function of the agent. Agents with a radius keep out of walls and avoid each other. With
     `smooth`, agents walk straight where the ground allows. A move fails after `stuck_after` seconds without
-    progress. Searches expand up to `search_rate` cells in a second of game time.
+    progress. Searches expand `search_rate` cells in a second of game time, and more if many are waiting.
     """
 
     def __init__(
@@ -35,7 +35,7 @@ class GridNavigator:
         priority: Amount = 0.0,
         smooth: bool = True,
         stuck_after: float = 1.0,
-        search_rate: float = 50_000.0,
+        search_rate: float = 24_000.0,
     ) -> None:
         speed, radius, priority = (
             amount if callable(amount) else amount_of(name, amount)

@@ -17,16 +17,19 @@ from cunning.runtime import Brain
 from cunning.runtime.tooling import PAUSED
 
 _PHYSICS_SLACK = 0.05  # in tiles: a game's physics never hits a point exactly
+_BURST = 16  # moves begun in one frame, after which the rest set off over the next tenth of a second
 _LEAST_PROGRESS = 0.1  # an agent that moves less than this share of its speed counts as stuck
 
 
 class Traveler:
     """What outlasts a brain's moves."""
 
-    __slots__ = ("answered", "remainder")
+    __slots__ = ("answered", "began_at", "remainder")
 
     def __init__(self) -> None:
         self.remainder = Remainder()  # or a slow agent that often changes its mind would drift to one side
+        self.began_at = -1.0
+        """When its latest move did."""
         self.answered: int | None = None
         """A request whose answer the brain has yet to hear. A restored `move_to` would ask for it again."""
 
@@ -51,6 +54,8 @@ class Move:
         self.steering: Steering | None = None
         """Only for a body with a radius."""
         self.is_over = False
+        self.delay = 0.0
+        """Seconds until it sets off."""
         self.written: tuple[float, float] | None = None
         """The point last given to the game."""
         self.spot: Spot = (0.0, 0.0)
@@ -107,6 +112,9 @@ class Moves:
         self.travelers: WeakKeyDictionary[Brain, Traveler] = WeakKeyDictionary()
         self.dt = 0.0
         """That of the last update."""
+        self.now = 0.0
+        self.begun = 0
+        """How many brains have set off since then, but for those that do so all the time."""
         self.is_updating = False
 
     def of(self, brain: Brain) -> Move | None:
@@ -140,6 +148,11 @@ class Moves:
         move.body = self.bodies.add_agent(brain)
         if move.body is not None:
             self.fit(move, move.body.radius)
+        if self.now - traveler.began_at > 0.25:  # or a move that is renewed on every tick would never start
+            self.begun += 1
+            if self.begun > _BURST * max(1, len(self.by_brain) // 300):
+                move.delay = (1.5 + self.begun % 5) / 60
+        traveler.began_at = self.now
         self.by_brain[id(brain)] = move
 
     def fit(self, move: Move, radius: float) -> None:
@@ -177,7 +190,8 @@ class Moves:
         try:
             if planner.version != planner.terrain.version or planner.backlog != []:
                 self._note_edits()
-            planner.begin_frame(dt, len(self.by_brain))
+            planner.begin_frame(dt, len(self.by_brain), is_busy=self.begun > 4 * _BURST)
+            self.now, self.begun = self.now + dt, 0
             errors = self.bodies.watch() if self.bodies.by_key else []
             errors += self._walk_all(dt)
             if planner.queue and planner.version == planner.terrain.version:
@@ -203,6 +217,10 @@ class Moves:
                     if move.steering is not None:
                         move.steering.halt()
                     continue
+                if move.delay:
+                    move.delay = max(move.delay - dt, 0.0)
+                    if move.delay:
+                        continue
                 target = move.fixed_target or located.get(id(move.target))
                 if target is None:
                     point = get_position(move.target) if move.follows_thing else move.target

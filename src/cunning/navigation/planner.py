@@ -13,7 +13,10 @@ from cunning.navigation.terrain import MOST_EDITS, Edit
 
 _USUAL_MOVES = 150  # with more moves under way, the budget grows in proportion
 _LEAST_BUDGET = 100
-_TURN = 200  # nodes that one search expands before the next has its turn
+_FIRST_TURN = 100  # nodes that a new search may expand ahead of the queue
+_SET_OFF_WITHIN = 0.85  # seconds
+_MOST_HASTE = 5
+_TURN = 1500  # nodes that one search expands before the next has its turn
 _KEPT_FOR = 0.5  # seconds for which a search waits for another agent with its goal
 _REPAIR_RATE = 4  # a landmark's node is this much cheaper than a search's
 
@@ -63,6 +66,8 @@ class Planner:
         self.shared: dict[tuple[int, float], Search] = {}
         """By goal and size, the searches that no edit has outdated."""
         self.queue: deque[Search] = deque()
+        self.waited, self.spent, self.served = 0.0, 0, 0
+        """Since the queue was last empty: the seconds, the work, and the starts that were found."""
         self.measure: Search | None = None
         """The search behind the latest `length`."""
         self.last_ends: tuple[int, ...] = ()
@@ -114,11 +119,20 @@ class Planner:
                     del self.shared[key]
         return changes
 
-    def begin_frame(self, dt: float, moves: int) -> None:
-        """Set the frame's budget, and spend up to half of it on those who are waiting."""
-        self.budget = (
-            max(self._rate * dt * max(1, moves / _USUAL_MOVES), _LEAST_BUDGET) if dt else _LEAST_BUDGET
-        )
+    def begin_frame(self, dt: float, moves: int, *, is_busy: bool) -> None:
+        """Set the frame's budget, and spend up to half of it on those who are waiting.
+
+        A frame in which many brains have changed their minds `is_busy` enough already.
+        """
+        rate = self._rate * max(1, moves / _USUAL_MOVES)
+        if self.queue:
+            # At the pace so far, this rate has the last of them set off in time.
+            self.waited += dt
+            needed = sum(len(search.wanted) for search in self.queue) * self.spent / (self.served + 1)
+            rate = max(rate, min(needed / max(_SET_OFF_WITHIN - self.waited, 0.1), rate * _MOST_HASTE))
+        else:
+            self.waited, self.spent, self.served = 0.0, 0, 0
+        self.budget = max(rate * dt / (4 if is_busy else 1) if dt else 0.0, _LEAST_BUDGET)
         self._approaches.clear()
         if self.landmarks.owed:
             self.landmarks.pay(int(min(self.budget, 1e12) * _REPAIR_RATE / 2))
@@ -134,10 +148,13 @@ class Planner:
     def work(self, down_to: float = 0.0) -> None:
         """Let the waiting searches take turns, until the budget is down to an amount."""
         while self.queue and self.budget > down_to:
-            search = self.queue.popleft()
-            self._take_turn(search, min(_TURN, self.budget - down_to))
-            if search.wanted:
-                self.queue.append(search)
+            search = self.queue[0]
+            rest_of_turn = _TURN - search.work % _TURN
+            work = self._take_turn(search, min(rest_of_turn, self.budget - down_to))
+            if not search.wanted:
+                self.queue.popleft()
+            elif work >= rest_of_turn:
+                self.queue.rotate(-1)
 
     def search_for(self, graph: Graph, goal: int) -> Search:
         """The search that all who head for a goal share."""
@@ -154,7 +171,7 @@ class Planner:
         search.wanted.append(start)
         if not is_queued:
             if self.budget > 0:
-                self._take_turn(search, _TURN if self.budget < inf else inf)
+                self._take_turn(search, _FIRST_TURN if self.budget < inf else inf)
             if search.wanted:
                 self.queue.append(search)
 
@@ -191,16 +208,18 @@ class Planner:
             path = search.finish(goal if search.goal == start else start)
         return length_of(path, graph.width)
 
-    def _take_turn(self, search: Search, limit: float) -> None:
-        search.idle = 0.0
-        while search.wanted and limit > 0:
-            work = search.run(search.wanted[0], limit)
-            self.budget -= work
-            limit -= work
+    def _take_turn(self, search: Search, limit: float) -> int:
+        search.idle, work, waiting = 0.0, 0, len(search.wanted)
+        while search.wanted and work < limit:
+            work += search.run(search.wanted[0], limit - work)
             if search.is_exhausted:
                 search.wanted = []
             elif search.knows(search.wanted[0]):
                 search.wanted = [start for start in search.wanted if not search.knows(start)]
+        self.budget -= work
+        self.spent += work
+        self.served += waiting - len(search.wanted)
+        return work
 
 
 def _joined(first: list[Edit] | None, second: list[Edit] | None) -> list[Edit] | None:

@@ -36,12 +36,13 @@ def _keys(*groups: tuple[str, Any]) -> dict[str, Any]:
 
 _SPOT = (float, float)
 _EDITS = _or_none([(_NODE, bool)])
+_TRAVELER = _keys(("answered", _or_none(int)), ("began_at", float))
 _REMAINDER = _keys(("is_needed is_prompt", bool), ("shown", _or_none(_SPOT)), ("written", _SPOT))
 _MOVE = _keys(
     ("written marked", _or_none(_SPOT)),
     ("spot before", _SPOT),
     ("is_doubted", bool),
-    ("waited asked gained", float),
+    ("delay waited asked gained", float),
 )
 _WALKER = _keys(
     ("target waypoint", _or_none(_SPOT)),
@@ -99,7 +100,7 @@ def write_moves(moves: Moves, encode: Encode | None) -> dict[str, Any]:
         "cunning_navigator": FORMAT,
         "size": [moves.grid.width, moves.grid.height],
         "digest": _digest(planner),
-        "dt": moves.dt,
+        "clock": [moves.dt, moves.now, moves.begun],
         "edits": _plain(planner.unseen_edits()),
         "landmarks": {
             "nodes": list(planner.landmarks.nodes or ()),
@@ -109,13 +110,14 @@ def write_moves(moves: Moves, encode: Encode | None) -> dict[str, Any]:
         "searches": [_write_search(search) for search in searches],
         "shared": [searches[search] for search in planner.shared.values()],
         "queue": [searches[search] for search in planner.queue],
+        "pace": [planner.waited, planner.spent, planner.served],
         "measure": planner.measure and searches[planner.measure],
         "last_ends": list(planner.last_ends),
         "body_count": moves.bodies.count,
         "body_turn": moves.bodies.turn,
         "bodies": [{"thing": pack(thing), **_dump(body, _BODY)} for body, thing in things.items()],
         "travelers": [
-            {"agent": pack(brain.agent), "answered": each.answered, **_dump(each.remainder, _REMAINDER)}
+            {"agent": pack(brain.agent), **_dump(each, _TRAVELER), **_dump(each.remainder, _REMAINDER)}
             for brain, each in moves.travelers.items()
             if not is_stopped(brain)
         ],
@@ -194,7 +196,7 @@ class _Reader:
             )
         self._planner.refresh()
         self._is_same_map = saved["digest"] == _digest(self._planner)
-        self._dt, self._edits = read(saved["dt"], float), read(saved["edits"], _EDITS)
+        self._clock, self._edits = read(saved["clock"], (float, float, int)), read(saved["edits"], _EDITS)
         marks = saved["landmarks"]
         self._landmarks = read(marks["nodes"], [_NODE]), read(marks["basis"], [(_NODE, float, int)])
         self._owed = read(marks["owed"], int)
@@ -206,6 +208,9 @@ class _Reader:
         if any(bool(search.wanted) != (search in self._queue) for search in searches):
             raise ValueError("its queue is not that of its searches")
         self._measure = None if saved["measure"] is None else searches[saved["measure"]]
+        self._pace = read(saved["pace"], (float, int, int))
+        if min(self._pace) < 0:
+            raise ValueError("its pace is negative")
         self._last_ends = tuple(read(saved["last_ends"], [_NODE]))
         self._body_counts = read([saved["body_count"], saved["body_turn"]], (int, int))
         self._bodies = [self._read_body(record) for record in saved["bodies"]]
@@ -213,7 +218,7 @@ class _Reader:
         for record in saved["travelers"]:
             if (brain := self._brain_of(record)) is not None:
                 traveler = self._travelers[brain] = Traveler()
-                traveler.answered = read(record["answered"], _or_none(int))
+                self._load(traveler, _TRAVELER, record)
                 self._load(traveler.remainder, _REMAINDER, record)
         self._under_way: dict[Brain, Move] = {}
         for record in saved["moves"]:
@@ -232,7 +237,7 @@ class _Reader:
             and move.request != self._travelers.get(brain, Traveler()).answered
         ]
         moves.clear()
-        moves.dt = self._dt
+        moves.dt, moves.now, moves.begun = self._clock
         moves.travelers.update(self._travelers)
         bodies.count, bodies.turn = self._body_counts
         for body in self._bodies:
@@ -248,6 +253,7 @@ class _Reader:
             planner.landmarks.owed = self._owed
             planner.backlog, planner.queue = self._edits, self._queue
             planner.shared = {(search.goal, search.graph.radius): search for search in self._shared}
+            planner.waited, planner.spent, planner.served = self._pace
             planner.measure, planner.last_ends = self._measure, self._last_ends
         else:
             for move in self._under_way.values():

@@ -18,15 +18,18 @@ from cunning.navigation.walker import ARRIVED, NO_PATH, STUCK, Walker
 _LEAST = 0.95  # no step leads closer
 _PRESSING = 0.98  # kept by the one who goes first
 _TOUCHING = 1.02
-_YIELDING = 1.08  # kept by the one who gives way, which is how it gets pushed
-_PASSING = 1.1
+_YIELDING = 1.05  # kept by the one who gives way, which is how it gets pushed
+_PASSING = 1.04
+_BESIDE = 2.2
 
 _PERIOD = 0.13  # seconds between two steerings
 LONGEST_PERIOD = 2.5 * _PERIOD
 _LONGEST_TRAVEL = 0.5  # between two steerings
-_LOOK = 3.5  # how far ahead it looks, in such travels
-_WIDEST_TURN = 1.9  # radians
-_WIDEST_CIRCLING = 2.8
+_LOOK = 2.5  # how far ahead it looks, in such travels
+_WIDEST_TURN = 1.7  # radians
+_WIDEST_DODGE = 1.2  # around one who is walking too, for whom it is better to wait
+_WIDEST_CIRCLING = 2.2  # around a gathering
+_SHARE = 0.6  # of a dodge, since the other dodges too
 _KEEP_RIGHT = 0.25  # radians by which a turn to the right may be the wider, so that streams form lanes
 _LONGEST_CHAIN = 6  # bodies through which a push is passed on
 _PACKING = 0.7  # the share of the ground that a gathering should cover
@@ -37,6 +40,7 @@ _SLOW = 0.3  # the share of its speed under which a body makes no progress
 # Seconds without progress
 _DETOUR_AFTER = 0.3
 _DETOUR_EVERY = 0.8
+_JOIN_AFTER = 0.7
 _SQUEEZE_AFTER = 1.0
 _QUEUE_FOR = 20.0
 _CIRCLE_FOR = 4.0  # seconds for which a latecomer looks for a place nearer to the goal
@@ -176,7 +180,9 @@ class Steering:
         if not self._is_at_goal(other, target):
             return False
         is_near = hypot(target[0] - body.x, target[1] - body.y) <= self.gathering
-        is_enough = is_near or self.stalled >= _DETOUR_AFTER or self.circled >= _CIRCLE_FOR or self._covers(other, target)
+        is_enough = (
+            is_near or self.held >= _JOIN_AFTER or self.circled >= _CIRCLE_FOR or self._covers(other, target)
+        )
         return is_enough and self.ground.terrain.is_visible(body.x, body.y, other.x, other.y)
 
     def _covers(self, other: Body, target: Spot) -> bool:
@@ -233,7 +239,7 @@ class Steering:
             self.halt()
             return None
         if self.side and 0 < self.circled < _CIRCLE_FOR:
-            self.circled += elapsed
+            self.circled, self.held = self.circled + elapsed, 0.0
         elif progress > _SLOW * speed * elapsed and not self.stalled:
             self.squeeze = max(self.squeeze - progress, 0.0)
         elif self._note_delay(progress, speed, elapsed, spot):
@@ -318,12 +324,16 @@ class Steering:
         ahead: list[tuple[float, float, float, Body]] = []  # where each will be, along and across the course
         is_blocked = is_oncoming = False
         pace = 1.0
-        shift = (look - 2 * travel) / 2
-        reach = radius + bodies.largest + look - shift + _LONGEST_TRAVEL
-        for other in bodies.index.near(reach, x + ux * shift, y + uy * shift):
+        # One that is alone looks farther, and so need not look again so soon.
+        nearest = sight = look if self.close or self.is_jostled else 2 * look
+        for other in bodies.index.near(radius + bodies.largest + sight + _LONGEST_TRAVEL, x, y):
             dx, dy, room = other.x - x, other.y - y, radius + other.radius
             apart = hypot(dx, dy)
-            if apart > room + look or other is body or room == radius:
+            if apart > room + sight or other is body or room == radius:
+                continue
+            if apart - room < nearest:
+                nearest = apart - room
+            if apart > room + look:
                 continue
             if (
                 self.squeeze
@@ -366,7 +376,7 @@ class Steering:
         ]
         turn = (
             self._turn(ahead, target, free, ux, uy, is_oncoming)
-            if is_blocked and self.held < 2 * _DETOUR_AFTER
+            if is_blocked and self.held < _JOIN_AFTER
             else 0.0
         )
         self.side = (turn > 0) - (turn < 0)
@@ -374,8 +384,8 @@ class Steering:
         self.is_jostled = bool(turn) or walker.is_pushed
         if turn:
             ux, uy = ux * cos(turn) - uy * sin(turn), ux * sin(turn) + uy * cos(turn)
-        elif not (close or ahead or self.is_jostled):
-            travel *= 2
+        elif nearest > 2.2 * travel > 0 and not self.is_jostled:
+            travel = nearest / 2.2
         self.ux, self.uy = ux * pace, uy * pace
         self.travel = self.left = travel if 0 < travel < way else way
         self.is_safe = not (self.is_jostled or self.is_wedged) or self.ground.is_open_around(x, y)
@@ -392,19 +402,24 @@ class Steering:
     ) -> float:
         """The least angle by which to turn to pass all who are ahead; 0 if there is no room."""
         body, sectors, is_gathering = self.body, [], False
+        widest, share = _WIDEST_TURN, 1.0
+        is_circling = 0 < self.circled < _CIRCLE_FOR
         for along, across, room, other in ahead:
             apart = hypot(along, across)
             if not other.speed and self._is_at_goal(other, target):
                 if not is_gathering:
                     is_gathering = True
-                    if not self.gathering or apart < 1.5 * room:
-                        self._size_up_gathering(target, apart < 1.5 * room)
+                    if not self.gathering or apart < _BESIDE * room:
+                        self._size_up_gathering(target, apart < _BESIDE * room)
                 is_inside = hypot(other.x - target[0], other.y - target[1]) + body.radius < self.gathering
                 if is_inside or self.circled >= _CIRCLE_FOR or self._covers(other, target):
                     continue
-            if apart - room < free:
+            if apart - room < free and not (other.speed and is_circling):
                 middle, half = atan2(across, along), asin(room / apart if room < apart else 1.0)
                 sectors.append((middle - half, middle + half))
+                if other.speed and -half < middle < half and other.priority <= body.priority:
+                    is_head_on = other.vx * ux + other.vy * uy < -0.7 * other.speed
+                    widest, share = max(_WIDEST_DODGE, half + 0.01 if is_head_on else 0), _SHARE
         sectors.sort()
         right = left = 0.0
         for first, last in sectors:
@@ -415,16 +430,15 @@ class Steering:
         for last, first in sorted(((last, first) for first, last in sectors), reverse=True):
             if first < left < last:
                 left = first
-        is_circling = 0 < self.circled < _CIRCLE_FOR
         bias = (tau if is_circling else 0.5) * self.side + _KEEP_RIGHT * is_oncoming
         for turn in (right, left) if right - bias <= -left else (left, right):
-            if abs(turn) < (_WIDEST_CIRCLING if is_circling else _WIDEST_TURN):
+            if abs(turn) < (_WIDEST_CIRCLING if is_circling else widest):
                 probe = min(free, 2 * body.radius)
                 x = body.x + (ux * cos(turn) - uy * sin(turn)) * probe
                 y = body.y + (ux * sin(turn) + uy * cos(turn)) * probe
                 spot = self.ground.clear_of_walls(x, y)
                 if spot is not None and hypot(spot[0] - x, spot[1] - y) < 0.3 * probe:
-                    return turn
+                    return turn if is_circling else turn * share
         return 0.0
 
     def _size_up_gathering(self, target: Spot, is_beside: bool) -> None:
