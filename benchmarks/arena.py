@@ -28,7 +28,8 @@ class Crowd:
     def __init__(self, size: int, seed: int, budget: float | None = None) -> None:
         self.size = size
         # With tokens in proportion, an Imp leads the same life in a crowd of any size.
-        self.game = Game(load_cast(), seed, attack_tokens=max(2, size // 10), budget=budget)
+        # Radii are off, since the largest crowd has four NPCs to a cell.
+        self.game = Game(load_cast(), seed, attack_tokens=max(2, size // 10), budget=budget, has_radii=False)
         world, chance, floor = self.game.world, random.Random(seed), centers(".")
         world.next_wave_at = None
         world.player.position = centers("W")[0]

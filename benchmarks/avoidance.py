@@ -4,7 +4,6 @@ RVO2 finds no paths, so it is given the velocities of a navigator without radii.
 without that navigator and the calls from Python. It needs the `bench` extra; without it, it is left out.
 """
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -164,8 +163,8 @@ def main(seeds: int) -> None:
             cost = f"{each.seconds / each.steps * 1e6:.1f}"
             if each.core_seconds:
                 cost += f", of which {each.core_seconds / each.steps * 1e6:.1f} in C++"
-            counts = f"{each.arrivals / seeds:.1f} | {each.frames * DT / seeds:.1f} | {each.overlaps / each.frames:.2f}"
-            click.echo(f"| {title} | {name} | {counts} | {cost} |")
+            run = f"{each.arrivals / seeds:.1f} | {each.frames * DT / seeds:.1f}"
+            click.echo(f"| {title} | {name} | {run} | {each.overlaps / each.frames:.2f} | {cost} |")
     if "RVO2" not in movers:
         click.echo("\nNot installed, so not measured: pyrvo")
 

@@ -1,6 +1,7 @@
 """Saving and loading a fight."""
 
 import json
+import random
 
 import pytest
 
@@ -40,6 +41,20 @@ def test_a_game_saved_and_loaded_every_second_plays_on_to_the_warden(tmp_path):
         assert before.faults == {}
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_fight_saved_at_any_moment_continues_exactly(tmp_path, seed):
+    original, loaded, chance = Session(seed=seed), Session(seed=9), random.Random(seed)
+    original.game.world.wave = seed + 1
+    for _ in range(4):
+        play(original, chance.uniform(1, 2))
+        original.save(tmp_path / "arena.json")
+        loaded.load(tmp_path / "arena.json")
+        play(original, 2)
+        play(loaded, 2)
+        assert minds(loaded.game) == minds(original.game)
+        assert vars(loaded.game.world.player) == vars(original.game.world.player)
+
+
 def test_a_throw_saved_in_its_windup_lands_as_it_would_have(stage, tmp_path):
     imp, _ = stage.add("Imp", (12.5, 8.5))
     assert stage.soon(lambda: imp.pose == "cast" and imp.progress > 0.5)
@@ -67,7 +82,7 @@ def test_a_save_that_an_editor_has_indented_and_marked_still_loads(saved, tmp_pa
         (lambda text: text[: len(text) // 2], "not JSON"),
         (lambda text: "", "not JSON"),
         (lambda text: "[1, 2]", "not a save"),
-        (lambda text: text.replace('"version": 1', '"version": 2', 1), "has version 2"),
+        (lambda text: text.replace('"version": 2', '"version": 3', 1), "has version 3"),
         (lambda text: text.replace('"wave": 1', '"wave": "one"'), "checksum"),
     ],
 )

@@ -4,7 +4,7 @@ import gc
 import math
 import random
 import weakref
-from itertools import combinations
+from itertools import combinations, product
 
 import pytest
 
@@ -145,7 +145,14 @@ def test_many_who_share_a_goal_gather_around_it():
     assert set(statuses) == {SUCCEEDED}
     assert min(gaps(trails[-1])) > 0.75
     assert max(math.dist(point, goal) for point in trails[-1]) < 4
-    assert sum(x > goal[0] for x, _ in trails[-1]) >= 3
+    assert {(x > goal[0] - 0.5, y > goal[1]) for x, y in trails[-1]} == set(product((False, True), repeat=2))
+
+
+def test_an_archer_that_has_come_within_range_does_not_end_a_swordsmans_move():
+    navigator, goal = navigator_over("." * 12, radius=0.4), (11.5, 0.5)
+    archer = walker(navigator, (2.5, 0.5), goal, radius=7)
+    play(archer)
+    assert play(walker(navigator, (0.5, 0.5), goal))[1][-1] == pytest.approx(goal)
 
 
 def test_a_walker_goes_around_those_who_stand_until_they_are_removed():

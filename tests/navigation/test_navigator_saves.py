@@ -76,7 +76,7 @@ def test_a_thing_that_has_left_the_game_is_left_out():
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda saved: json.dumps(saved), "not what GridNavigator.save gives"),
+        (json.dumps, "not what GridNavigator.save gives"),
         (lambda saved: saved | {"cunning_navigator": 2}, "format 2, by a newer release"),
         (lambda saved: saved | {"size": [3, 4]}, "of a 3 by 4 grid, not 9 by 1"),
         (lambda saved: saved | {"moves": [{}]}, "damaged"),

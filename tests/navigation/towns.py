@@ -120,6 +120,8 @@ class Town:
             if all(math.dist(self.grid.center_of(cell), each.position) > 2 for each in self.people):
                 self.edits.append((cell, rng.random() < 0.5, rng.choice((0.25, 1, 1, 4))))
                 self.edit(*self.edits[-1])
+        if rng.random() < 0.2:
+            rng.choice((self.navigator.add_body, self.navigator.remove_body))(self.player)
         if rng.random() < 0.02:
             brain = rng.choice(self.director.brains)
             brain.resume() if brain.paused else brain.pause()

@@ -6,7 +6,7 @@ import random
 from cunning import Archetype, Brain, DefinitionError, Director
 from cunning.arena import physics, waves
 from cunning.arena.geometry import Point, ahead, bearing, clamp, swing
-from cunning.arena.things import KINDS, Controls, Npc
+from cunning.arena.things import KINDS, PLAYER_RADIUS, Controls, Npc
 from cunning.arena.world import STEP, World
 from cunning.navigation import GridNavigator, Senses
 
@@ -27,6 +27,7 @@ class Game:
         *,
         attack_tokens: int = ATTACK_TOKENS,
         budget: float | None = None,
+        has_radii: bool = True,
     ) -> None:
         self.archetypes = dict(archetypes)
         self.world = World(random.Random(seed))
@@ -35,7 +36,10 @@ class Game:
             get_position=lambda thing: thing.position,
             set_position=self._walk,
             speed=_speed,
+            radius=_radius if has_radii else None,
+            priority=lambda npc: npc.kind == "Warden",
         )
+        self.navigator.add_body(self.world.player, radius=PLAYER_RADIUS, priority=0)
         self.director = Director(
             seed=seed,
             tokens={"attack": attack_tokens},
@@ -85,13 +89,14 @@ class Game:
                 )
 
     def reload(self, kind: str, archetype: Archetype) -> None:
-        """Give a kind of enemy a new edition of its brain, in the middle of whatever it is leaf_index."""
+        """Give a kind of enemy a new edition of its brain, in the middle of whatever it is doing."""
         old, self.archetypes[kind] = self.archetypes[kind], archetype
         self.faults.pop(kind, None)
         self.director.reload(archetype, replacing=old)
 
-    def give_senses(self, npc: Npc) -> None:
-        """Fit a body with eyes and ears."""
+    def embody(self, npc: Npc) -> None:
+        """Give an enemy eyes and ears, and have the others walk around it."""
+        self.navigator.add_body(npc)
         npc.senses = Senses(self.navigator, npc, sight=KINDS[npc.kind].sight, hearing=HEARING, memory=MEMORY)
 
     def note_fault(self, brain: Brain, error: BaseException) -> None:
@@ -102,9 +107,10 @@ class Game:
         present = set(self.world.npcs)
         for npc in [npc for npc in self.brains if npc not in present]:
             self.director.remove(self.brains.pop(npc))
+            self.navigator.remove_body(npc)
         for npc in self.world.npcs:
             if npc not in self.brains:
-                self.give_senses(npc)
+                self.embody(npc)
                 self.brains[npc] = self._spawn(npc)
 
     def _spawn(self, npc: Npc) -> Brain:
@@ -119,6 +125,10 @@ class Game:
         if goal != npc.position:
             npc.facing += clamp(swing(npc.facing, bearing(npc.position, goal)), -0.3, 0.3)
             npc.position, npc.moved_at = goal, self.world.now
+
+
+def _radius(npc: Npc) -> float:
+    return KINDS[npc.kind].radius if npc.health > 0 else 0.0
 
 
 def _speed(npc: Npc) -> float:

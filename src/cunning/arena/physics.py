@@ -18,7 +18,7 @@ RESPAWN_TIME = 3.0
 CORPSE_TIME = 2.5
 DOOR_REACH = 2.5
 DOOR_PERIOD = 8.0
-ELBOW_ROOM = 0.9
+ELBOW_ROOM = 0.75
 
 
 def advance(world: World, controls: Controls) -> None:
@@ -105,7 +105,7 @@ def _drop_meteors(world: World) -> None:
 
 
 def _spread_out(world: World) -> None:
-    """Nudge overlapping enemies apart: the navigator lets them walk through each other."""
+    """Nudge apart enemies who have appeared on one spot: the navigator moves only those who walk."""
     row = sorted(world.enemies(), key=lambda npc: npc.position)
     for index, npc in enumerate(row):
         for other in row[index + 1 : index + 5]:

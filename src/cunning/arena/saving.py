@@ -1,4 +1,4 @@
-"""Save files: the world and the director, through JSON."""
+"""Save files: the world, the director and the navigator, through JSON."""
 
 import dataclasses
 import json
@@ -12,7 +12,7 @@ from cunning.arena.things import Medkit, Meteor, Npc, Player, Shot
 from cunning.arena.world import World
 
 FORMAT = "cunning arena"
-VERSION = 1
+VERSION = 2  # version 1 lacks the navigator
 COUNTERS = ("frame", "wave", "next_wave_at", "door_moved_at", "spawned", "kills", "deaths", "score")
 
 
@@ -49,9 +49,9 @@ def read_save(archetypes: dict[str, Archetype], path: Path) -> Game:
         raise SaveFileError(f"{path} is damaged: it is not JSON") from error
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise SaveFileError(f"{path} is not a save of the arena")
-    if document.get("version") != VERSION:
+    if document.get("version") not in range(1, VERSION + 1):
         raise SaveFileError(
-            f"{path} has version {document.get('version')}; this arena reads version {VERSION}"
+            f"{path} has version {document.get('version')}; this arena reads up to version {VERSION}"
         )
     if document.get("checksum") != _checksum(document.get("state")):
         raise SaveFileError(f"{path} is damaged: its checksum is wrong")
@@ -71,11 +71,12 @@ def snapshot(game: Game) -> dict[str, Any]:
         "door_open": world.level.door_open,
         "player": _fields(world.player),
         "npcs": [_fields(npc) for npc in game.brains],
-        "senses": [npc.senses.save() for npc in game.brains],
+        "senses": [npc.senses.save(encode=names.__getitem__) for npc in game.brains],
         "medkits": [_fields(medkit) for medkit in world.medkits],
         "shots": [_fields(shot) for shot in world.shots],
         "meteors": [_fields(meteor) for meteor in world.meteors],
         "director": game.director.save(encode=names.__getitem__),
+        "navigator": game.navigator.save(encode=names.__getitem__),
     }
 
 
@@ -87,22 +88,25 @@ def _restore(archetypes: dict[str, Archetype], state: dict[str, Any]) -> Game:
     version, numbers, spare = state["chance"]
     world.rng.setstate((version, tuple(numbers), spare))
     world.level.set_door(state["door_open"])
-    world.player = Player(**_with_points(state["player"]))
+    vars(world.player).update(vars(Player(**_with_points(state["player"]))))  # the navigator knows this one
     world.npcs = [Npc(**_with_points(npc)) for npc in state["npcs"]]
     world.medkits = [Medkit(**_with_points(medkit)) for medkit in state["medkits"]]
     world.shots = [Shot(**_with_points(shot)) for shot in state["shots"]]
     world.meteors = [Meteor(**_with_points(meteor)) for meteor in state["meteors"]]
+    decode = _things(world).__getitem__
     for npc, memory in zip(world.npcs, state["senses"], strict=True):
-        game.give_senses(npc)
-        npc.senses.restore(memory)
+        game.embody(npc)
+        npc.senses.restore(memory, decode=decode)
     game.director = Director.restore(
         list(archetypes.values()),
         state["director"],
-        decode=_things(world).__getitem__,
+        decode=decode,
         world=world,
         navigator=game.navigator,
         on_error=game.note_fault,
     )
+    if "navigator" in state:
+        game.navigator.restore(state["navigator"], game.director.brains, decode=decode)
     game.brains = {brain.agent: brain for brain in game.director.brains}
     return game
 

@@ -48,8 +48,8 @@ class Body:
         self.vx = self.vy = 0.0
         """The velocity that others expect of it."""
         self.rank: Rank = (0.0, 0.0, 0)
-        self.arrived_at: tuple[float, float, float, float] | None = None
-        """The target of its last move, if it succeeded, and where it then stood."""
+        self.arrived_at: tuple[float, ...] | None = None
+        """The target of its last move, if it succeeded; how near was near enough; and where it then stood."""
 
     def stand(self) -> None:
         self.speed = self.vx = self.vy = 0.0
@@ -201,5 +201,5 @@ def is_stopped(brain: Brain) -> bool:
 
 def key_for(thing: Any) -> Hashable:
     """A thing's value if it has one, as an entity's number does; else its `id`, which keeps nothing alive."""
-    kind = type(thing)
-    return id(thing) if kind.__hash__ in (None, object.__hash__) else (key_of(thing),)
+    hashing: object = type(thing).__hash__
+    return id(thing) if hashing is None or hashing is object.__hash__ else (key_of(thing),)

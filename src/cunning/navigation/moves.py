@@ -252,7 +252,7 @@ class Moves:
                     ):
                         to_x, to_y = x + steering.ux * distance, y + steering.uy * distance
                         for other, keep in steering.close:
-                            if hypot(to_x - other.x, to_y - other.y) < keep + distance:
+                            if hypot(to_x - other.x, to_y - other.y) < keep + distance and other.radius:
                                 break
                         else:
                             body.x, body.y = after = to_x, to_y
@@ -310,7 +310,7 @@ class Moves:
                     return
                 outcome = STUCK
         if outcome is ARRIVED and move.body is not None:
-            move.body.arrived_at = (*target, *move.spot)
+            move.body.arrived_at = (*target, move.walker.reach, *move.spot)
         self._finish(brain, move, None if outcome is ARRIVED else outcome)
 
     def _locate(self, agent: Any, position: Any, move: Move) -> Spot:
@@ -341,7 +341,10 @@ class Moves:
             waypoint = move.walker.waypoint
             move.walker.note_changes(changes, move.spot)
             if (steering := move.steering) is not None:
-                steering.is_wedged, steering.is_safe = True, False
+                graph, (x, y) = steering.ground.graph, move.spot
+                near = changes.near_dearer(graph.reach + 1)
+                if changes.is_everything or floor(y) * graph.width + floor(x) in near:
+                    steering.is_wedged, steering.is_safe = True, False
                 if move.walker.waypoint != waypoint:
                     steering.left = 0.0
 

@@ -54,10 +54,11 @@ _WALKER = _keys(
     ("reach until_aim", float),
 )
 _STEERING = _keys(
-    ("ux uy left travel elapsed remaining gain stalled held squeeze gathering circled", float),
+    ("ux uy left travel elapsed remaining gain stalled held squeeze", float),
     ("side detours", int),
     ("is_jostled is_wedged is_safe", bool),
 )
+_GATHERING = _keys(("extent circled", float))
 _BODY = _keys(
     ("radius priority x y speed vx vy", float),
     ("own_radius own_priority", _or_none(float)),
@@ -65,7 +66,7 @@ _BODY = _keys(
     ("is_added is_agent", bool),
     ("filed", _SPOT),
     ("rank", (float, float, int)),
-    ("arrived_at", _or_none(_SPOT * 2)),
+    ("arrived_at", _or_none((float,) * 5)),
 )
 _SEARCH = _keys(
     ("goal", _NODE),
@@ -151,6 +152,7 @@ def _write_search(search: Search) -> dict[str, Any]:
 def _write_steering(steering: Steering, bodies: dict[Body, int]) -> dict[str, Any]:
     return {
         **_dump(steering, _STEERING),
+        **_dump(steering.gathering, _GATHERING),
         "close": [[bodies[other], keep] for other, keep in steering.close if other in bodies],
     }
 
@@ -316,6 +318,7 @@ class _Reader:
             move.steering = steering = self._moves.new_steering(move, move.body)
             own = record["steering"]
             self._load(steering, _STEERING, own)
+            self._load(steering.gathering, _GATHERING, own)
             steering.close = [
                 (self._bodies[place], keep) for place, keep in self._read(own["close"], [(int, float)])
             ]

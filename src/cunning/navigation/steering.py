@@ -8,8 +8,10 @@ around those who stand, and as a last resort squeezes past.
 
 from collections.abc import Hashable
 from math import asin, atan2, cos, dist, hypot, sin, sqrt, tau
+from operator import itemgetter
 
 from cunning.navigation.bodies import Bodies, Body
+from cunning.navigation.gathering import Gathering
 from cunning.navigation.geometry import TOLERANCE, Spot
 from cunning.navigation.ground import BodyGround
 from cunning.navigation.walker import ARRIVED, NO_PATH, STUCK, Walker
@@ -17,10 +19,10 @@ from cunning.navigation.walker import ARRIVED, NO_PATH, STUCK, Walker
 # Distances between centers, as shares of the sum of two radii
 _LEAST = 0.95  # no step leads closer
 _PRESSING = 0.98  # kept by the one who goes first
-_TOUCHING = 1.02
+_TOUCHING = 1.02  # ends a move to a body
 _YIELDING = 1.05  # kept by the one who gives way, which is how it gets pushed
-_PASSING = 1.04
-_BESIDE = 2.2
+_PASSING = 1.04  # aimed for in going around one
+_BESIDE = 2.2  # from a gathering, where a latecomer begins to go around it
 
 _PERIOD = 0.13  # seconds between two steerings
 LONGEST_PERIOD = 2.5 * _PERIOD
@@ -31,9 +33,8 @@ _WIDEST_DODGE = 1.2  # around one who is walking too, for whom it is better to w
 _WIDEST_CIRCLING = 2.2  # around a gathering
 _SHARE = 0.6  # of a dodge, since the other dodges too
 _KEEP_RIGHT = 0.25  # radians by which a turn to the right may be the wider, so that streams form lanes
+_MOST_CLOSE = 14  # bodies that it minds between two steerings
 _LONGEST_CHAIN = 6  # bodies through which a push is passed on
-_PACKING = 0.7  # the share of the ground that a gathering should cover
-
 _DROP_BACK = 0.5  # the share of its speed at which a body lets one beside it go ahead
 _SLOW = 0.3  # the share of its speed under which a body makes no progress
 
@@ -43,7 +44,7 @@ _DETOUR_EVERY = 0.8
 _JOIN_AFTER = 0.7
 _SQUEEZE_AFTER = 1.0
 _QUEUE_FOR = 20.0
-_CIRCLE_FOR = 4.0  # seconds for which a latecomer looks for a place nearer to the goal
+
 _MOST_DETOURS = 8
 _DETOUR_RANGE = 6.0
 
@@ -82,6 +83,7 @@ class Steering:
         self.is_safe = False
         """Whether its course is sure to touch no wall."""
         self.remaining = -1.0
+        """The way to the waypoint when it last steered, or -1."""
         self.gain = self.stalled = 0.0
         """The way made good, and the seconds lost, since it last made real progress."""
         self.held = 0.0
@@ -89,9 +91,7 @@ class Steering:
         self.detours = 0
         self.squeeze = 0.0
         """How far it may still go through other agents."""
-        self.gathering = 0.0
-        """How far from the goal it would join those who have arrived."""
-        self.circled = 0.0
+        self.gathering = Gathering(bodies, body, walker)
 
     def note_push(self, distance: float) -> None:
         """The game has put the body somewhere else."""
@@ -131,7 +131,9 @@ class Steering:
             for other, keep in self.close:
                 dx, dy = to_x - other.x, to_y - other.y
                 if dx * dx + dy * dy < keep * keep and other.radius:
-                    if not other.speed and self._joins(other, target):
+                    if not other.speed and self.gathering.joins(
+                        other, target, is_held_up=self.held >= _JOIN_AFTER
+                    ):
                         return ARRIVED
                     if not (gap := sqrt(dx * dx + dy * dy)):
                         dx, dy, gap = cos(body.number) * TOLERANCE, sin(body.number) * TOLERANCE, TOLERANCE
@@ -174,31 +176,6 @@ class Steering:
                     return x, y
         return free
 
-    def _joins(self, other: Body, target: Spot) -> bool:
-        """Whether touching a body that stands ends the move."""
-        body = self.body
-        if not self._is_at_goal(other, target):
-            return False
-        is_near = hypot(target[0] - body.x, target[1] - body.y) <= self.gathering
-        is_enough = (
-            is_near or self.held >= _JOIN_AFTER or self.circled >= _CIRCLE_FOR or self._covers(other, target)
-        )
-        return is_enough and self.ground.terrain.is_visible(body.x, body.y, other.x, other.y)
-
-    def _covers(self, other: Body, target: Spot) -> bool:
-        """Whether a body stands where this one would have to."""
-        room = self.body.radius + other.radius
-        end = self.walker.destination if self.walker.target == target else target
-        return hypot(end[0] - other.x, end[1] - other.y) + self.walker.reach < room * _PRESSING
-
-    def _is_at_goal(self, other: Body, target: Spot) -> bool:
-        if (arrival := other.arrived_at) is not None:
-            goal_x, goal_y, x, y = arrival
-            is_same = hypot(goal_x - target[0], goal_y - target[1]) <= self.body.radius
-            if is_same and hypot(x - other.x, y - other.y) <= other.radius:
-                return True
-        return self._covers(other, target) and self.ground.terrain.is_visible(other.x, other.y, *target)
-
     def _steer(self, target: Spot, speed: float) -> str | None:
         """Follow the route, note the progress, and set a course among the neighbors."""
         body, walker = self.body, self.walker
@@ -212,6 +189,8 @@ class Steering:
                 return ARRIVED
         walker.until_aim -= self.travel - self.left
         elapsed, self.elapsed, self.travel, self.left = self.elapsed, 0.0, 0.0, 0.0
+        if self.close:
+            self.close = [each for each in self.close if each[0].radius]
         progress = 0.0
         if (waypoint := walker.waypoint) is not None:
             gap = hypot(waypoint[0] - x, waypoint[1] - y)
@@ -238,8 +217,9 @@ class Steering:
         if walker.waypoint is None:
             self.halt()
             return None
-        if self.side and 0 < self.circled < _CIRCLE_FOR:
-            self.circled, self.held = self.circled + elapsed, 0.0
+        if self.side and self.gathering.is_circling:
+            self.gathering.circled += elapsed
+            self.held = 0.0
         elif progress > _SLOW * speed * elapsed and not self.stalled:
             self.squeeze = max(self.squeeze - progress, 0.0)
         elif self._note_delay(progress, speed, elapsed, spot):
@@ -268,7 +248,7 @@ class Steering:
         is_due = (before - _DETOUR_AFTER) // _DETOUR_EVERY != (self.stalled - _DETOUR_AFTER) // _DETOUR_EVERY
         if (
             is_due
-            and not self.circled
+            and not self.gathering.circled
             and self.detours < _MOST_DETOURS
             and not (self.close and all(each.speed for each, _ in self.close))
         ):
@@ -338,7 +318,7 @@ class Steering:
             if (
                 self.squeeze
                 and self._may_squeeze_past(other)
-                and (other.speed or not self._is_at_goal(other, target))
+                and (other.speed or not self.gathering.holds(other, target))
             ):
                 continue
             gap = apart - room * _YIELDING
@@ -370,6 +350,10 @@ class Steering:
                     is_blocked = True
                     is_oncoming = is_oncoming or other.vx * ux + other.vy * uy < 0
         body.rank = rank
+        if len(close) > _MOST_CLOSE:
+            close = sorted(close, key=lambda other: hypot(other.x - x, other.y - y) - other.radius)[
+                :_MOST_CLOSE
+            ]
         self.close = [
             (other, (radius + other.radius) * (_YIELDING if other.speed and other.rank > rank else _PRESSING))
             for other in close
@@ -387,7 +371,7 @@ class Steering:
         elif nearest > 2.2 * travel > 0 and not self.is_jostled:
             travel = nearest / 2.2
         self.ux, self.uy = ux * pace, uy * pace
-        self.travel = self.left = travel if 0 < travel < way else way
+        self.travel = self.left = (travel or TOLERANCE) if travel < way else way
         self.is_safe = not (self.is_jostled or self.is_wedged) or self.ground.is_open_around(x, y)
         body.speed, body.vx, body.vy = speed, ux * speed, uy * speed
 
@@ -401,18 +385,15 @@ class Steering:
         is_oncoming: bool,
     ) -> float:
         """The least angle by which to turn to pass all who are ahead; 0 if there is no room."""
-        body, sectors, is_gathering = self.body, [], False
-        widest, share = _WIDEST_TURN, 1.0
-        is_circling = 0 < self.circled < _CIRCLE_FOR
+        body, gathering, sectors = self.body, self.gathering, []
+        widest, share, is_circling, is_measured = _WIDEST_TURN, 1.0, gathering.is_circling, False
         for along, across, room, other in ahead:
             apart = hypot(along, across)
-            if not other.speed and self._is_at_goal(other, target):
-                if not is_gathering:
-                    is_gathering = True
-                    if not self.gathering or apart < _BESIDE * room:
-                        self._size_up_gathering(target, apart < _BESIDE * room)
-                is_inside = hypot(other.x - target[0], other.y - target[1]) + body.radius < self.gathering
-                if is_inside or self.circled >= _CIRCLE_FOR or self._covers(other, target):
+            if not other.speed and gathering.holds(other, target):
+                if not is_measured:
+                    gathering.measure(target, is_beside=apart < _BESIDE * room)
+                    is_measured = True
+                if gathering.is_worth_touching(other, target):
                     continue
             if apart - room < free and not (other.speed and is_circling):
                 middle, half = atan2(across, along), asin(room / apart if room < apart else 1.0)
@@ -420,16 +401,9 @@ class Steering:
                 if other.speed and -half < middle < half and other.priority <= body.priority:
                     is_head_on = other.vx * ux + other.vy * uy < -0.7 * other.speed
                     widest, share = max(_WIDEST_DODGE, half + 0.01 if is_head_on else 0), _SHARE
-        sectors.sort()
-        right = left = 0.0
-        for first, last in sectors:
-            if first < right < last:
-                right = last
+        right, left = _nearest_openings(sectors)
         if not right:
             return 0.0
-        for last, first in sorted(((last, first) for first, last in sectors), reverse=True):
-            if first < left < last:
-                left = first
         bias = (tau if is_circling else 0.5) * self.side + _KEEP_RIGHT * is_oncoming
         for turn in (right, left) if right - bias <= -left else (left, right):
             if abs(turn) < (_WIDEST_CIRCLING if is_circling else widest):
@@ -441,20 +415,17 @@ class Steering:
                     return turn if is_circling else turn * share
         return 0.0
 
-    def _size_up_gathering(self, target: Spot, is_beside: bool) -> None:
-        """Work out how far those who have arrived would reach if they stood all around the goal."""
-        body = self.body
-        far = hypot(body.x - target[0], body.y - target[1])
-        area = sum(
-            each.radius**2
-            for each in self._bodies.index.near(far + 1, *target)
-            if each.arrived_at is not None
-            and hypot(each.x - target[0], each.y - target[1]) < far
-            and self._is_at_goal(each, target)
-        )
-        self.gathering = sqrt(area / _PACKING + self.walker.reach**2) + 1.1 * body.radius
-        if is_beside and not self.circled:
-            self.circled = _PERIOD
+
+def _nearest_openings(sectors: list[tuple[float, float]]) -> tuple[float, float]:
+    """The angles nearest to 0, on the right and on the left, that lie in none of some sectors."""
+    right = left = 0.0
+    for first, last in sorted(sectors):
+        if first < right < last:
+            right = last
+    for first, last in sorted(sectors, key=itemgetter(1), reverse=True):
+        if first < left < last:
+            left = first
+    return right, left
 
 
 def _toward(x: float, y: float, to_x: float, to_y: float, most: float) -> Spot:
