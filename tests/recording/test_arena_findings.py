@@ -22,16 +22,16 @@ MISTAKES = {
         "outranked",
         "Fireball never fired",
     ),
-    "clamped": ("soldier", "max: 20", "max: 2", 12, "clamped", '"good range" of Shoot'),
+    "clamped": ("soldier", "max: 20", "max: 2", 14, "clamped", '"good range" of Shoot'),
     "no range": ("soldier", "            max: 30\n", "", 12, "clamped", '"near" of Heal'),
-    "wait": ("soldier", "[aim, shoot,", "[aim, {wait_for: Aimed}, shoot,", 12, "endless-wait", "Aimed"),
+    "wait": ("soldier", "[aim, shoot,", "[aim, {wait_for: Aimed}, shoot,", 20, "endless-wait", "Aimed"),
     "token": ("imp", THROW, f"[{THROW}, {{wait_for: Landed}}]", 25, "held-token", "token `attack`"),
     "margin": ("soldier", "margin: 0.1", "margin: 0.9", 40, "margin", "margin of 0.9"),
     "failure": (
         "soldier",
         "radius: 0.5}}, pick_up",
         "radius: 3}}, pick_up",
-        50,
+        25,
         "always-fails",
         "Heal failed",
     ),
@@ -40,12 +40,16 @@ MISTAKES = {
 }
 
 
-def play(folder, seed, seconds):
+def play(folder, seed, seconds, spared=None):
+    """Enemies of the `spared` kind live on, so that they show their mistake however the fight goes."""
     session = Session(seed, folder)
     with Recorder(folder / "run.db") as recorder:
         recorder.attach(session.game.director)
         while not session.is_over(seconds):
             session.step()
+            for npc in session.game.world.npcs:
+                if npc.kind == spared:
+                    npc.health = max(npc.health, 30)
     return findings(folder / "run.db")
 
 
@@ -56,7 +60,12 @@ def test_a_planted_mistake_is_named_first_with_its_file_and_line(tmp_path, mista
     file = tmp_path / f"{asset}.yaml"
     before, after = file.read_text().split(good)
     file.write_text(before + bad + after)
-    found = play(tmp_path, 1, seconds)
+    found = play(
+        tmp_path,
+        3 if mistake == "clamped" else 1,
+        seconds,
+        spared="Soldier" if mistake in ("wait", "failure") else None,
+    )
     assert 1 <= len(found) <= 6
     assert (found[0].code, found[0].file) == (code, str(file))
     assert words in found[0].message

@@ -98,15 +98,18 @@ class GridNavigator:
         self._moves.begin(brain, request, target, radius)
 
     def begin_query(self, brain: Brain, request: int, points: Sequence[Point]) -> None:
-        """Tell the brain which points its agent can reach."""
+        """Tell the brain which points its agent can reach, moving each to where its body fits."""
         self._planner.refresh()
         ground, spot = self._planner.ground(self._bodies.radius_of(brain.agent)), self._grid._spot
         region_at, place_for = ground.graph.regions.at, ground.place_for
         region = region_at(ground.start(self._spot_of(brain.agent)))
-        answer = [
-            point if (place := place_for(spot(*point))) and region_at(place[1]) == region else None
-            for point in points
-        ]
+        answer: list[Point | None] = []
+        for point in points:
+            place = place_for(wish := spot(*point))
+            if place is None or region_at(place[1]) != region:
+                answer.append(None)
+            else:
+                answer.append(point if place[0] == wish else self._grid._point(place[0]))
         brain.send(QUERY_FINISHED, data=answer, request=request)
 
     def cancel(self, brain: Brain, request: int) -> None:

@@ -160,7 +160,7 @@ class Landmarks:
         count = min(len(_PLACES), _MOST_ENTRIES // size)
         if size < _FEWEST_CELLS or count < 3 or not (labels := self._graph.regions.table()).any():
             return []
-        nodes = np.flatnonzero(labels == np.bincount(labels)[1:].argmax() + 1)
+        nodes = np.flatnonzero(labels == np.bincount(labels.astype(np.intp))[1:].argmax() + 1)
         ys, xs = np.divmod(nodes, self._graph.width)
         places = [(xs.min() + np.ptp(xs) * x, ys.min() + np.ptp(ys) * y) for x, y in _PLACES[:count]]
         return [nodes.item(((xs - x) ** 2 + (ys - y) ** 2).argmin()) for x, y in places]

@@ -12,13 +12,26 @@ from cunning.navigation.search import Search, length_of, straight_path
 from cunning.navigation.terrain import MOST_EDITS, Edit
 
 _USUAL_MOVES = 150  # with more moves under way, the budget grows in proportion
+_MOST_BOXES = 16
 _LEAST_BUDGET = 100
 _FIRST_TURN = 100  # nodes that a new search may expand ahead of the queue
 _SET_OFF_WITHIN = 0.85  # seconds
 _MOST_HASTE = 5
 _TURN = 1500  # nodes that one search expands before the next has its turn
 _KEPT_FOR = 0.5  # seconds for which a search waits for another agent with its goal
-_REPAIR_RATE = 4  # a landmark's node is this much cheaper than a search's
+_REPAIR_RATE = 10  # a landmark's node is this much cheaper than a search's
+
+
+Box = tuple[int, int, int, int]
+"""Some cells: the first and the last column and row."""
+
+
+def few_boxes(boxes: list[Box]) -> list[Box]:
+    """The boxes or, if they are too many to ask about each, one around them all."""
+    if len(boxes) <= _MOST_BOXES:
+        return boxes
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return [(min(lefts), min(tops), max(rights), max(bottoms))]
 
 
 class Changes:
@@ -27,13 +40,11 @@ class Changes:
     def __init__(self, edits: list[Edit] | None, width: int) -> None:
         self.is_everything = edits is None
         self.dearer = {cell for cell, is_cheaper in edits or () if not is_cheaper}
-        self.cheaper = sorted({cell for cell, is_cheaper in edits or () if is_cheaper})
+        cheaper = sorted({divmod(cell, width) for cell, is_cheaper in edits or () if is_cheaper})
+        self.cheaper = few_boxes([(x, y, x, y) for y, x in cheaper])
+        """Around the cells that were opened or made cheaper."""
         self._width = width
         self._near: dict[int, set[int]] = {}
-        self.cheaper_box = (0, 0, 0, 0)
-        if self.cheaper:
-            xs = [cell % width for cell in self.cheaper]
-            self.cheaper_box = min(xs), self.cheaper[0] // width, max(xs), self.cheaper[-1] // width
 
     def near_dearer(self, reach: int) -> set[int]:
         """The cells within reach of one that was closed or made dearer, and a few more at the map's sides."""
@@ -135,7 +146,7 @@ class Planner:
         self.budget = max(rate * dt / (4 if is_busy else 1) if dt else 0.0, _LEAST_BUDGET)
         self._approaches.clear()
         if self.landmarks.owed:
-            self.landmarks.pay(int(min(self.budget, 1e12) * _REPAIR_RATE / 2))
+            self.landmarks.pay(int(min(self.budget, 1e12) * _REPAIR_RATE))
             if not self.landmarks.owed:
                 for search in self.queue:
                     search.reconsider()

@@ -49,6 +49,7 @@ _WALKER = _keys(
     ("destination", _SPOT),
     ("route", [_NODE]),
     ("start", _NODE),
+    ("opened", [(int,) * 4]),
     ("place detour_end cell", int),
     ("is_outdated is_pushed", bool),
     ("reach until_aim", float),
@@ -330,6 +331,9 @@ class _Reader:
         self._load(walker, _WALKER, record["walker"])
         if not 0 <= walker.place <= len(walker.route) or (walker.waypoint and not walker.route):
             raise ValueError("a waypoint is not on its route")
+        grid = self._moves.grid
+        if not all(0 <= box[0] < grid.width and 0 <= box[1] < grid.height for box in walker.opened):
+            raise ValueError("an edit is not on the map")
         if record["search"] is not None:
             walker.search = search = self._searches[record["search"]]
             if not (walker.start in search.wanted or search.knows(walker.start) or search.is_exhausted):

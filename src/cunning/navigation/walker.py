@@ -4,8 +4,9 @@ from itertools import pairwise
 from math import dist, floor, hypot
 
 from cunning.navigation.geometry import TOLERANCE, Spot, spans
+from cunning.navigation.graph import ROOT_TWO
 from cunning.navigation.ground import Ground
-from cunning.navigation.planner import Changes, Planner
+from cunning.navigation.planner import Box, Changes, Planner, few_boxes
 from cunning.navigation.search import Search
 
 ARRIVED, NO_PATH, STUCK = "arrived", "no path", "stuck"
@@ -40,6 +41,8 @@ class Walker:
         self.until_aim = 0.0
         """How far it goes before it looks for a later waypoint, and at where its target is."""
         self.is_outdated = False
+        self.opened: list[Box] = []
+        """Where a better way may have opened. Each checks when it next aims, not all in one frame."""
         self.search: Search | None = None
         self.start = 0
         """The node that it has asked the search about."""
@@ -81,25 +84,27 @@ class Walker:
             self._planner.withdraw(self.search, self.start)
             self.search = None
 
+    def drop_route(self) -> None:
+        """Have it plan afresh from where it then is."""
+        self.route, self.place, self.detour_end, self.waypoint = [], 0, 0, None
+
     def note_changes(self, changes: Changes, spot: Spot) -> None:
         """Give up a route that edits have blocked, and look for a better one if there may be one."""
         if self.waypoint is None:
             return
-        graph, (x, y), (to_x, to_y) = self.ground.graph, spot, self.waypoint
-        rest, rim = self.route[min(self.place, len(self.route) - 1) :], graph.reach + 1
-        columns = range(floor(min(x, to_x)) - rim, floor(max(x, to_x)) + rim + 1)
-        rows = range(floor(min(y, to_y)) - rim, floor(max(y, to_y)) + rim + 1)
-        is_near = any(
-            cell % graph.width in columns and cell // graph.width in rows for cell in changes.dearer
-        )
-        is_worse = changes.is_everything
-        if is_near or is_worse or not changes.near_dearer(graph.reach).isdisjoint(rest):
-            is_open = graph.fits[rest[-1]] and all(graph.has_step(a, b) for a, b in pairwise(rest))
-            if not (is_open and self.ground.passes(spot, self.waypoint) and self._can_finish()):
-                self.drop_route()
-                return
-            is_worse = is_worse or not changes.dearer.isdisjoint(rest) or self._crosses(spot, changes.dearer)
-        if is_worse or (changes.cheaper and self._may_gain(changes, spot, rest)):
+        if changes.cheaper:
+            self.opened = few_boxes(self.opened + changes.cheaper)
+        graph, rest = self.ground.graph, self._rest()
+        near = changes.near_dearer(graph.reach)
+        if not (changes.is_everything or (near and (not near.isdisjoint(rest) or self._crosses(spot, near)))):
+            return
+        if not (self._is_open(rest) and self.ground.passes(spot, self.waypoint)):
+            self.drop_route()
+        elif (
+            changes.is_everything
+            or not changes.dearer.isdisjoint(rest)
+            or self._crosses(spot, changes.dearer)
+        ):
             self.is_outdated = True
             if self._smooth:
                 self.until_aim = 0.0
@@ -136,6 +141,8 @@ class Walker:
         if self.waypoint is None or self.ground.passes(spot, self.waypoint):
             return True
         for place in range(self.place - 1, max(self.place - _LOOKAHEAD - 2, -1), -1):
+            if not self._is_open(self.route[place : place + 2]):  # it has not followed edits behind it
+                break
             if self.ground.passes(spot, self._spot_at(place)):
                 self.place, self.waypoint, self.until_aim = place, self._spot_at(place), 0.5
                 return False
@@ -154,6 +161,9 @@ class Walker:
                 self.waypoint = self._spot_at(self.place)
             else:
                 self.drop_route()
+        if self.opened:
+            self.is_outdated = self.is_outdated or (self.waypoint is not None and self._may_gain(spot))
+            self.opened = []
         is_due = (
             self.waypoint is None
             or self.is_outdated
@@ -193,12 +203,12 @@ class Walker:
         self.detour_end, self.until_aim = len(detour) - 1, 0.0
         return True
 
+    def _rest(self) -> list[int]:
+        """The nodes ahead: at least the last."""
+        return self.route[min(self.place, len(self.route) - 1) :]
+
     def _spot_at(self, place: int) -> Spot:
         return self.destination if place == len(self.route) else self.ground.graph.spot_of(self.route[place])
-
-    def drop_route(self) -> None:
-        """Have it plan afresh from where it then is."""
-        self.route, self.place, self.detour_end, self.waypoint = [], 0, 0, None
 
     def _follow(self, route: list[int], spot: Spot, destination: Spot) -> None:
         """Take up a route that begins at the node which the agent walks from."""
@@ -211,7 +221,7 @@ class Walker:
         """Among thin walls, a line may lead through a cell that belongs to another region, or to none."""
         if self.waypoint is None or self.ground.terrain.walls is None:
             return False
-        node, regions = self.route[min(self.place, len(self.route) - 1)], self.ground.graph.regions
+        node, regions = self._rest()[0], self.ground.graph.regions
         return regions.at(self.ground.entry(spot)) != regions.at(node)
 
     def _plan(self, spot: Spot, target: Spot) -> bool:
@@ -280,9 +290,12 @@ class Walker:
             if end != spot and ground.passes(spot, end):
                 self.place, self.waypoint = first + 1, end
 
-    def _can_finish(self) -> bool:
-        ground = self.ground
-        return ground.passes(ground.graph.spot_of(self.route[-1]), self.destination)
+    def _is_open(self, nodes: list[int]) -> bool:
+        """Whether a stretch of the route can be walked, and on to the destination if it ends the route."""
+        graph, last = self.ground.graph, nodes[-1]
+        if not (graph.fits[last] and all(graph.has_step(a, b) for a, b in pairwise(nodes))):
+            return False
+        return last != self.route[-1] or self.ground.passes(graph.spot_of(last), self.destination)
 
     def _crosses(self, spot: Spot, cells: set[int]) -> bool:
         """Whether the line to the waypoint touches one of some cells."""
@@ -291,26 +304,29 @@ class Walker:
         lines = spans(terrain.width, terrain.height, *spot, *self.waypoint, 0.0)
         return any(not cells.isdisjoint(range(first, end)) for first, end in lines)
 
-    def _may_gain(self, changes: Changes, spot: Spot, rest: list[int]) -> bool:
-        """Whether a way past a cell that was opened or made cheaper could cost less than the route."""
-        graph, costs = self.ground.graph, self.ground.terrain.costs
-        points = list(map(graph.spot_of, rest))
-        steps = zip(pairwise(rest), pairwise(points), strict=True)
-        cost = sum(dist(*ends) * (costs[a] + costs[b]) / 2 for (a, b), ends in steps)
-        cost += dist(spot, points[0]) * max(costs[rest[0]], graph.terrain.cheapest)
-        left, top, right, bottom = changes.cheaper_box
-        rim = graph.reach + 1
+    def _may_gain(self, spot: Spot) -> bool:
+        """Whether a way past what was `opened` could cost less than the route."""
+        graph, costs, rest = self.ground.graph, self.ground.terrain.costs, self._rest()
+        cost = dist(spot, graph.spot_of(rest[0])) * costs[rest[0]]
+        for a, b in pairwise(rest):
+            cost += (costs[a] + costs[b]) / (2 if abs(a - b) in (1, graph.width) else ROOT_TWO)
+        here, goal, rim = graph.node_at(*spot), graph.spot_of(rest[-1]), graph.reach
+        landmarks = self._planner.landmarks
+        for left, top, right, bottom in self.opened:
+            box = left - rim, top - rim, right + rim + 1, bottom + rim + 1
+            if (_gap_to(box, *spot) + _gap_to(box, *goal)) * graph.terrain.cheapest >= cost:
+                continue
+            if here is None or (left, top) != (right, bottom):
+                return True
+            cell, is_guided = top * graph.width + left, landmarks.are_ready
+            from_here = landmarks.estimate(graph, here, cell, is_guided=is_guided)
+            to_goal = landmarks.estimate(graph, rest[-1], cell, is_guided=is_guided)
+            nodes = self.ground.nodes_near(graph.spot_of(cell), rim * 1.5)
+            if any(from_here(node) + to_goal(node) < cost for node in nodes):
+                return True
+        return False
 
-        def least(x: float, y: float) -> float:
-            return hypot(max(left - rim - x, x - right - rim, 0), max(top - rim - y, y - bottom - rim, 0))
 
-        if (least(*spot) + least(*points[-1])) * graph.terrain.cheapest >= cost:
-            return False
-        here, landmarks = graph.node_at(*spot), self._planner.landmarks
-        if here is None or len(changes.cheaper) > 8:
-            return True
-        from_here = landmarks.estimate(graph, here, changes.cheaper[0], is_guided=landmarks.are_ready)
-        to_goal = landmarks.estimate(graph, rest[-1], changes.cheaper[0], is_guided=landmarks.are_ready)
-        around = [y * graph.width + x for x in range(1 - rim, rim) for y in range(1 - rim, rim)]
-        nodes = (cell + change for cell in changes.cheaper for change in around)
-        return any(0 <= n < len(costs) and graph.fits[n] and from_here(n) + to_goal(n) < cost for n in nodes)
+def _gap_to(box: Box, x: float, y: float) -> float:
+    left, top, right, bottom = box
+    return hypot(max(left - x, x - right, 0), max(top - y, y - bottom, 0))
