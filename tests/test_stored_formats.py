@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from cunning import Brain, Director, SaveError, load, loads
+from cunning import RUNNING, Brain, Director, SaveError, load, loads
 from cunning.analysis import run_scenarios
 from cunning.arena.session import Session
 from cunning.batches.plan import MatchKey
@@ -27,6 +27,7 @@ RECORDING = FOLDER / "recording_1.db"
 SECOND_RECORDING = FOLDER / "recording_2.db"
 DIGESTS = {
     "arena_1.json": "3afbdb3db1ce",
+    "arena_2.json": "47fd02f509ad",
     "asset_1.yaml": "37ab4e076c4e",
     "asset_1_base.yaml": "39b47cda1b0d",
     "asset_1_moves.yaml": "815ff8d080ac",
@@ -34,6 +35,7 @@ DIGESTS = {
     "brain_1.json": "ceeef0a60759",
     "crowd_1.zip": "e9afa76ca71b",
     "director_1.json": "ec7dd4c5d191",
+    "navigator_1.json": "dcd33853cbad",
     "perception_1.json": "8f4efe7d813b",
     "raider.yaml": "7b09cdcc7a20",
     "recording_1.db": "45c2a5a5b784",
@@ -244,6 +246,41 @@ def test_the_first_save_of_the_arena_opens_and_plays_on():
     for _ in range(60):
         session.step()
     assert (game.world.frame, session.faults()) == (540, [])
+
+
+def test_the_second_save_of_the_arena_opens_with_its_routes_and_plays_on():
+    session = Session(seed=2)
+    session.load(FOLDER / "arena_2.json")
+    game = session.game
+    assert [npc.name for npc, brain in game.brains.items() if game.navigator.route(brain)] == [
+        "Imp 2",
+        "Imp 3",
+        "Soldier 4",
+    ]
+    for _ in range(60):
+        session.step()
+    assert (game.world.frame, session.faults()) == (360, [])
+
+
+def test_the_first_save_of_a_navigator_opens_with_its_routes_bodies_and_searches():
+    saved = read("navigator_1.json")
+    things = {name: Npc(name, position=tuple(at)) for name, at in saved["positions"].items()}
+    grid = Grid([[y != 16 or x > 29 for x in range(32)] for y in range(32)])
+    grid.set_cost((31, 0), 0.5)
+    navigator = GridNavigator(grid, speed=4, radius=0.4)
+    director = Director.restore(
+        [loads(saved["asset"])], saved["director"], decode=things.get, navigator=navigator
+    )
+    navigator.restore(saved["navigator"], director.brains, decode=things.get)
+    assert navigator.save(encode=lambda thing: thing.name)["searches"] == saved["navigator"]["searches"]
+    assert [bool(navigator.route(brain)) for brain in director.brains] == [True, False, False]
+    nearest, walking = math.inf, list(director.brains)
+    while walking := [brain for brain in walking if brain.tick(0.05) is RUNNING]:
+        navigator.update(0.05)
+        nearest = min(nearest, math.dist(things["bob"].position, things["hero"].position))
+    assert nearest > 0.75
+    assert math.dist(things["ann"].position, things["hero"].position) == pytest.approx(0.8, abs=0.03)
+    assert [*things["bob"].position, *things["cy"].position] == pytest.approx([20.5, 2.5, 1.5, 30.5])
 
 
 def test_the_first_recordings_agents_frames_and_scenery_are_there():

@@ -21,6 +21,7 @@ _FEWEST_CELLS = 1_000  # a search of a smaller map is short anyway
 _MOST_ENTRIES = 2**22  # 32 MB
 _PLACES = ((0, 0), (1, 1), (1, 0), (0, 1), (0.5, 0), (0.5, 1), (0, 0.5), (1, 0.5))
 _ROUND_COST = 150  # NumPy's overhead for a round, in nodes
+_DEAREST = 10  # times the usual cost; counting dearer ground in full would make measuring slow
 _PROMPT_WORK = 2_000
 _BITS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little").astype(bool)
 
@@ -36,6 +37,8 @@ class Landmarks:
         self._graph = graph
         self.nodes: list[int] | None = None
         """`None` until they are built."""
+        self.usual_cost = 1.0
+        """The map's median when they were built."""
         self.owed = 0
         self._version = -1
         self._costs: NDArray[np.float64] = np.empty(0)  # of the basis
@@ -51,16 +54,21 @@ class Landmarks:
     def finish(self) -> None:
         """Build them, or complete a repair, at once."""
         if self.nodes is None:
-            self.build(self._choose(), ())
+            nodes, costs = self._choose(), self._graph.terrain.table()
+            self.build(nodes, float(np.median(costs[costs < inf])) if nodes else 1.0, ())
         self.pay(self.owed)
 
-    def build(self, nodes: list[int], basis: Sequence[Sequence[float]]) -> None:
+    def build(self, nodes: list[int], usual_cost: float, basis: Sequence[Sequence[float]]) -> None:
         """Measure from some nodes, on the map with the differences that `basis` gave."""
         self._graph.refresh()
+        self.usual_cost = usual_cost
+        if not nodes:
+            self.nodes, self.owed = [], 0
+            return
         costs, moves = self._present()
-        costs, moves = costs.copy(), moves.copy()
+        moves = moves.copy()
         for node, cost, bits in basis:
-            costs[int(node)], moves[int(node)] = cost or inf, bits
+            costs[int(node)], moves[int(node)] = cost, bits
         self._version, self.owed = -1, 0
         if (nodes, costs.tobytes(), moves.tobytes()) != (
             self.nodes,
@@ -74,13 +82,13 @@ class Landmarks:
         self._relax(inf)
 
     def basis(self) -> list[list[float]]:
-        """Each node where the basis is not the present map, with its cost (0 for a wall) and its steps."""
+        """Each node where the basis is not the present map, with its cost and its steps."""
         if not self.nodes:
             return []
         self._graph.refresh()
         costs, moves = self._present()
         nodes = np.flatnonzero((costs != self._costs) | (moves != self._moves)).tolist()
-        return [[n, 0 if self._costs[n] == inf else self._costs.item(n), self._moves.item(n)] for n in nodes]
+        return [[n, self._costs.item(n), self._moves.item(n)] for n in nodes]
 
     def refresh(self) -> None:
         """Take in the cells that are more open or cheaper than ever before."""
@@ -147,7 +155,8 @@ class Landmarks:
         return by_landmarks
 
     def _present(self) -> tuple[NDArray[np.float64], NDArray[np.uint8]]:
-        return self._graph.terrain.table().ravel(), np.frombuffer(self._graph.moves, np.uint8)
+        costs = np.minimum(self._graph.terrain.table().ravel(), _DEAREST * self.usual_cost)
+        return costs, np.frombuffer(self._graph.moves, np.uint8)
 
     def _steps(self) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
         changes, halves = zip(*self._graph.steps[255], strict=True)
@@ -171,7 +180,7 @@ class Landmarks:
         changes, halves = self._steps()
         while len(frontier) and work > 0:
             nodes, known = frontier % len(costs), distances[frontier]
-            is_due = known <= known.min() + 2 * np.minimum(costs[nodes], 1e6).mean()
+            is_due = known <= known.min() + 2 * self.usual_cost
             entries, nodes, known = frontier[is_due], nodes[is_due], known[is_due]
             rows, steps = _BITS[self._moves[nodes]].nonzero()
             nodes, change = nodes[rows], changes[steps]

@@ -106,6 +106,7 @@ def write_moves(moves: Moves, encode: Encode | None) -> dict[str, Any]:
         "edits": _plain(planner.unseen_edits()),
         "landmarks": {
             "nodes": list(planner.landmarks.nodes or ()),
+            "usual_cost": planner.landmarks.usual_cost,
             "basis": planner.landmarks.basis(),
             "owed": planner.landmarks.owed,
         },
@@ -201,9 +202,17 @@ class _Reader:
         self._is_same_map = saved["digest"] == _digest(self._planner)
         self._clock, self._edits = read(saved["clock"], (float, float, int)), read(saved["edits"], _EDITS)
         marks = saved["landmarks"]
-        self._landmarks = read(marks["nodes"], [_NODE]), read(marks["basis"], [(_NODE, float, int)])
+        self._landmarks = (
+            read(marks["nodes"], [_NODE]),
+            read(marks["usual_cost"], float),
+            read(marks["basis"], [(_NODE, float, int)]),
+        )
         self._owed = read(marks["owed"], int)
-        if len(marks["nodes"]) > 8 or not all(self._is_basis(*each) for each in self._landmarks[1]):
+        if (
+            len(marks["nodes"]) > 8
+            or marks["usual_cost"] <= 0
+            or not all(self._is_basis(*each) for each in self._landmarks[2])
+        ):
             raise ValueError("its landmarks do not fit a map")
         self._searches = searches = [self._read_search(record) for record in saved["searches"]]
         self._shared = [searches[place] for place in saved["shared"]]
@@ -274,7 +283,7 @@ class _Reader:
     def _is_basis(self, node: int, cost: float, bits: int) -> bool:
         graph = self._planner.points.graph
         is_on_map = all(0 <= node + change < len(graph.moves) for change, _ in graph.steps[bits])
-        return cost >= 0 and bits >= 0 and is_on_map
+        return cost > 0 and bits >= 0 and is_on_map
 
     def _read_search(self, record: Any) -> Search:
         graph = self._planner.graph(self._read_radius(record["radius"]))[0]
