@@ -27,6 +27,11 @@ def is_due(rate: Rate) -> Term:
     return compare(_periods(_NOW, rate), ">", _periods(_NOW - _DT, rate))
 
 
+def next_due_time(period: float, now: float, share: float) -> float:
+    """Return when a rate in seconds is next due, as a timer would be set: without the tolerance."""
+    return (((now + TOLERANCE) / period + share) // 1.0 + 1.0 - share) * period
+
+
 def period_number(rate: Rate) -> Term:
     """Return a number that changes exactly when the rate is due."""
     return (_TICK // term_of(rate.ticks)).term if rate.ticks is not None else _periods(_NOW, rate)

@@ -59,11 +59,15 @@ def triggers(transition: ResolvedTransition) -> list[Term]:
             terms["done"] = compare(outcome, "is", Const(written.done == "succeeded"))
     if written.after is not None:
         after = term_of(written.after)
-        is_random = any(isinstance(term, Apply) and term.operation == "random" for term in walk(after))
-        terms["after"] = has_elapsed(fact(Fact.DRAWN_DELAY, Const(transition)) if is_random else after)
+        terms["after"] = has_elapsed(fact(Fact.DRAWN_DELAY, Const(transition)) if is_drawn(after) else after)
     if written.when is not None:
         terms["when"] = term_of(written.when)
     return [_watched(term, transition, part) for part, term in terms.items()]
+
+
+def is_drawn(after: Term) -> bool:
+    """Tell whether a delay is random, and so is worked out once for each stay in its state."""
+    return any(isinstance(term, Apply) and term.operation == "random" for term in walk(after))
 
 
 def _watched(term: Term, transition: ResolvedTransition, part: str) -> Term:

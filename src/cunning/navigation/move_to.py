@@ -1,5 +1,6 @@
 """The action that takes an agent somewhere."""
 
+import math
 from typing import ClassVar
 
 from cunning.expressions.contacts import Contact, destination
@@ -53,6 +54,12 @@ class MoveTo(Action):
             ctx.log(
                 "move_to has not moved in a second; call navigator.update(dt) every frame", level="warning"
             )
+
+    def _idle_until(self, ctx: Context, update: object) -> float | None:
+        if update is not MoveTo.update or type(self.target) is Contact:
+            return None
+        may_warn = getattr(ctx.navigator, "_updates", None) == 0 and ctx.elapsed - self.asked_at < 2
+        return self.asked_at + 1 if may_warn else math.inf
 
     def resume(self, ctx: Context) -> None:
         # The id stays the same, so an answer that was waiting in the saved queue still counts.

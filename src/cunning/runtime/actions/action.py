@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import math
 from collections.abc import Callable
 from types import ModuleType
 from typing import (
@@ -66,6 +67,10 @@ class Action(Node, metaclass=ActionType):
 
     def resume(self, ctx: Context[Any]) -> None:
         """Carry on after a save was restored. It is called in place of `start`, with the fields restored."""
+
+    def _idle_until(self, ctx: Context[Any], update: object) -> float | None:
+        """Return the `elapsed` until which its updates do nothing. `update` is that method's function."""
+        return math.inf if update is Action.update else None
 
 
 _Arguments = ParamSpec("_Arguments")

@@ -5,6 +5,7 @@ import enum
 from typing import Any, cast
 
 from ..core.messages import Message
+from ..core.rest import Rest
 from ..core.status import RUNNING, Status, StopReason
 from .runs import ActionRun
 
@@ -35,6 +36,13 @@ class ClassRun(ActionRun):
         except BaseException as error:
             return self.fail(error)
         return RUNNING if result is None or result is RUNNING else self.conclude(result, RUNNING)
+
+    def can_rest(self, rest: Rest) -> bool:
+        update = getattr(self.instance.update, "__func__", None)
+        if (seconds := self.instance._idle_until(self.context, update)) is None:
+            return False
+        rest.end_at(self.began + seconds)
+        return True
 
     def take(self, message: Message) -> Status:
         try:

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..core.archetype import IS_A_GENERATOR
 from ..core.messages import Message
+from ..core.rest import Rest
 from ..core.run import Run
 from ..core.status import RUNNING, SUCCEEDED, Status, StopReason
 from .runs import ActionRun, ChildHandle
@@ -33,6 +34,9 @@ class FunctionRun(ActionRun):
         except BaseException as error:
             return self.fail(error)
         return result if result is RUNNING else self.take_result(result)
+
+    def can_rest(self, rest: Rest) -> bool:
+        return self.has_ending and self.driver.child is not None and self.driver.child.can_rest(rest)
 
     def take_result(self, result: object) -> Status:
         if result is None:

@@ -16,7 +16,7 @@ from ..core.rng import checked_seed
 from ..core.run import Scope, Score, walk
 from ..core.state import HOLD_ALL, HOLD_STARTS
 from ..core.status import RUNNING, Status
-from ..core.ticking import BUSY, PAUSED, SMALLEST_SUSPICIOUS_DT, STOPPED, Runner
+from ..core.ticking import BUSY, PAUSED, RESTING, SMALLEST_SUSPICIOUS_DT, STOPPED, Runner
 from ..saves.brains import check_savable, read_brain, wake, write_brain
 from ..saves.references import BrainPacker
 from ..saves.values import Decode, Encode, Unpacker
@@ -32,6 +32,7 @@ def _in_state(name: str, doc: str) -> Any:
     """Return an attribute that is kept in the brain's state."""
 
     def assign(brain: "Brain", value: object) -> None:
+        brain._state.end_rest()
         setattr(brain._state, name, value)
 
     return property(operator.attrgetter(f"_state.{name}"), assign, doc=doc)
@@ -93,24 +94,34 @@ class Brain:
     def tick(self, dt: float) -> Status:
         """Advance the clock by `dt` seconds, deliver messages and update the root. Return its status."""
         state = self._state
-        root = state.root
-        if state.mode or root is None:
-            return state.tick_in_full(dt)
+        if state.mode or state.root is None:
+            if state.mode != RESTING:
+                return state.tick_in_full(dt)
+            rest = state.rest
+            if type(dt) is float and 0.0 <= dt < SMALLEST_SUSPICIOUS_DT and not state.inbox:
+                now, passes = state.now + dt, state.passes + 1
+                if now < rest.until and passes < rest.until_pass:
+                    state.now, state.passes, state.dt = now, passes, dt
+                    return RUNNING
+            state.end_rest()
         # A fixed step is the very object that was checked in the last tick.
         if dt is not state.dt:
             if not (type(dt) is float and dt >= 0.0 and dt < SMALLEST_SUSPICIOUS_DT):
                 return state.tick_in_full(dt)
             state.dt = dt
         state.mode = BUSY
-        state.now += dt
-        state.passes += 1
+        # These take an instruction less than `+=`.
+        state.now = state.now + dt
+        state.passes = state.passes + 1
         try:
             if (state.inbox or state.delayed) and state.deliver() is not None:
                 status = state.finish_pass()
             else:
-                status = root.update()
+                status = state.root.update()  # type: ignore[union-attr]
                 if state.tick is None and status is RUNNING:
                     state.mode = 0
+                    if not state.passes & state.rest.mask:
+                        state.try_to_rest()
                     return status
                 if status is not state.status:
                     state.note_status(status)
@@ -158,16 +169,20 @@ class Brain:
             if not 0 < number(delay) < math.inf:
                 raise ValueError(f"a delay is a finite number of seconds, 0 or more, not {delay!r}")
             message._due += float(delay)
-        if state.member is not None:
-            state.member.postdate(message)
+        if (member := state.member) is not None:
+            member.postdate(message)
         if not (state.inbox or state.delayed or state.mode or this_thread.delivery.brain) or is_admitted(
             state, message
         ):
             state.inbox.append(message)
+            # Only now, or a tick on another thread could begin a new rest before the message is there.
+            if member is not None:
+                member.resting = None
         return message
 
     def cancel(self, message: Message | str, *, request: Any = None) -> int:
         """Withdraw a message that `send` returned, or all those of a name and `request`. Return how many."""
+        self._state.end_rest()
         return withdraw(
             self._state, lambda m: m is message or (m.name == message and request in (None, m.request))
         )

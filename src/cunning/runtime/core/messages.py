@@ -123,11 +123,12 @@ def is_admitted(brain: Runner, message: Message) -> bool:
 
 
 class _Delivery:
-    __slots__ = ("brain",)
+    __slots__ = ("brain", "message")
 
     def __init__(self) -> None:
         self.brain: Runner | None = None
         """The brain that is taking its messages."""
+        self.message: Message | None = None
 
 
 class _Thread(threading.local):

@@ -9,6 +9,7 @@ from ...model import Transition
 from . import trace
 from .messages import Message
 from .plan import Plan
+from .rest import Rest
 from .state import HOLD_ALL, HOLD_UPDATES, MOVED_ON, BrainState
 from .status import FAILED, FINISHED, RUNNING, SUCCEEDED, Status, StopReason
 
@@ -50,6 +51,12 @@ class Run(Generic[PlanType]):
     brain: BrainState
     began: float
 
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "update" in vars(cls) and "can_rest" not in vars(cls):
+            # What it inherits speaks of another `update`.
+            cls.can_rest = Run.can_rest  # type: ignore[method-assign]
+
     def set_up(self) -> None:
         """Give its slots their first values, whether it is about to start or to be restored."""
 
@@ -73,6 +80,10 @@ class Run(Generic[PlanType]):
 
     def on_message(self, message: Message) -> Status:
         return RUNNING
+
+    def can_rest(self, rest: Rest) -> bool:
+        """Tell whether its updates would do nothing until a message comes. End the rest at any timer."""
+        return False
 
     def stop(self, reason: StopReason) -> None:
         for child in reversed(self.children()):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Final, NamedTuple, Protocol
 from ...decisions.timing import share_of
 from . import trace
 from .inputs import clarified
+from .rest import AWAKE, MOST_FAILURES, SHORTEST_USEFUL_REST, Rest
 from .rng import Rng
 from .tokens import Tokens
 from .trace import DEBUG, Observer, logs_at
@@ -101,6 +102,10 @@ class Membership(Protocol):
     """What a brain asks of its director."""
 
     director: Any
+    resting: Any
+    """The brain's state, while the director may move its clock in place of ticking it."""
+
+    def let_rest(self) -> None: ...
 
     @property
     def tokens(self) -> Tokens: ...
@@ -132,8 +137,8 @@ class BrainState:
     __slots__ = (
         *("archetype", "blackboard", "commands", "deliveries", "dt", "hold", "member", "memory"),
         *("name", "navigator", "now", "observer", "offset", "on_change", "on_error", "own_tokens", "owner"),
-        *("passes", "phase", "program", "progress", "requests", "rng", "seed", "tick", "untraced_in"),
-        *("world", "yielding", "invitations"),
+        *("passes", "phase", "program", "progress", "requests", "rest", "rng", "seed", "tick"),
+        *("untraced_in", "world", "yielding", "invitations"),
     )
 
     owner: Any
@@ -162,6 +167,7 @@ class BrainState:
     requests: int
 
     tick: TickState | None
+    rest: Rest
     hold: int
     progress: int
     commands: list[Any] | None
@@ -223,7 +229,16 @@ class BrainState:
     def open_tick(self) -> TickState:
         if self.tick is None:
             self.tick = TickState()
+            if self.rest.began_in:
+                self.end_rest()
         return self.tick
+
+    def end_rest(self) -> None:
+        """Update every run again, from the next update on."""
+        rest = self.rest
+        if rest.began_in:
+            was_useful = self.passes - rest.began_in >= SHORTEST_USEFUL_REST
+            self.rest = AWAKE[0 if was_useful else min(rest.failures + 1, MOST_FAILURES)]
 
     def next_pass(self) -> int:
         """Return the pass in which something that has just ended may begin again."""

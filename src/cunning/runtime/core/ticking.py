@@ -10,6 +10,7 @@ from .archetype import Archetype
 from .inputs import warn_of_odd_inputs, warn_of_unmarked_references
 from .messages import FLOOD, Message, discard, is_echo, next_message, this_thread
 from .reloading import reload
+from .rest import AWAKE, MOST_FAILURES, Rest
 from .run import Finished, RootScope, Run, walk
 from .state import (
     FREE,
@@ -27,7 +28,7 @@ from .state import (
 from .status import RUNNING, SUCCEEDED, Status, StopReason
 from .trace import DEBUG, Observer, logs_at
 
-BUSY, PAUSED, STOPPED, HOOKED = 1, 2, 4, 8
+BUSY, PAUSED, STOPPED, HOOKED, RESTING = 1, 2, 4, 8, 16
 """The bits of `mode`. With none set, a tick takes the short way in `Brain.tick`."""
 
 SMALLEST_SUSPICIOUS_DT = 4.0
@@ -66,7 +67,7 @@ def raise_together(errors: "list[Exception] | tuple[Exception, ...]", whose: str
 class Runner(BrainState):
     """A brain's state with what only its ticks need: the root, the queue and the callbacks."""
 
-    __slots__ = ("delayed", "hearing", "hooks", "inbox", "mode", "reported", "root", "settings", "status")
+    __slots__ = ("delayed", "hooks", "inbox", "mode", "reported", "root", "settings", "status")
 
     def __init__(self, owner: Any, archetype: Archetype, seed: int, offset: int) -> None:
         self.owner, self.archetype, self.seed = owner, archetype, seed
@@ -75,6 +76,7 @@ class Runner(BrainState):
         self.offset = self.phase = offset
         self.passes = self.deliveries = self.requests = self.hold = self.progress = self.mode = 0
         self.untraced_in = -1
+        self.rest = AWAKE[0]
         self.member = self.observer = self.tick = self.commands = self.yielding = None
         self.memory = self.rng = self.own_tokens = None
         self.invitations = ()
@@ -83,7 +85,6 @@ class Runner(BrainState):
         """The root's latest status; `None` before the first start."""
         self.inbox: list[Message] = []
         self.delayed: list[Message] | None = None
-        self.hearing: Message | None = None
         self.settings: tuple[str, ...] = ()
         """The entries that the game set to their very defaults, and which must not follow a new default."""
         self.reported: tuple[str, ...] = ()
@@ -94,6 +95,12 @@ class Runner(BrainState):
     def is_stopped(self) -> bool:
         return bool(self.mode & STOPPED)
 
+    @property
+    def hearing(self) -> Message | None:
+        """The message that it is taking."""
+        delivery = this_thread.delivery
+        return delivery.message if delivery.brain is self else None
+
     def active(self) -> tuple[str, ...]:
         return () if self.root is None else tuple(self.root.paths())
 
@@ -102,10 +109,34 @@ class Runner(BrainState):
         return message.request is not None and any(run.awaits(message) for run in walk(self.root))
 
     def set_mode(self, bit: int, *, is_on: bool) -> None:
+        self.end_rest()
         if self.mode & BUSY:
             # A tick in which nothing happens ends by clearing every bit.
             self.open_tick()
         self.mode = self.mode | bit if is_on else self.mode & ~bit
+
+    def try_to_rest(self) -> None:
+        """After a tick in which nothing happened, find out how long the updates may be left out."""
+        failures, root = self.rest.failures, self.root
+        if self.inbox or root is None or self.observer is not None:
+            return
+        rest = Rest(failures, self.passes, self.deliveries)
+        if self.delayed:
+            rest.end_at(self.delayed[0]._due)
+        if not (root.can_rest(rest) and self.now < rest.until):
+            self.rest = AWAKE[min(failures + 1, MOST_FAILURES)]
+            return
+        self.rest = rest
+        if not rest.polls:
+            self.mode = RESTING
+            if self.member is not None:
+                self.member.let_rest()
+
+    def end_rest(self) -> None:
+        if self.member is not None:
+            self.member.resting = None
+        self.mode &= ~RESTING
+        BrainState.end_rest(self)
 
     def tick_in_full(self, dt: Any) -> Status:
         if type(dt) is not float or not 0.0 <= dt < math.inf:
@@ -119,6 +150,7 @@ class Runner(BrainState):
     def is_ready(self, method: str) -> bool:
         if self.mode & BUSY:
             raise RuntimeError(f"{self.name} is in the middle of a step, and cannot {method} inside it")
+        self.end_rest()
         for hook in self.hooks:
             hook()
         return not self.mode & (PAUSED | STOPPED)
@@ -145,12 +177,13 @@ class Runner(BrainState):
 
     def finish_pass(self) -> Status:
         if self.root is not None and self.hold < HOLD_UPDATES:
+            thread = this_thread.delivery
             if self.tick is not None and self.tick.flooded_by is not None:
-                this_thread.delivery.brain, self.hearing = self, self.tick.flooded_by
+                thread.brain, thread.message = self, self.tick.flooded_by
             try:
                 self.note_status(self.root.update())
             finally:
-                this_thread.delivery.brain = self.hearing = None
+                thread.brain = thread.message = None
         return self.wrap_up()
 
     def deliver(self) -> TickState | None:
@@ -165,7 +198,7 @@ class Runner(BrainState):
                     return self.tick
                 if message._lineage is None or not is_echo(message) or self.awaits(message):
                     thread.brain = self
-                    self.hearing = message
+                    thread.message = message
                     self.deliveries += 1
                     self.progress = HAD_EFFECT
                     if self.observer is not None or logs_at(DEBUG):
@@ -183,7 +216,7 @@ class Runner(BrainState):
                 if len(inbox) >= FLOOD and not is_echo(message):
                     self.open_tick().flooded_by = message
         finally:
-            thread.brain = self.hearing = None
+            thread.brain = thread.message = None
 
     def after_delivery(self, tick: TickState) -> bool:
         """Run the control calls that a message caused, and tell whether more messages may follow."""

@@ -62,6 +62,8 @@ class Director:
         self._tokens = Tokens(tokens or {})
         self._members: dict[Brain, Member] = {}
         """In the order that they are served."""
+        self._queue: list[Member] | None = None
+        """The same as a list, until they change."""
         self._by_address = MemberIndex()
         self._by_agent = MemberIndex()
         self._by_group = MemberIndex()
@@ -138,7 +140,7 @@ class Director:
             self._by_address.discard(member.address, member)
             self._by_agent.discard(member.key, member)
             self._by_group.discard(member.group, member)
-            state.member = None
+            state.member = self._queue = None
             if self._members.pop(brain, None) is not None:
                 for listener in self._listeners:
                     listener(self, brain, False)
@@ -160,17 +162,20 @@ class Director:
         errors: list[Exception] = []
         for hook in self._hooks:
             _collect(errors, hook)
-        self._frame += 1
-        self.now += dt
-        queue = list(self._members.values())
+        queue = self._queue = self._queue or list(self._members.values())
         nearby = self._nearby = Nearby(self._members.values(), self._position_of, errors)
         try:
             self._is_ticking = True
+            self._frame += 1
+            self.now += dt
             if self.budget is None:
                 serve(queue, self._frame, self.now, dt, nearby, errors)
             else:
                 self._serve_within_budget(queue, self.budget, dt, nearby, errors)
             nearby.finish()
+        except BaseException:
+            _expect_missed_frames(queue)
+            raise
         finally:
             self._is_ticking, self._nearby = False, None
             self._frame_jobs.sort(key=lambda job: job[0])
@@ -183,12 +188,14 @@ class Director:
     ) -> None:
         frame, now, members = self._frame, self.now, self._members
         deadline = self._clock() + budget / 1000
+        _expect_missed_frames(queue)
         for position, member in enumerate(queue):
             if member.due_in > frame:
                 continue
             serve((member,), frame, now, dt, nearby, errors)
             if position + 1 < len(queue) and self._clock() >= deadline:
                 # Those served go to the back, so that the next frame begins with those who waited.
+                self._queue = None
                 for served in queue[: position + 1]:
                     if served.brain in members:
                         members[served.brain] = members.pop(served.brain)
@@ -200,6 +207,7 @@ class Director:
         if member.every != checked_rate(every):
             member.every, member.phase = every, self._next_turn(f"every {every}")
             member.schedule(member.ticked_in)
+            brain._state.end_rest()
 
     def set_group(self, brain: Brain, group: Hashable) -> None:
         """Move a brain to another group, or with `None` out of any."""
@@ -303,7 +311,7 @@ class Director:
     def _admit(self, member: Member) -> None:
         brain = member.brain
         brain._state.member = member
-        self._members[brain] = member
+        self._members[brain], self._queue = member, None
         self._editions.setdefault(brain.archetype, None)
         self._by_group.add(member.group, member)
         if brain.agent is not None:
@@ -391,6 +399,12 @@ class Director:
 
     def _position_of(self, thing: Any) -> Any:
         return own_position(thing) if self.navigator is None else self.navigator.position_of(thing)
+
+
+def _expect_missed_frames(members: list[Member]) -> None:
+    """Have those that rest served in the ordinary way, which gives them all the time that they missed."""
+    for member in members:
+        member.resting = None
 
 
 def _send(name: str, fields: dict[str, Any], audience: list[Member]) -> int:

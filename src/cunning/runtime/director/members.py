@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..brain.brain import Brain
 from ..core.messages import Message
+from ..core.ticking import Runner
 from ..core.tokens import Tokens
 
 if TYPE_CHECKING:
@@ -35,6 +36,10 @@ class Member:
     address: int = 0
     key: Hashable = None
     """The `id` and the key that its agent had when it joined."""
+    resting: Runner | None = None
+    """Its brain's state, while `serve` need only move the clock, in every frame."""
+    rests_until: float = 0.0
+    rests_until_pass: int = 0
 
     @property
     def is_leaving(self) -> bool:
@@ -44,6 +49,15 @@ class Member:
         """Make it due in its first frame after this one."""
         if not self.is_leaving:
             self.due_in = frame + self.every - (frame + self.phase) % self.every
+
+    def let_rest(self) -> None:
+        state, frame = self.brain._state, self.director._frame
+        if self.every == 1 and self.ticked_in == frame and self.due_in <= frame + 1:
+            self.rests_until, self.rests_until_pass = state.rest.until, state.rest.until_pass
+            self.resting = state
+            if state.inbox:
+                # Another thread has just sent a message.
+                self.resting = None
 
     @property
     def tokens(self) -> Tokens:
@@ -95,7 +109,21 @@ def serve(
     """Tick those that are due."""
     last_frame, indexes = frame - 1, nearby.indexes
     for member in members:
-        if member.due_in <= frame:
+        state = member.resting
+        if (
+            state is not None
+            and (then := state.now + dt) < member.rests_until
+            and (passes := state.passes + 1) < member.rests_until_pass
+        ):
+            # As `Brain.tick` would. The call alone would double what a waiting NPC costs.
+            if indexes:
+                nearby.refresh(member)
+            member.ticked_in = frame
+            member.ticked_at = now
+            state.now = then
+            state.passes = passes
+            state.dt = dt
+        elif member.due_in <= frame:
             if indexes:
                 nearby.refresh(member)
             seconds = dt if member.ticked_in == last_frame else now - member.ticked_at

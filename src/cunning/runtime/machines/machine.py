@@ -10,6 +10,7 @@ from ...rules.steps import Initial, Resume, resume
 from ...rules.transitions import Enabled, offer, rate_of, without_conflicts
 from ..core import trace
 from ..core.messages import Message
+from ..core.rest import Rest
 from ..core.run import Run, Saved, first_in_turn, turn_ends_at
 from ..core.state import MOVED_ON, STEPS_UNWATCHED
 from ..core.status import FAILED, FINISHED, RUNNING, SUCCEEDED, Status, StopReason
@@ -52,7 +53,7 @@ class MachineRun(LayerRun[MachinePlan]):
         leaf = self.fast_leaf
         if leaf is None:
             self.decide()
-            return self.update_activities()
+            return RUNNING if self.brain.rest.polls and self.activities_rest() else self.update_activities()
         # CPython 3.11 calls a function held in an attribute faster by way of a local.
         poll = leaf.plan.poll
         if poll is not None and (ready := poll(leaf, None)) is not None:
@@ -66,6 +67,8 @@ class MachineRun(LayerRun[MachinePlan]):
             return RUNNING
         function = leaf.plan.plain_activity
         if function is None or activity.has_ending:
+            if self.brain.rest.polls and self.activities_rest():
+                return RUNNING
             status: Status = activity.update()
         else:
             # As `FunctionRun.update` would, to save a call in the commonest tick of all.
@@ -93,6 +96,35 @@ class MachineRun(LayerRun[MachinePlan]):
             if (status := state.activity.update()) is not RUNNING:
                 self.end_activity(state, status)
         return RUNNING if self.status is RUNNING else self.finish()
+
+    def can_rest(self, rest: Rest) -> bool:
+        if self.is_unsettled or self.held or self.resume_at or self.status is not RUNNING:
+            return False
+        has_activities = False
+        for state in self.working_states():
+            if state.activity is not None:
+                if not state.activity.can_rest(rest):
+                    return False
+                has_activities = True
+        limits = rest.until, rest.until_pass
+        if self.transitions_only_wait(rest):
+            return True
+        rest.until, rest.until_pass = limits
+        rest.polls = has_activities and self.plan is self.plan.program.root
+        return rest.polls
+
+    def transitions_only_wait(self, rest: Rest) -> bool:
+        for leaf in self.leaves():
+            for transition in leaf.plan.polled:
+                if not leaf.around(transition.source).only_waits(transition, rest):
+                    return False
+        return True
+
+    def activities_rest(self) -> bool:
+        if self.brain.rest.holds(self.brain):
+            return True
+        self.brain.end_rest()
+        return False
 
     def on_message(self, message: Message) -> Status:
         """At rest, most messages surely fire one transition or surely fire none, which one look-up tells."""
@@ -155,8 +187,15 @@ class MachineRun(LayerRun[MachinePlan]):
 
     def working_states(self) -> Sequence[StateRun]:
         """Return the active states that may have an activity, in written order."""
-        leaf = self.leaf
-        return list(self.states()) if self.plan.has_regions or leaf.plan.has_outer_activity else (leaf,)
+        if self.plan.has_regions:
+            return list(self.states())
+        state: Any = self.leaf
+        states: tuple[StateRun, ...] = (state,)
+        while state.plan.has_outer_activity:
+            state = state.scope
+            if state.plan.activity is not None:
+                states = (state,) + states  # noqa: RUF005, since unpacking would build a list first
+        return states
 
     def decide(self) -> None:
         was_holding = self.held
@@ -299,7 +338,7 @@ class MachineRun(LayerRun[MachinePlan]):
         self.brain.progress |= MOVED_ON
         if state.plan.is_final and self.plan.announces_done:
             state.announce_done()
-        if self.plan.can_finish:
+        if self.plan.can_finish or state is not self.leaf:
             self.refresh_status()
 
     def refresh_status(self) -> None:
@@ -308,8 +347,12 @@ class MachineRun(LayerRun[MachinePlan]):
             outcome = None if self.is_unsettled else self.outcome_of_children()
             self.status = RUNNING if outcome is None else SUCCEEDED if outcome else FAILED
         is_busy = self.is_unsettled or self.held or self.resume_at or self.status is not RUNNING
-        is_simple = not (is_busy or plan.has_regions or self.leaf.plan.has_outer_activity)
-        self.fast_leaf = self.leaf if is_simple else None
+        state: Any = None if is_busy or plan.has_regions else self.leaf
+        self.fast_leaf = state
+        while state is not None and state.plan.has_outer_activity:
+            state = state.scope
+            if state.activity is not None:
+                self.fast_leaf = None
 
     def snapshot(self) -> dict[str, Any]:
         held = [list(transition.as_written._address) for transition in self.held]

@@ -7,8 +7,10 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import Any, Final, TypeVar
 
-from ...decisions.transitions import poll, triggers, triggers_hold
+from ...decisions.transitions import is_drawn, poll, triggers, triggers_hold
+from ...expressions import Const
 from ...model.chart import Chart, ResolvedTransition, Vertex
+from ...model.definition import term_of
 from ...rules.done import finishers, is_done_at_once
 from ...rules.steps import Entrance
 from ...rules.transitions import (
@@ -21,6 +23,7 @@ from ...rules.transitions import (
     looks_back,
     most_firings,
     ranked,
+    rate_of,
 )
 from ..core.plan import Plan, Program
 from ..core.run import Scope
@@ -64,6 +67,13 @@ class TransitionPlan:
         self.triggers_hold: Callable[[Scope[Any]], bool] | None = None
         if not is_polled(transition) and triggers(transition):
             self.triggers_hold = source.program.compile(triggers_hold(transition))
+        self.rate = rate_of(transition)
+        after = None if transition.definition.after is None else term_of(transition.definition.after)
+        self.fixed_delay: float | None = after.value if isinstance(after, Const) else None
+        self.delay_key = (
+            f"{transition.key}: {transition.triggers_in_words}" if after and is_drawn(after) else ""
+        )
+        """The name under which a state keeps a delay that it has drawn."""
 
     @cached_property
     def delay(self) -> Callable[[Scope[Any]], Any]:
@@ -107,7 +117,8 @@ class StatePlan(LayerPlan):
         tried = [] if vertex.children else ranked(vertex)
         self.poll: Callable[[Scope[Any], object], Any] | None = None
         """One function that tries all the polled transitions, if there are any."""
-        if any(map(is_tried_in_polls, tried)):
+        self.polled = list(filter(is_tried_in_polls, tried))
+        if self.polled:
             self.poll = self.compile_later("poll", lambda: poll(vertex, tried))
         self.is_passive = not (self.poll or self.activity or self.has_outer_activity or self.is_final)
         """Whether only a message gives the machine anything to do here."""

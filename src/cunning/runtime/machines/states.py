@@ -14,6 +14,7 @@ from ...rules.steps import Entrance, Remember
 from ...rules.transitions import Enabled, domain_of
 from ..core import trace
 from ..core.messages import Message
+from ..core.rest import Rest
 from ..core.run import Run, Saved, Scope, lock_holder
 from ..core.status import TRANSITION, StopReason
 from .compiler import Active, Job
@@ -173,16 +174,33 @@ class StateRun(LayerRun[StatePlan]):
         self.pending = self.pending or Pending({}, {})
         return self.pending
 
+    def only_waits(self, transition: ResolvedTransition, rest: Rest) -> bool:
+        """Tell whether polling a transition of its own ends, for now, before anything asks the game."""
+        written, plan, pending = transition.definition, self.plan.transitions[transition], self.pending
+        if written.latch:
+            return pending is None or transition.key not in pending.latched
+        if plan.rate is not None:
+            return rest.end_when_due(plan.rate, self.brain)
+        if written.done:
+            outcome = self.layer_outcome() if self.plan.vertex.children else self.outcome
+            if outcome is None or written.done == ("failed" if outcome else "succeeded"):
+                return True
+        delay = pending.delays.get(plan.delay_key) if pending and plan.delay_key else plan.fixed_delay
+        if not isinstance(delay, int | float):
+            return False
+        rest.end_at(self.began + delay)
+        return self.brain.now < rest.until
+
     # Compiled decisions call the next four.
 
     def layer_outcome(self) -> bool | None:
         return self.outcome if self.outcome is not None else self.outcome_of_children()
 
     def drawn_delay(self, transition: ResolvedTransition) -> float:
-        key, delays = f"{transition.key}: {transition.triggers_in_words}", self.open_pending().delays
-        if key not in delays:
-            delays[key] = self.plan.transitions[transition].delay(self)
-        return delays[key]
+        plan, delays = self.plan.transitions[transition], self.open_pending().delays
+        if plan.delay_key not in delays:
+            delays[plan.delay_key] = plan.delay(self)
+        return delays[plan.delay_key]
 
     def admit(self, transition: ResolvedTransition) -> Ready | None:
         """Decide on a polled transition whose triggers hold."""

@@ -6,6 +6,7 @@ from typing import Any
 from ...expressions.arithmetic import number
 from ...expressions.identity import thing_of
 from ..core.plan import Plan
+from ..core.rest import Rest
 from ..core.run import Run, Saved, Scope, walk
 from ..core.status import FAILED, PREEMPTED, RUNNING, Status, StopReason
 from ..core.tokens import ClaimQueue, Seat, Tokens
@@ -169,6 +170,9 @@ class ClaimRun(OneChildRun[Plan]):
         if self.is_robbed:
             self.evict()
         return super().update()
+
+    def can_rest(self, rest: Rest) -> bool:
+        return not self.is_robbed and super().can_rest(rest)
 
     def child_ended(self, status: Status) -> Status:
         self.release()

@@ -8,6 +8,7 @@ from ...expressions.identity import key_of
 from ..core.jobs import Job, drop_job, jobs_of, keep_job
 from ..core.messages import Message
 from ..core.plan import Plan, Program, probed
+from ..core.rest import Rest
 from ..core.run import PlanType, Run, Saved, first_in_turn, turn_ends_at
 from ..core.status import FAILED, PREEMPTED, RUNNING, SUCCEEDED, Status, StopReason
 
@@ -41,6 +42,9 @@ class OneChildRun(Run[PlanType]):
             return RUNNING
         self.child = None
         return self.child_ended(status)
+
+    def can_rest(self, rest: Rest) -> bool:
+        return self.child is not None and self.child.can_rest(rest)
 
     def launch(self, plan: Plan, *, updates: bool) -> Status:
         status = self.run_new_child(plan, updates=updates)
@@ -211,6 +215,10 @@ class ParallelRun(Run[Plan]):
             if status is not RUNNING:
                 return status
         return RUNNING
+
+    def can_rest(self, rest: Rest) -> bool:
+        is_under_way = not self.resume_at and None not in self.lanes
+        return is_under_way and all(lane.can_rest(rest) for lane in self.children())
 
     def start_lane(self, index: int) -> Status:
         run = self.lanes[index] = self.plan.children[index].new_child(self.scope)

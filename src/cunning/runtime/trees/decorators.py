@@ -9,6 +9,7 @@ from ...model.definition import Checked
 from ...rules.picking import draw, is_cooling
 from ...rules.timers import TOLERANCE
 from ..core.plan import Plan
+from ..core.rest import Rest
 from ..core.run import Run, Saved, Scope, run_step
 from ..core.status import FAILED, PREEMPTED, RUNNING, SUCCEEDED, Status, StopReason
 from .composites import IndexedRun, OneChildRun
@@ -86,6 +87,10 @@ class TimeoutRun(TimedRun):
             return super().update()
         self.stop(PREEMPTED)
         return FAILED
+
+    def can_rest(self, rest: Rest) -> bool:
+        rest.end_at(self.began + self.seconds)
+        return super().can_rest(rest)
 
 
 class CooldownRun(TimedRun):

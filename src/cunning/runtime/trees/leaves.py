@@ -13,6 +13,7 @@ from ...rules.transitions import matches
 from ..core.blackboard import bounded, store
 from ..core.messages import Message, answers
 from ..core.plan import LeafPlan, Program
+from ..core.rest import Rest
 from ..core.run import Run, Saved, Scope
 from ..core.state import HAD_EFFECT
 from ..core.status import FAILED, RUNNING, SUCCEEDED, Status
@@ -53,6 +54,10 @@ class WaitRun(Run[LeafPlan]):
     def update(self) -> Status:
         return SUCCEEDED if self.brain.now - self.began >= self.seconds - TOLERANCE else RUNNING
 
+    def can_rest(self, rest: Rest) -> bool:
+        rest.end_at(self.began + self.seconds)
+        return True
+
     def waits_for(self) -> dict[str, Any]:
         return {"seconds": self.seconds}
 
@@ -82,6 +87,9 @@ class WaitForRun(Run[LeafPlan]):
             self.report(error, self.plan.id)
             return FAILED
         return FAILED if message.failed else SUCCEEDED
+
+    def can_rest(self, rest: Rest) -> bool:
+        return True
 
     def waits_for(self) -> dict[str, Any]:
         return {"messages": [self.plan.definition.name]}

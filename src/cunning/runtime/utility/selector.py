@@ -23,6 +23,7 @@ from ...rules.transitions import matches
 from ..core.jobs import jobs_of
 from ..core.messages import Message
 from ..core.plan import Plan, Program
+from ..core.rest import Rest
 from ..core.run import Run, Saved, Scope, Score, TargetScope, lock_holder
 from ..core.state import MOVED_ON
 from ..core.status import FAILED, REPLANNING, RUNNING, Status, StopReason
@@ -34,6 +35,8 @@ Offer: TypeAlias = tuple[float, BehaviorPlan, Any]
 Scoring: TypeAlias = "Callable[[UtilityRun], list[Offer]]"
 
 _NOTHING: dict[Hashable, Any] = {}
+_LONGEST_LOCKED_REST = 128
+"""In passes. A debug log that is turned on meanwhile then soon tells of the lock."""
 
 
 class UtilityPlan(Plan):
@@ -188,6 +191,20 @@ class UtilityRun(TargetScope[UtilityPlan]):
             return RUNNING
         status = running.child.update()
         return RUNNING if status is RUNNING else self.conclude(running, status)
+
+    def can_rest(self, rest: Rest) -> bool:
+        choice, plan = self.choice, self.plan
+        if choice is None or choice.child is None:
+            return False
+        if self.rescore_pending:
+            if choice.plan.definition.uninterruptible is not True or plan.can_force or self.brain.traces():
+                return False
+            rest.end_after(_LONGEST_LOCKED_REST)
+        elif plan.is_due is True or (
+            plan.is_due and not rest.end_when_due(plan.definition.every, self.brain)
+        ):
+            return False
+        return choice.child.can_rest(rest)
 
     def is_due(self) -> bool:
         due: Any = self.plan.is_due
