@@ -5,7 +5,19 @@ import weakref
 
 import pytest
 
-from cunning import RUNNING, Archetype, Brain, Director, Machine, State, Transition, action
+from cunning import (
+    RUNNING,
+    Action,
+    Archetype,
+    Brain,
+    Director,
+    Machine,
+    Node,
+    State,
+    Transition,
+    action,
+    loads,
+)
 from fixtures.cast import Npc, asset, run
 
 GUARD = """
@@ -365,3 +377,17 @@ def test_a_token_follows_its_claim_through_a_reload(old, new, token, diary):
     run(director)
     assert director.holders("attack") + director.holders("melee") == director.holders(token) == (holder,)
     assert (holder.agent.diary, waiter.agent.diary) == (diary, [])
+
+
+def test_a_composite_of_the_games_can_be_saved_after_a_reload():
+    class First(Action):
+        do: list[Node]
+
+        def update(self, ctx):
+            return ctx.run(self.do[0])
+
+    old, new = (loads("root: {first: {do: [{wait: 2}, {wait: 9}]}}", actions=[First]) for _ in range(2))
+    brain = Brain(old)
+    brain.tick(1.0)
+    brain.reload(new)
+    assert Brain.restore(new, None, brain.save()).tick(2.0)

@@ -6,6 +6,7 @@ from typing import Any, cast
 
 from ..core.messages import Message
 from ..core.rest import Rest
+from ..core.run import Run
 from ..core.status import RUNNING, Status, StopReason
 from .runs import ActionRun
 
@@ -72,6 +73,14 @@ class ClassRun(ActionRun):
             elif value is not dataclasses.MISSING:
                 fields[name] = value
         return {"fields": fields, "members": members}
+
+    def restore(self, state: dict[str, Any], children: list[Run[Any]]) -> None:
+        """Give the instance the new plan's equal arguments, or a save would take the old for run state."""
+        super().restore(state, children)
+        if self.has_ending and "fields" in state:
+            for name in self.plan.literals.keys() - state["fields"].keys() - state["members"].keys():
+                if name in self.instance.__dataclass_fields__ and hasattr(self.instance, name):
+                    object.__setattr__(self.instance, name, self.plan.literals[name])
 
     def take_up(self, state: dict[str, Any] | None) -> None:
         if state is None:

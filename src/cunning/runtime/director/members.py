@@ -96,7 +96,7 @@ class Member:
             return
         self.due_in = min(self.due_in, director._frame + 1)
         if director.budget is not None and not director._is_ticking:
-            director._members = {self.brain: self, **director._members}
+            director._members, director._queue = {self.brain: self, **director._members}, None
 
 
 def type_name(agent: object) -> str:
