@@ -144,6 +144,22 @@ class Table:
             )
         return times
 
+    def begin_waiting(self, root, npcs):
+        """A game that is only a director, whose moves never end."""
+        from cunning import Director, loads
+
+        archetype = loads(f"inputs: {{energy: float}}\nroot: {root}")
+        self.game = Director(seed=1, navigator=Thing(None, begin_move=lambda *_: None))
+        for _ in range(npcs):
+            self.game.spawn(archetype, Thing(None, energy=0.5))
+
+    def wait(self, frames):
+        """The CPU nanoseconds of one of its frames."""
+        began = process_time()
+        for _ in range(frames):
+            self.game.tick(STEP)
+        return (process_time() - began) * 1e9 / frames
+
     def arrivals(self, frames):
         """How many moves succeed in some frames, which are not timed."""
         from cunning import Brain
