@@ -147,6 +147,8 @@ def story_of(seed, editions, tally):
 def compare(seed, tally):
     editions = [waiting_archetype(seed), waiting_archetype(seed, edition=1)]
     resting = story_of(seed, editions, tally)
+    for edition in editions:
+        edition._warned.clear()  # A warning about a lock reads the lock again.
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Runner, "try_to_rest", lambda brain: None)
         assert story_of(seed, editions, Counter()) == resting, seed

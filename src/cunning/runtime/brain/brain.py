@@ -177,7 +177,7 @@ class Brain:
             state.inbox.append(message)
             # Only now, or a tick on another thread could begin a new rest before the message is there.
             if member is not None:
-                member.resting = None
+                member.skips_until = 0.0
         return message
 
     def cancel(self, message: Message | str, *, request: Any = None) -> int:

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from .state import BrainState
 
 LONGEST_REST = 1_000_000
-"""In passes. CPython compares small whole numbers faster than it would one with infinity."""
 SHORTEST_USEFUL_REST = 4
+"""Both are in passes. CPython compares two whole numbers faster than it would one with infinity."""
 MOST_FAILURES = 5
 _ROUNDING = 1e-12
 
@@ -49,19 +49,20 @@ class Rest:
         if time < self.until:
             self.until = time
 
-    def end_after(self, passes: int) -> None:
-        if self.began_in + passes < self.until_pass:
-            self.until_pass = self.began_in + passes
-
     def end_when_due(self, rate: Rate, brain: BrainState) -> bool:
         """End when a rate is next due. False means that it is an expression, which may change at any time."""
         if isinstance(rate.ticks, int):
-            self.end_after(rate.ticks - (brain.passes + brain.phase) % rate.ticks)
+            due_in = brain.passes + rate.ticks - (brain.passes + brain.phase) % rate.ticks
+            if due_in < self.until_pass:
+                self.until_pass = due_in
         elif isinstance(rate.seconds, int | float):
             self.end_at(next_due_time(rate.seconds, brain.now * (1 - _ROUNDING) - _ROUNDING, brain.share))
         else:
             return False
         return True
+
+    def after_failure(self) -> Rest:
+        return AWAKE[self.failures + (self.failures < MOST_FAILURES)]
 
     def holds(self, brain: BrainState) -> bool:
         """Tell whether it goes on through the brain's present pass."""

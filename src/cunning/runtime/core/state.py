@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Final, NamedTuple, Protocol
 from ...decisions.timing import share_of
 from . import trace
 from .inputs import clarified
-from .rest import AWAKE, MOST_FAILURES, SHORTEST_USEFUL_REST, Rest
+from .rest import Rest
 from .rng import Rng
 from .tokens import Tokens
 from .trace import DEBUG, Observer, logs_at
@@ -102,10 +102,12 @@ class Membership(Protocol):
     """What a brain asks of its director."""
 
     director: Any
-    resting: Any
-    """The brain's state, while the director may move its clock in place of ticking it."""
+    skips_until: float
 
-    def let_rest(self) -> None: ...
+    def begin_skipping(self) -> None:
+        """The brain has begun to rest, so the director may move its clock in place of ticking it."""
+
+    def end_skipping(self) -> None: ...
 
     @property
     def tokens(self) -> Tokens: ...
@@ -235,10 +237,7 @@ class BrainState:
 
     def end_rest(self) -> None:
         """Update every run again, from the next update on."""
-        rest = self.rest
-        if rest.began_in:
-            was_useful = self.passes - rest.began_in >= SHORTEST_USEFUL_REST
-            self.rest = AWAKE[0 if was_useful else min(rest.failures + 1, MOST_FAILURES)]
+        raise NotImplementedError
 
     def next_pass(self) -> int:
         """Return the pass in which something that has just ended may begin again."""

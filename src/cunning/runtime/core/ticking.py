@@ -10,7 +10,7 @@ from .archetype import Archetype
 from .inputs import warn_of_odd_inputs, warn_of_unmarked_references
 from .messages import FLOOD, Message, discard, is_echo, next_message, this_thread
 from .reloading import reload
-from .rest import AWAKE, MOST_FAILURES, Rest
+from .rest import AWAKE, SHORTEST_USEFUL_REST, Rest
 from .run import Finished, RootScope, Run, walk
 from .state import (
     FREE,
@@ -42,6 +42,8 @@ MOST_IDLE_PASSES = 100
 
 
 def checked_dt(dt: Any) -> float:
+    if type(dt) is float and 0.0 <= dt < math.inf:
+        return dt
     try:
         seconds = float(number(dt))
     except TypeError:
@@ -117,30 +119,32 @@ class Runner(BrainState):
 
     def try_to_rest(self) -> None:
         """After a tick in which nothing happened, find out how long the updates may be left out."""
-        failures, root = self.rest.failures, self.root
+        root = self.root
         if self.inbox or root is None or self.observer is not None:
             return
-        rest = Rest(failures, self.passes, self.deliveries)
+        rest = Rest(self.rest.failures, self.passes, self.deliveries)
         if self.delayed:
             rest.end_at(self.delayed[0]._due)
         if not (root.can_rest(rest) and self.now < rest.until):
-            self.rest = AWAKE[min(failures + 1, MOST_FAILURES)]
+            self.rest = rest.after_failure()
             return
         self.rest = rest
         if not rest.polls:
             self.mode = RESTING
             if self.member is not None:
-                self.member.let_rest()
+                self.member.begin_skipping()
 
     def end_rest(self) -> None:
-        if self.member is not None:
-            self.member.resting = None
-        self.mode &= ~RESTING
-        BrainState.end_rest(self)
+        rest = self.rest
+        if rest.began_in:
+            if self.member is not None:
+                self.member.end_skipping()
+            self.mode &= ~RESTING
+            was_useful = self.passes - rest.began_in >= SHORTEST_USEFUL_REST
+            self.rest = AWAKE[0] if was_useful else rest.after_failure()
 
     def tick_in_full(self, dt: Any) -> Status:
-        if type(dt) is not float or not 0.0 <= dt < math.inf:
-            dt = checked_dt(dt)
+        dt = checked_dt(dt)
         if self.mode and not self.is_ready("tick"):
             return self.latest_status()
         if dt >= SMALLEST_SUSPICIOUS_DT and self.member is None and (warning := milliseconds_warning(dt)):

@@ -18,7 +18,7 @@ from ..core.state import HOLD_ALL
 from ..core.ticking import checked_dt, milliseconds_warning, raise_together
 from ..core.tokens import Tokens
 from ..saves.values import Decode, Encode
-from .members import GroupBlackboard, Member, MemberIndex, checked_rate, serve, type_name
+from .members import Frame, GroupBlackboard, Member, MemberIndex, checked_rate, serve, type_name
 from .nearby import Nearby
 from .saving import read_director, write_director
 
@@ -113,9 +113,8 @@ class Director:
         brain = Brain(archetype, agent, name, **defaults | options)
         brain.name = f"{archetype.name} {number + 1}" if name is None else name
         self._spawned += 1
-        member = Member(
-            self, brain, number, group, every, self._frame, self.now, self._next_turn(f"every {every}")
-        )
+        frame = Frame(self._frame, self.now)
+        member = Member(self, brain, number, group, every, frame, self._next_turn(f"every {every}"))
         member.schedule(self._frame)
         self._admit(member)
         for listener in self._listeners:
@@ -168,31 +167,33 @@ class Director:
             self._is_ticking = True
             self._frame += 1
             self.now += dt
+            frame = Frame(self._frame, self.now, dt)
             if self.budget is None:
-                serve(queue, self._frame, self.now, dt, nearby, errors)
+                serve(queue, frame, nearby, errors)
             else:
-                self._serve_within_budget(queue, self.budget, dt, nearby, errors)
+                self._serve_within_budget(queue, self.budget, frame, nearby, errors)
             nearby.finish()
         except BaseException:
             _expect_missed_frames(queue)
             raise
         finally:
             self._is_ticking, self._nearby = False, None
-            self._frame_jobs.sort(key=lambda job: job[0])
+            if self._frame_jobs:
+                self._frame_jobs.sort(key=lambda job: job[0])
             while self._frame_jobs:
                 _collect(errors, self._frame_jobs.pop(0)[1])
         raise_together(errors, "the director")
 
     def _serve_within_budget(
-        self, queue: list[Member], budget: float, dt: float, nearby: Nearby, errors: list[Exception]
+        self, queue: list[Member], budget: float, frame: Frame, nearby: Nearby, errors: list[Exception]
     ) -> None:
-        frame, now, members = self._frame, self.now, self._members
+        members = self._members
         deadline = self._clock() + budget / 1000
         _expect_missed_frames(queue)
         for position, member in enumerate(queue):
-            if member.due_in > frame:
+            if member.due_in > frame.number:
                 continue
-            serve((member,), frame, now, dt, nearby, errors)
+            serve((member,), frame, nearby, errors)
             if position + 1 < len(queue) and self._clock() >= deadline:
                 # Those served go to the back, so that the next frame begins with those who waited.
                 self._queue = None
@@ -206,7 +207,7 @@ class Director:
         member = self._member(brain)
         if member.every != checked_rate(every):
             member.every, member.phase = every, self._next_turn(f"every {every}")
-            member.schedule(member.ticked_in)
+            member.schedule(member.ticked.number)
             brain._state.end_rest()
 
     def set_group(self, brain: Brain, group: Hashable) -> None:
@@ -404,7 +405,7 @@ class Director:
 def _expect_missed_frames(members: list[Member]) -> None:
     """Have those that rest served in the ordinary way, which gives them all the time that they missed."""
     for member in members:
-        member.resting = None
+        member.skips_until = 0.0
 
 
 def _send(name: str, fields: dict[str, Any], audience: list[Member]) -> int:

@@ -18,6 +18,15 @@ if TYPE_CHECKING:
     from .nearby import Nearby
 
 
+@dataclass(slots=True)
+class Frame:
+    """One of a director's frames, with its clock then."""
+
+    number: int
+    now: float
+    dt: float = 0.0
+
+
 @dataclass(slots=True, eq=False)
 class Member:
     """A brain's place in a director, and all that the brain asks of the director."""
@@ -27,8 +36,7 @@ class Member:
     number: int
     group: Hashable
     every: int
-    ticked_in: int
-    ticked_at: float
+    ticked: Frame
     phase: int
     """Which of the frames of its rate it is ticked in."""
     due_in: float = 0
@@ -36,10 +44,13 @@ class Member:
     address: int = 0
     key: Hashable = None
     """The `id` and the key that its agent had when it joined."""
-    resting: Runner | None = None
-    """Its brain's state, while `serve` need only move the clock, in every frame."""
-    rests_until: float = 0.0
-    rests_until_pass: int = 0
+    skipped: Runner | None = None
+    """Its brain's state, while that rests and `serve` moves its clock in place of ticking it."""
+    skips_until: float = 0.0
+    """On the brain's clock."""
+    skips_until_frame: int = 0
+    passes_ahead: int = 0
+    """The skipped brain's `passes`, less the number of its latest frame."""
 
     @property
     def is_leaving(self) -> bool:
@@ -50,14 +61,26 @@ class Member:
         if not self.is_leaving:
             self.due_in = frame + self.every - (frame + self.phase) % self.every
 
-    def let_rest(self) -> None:
-        state, frame = self.brain._state, self.director._frame
-        if self.every == 1 and self.ticked_in == frame and self.due_in <= frame + 1:
-            self.rests_until, self.rests_until_pass = state.rest.until, state.rest.until_pass
-            self.resting = state
-            if state.inbox:
-                # Another thread has just sent a message.
-                self.resting = None
+    def begin_skipping(self) -> None:
+        state, ticked = self.brain._state, self.ticked
+        frame = ticked.number
+        if self.every > 1 or frame != self.director._frame or self.due_in > frame + 1:
+            return
+        if state.dt != ticked.dt:
+            self.ticked = Frame(frame, ticked.now, state.dt)
+        self.passes_ahead = state.passes - frame
+        self.skips_until_frame = state.rest.until_pass - self.passes_ahead
+        self.skipped, state.__class__ = state, _Skipped
+        self.skips_until = state.rest.until
+        if state.inbox:
+            # Another thread has just sent a message.
+            self.skips_until = 0.0
+
+    def end_skipping(self) -> None:
+        if (state := self.skipped) is not None:
+            state.__class__ = Runner
+            state.passes, state.dt = self.ticked.number + self.passes_ahead, self.ticked.dt
+            self.skipped = None
 
     @property
     def tokens(self) -> Tokens:
@@ -80,15 +103,15 @@ class Member:
     def postdate(self, message: Message) -> None:
         """Time a message as if its receiver had ticked already, so that the order of ticking is no matter."""
         director = self.director
-        message._sent_in += director._is_ticking and self.ticked_in < director._frame >= self.due_in
+        message._sent_in += director._is_ticking and self.ticked.number < director._frame >= self.due_in
         if not self.brain.paused:
-            message._due += director.now - self.ticked_at
+            message._due += director.now - self.ticked.now
 
     def frame_jobs(self) -> list[tuple[int, Callable[[], None]]] | None:
         return self.director._frame_jobs if self.director._is_ticking else None
 
     def lag(self) -> float:
-        return self.director.now - self.ticked_at
+        return self.director.now - self.ticked.now
 
     def tick_soon(self) -> None:
         director = self.director
@@ -99,36 +122,44 @@ class Member:
             director._members, director._queue = {self.brain: self, **director._members}, None
 
 
+def _while_skipped(name: str, read: Callable[[Any], Any]) -> Any:
+    def assign(state: Any, value: object) -> None:
+        state.member.end_skipping()
+        setattr(state, name, value)
+
+    return property(read, assign)
+
+
+class _Skipped(Runner):
+    """The class of a brain's state while it is skipped. Counting its ticks would cost half as much again."""
+
+    __slots__ = ()
+    passes = _while_skipped("passes", lambda state: state.member.ticked.number + state.member.passes_ahead)
+    dt = _while_skipped("dt", lambda state: state.member.ticked.dt)
+
+
 def type_name(agent: object) -> str:
     return "int" if isinstance(agent, numbers.Integral) else type(agent).__name__
 
 
-def serve(
-    members: Sequence[Member], frame: int, now: float, dt: float, nearby: Nearby, errors: list[Exception]
-) -> None:
+def serve(members: Sequence[Member], this_frame: Frame, nearby: Nearby, errors: list[Exception]) -> None:
     """Tick those that are due."""
-    last_frame, indexes = frame - 1, nearby.indexes
+    frame, dt, indexes = this_frame.number, this_frame.dt, nearby.indexes
+    last_frame = frame - 1
     for member in members:
-        state = member.resting
-        if (
-            state is not None
-            and (then := state.now + dt) < member.rests_until
-            and (passes := state.passes + 1) < member.rests_until_pass
-        ):
-            # As `Brain.tick` would. The call alone would double what a waiting NPC costs.
+        if (state := member.skipped) is not None:
+            if (now := state.now + dt) < member.skips_until and frame < member.skips_until_frame:
+                if indexes:
+                    nearby.refresh(member)
+                member.ticked = this_frame
+                state.now = now
+                continue
+            member.end_skipping()
+        if member.due_in <= frame:
             if indexes:
                 nearby.refresh(member)
-            member.ticked_in = frame
-            member.ticked_at = now
-            state.now = then
-            state.passes = passes
-            state.dt = dt
-        elif member.due_in <= frame:
-            if indexes:
-                nearby.refresh(member)
-            seconds = dt if member.ticked_in == last_frame else now - member.ticked_at
-            member.ticked_in = frame
-            member.ticked_at = now
+            seconds = dt if member.ticked.number == last_frame else this_frame.now - member.ticked.now
+            member.ticked = this_frame
             if member.every > 1:
                 member.schedule(frame)
             try:

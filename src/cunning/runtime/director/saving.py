@@ -12,12 +12,12 @@ from ..saves.brains import SAVE_FORMAT, check_savable, read_brain, reading, take
 from ..saves.contacts import live_contact, ways_to_senses
 from ..saves.references import BrainPacker, dicts_among
 from ..saves.values import MUTABLE, Decode, Encode, Packer, SaveError, Unpacker, expect, expect_time, formed
-from .members import Member, checked_rate
+from .members import Frame, Member, checked_rate
 
 if TYPE_CHECKING:
     from .director import Director
 
-_SCHEDULE = ("number", "every", "ticked_in", "ticked_at", "phase", "due_in")
+_SCHEDULE = ("number", "every", "phase", "due_in")
 
 
 def write_director(director: Director, encode: Encode | None, *, exact: bool) -> dict[str, Any]:
@@ -62,6 +62,8 @@ def _record(member: Member, packer: BrainPacker) -> dict[str, Any]:
         "agent": by_itself.pack(brain.agent, f"the agent of {brain.name}"),
         "group": packer.pack(member.group, f"the group of {brain.name}"),
         **{key: getattr(member, key) for key in _SCHEDULE},
+        "ticked_in": member.ticked.number,
+        "ticked_at": member.ticked.now,
         "brain": write_brain(brain._state, packer),
     }
 
@@ -107,7 +109,7 @@ def read_director(
             group = unpack(record["group"])
             hash(group)
             every = checked_rate(record["every"])
-            member = Member(director, brain, number, group, every, ticked_in, ticked_at, phase, due_in)
+            member = Member(director, brain, number, group, every, Frame(ticked_in, ticked_at), phase, due_in)
             director._admit(member)
     director._editions.update(dict.fromkeys(given))
     _wake_all(director.brains)

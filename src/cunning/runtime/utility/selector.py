@@ -35,8 +35,8 @@ Offer: TypeAlias = tuple[float, BehaviorPlan, Any]
 Scoring: TypeAlias = "Callable[[UtilityRun], list[Offer]]"
 
 _NOTHING: dict[Hashable, Any] = {}
-_LONGEST_LOCKED_REST = 128
-"""In passes. A debug log that is turned on meanwhile then soon tells of the lock."""
+_LONGEST_LOCKED_REST = 2.0
+"""In seconds. A debug log that is turned on meanwhile then soon tells of the lock."""
 
 
 class UtilityPlan(Plan):
@@ -199,7 +199,7 @@ class UtilityRun(TargetScope[UtilityPlan]):
         if self.rescore_pending:
             if choice.plan.definition.uninterruptible is not True or plan.can_force or self.brain.traces():
                 return False
-            rest.end_after(_LONGEST_LOCKED_REST)
+            rest.end_at(self.brain.now + _LONGEST_LOCKED_REST)
         elif plan.is_due is True or (
             plan.is_due and not rest.end_when_due(plan.definition.every, self.brain)
         ):
@@ -284,7 +284,7 @@ class UtilityRun(TargetScope[UtilityPlan]):
         self.stop(REPLANNING)
         return status
 
-    # Compiled scoring calls the next four.
+    # Compiled scoring calls the next two.
 
     def with_kept(self, behavior: BehaviorPlan, targets: Iterable[Any] | None) -> Iterable[Any] | None:
         """Kept targets come first, so that unfinished work wins a tie."""
@@ -320,19 +320,6 @@ class UtilityRun(TargetScope[UtilityPlan]):
             facts = {name: value for name, value in why._asdict().items() if value is not None}
             brain.note("veto", behavior.id, target=target, **facts)
         return why is None
-
-    def set_aside(self) -> tuple[int | None, tuple[Exception, ...]]:
-        brain = self.brain
-        return brain.rng._state if brain.rng else None, brain.tick.errors if brain.tick else ()
-
-    def take_back(self, mark: tuple[int | None, tuple[Exception, ...]]) -> None:
-        brain, (draws, errors) = self.brain, mark
-        if draws is None:
-            brain.rng = None
-        else:
-            brain.random()._state = draws
-        if brain.tick is not None:
-            brain.tick.errors = errors
 
     def failures_of(self, behavior: BehaviorPlan) -> dict[Hashable, Failures]:
         return self.brain.recall("failures", behavior.id, _NOTHING) if behavior.backs_off else _NOTHING
