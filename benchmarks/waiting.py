@@ -52,7 +52,9 @@ def main(npcs: int, rounds: int, release: str) -> None:
             for player in players:
                 player.ask("begin_waiting", root, npcs)
                 player.ask("wait", FRAMES_PER_TURN)
-            times = [[player.ask("wait", FRAMES_PER_TURN) / npcs for player in players] for _ in range(rounds)]
+            times = [
+                [player.ask("wait", FRAMES_PER_TURN) / npcs for player in players] for _ in range(rounds)
+            ]
             old, new = map(median, zip(*times, strict=True))
             row(title, f"{old:,.0f}", f"{new:,.0f}", f"{median(new / old for old, new in times):.2f}")
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 LONGEST_REST = 1_000_000
 SHORTEST_USEFUL_REST = 4
 """Both are in passes. CPython compares two whole numbers faster than it would one with infinity."""
-MOST_FAILURES = 5
+MOST_FAILURES = 6
 _ROUNDING = 1e-12
 
 

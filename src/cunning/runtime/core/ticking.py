@@ -193,10 +193,10 @@ class Runner(BrainState):
     def deliver(self) -> TickState | None:
         """Give the root each message that is due. Whatever needs more than its update opens the tick."""
         inbox, thread = self.inbox, this_thread.delivery
+        message: Any
         try:
             while True:
-                message: Any = None if self.delayed else inbox[0]
-                if message is not None and not message.delay and message._sent_in < self.passes:
+                if not self.delayed and not (message := inbox[0]).delay and message._sent_in < self.passes:
                     del inbox[0]
                 elif (message := next_message(self)) is None:
                     return self.tick
