@@ -22,7 +22,9 @@ export type Event = { node: string } & (
   | { kind: "stop"; action: string; status: string; reason: string }
   | { kind: "end"; status: string }
   | { kind: "message"; name: string; data: Value; sender: Value; failed: boolean; heard_by: string[] }
-  | { kind: "token"; change: string; token: Value }
+  | { kind: "token"; change: string; token: Value; seat?: number }
+  | { kind: "continued"; step: string }
+  | { kind: "kept"; target: Value }
   | { kind: "refused"; token: Value; holders: Holder[] }
   | { kind: "wait"; seconds?: Real; messages?: string[]; token?: Value; holders?: Holder[] }
   | { kind: "position"; candidates: { point: Value; score: Real | null }[]; winner: number | null }

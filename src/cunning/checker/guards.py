@@ -14,7 +14,7 @@ from ..rules.timers import TOLERANCE
 from ..rules.transitions import domain_of, matches, rate_of, transitions_of
 from .formulas import Real, Truth, at_most, both
 from .index import AssetIndex, can_lock, everything_in
-from .terms import TOKENS, Terms
+from .terms import ABOUT_TOKENS, TOKENS, Terms
 from .unknowns import SECONDS
 
 
@@ -109,7 +109,7 @@ class Guards:
         parts = [part for term in self.triggers(transition) for part in walk(term)]
         asks = any(getattr(part, "operation", "") == "is_in" for part in parts)
         names = frozenset(part.name for part in parts if isinstance(part, Read))
-        names |= {TOKENS for part in parts if getattr(part, "operation", "") == "is_free"}
+        names |= {TOKENS for part in parts if getattr(part, "operation", "") in ABOUT_TOKENS}
         is_open = asks or "group" in names or (transition.definition.done and transition.source.children)
         return None if is_open else names
 

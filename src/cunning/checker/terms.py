@@ -33,7 +33,9 @@ MEMBERS = "<members>"
 TOKENS = "<tokens>"
 """Among the written entries once a token may have been given up."""
 LENGTHS = ("distance_to", "distance_between", "path_length")
-_QUESTIONS = (*LENGTHS, "is_free", "line_of_sight")
+ABOUT_TOKENS = ("is_free", "seat")
+_QUESTIONS = (*LENGTHS, *ABOUT_TOKENS, "line_of_sight")
+_SEAT = Variable(type="int", min=0)
 _MESSAGE_FIELDS = {"name": Type.STR, "failed": Type.BOOL, "flags": Type.INT}
 
 
@@ -106,7 +108,7 @@ class Terms:
                 key += f" for {scope.target}"
             elif isinstance(part, Apply) and part.operation in ("random", "is_in"):
                 key += f" {id(part)} in {scope.owner}"
-            elif isinstance(part, Apply) and part.operation == "is_free" and TOKENS in scope.written:
+            elif isinstance(part, Apply) and part.operation in ABOUT_TOKENS and TOKENS in scope.written:
                 key += f" after {scope.written[TOKENS].number}"
             elif isinstance(part, Read) and part.source is Source.LOCAL:
                 key += f" {id(term)}"
@@ -163,7 +165,7 @@ class Terms:
         if operation.startswith("fact:"):
             return self._fact(Fact(operation.removeprefix("fact:")), first, scope)
         if operation in _QUESTIONS:
-            declared = SECONDS if operation in LENGTHS else FLAG
+            declared = SECONDS if operation in LENGTHS else _SEAT if operation == "seat" else FLAG
             return self._call(term, operation, scope, declared)
         if operation == "is_in":
             if scope.is_in and isinstance(first, Const):
@@ -243,12 +245,12 @@ class Terms:
     ) -> Value:
         labels = [_label(operand) for operand in term.operands]
         call = f"{name}({', '.join(map(str, labels))})" if labels and None not in labels else name
-        leeway = Leeway.NONE if name == "path_length" else Leeway.NOTHING
+        leeway = Leeway.NONE if name in ("path_length", "seat") else Leeway.NOTHING
         key, address = self._key(term, scope), (call,) if name else None
         unknown = self.unknowns.get(key, declared, address, doubt=doubt, leeway=leeway)
         operands = [self.value(operand, scope) for operand in term.operands]
         value = self._of(unknown, scope)
-        if isinstance(term, Apply) and name != "is_free":
+        if isinstance(term, Apply) and name not in ABOUT_TOKENS:
             nothing = NONE if name in LENGTHS else of_truth(False)
             value = value_if(either(*(each.is_none for each in operands)), nothing, value)
         return raising(value, either(*(each.raises for each in operands)))

@@ -29,6 +29,7 @@ _SHOWN: dict[Any, tuple[str, ...]] = {
     Transition: ("to", "when", "on", "after", "done", "priority"),
     model.Utility: ("behaviors", "combine", "pick", "every", "margin"),
     model.Behavior: ("do", "when", "weight", "considerations", "cooldown"),
+    model.Claim: ("do", "token", "capacity", "priority", "wait"),
     model.Consideration: ("value", "min", "max", "role", "name", "curve"),
     Outgoing: ("name", "data", "delay"),
     Input: ("type", "min", "max"),

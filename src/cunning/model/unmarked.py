@@ -7,7 +7,7 @@ from typing import Any
 from ..expressions import Type
 from .blueprint import Blueprint
 from .calls import Call
-from .definition import Identified
+from .definition import Identified, term_of
 from .invitations import JointAction
 from .leaves import Outgoing, Raise, Set
 from .outline import arguments_of
@@ -27,10 +27,18 @@ def unmarked_references(blueprint: Blueprint) -> Iterator[tuple[Identified, str,
     objects = {name for name, each in variables.items() if each._known_type in (Type.OBJECT, Type.LIST)}
     objects |= {"target"}
     for node in blueprint.by_id.values():
-        for word, text in _untyped_values(node, blueprint).items():
+        for word, text in (*_untyped_values(node, blueprint).items(), *_listed_tokens(node)):
             found = _REFERENCE.fullmatch(text) if isinstance(text, str) else None
             if found and (found[1] in objects or (found[1] in ("message", "group") and found[2])):
                 yield node, word, text
+
+
+def _listed_tokens(node: object) -> list[tuple[str, Any]]:
+    if not isinstance(node, Claim) or node.per_agent or getattr(node.tokens, "source", None) != "":
+        return []
+    return [
+        ("tokens", getattr(item, "value", None)) for item in getattr(term_of(node.tokens), "operands", ())
+    ]
 
 
 def _untyped_values(node: object, blueprint: Blueprint) -> dict[str, Any]:

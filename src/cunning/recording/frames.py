@@ -42,7 +42,7 @@ class Frame:
     waits: dict[str, dict[str, Any]] | None = None
     """What running nodes wait for, by id: `seconds`, `messages`, or a `token` and its `holders`."""
     tokens: dict[str, Any] | None = None
-    """The token that each running claim holds. Format 1 has neither of these two."""
+    """The `token` that each running claim holds, or its `tokens`. Format 1 has neither of these two."""
 
 
 def add_step(state: Step, step: Step) -> None:

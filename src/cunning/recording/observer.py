@@ -194,8 +194,8 @@ class BrainObserver:
                     k: self._holders(v) if k == "holders" else self._copy(v) for k, v in wait.items()
                 }
                 self._is_in_line |= "holders" in wait
-            for token in run.held_tokens():
-                tokens[id] = self._copy(token)
+            if held := run.held_tokens():
+                tokens[id] = self._copy(held[0] if run.plan.definition.tokens is None else held)
         step["waits"], step["tokens"] = waits, tokens
         if running != step["running"]:
             step["running"], step["active"] = running, brain.active()

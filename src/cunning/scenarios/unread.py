@@ -45,7 +45,7 @@ class Reads:
         self.reads_any_group_key = terms.count(_GROUP) > len(self.group_keys)
         self.calls = [(c.name if isinstance(c, Invoke) else c.operation, c.operands) for c in stubbed.calls]
         self.tokens = [operands[0] for name, operands in self.calls if name == "is_free"]
-        self.tokens += [term_of(n.token) for n in nodes if isinstance(n, Claim) and not n.per_agent]
+        self.tokens += [t for n in nodes if isinstance(n, Claim) and not n.per_agent for t in _claimed_by(n)]
         if stubbed.functions & _SPATIAL or any(
             isinstance(n, Broadcast) and n.radius is not None for n in nodes
         ):
@@ -221,6 +221,15 @@ class Unread:
         """The game's code may read anything."""
         is_supplied = any(each.runs_game_code for each in self._all)
         return is_supplied or any(story.real_actions or story.setup for story in stories)
+
+
+def _claimed_by(claim: Claim) -> Sequence[Term]:
+    if claim.tokens is None:
+        return [term_of(claim.token)]
+    listed = term_of(claim.tokens)
+    if isinstance(listed, Apply) and listed.operation in ("tuple", "list"):
+        return listed.operands
+    return [Apply("[]", (listed, Const(0)), Type.OBJECT)]
 
 
 def _never_waiting(nodes: Iterable[Identified], is_stub: Any) -> Iterator[Identified]:

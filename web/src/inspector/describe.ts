@@ -18,7 +18,7 @@ const LOG_TONES: Record<string, Tone> = { warning: "warning", error: "danger", c
 
 /** Events that come on most ticks, and would bury those that say what happened. */
 export function isRoutine({ kind }: Event): boolean {
-  return ["guard", "consideration", "veto", "score", "scored", "margin", "draw", "end"].includes(kind);
+  return ["guard", "consideration", "veto", "score", "scored", "margin", "kept", "draw", "end"].includes(kind);
 }
 
 export function describe(event: Event, outline?: Outline): Description {
@@ -129,7 +129,17 @@ export function describe(event: Event, outline?: Outline): Description {
         tag: "token",
         tone: event.change === "lost" ? "warning" : "plain",
         title: `${event.change} ${brief(event.token)}`,
+        detail: event.seat === undefined ? undefined : `seat ${event.seat}`,
       };
+    case "continued":
+      return {
+        tag: "resume",
+        tone: "changed",
+        title: outline?.parts.get(event.step)?.label ?? event.step,
+        detail: joined("where it had been cut off", part?.path && `in ${lastName(part.path)}`),
+      };
+    case "kept":
+      return { tag: "kept", tone: "plain", title: subject, detail: "it has left the list" };
     case "refused":
       return { tag: "refused", tone: "warning", title: brief(event.token), detail: heldBy(event.holders) };
     case "wait":

@@ -49,7 +49,27 @@ def why_behavior(moment: Moment, behavior: Any) -> list[str]:
         lines.append(
             f"  stays with {mine} though {_named(best)} has {theirs}: {_why_it_stays(scoring, best)}"
         )
-    return lines + _backed_off(scoring, behavior)
+    return list(dict.fromkeys(lines + _kept(scoring, running))) + _backed_off(scoring, behavior)
+
+
+def _kept(scoring: ScoringPass, option: Option) -> list[str]:
+    events = scoring.moment.events("kept", node=option.behavior.id)
+    is_kept = any(event["target"] == option.target for event in events)
+    return [f"  {shown(option.target)} has left {_list_of(option.behavior)}, and is kept"] if is_kept else []
+
+
+def _dropped(scoring: ScoringPass, behavior: Any) -> list[str]:
+    """Say so if a behavior was stopped because its target left the list."""
+    id, target = scoring.held
+    has_raised = scoring.moment.events("error", node=behavior.id)
+    if id != behavior.id or behavior.for_each is None or has_raised or scoring.option(id, target):
+        return []
+    return [f"  its target {shown(target)} left {_list_of(behavior)}; `keep_target: true` would keep it"]
+
+
+def _list_of(behavior: Any) -> str:
+    source = behavior.for_each.source
+    return f"`{source if source and isinstance(source, str) else 'for_each'}`"
 
 
 def _how_it_won(scoring: ScoringPass, when: str) -> list[str]:
@@ -62,7 +82,10 @@ def _how_it_won(scoring: ScoringPass, when: str) -> list[str]:
     beaten += [counted(len(rivals) - _MOST_RIVALS, "other")] if rivals[_MOST_RIVALS:] else []
     against = f"against {listed(beaten)}" if beaten else "as the only one eligible"
     drawn = f"; drawn at random from the {choice['in_range']} in range" if choice["in_range"] > 1 else ""
-    lines = [f"chosen{for_target(winner.target)} {when} with {total}, {against}{drawn}"]
+    lines = [
+        f"chosen{for_target(winner.target)} {when} with {total}, {against}{drawn}",
+        *_kept(scoring, winner),
+    ]
     if winner.behavior.when is not None:
         lines.append(f"  {guard_text(term_of(winner.behavior.when), reads_of(winner.events), value=True)}")
     return lines + _considerations(winner)
@@ -143,7 +166,8 @@ def _lock(moment: Moment, held: dict[str, Any]) -> str:
 
 def _in_a_pass(scoring: ScoringPass, behavior: Any) -> Explanation:
     answer = _of_the_best_target(scoring, behavior)
-    return answer + said(*_backed_off(scoring, behavior, but=_best_option(scoring, behavior)))
+    backed_off = _backed_off(scoring, behavior, but=_best_option(scoring, behavior))
+    return answer + said(*_dropped(scoring, behavior), *backed_off)
 
 
 def _best_option(scoring: ScoringPass, behavior: Any) -> Option | None:
@@ -168,8 +192,7 @@ def _of_the_best_target(scoring: ScoringPass, behavior: Any) -> Explanation:
     if option is None or option.verdict["kind"] == "consideration":
         if errors := moment.events("error", node=behavior.id):
             return said(f"{name} could not be scored: it raised {errors[-1]['type']}: {errors[-1]['text']}")
-        source = getattr(behavior.for_each, "source", "for_each")
-        return said(f"{name} had no targets: `{source}` was empty")
+        return said(f"{name} had no targets: {_list_of(behavior)} was empty")
     name = _named(option) + (f" (the best of {len(options)} targets)" if options[1:] else "")
     wins = WinningChanges(scoring, option)
     if option.is_unavailable:

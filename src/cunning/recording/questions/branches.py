@@ -15,8 +15,8 @@ from .advice import Blocker, Reason, blocked_by
 from .guards import guard_text, reads_of
 from .moment import Moment
 from .positions import position_text
-from .waits import holders_text, token_text, wait_text, waits
-from .wording import name_of, shown
+from .waits import held_by, holders_text, token_text, tokens_as_written, wait_text, waits
+from .wording import listed, name_of, shown
 
 SELECTORS = (model.Selector, model.ReactiveSelector)
 _SEQUENCES = (model.Sequence, model.ReactiveSequence)
@@ -34,6 +34,10 @@ def why_not_reached(moment: Moment, parent: Any, child: Any) -> Reason:
         drawn := running or next(filter(moment.events_inside, siblings), None)
     ):
         return Reason(moment, f"chance drew {name_of(drawn)}")
+    if (resumed := resumption(moment, parent)) and comes_before(parent, child, resumed[1]):
+        at, step = resumed
+        skipping = f"{name_of(parent)} resumed at {name_of(step)} {moment.when(at)}"
+        return Reason(moment, f"it was done before an interruption, and {skipping}")
     if isinstance(parent, model.Node) and has_failed(moment, parent):
         return why_it_failed(moment, parent)
     if isinstance(parent, _SEQUENCES) and running is not None and comes_before(parent, running, child):
@@ -61,6 +65,18 @@ def why_not_reached(moment: Moment, parent: Any, child: Any) -> Reason:
     if isinstance(parent, _SEQUENCES) and moment.ending(parent) == "SUCCEEDED":
         return Reason(moment, f"it has had its turn, and {name_of(parent)} has succeeded")
     return what_cut_off(moment, child) or Reason(moment, f"{name_of(parent)} did not get to it on this tick")
+
+
+def resumption(moment: Moment, node: Any) -> tuple[Moment, Any] | None:
+    """Return when, and at which child, a sequence's latest run took up an unfinished job."""
+    if not getattr(node, "resume", False):
+        return None
+    if node.id not in moment.running and moment.previous and not moment.events("continued", node=node.id):
+        moment = moment.at(moment.previous)
+    start = (moment.entry(node.id) if node.id in moment.running else None) or moment
+    events = start.events("continued", node=node.id)
+    step = moment.outline.nodes.get(events[-1]["step"]) if events else None
+    return step and (start, step)
 
 
 def passed_over(moment: Moment, selector: Any, child: Any) -> Reason | None:
@@ -216,7 +232,11 @@ def why_it_failed(moment: Moment, node: Any) -> Reason:
         fate = (
             holders_text(refusals[-1]["holders"]) if refusals else "taken from it" if is_lost else "not free"
         )
-        text = f"the token {_token(moment, node)} was {fate}"
+        lost = [token_text(e["token"]) for e in moment.events("token", node=node.id) if e["change"] == "lost"]
+        if lost[1:] and not refusals:
+            text = f"one of the tokens {listed(lost)} was taken from it"
+        else:
+            text = f"the token {_token(moment, node)} was {fate}"
     elif (queries := moment.events("position", node=node.id)) and queries[-1]["winner"] is None:
         text = position_text(queries[-1])
     else:
@@ -242,11 +262,10 @@ def why_it_was_taken(moment: Moment, branch: Any) -> str:
 
 def _token(moment: Moment, claim: Any) -> str:
     """Give its value, or else the text that it is written as."""
-    events = moment.events("token", "refused", node=claim.id)
-    before = (moment.previous and moment.previous.tokens) or {}
-    if events or claim.id in before:
-        return token_text(events[-1]["token"] if events else before[claim.id])
-    return token_text(claim.token) if isinstance(claim.token, str) else _setting(claim.token)
+    if events := moment.events("token", "refused", node=claim.id):
+        return token_text(events[-1]["token"])
+    before = held_by(moment.at(moment.previous), claim.id) if moment.previous else []
+    return listed(map(token_text, before), "or") if before else tokens_as_written(claim)
 
 
 def _setting(value: Any) -> str:

@@ -39,6 +39,9 @@ def explain_choice(moment: Moment) -> Explanation:
             lines += [f"  {why_not_behavior(moment, behavior).lines[0]}" for behavior in node.behaviors]
         elif isinstance(node, branches.SELECTORS):
             lines += _why_branch(moment, node)
+        elif resumed := branches.resumption(moment, node):
+            at, step = resumed
+            lines.append(f"{id}: resumed at {name_of(step)} {moment.when(at)}, where it had been cut off")
     root = moment.outline.blueprint.root
     if root.id not in moment.running and isinstance(root, branches.SELECTORS):
         lines += _why_branch(moment, root)

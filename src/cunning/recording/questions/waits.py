@@ -3,7 +3,9 @@
 from typing import Any, NamedTuple
 
 from ... import model
+from ...expressions import text_of
 from ...model.calls import Call
+from ...model.definition import Checked
 from .moment import Moment
 from .wording import listed, name_of, seconds_text, shown
 
@@ -35,8 +37,14 @@ def waits(moment: Moment) -> list[Wait]:
 
 
 def tokens_around(moment: Moment, id: str) -> list[Any]:
+    return [token for claim in _ids_around(moment, id) for token in held_by(moment, claim)]
+
+
+def held_by(moment: Moment, claim: str) -> list[Any]:
     tokens = moment.frame.tokens or {}
-    return [tokens[claim] for claim in _ids_around(moment, id) if claim in tokens]
+    if claim not in tokens:
+        return []
+    return tokens[claim] if getattr(moment.outline.nodes.get(claim), "tokens", None) else [tokens[claim]]
 
 
 def _ids_around(moment: Moment, id: str) -> list[str]:
@@ -84,6 +92,15 @@ def _blocker(moment: Moment, claim: str) -> Wait | None:
 
 def token_text(token: Any) -> str:
     return f"`{token}`" if isinstance(token, str) and not token.startswith("<") else shown(token)
+
+
+def tokens_as_written(claim: Any) -> str:
+    written = claim.token if claim.tokens is None else claim.tokens
+    return (
+        f"`{written.source or text_of(written.term)}`"
+        if isinstance(written, Checked)
+        else token_text(written)
+    )
 
 
 def holders_text(holders: list[dict[str, Any]]) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import bisect
 import itertools
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Container, Hashable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ...expressions.identity import key_of
@@ -58,12 +58,20 @@ class Tokens:
         self.holders = ClaimQueue()
         self.waiting = ClaimQueue()
         self.tickets = 0
+        self.replaced: Container[object] = ()
+        """The archetypes that the latest reload replaces, one brain after another."""
 
     def capacity_of(self, key: Hashable, asker: Seat | None) -> float:
         """The director's rules, then the first holder's. With no holder, that is whoever would be first."""
         if key in self.capacities:
             return self.capacities[key]
         seats: Sequence[Seat] = self.holders(key) or (self.waiting(key) if asker is None else (asker,))
+        if self.replaced and asker is not None:
+            # Or the old capacity of an edited claim would be handed from brain to brain, and never change.
+            id = asker.claim.plan.id
+            seats = [s for s in seats if s.brain.archetype not in self.replaced or s.claim.plan.id != id] or [
+                asker
+            ]
         return seats[0].capacity if seats else 1
 
     def empty_seats(self, key: Hashable, asker: Seat | None) -> float:

@@ -264,6 +264,7 @@ class Director:
         newest = self._earlier_editions(archetype) if replacing is None else [self._latest(replacing)]
         old = {*newest, *(seen for seen in self._editions if self._latest(seen) in newest)}
         self._editions.update({**dict.fromkeys(old, archetype), archetype: None})
+        self._tokens.replaced = old - {archetype}
         errors: list[Exception] = []
         for brain in self.brains:
             if brain.archetype in old and brain.archetype is not archetype:

@@ -187,7 +187,8 @@ class ClaimRun(OneChildRun[Plan]):
     def waits_for(self) -> dict[str, Any] | None:
         if self.queue is None or self.holds:
             return None
-        seat = next((each for each in self.seats if not self.pool.has_room(each.key, each)), self.seats[0])
+        pool = self.pool
+        seat = min(self.seats, key=lambda s: (pool.empty_seats(s.key, s) >= 1, pool.has_room(s.key, s)))
         return {"token": seat.token, "holders": self.holders_of(seat)}
 
     def held_tokens(self) -> Sequence[object]:

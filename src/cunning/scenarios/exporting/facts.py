@@ -169,10 +169,10 @@ class Facts:
             claim = self.nodes[id]
             if isinstance(claim, tree.Claim) and not claim.per_agent and isinstance(claim.token, str):
                 yield f"is_free({claim.token})", id in taken
-        for event in self.events(index, "token"):
-            claim = self.nodes[event["node"]]
-            if event["change"] == "took" and not claim.per_agent and not isinstance(claim.token, str):
-                yield call_key("is_free", (self._story_value(event["token"]),)), True
+        for event in (*self.events(index, "refused"), *self.events(index, "token")):
+            claim, change = self.nodes[event["node"]], event.get("change", "refused")
+            if change in ("took", "refused") and not claim.per_agent and not isinstance(claim.token, str):
+                yield call_key("is_free", (self._story_value(event["token"]),)), change == "took"
 
     def _random_times(self, index: int) -> Iterator[tuple[str, float]]:
         """What `random(a, b)` gave a `wait` or an `after` shows only later."""

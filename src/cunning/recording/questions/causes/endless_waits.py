@@ -12,7 +12,7 @@ from ..moment import Moment
 from ..survey.census import Census, Edition
 from ..survey.places import at
 from ..survey.tally import Tally, times
-from ..waits import token_text, tokens_around
+from ..waits import held_by, token_text, tokens_around
 from ..wording import listed, seconds_text
 from .cause import Cause, Detector, is_ignored, path_of
 from .messages import Messages, Use
@@ -135,8 +135,8 @@ def _refusals(census: Census, tokens: dict[str, None]) -> int:
 def _held(moment: Moment, id: str) -> list[Any]:
     """Return the tokens of the claims around a node, and for a state also of those inside."""
     tokens, node = moment.frame.tokens or {}, moment.outline.nodes.get(id)
-    inside = [token for claim, token in tokens.items() if node and moment.outline.is_inside(claim, node)]
-    return [*tokens_around(moment, id), *inside]
+    inside = [claim for claim in tokens if node and moment.outline.is_inside(claim, node)]
+    return [*tokens_around(moment, id), *(token for claim in inside for token in held_by(moment, claim))]
 
 
 def _only_way_out(moment: Moment, state: Any) -> str | None:

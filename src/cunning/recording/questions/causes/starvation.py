@@ -8,7 +8,7 @@ from .... import model
 from ..moment import Moment
 from ..survey.census import Census, Edition, Standings
 from ..survey.tally import Tally
-from ..waits import deadlock, deadlock_text, holders_text, token_text, waits
+from ..waits import deadlock, deadlock_text, holders_text, token_text, tokens_as_written, waits
 from ..wording import scores
 from .cause import Cause, Detector, is_ignored, path_of
 
@@ -161,7 +161,7 @@ def _for_a_token(census: Census, wait: _Wait) -> Iterator[Cause]:
         return
     claim: Any = edition.outline.nodes.get(wait.node)
     facts = waiting._asdict() if waiting else wait.about
-    token = token_text(facts["token"]) if facts else f"`{getattr(claim.token, 'source', claim.token)}`"
+    token = token_text(facts["token"]) if facts else tokens_as_written(claim)
     text = f"{path_of(edition, wait.node)} could not get the token {token} for {wait.seconds:.0f} s"
     if facts and facts["holders"] is not None:
         text += f"; it was last {holders_text(facts['holders'])}"

@@ -158,6 +158,8 @@ class NodeGoal(Goal):
         goes_on = isinstance(node, model.Sequence | model.ReactiveSequence)
         first = next((at for at, child in enumerate(children) if child.id in self.running), None)
         running = None if first is None else children[first]
+        if first is None and getattr(node, "resume", False):
+            first = children.index(self._first_step(node, children))
         if isinstance(node, _REACTIVE):
             if phase != "update" and running is None:
                 return None
@@ -178,6 +180,13 @@ class NodeGoal(Goal):
             if phase == "message":
                 self.passed_by_message.update(each.id for each in children[: children.index(child) + 1])
         return goes_on
+
+    def _first_step(self, node: Any, children: list[Any]) -> Any:
+        """A recording tells how far a job had come only when its sequence starts."""
+        if node.id in self.record.before or node.id not in self.seen or self.ends[node.id]:
+            return self._guess("the progress of", node, children)
+        steps = [event["step"] for event in self.moment.events("continued", node=node.id)]
+        return self.outline.nodes[steps[0]] if steps else children[0]
 
     def _is_locked(self, node: Any) -> bool:
         if not self.locks_in(node):

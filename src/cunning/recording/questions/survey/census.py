@@ -18,7 +18,7 @@ from .outranking import Outranking
 from .tally import Tally
 
 _NEVER = Tally()
-_OF_SCORING = {"consideration", "invalid", "veto", "score", "scored", "margin", "choice"}
+_OF_SCORING = {"consideration", "invalid", "veto", "score", "scored", "margin", "choice", "kept"}
 
 
 class Edition:

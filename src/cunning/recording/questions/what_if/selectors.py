@@ -107,6 +107,8 @@ class _Selector:
             return [None]
         if behavior.id in self.same_targets:
             return [option.target for option in scoring.options if option.behavior.id == behavior.id]
+        if behavior.keep_target:
+            raise NotRecorded(f"the targets that {behavior.name} keeps")
         targets = self.targets[behavior.id].run(ReplayScope(known | scoring.common_reads)) or []
         if not isinstance(targets, list | tuple) or len(targets) >= MOST_ITEMS:
             raise NotRecorded(f"the whole of {behavior.for_each.source}")
