@@ -53,6 +53,7 @@ def layer(own, inner):
         ("{set: {coat: \"='red' if near else 'blue'\"}}", "one of its values"),
         ("{bite: {force: '=random(0, foe.size)'}}", "an attribute"),
         ("{utility: {behaviors: {B: {do: bite, for_each: foes}}}}", 'B: a crowd cannot use "for_each"'),
+        ("{sequence: {resume: true, do: [bite]}}", 'a crowd cannot use "resume"'),
         ("{utility: {behaviors: {B: {do: bite, considerations: [{value: luck()}]}}}}", "Python function"),
         (machine("A: {}, B: {}", "parallel: true,"), "parallel states"),
         (machine("A: {}", "refire: 99,"), "refire"),

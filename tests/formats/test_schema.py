@@ -180,6 +180,7 @@ def test_the_assets_in_the_docs_are_valid(tmp_path):
         "define: {Post: {do: =work, final: =end, transitions: [{to: =next}]}}\n"
         + in_a_state("{use: {Post: {work: {wait: 1}, next: Idle, end: false}}, enter: [rest]}"),
         "define: {Nap: {parameters: {s: 1}, wait: =s, name: nap}}\nroot: [{use: Nap}, {use: Nap, name: b}]",
+        "root: {claim: {tokens: [anvil, =now], capacity: =1 + 1, do: {sequence: {resume: true, do: [rest]}}}}",
     ],
 )
 def test_every_way_to_write_a_value_is_accepted(text):
@@ -235,6 +236,7 @@ def test_a_variant_may_leave_keys_to_its_base_and_remove_them():
         in_a_state("{transitions: [{to: Idle, priority: =now}]}"),
         in_a_state("{transitions: [{to: Idle, done: false}]}"),
         in_a_state("{transitions: [{to: Idle, when: }]}"),
+        "root: {claim: {capacity: 2, do: rest}}",
         considering("{max: 3}"),
         considering("{value: now, curve: {linear: {slop: 1}}}"),
         considering("{value: now, curve: {keys: [0, 1]}}"),

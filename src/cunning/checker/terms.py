@@ -162,6 +162,11 @@ class Terms:
         operation, first = term.operation, term.operands[0] if term.operands else Const(None)
         if operation == "watch":
             return self.value(first, scope)
+        if operation == f"fact:{Fact.WITH_KEPT.value}":
+            listed = self.value(term.operands[1], scope)
+            # A story cannot begin with a target that is kept, so a sample has none.
+            is_kept = not scope.lookup and self.unknowns.flag(f"kept by {scope.owner}")
+            return of_truth(either(listed.is_true, is_kept), listed.raises)
         if operation.startswith("fact:"):
             return self._fact(Fact(operation.removeprefix("fact:")), first, scope)
         if operation in _QUESTIONS:
@@ -216,8 +221,6 @@ class Terms:
         about = operand.value if isinstance(operand, Const) else None
         if which is Fact.DRAWN_DELAY:
             return self._free(f"delay of {id(about)}", scope, SECONDS)
-        if which is Fact.WITH_KEPT:
-            return self._free(f"targets of {scope.owner}", scope, FLAG)
         assert which is Fact.MAY_CHOOSE
         return self._free(f"may choose {scope.target or scope.owner}", scope, FLAG)
 

@@ -7,8 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ..decisions.branches import gate
-from ..model import Behavior, Machine, ReactiveSelector, Selector, State
+from ..model import Behavior, Claim, Machine, ReactiveSelector, Selector, State
 from ..model.chart import ResolvedTransition, Vertex
+from ..model.definition import term_of
 from ..model.tree import ReactiveSequence
 from ..model.tree import Sequence as InOrder
 from ..rules.transitions import is_polled, rate_of
@@ -143,6 +144,9 @@ class Witnesses:
                 values = self._selectors[outer.id].winning_values(inner)
                 settable = [self._unknowns.is_(u, value) for u, value in (values or {}).items() if u.address]
                 parts.append(values is not None and both(*settable))
+            elif isinstance(outer, Claim):
+                scope = Scope(target=self._index.for_each_owner(outer))
+                parts.append(at_most(1, self._terms.value(term_of(outer.capacity), scope).number))
             elif isinstance(outer, InOrder | ReactiveSequence | Selector | ReactiveSelector):
                 earlier = list(outer.do)[: next(at for at, child in enumerate(outer.do) if child is inner)]
                 gates = [self._gate(child) for child in earlier if gate(child)]

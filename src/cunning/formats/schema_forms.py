@@ -29,7 +29,7 @@ _SHOWN: dict[Any, tuple[str, ...]] = {
     Transition: ("to", "when", "on", "after", "done", "priority"),
     model.Utility: ("behaviors", "combine", "pick", "every", "margin"),
     model.Behavior: ("do", "when", "weight", "considerations", "cooldown"),
-    model.Claim: ("do", "token", "capacity", "priority", "wait"),
+    model.Claim: ("token", "capacity", "priority", "wait", "do"),
     model.Consideration: ("value", "min", "max", "role", "name", "curve"),
     Outgoing: ("name", "data", "delay"),
     Input: ("type", "min", "max"),
@@ -56,6 +56,8 @@ def layout_of(owner: Any, fields: Mapping[str, Field]) -> Json:
         "positional": positional,
         "required": [word for word, field in fields.items() if field.required],
     }
+    if owner is model.Claim:
+        return layout | {"required": ["do", "token"], "instead": {"token": "tokens"}}
     if owner is State:
         return layout | {"together": ["states", "initial", "any", "every"]}
     return layout | ({"first": positional[0]} if owner in (Input, model.Entry) else {})

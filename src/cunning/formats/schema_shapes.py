@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
-from ..model import Set
+from ..model import Claim, Set
 from ..model.calls import Callee, callee_of
 from ..model.declarations import Variable
 from ..model.definition import BuiltIn, Field, fields_of
@@ -180,6 +180,8 @@ class Shapes:
         # A node's `name` may also stand beside its word.
         required = [word for word in schema.pop("required", ()) if word != "name"]
         by_key: Json = {"required": required} if required else {}
+        if kind is Claim and required:
+            return schema | by_key | {"anyOf": [{"required": ["token"]}, {"required": ["tokens"]}]}
         short = [] if required else [NOTHING]
         if first is None:
             short += [{}] if takes_any else []

@@ -18,7 +18,8 @@ const LOG_TONES: Record<string, Tone> = { warning: "warning", error: "danger", c
 
 /** Events that come on most ticks, and would bury those that say what happened. */
 export function isRoutine({ kind }: Event): boolean {
-  return ["guard", "consideration", "veto", "score", "scored", "margin", "kept", "draw", "end"].includes(kind);
+  const ofScoring = ["consideration", "veto", "score", "scored", "margin", "kept"];
+  return ["guard", ...ofScoring, "draw", "end"].includes(kind);
 }
 
 export function describe(event: Event, outline?: Outline): Description {

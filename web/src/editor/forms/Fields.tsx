@@ -38,9 +38,10 @@ export const PartFields = ({ slot, definition }: Props) => (
 
 export function Fields({ slot, definition, spread }: Props & { spread: Spread }) {
   const { data } = useForm();
-  const { shown = [], together = [], required = [], first } = definition["x-form"];
+  const { shown = [], together = [], required: needed = [], instead = {}, first } = definition["x-form"];
   const controls = new Map(controlsOf(definition));
   const written = Object.keys(spread.values);
+  const required = needed.filter((word) => !written.includes(instead[word] ?? ""));
   const [showsAll, setShowsAll] = useState(false);
   // A rare field that is emptied stays, or it would go from under the caret.
   const [seen, setSeen] = useState(written);

@@ -36,6 +36,8 @@ export interface Definition {
     together?: string[];
     positional?: string[];
     required?: string[];
+    /** For a required field, another that may take its place. */
+    instead?: Record<string, string>;
     /** The argument that may be written with no key. */
     first?: string | null;
     waits?: boolean;
