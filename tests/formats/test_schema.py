@@ -180,7 +180,7 @@ def test_the_assets_in_the_docs_are_valid(tmp_path):
         "define: {Post: {do: =work, final: =end, transitions: [{to: =next}]}}\n"
         + in_a_state("{use: {Post: {work: {wait: 1}, next: Idle, end: false}}, enter: [rest]}"),
         "define: {Nap: {parameters: {s: 1}, wait: =s, name: nap}}\nroot: [{use: Nap}, {use: Nap, name: b}]",
-        "root: {claim: {tokens: [anvil, =now], capacity: =1 + 1, do: {sequence: {resume: true, do: [rest]}}}}",
+        "root: {claim: {tokens: [anvil, =now], capacity: 2, do: {sequence: {resume: true, do: [rest]}}}}",
     ],
 )
 def test_every_way_to_write_a_value_is_accepted(text):

@@ -8,6 +8,7 @@ from cunning.analysis import export_scenario, run_scenarios
 HAULER = """
 cunning: 1
 inputs: {loose: list, tools: list, alarm: bool}
+blackboard: {side: null}
 root:
   utility:
     behaviors:
@@ -20,7 +21,7 @@ root:
             tokens: [=target, cart]
             capacity: 2
             wait: true
-            do: {sequence: {resume: true, do: [{wait: 0.25}, {carry: {side: =seat(target)}}]}}
+            do: {sequence: {resume: true, do: [{wait: 0.25}, [{set: {side: =seat(target)}}, carry]]}}
       Forge: {weight: 0.1, do: {claim: {tokens: =tools, do: forge}}}
 """
 STORIES = """
@@ -29,13 +30,15 @@ asset: hauler.yaml
 stories:
   the haul is taken up again:
     - set: {loose: [log], seat(log): 1}
-    - expect: {running: {carry: {side: 1}}, within: 1}
+    - expect: {running: carry, blackboard: {side: 1}, within: 1}
     - set: {loose: [], alarm: true}
     - expect: Hide
     - set: {alarm: false}
     - expect: {running: carry}
   one tool is not enough:
-    - set: {tools: [anvil, hammer], is_free(hammer): false}
+    - set: {alarm: true}
+    - expect: Hide
+    - set: {alarm: false, tools: [anvil, hammer], is_free(hammer): false}
     - expect: {not_running: forge}
     - set: {is_free(hammer): true}
     - expect: {running: forge}
@@ -52,7 +55,7 @@ def test_stories_can_take_a_token_or_a_seat_and_interrupt_a_job(tmp_path):
 @pytest.mark.parametrize("agent", ["ann", "cy"])
 def test_an_export_may_begin_in_the_middle_of_a_job_or_of_a_wait(tmp_path, agent):
     (asset := tmp_path / "hauler.yaml").write_text(HAULER)
-    actions = {"hide": lambda ctx: RUNNING, "forge": lambda ctx: RUNNING, "carry": lambda ctx, side: RUNNING}
+    actions = {"hide": lambda ctx: RUNNING, "forge": lambda ctx: RUNNING, "carry": lambda ctx: RUNNING}
     hauler, director = load(asset, actions=actions), Director(0)
     ann, *_ = (
         director.spawn(hauler, {"loose": ["log"], "tools": [], "alarm": False}, name)

@@ -18,12 +18,12 @@ class Seat:
 
     __slots__ = ("brain", "capacity", "claim", "key", "number", "token")
 
-    def __init__(self, claim: Any, token: object, capacity: float) -> None:
+    def __init__(self, claim: Any, token: object, capacity: float = 1, number: int = 0) -> None:
         self.claim, self.brain = claim, claim.brain
         self.token, self.key = token, key_of(token)
         self.capacity = capacity
         """The claim's own until it holds the token, and from then on the first holder's."""
-        self.number = 0
+        self.number = number
 
 
 class ClaimQueue:
@@ -39,8 +39,10 @@ class ClaimQueue:
         return itertools.chain.from_iterable(self._by_key.values())
 
     def add(self, seat: Seat) -> None:
-        seats = self._by_key.setdefault(seat.key, [])
-        bisect.insort(seats, seat, key=lambda each: (-each.claim.priority, each.claim.ticket))
+        if (seats := self._by_key.get(seat.key)) is None:
+            self._by_key[seat.key] = [seat]
+        else:
+            bisect.insort(seats, seat, key=lambda each: (-each.claim.priority, each.claim.ticket))
 
     def discard(self, seat: Seat) -> None:
         seats = self._by_key.get(seat.key, [])
@@ -61,25 +63,26 @@ class Tokens:
         self.replaced: Container[object] = ()
         """The archetypes that the latest reload replaces, one brain after another."""
 
-    def capacity_of(self, key: Hashable, asker: Seat | None) -> float:
+    def capacity_of(self, key: Hashable, asker: Seat | None, holders: Sequence[Seat]) -> float:
         """The director's rules, then the first holder's. With no holder, that is whoever would be first."""
         if key in self.capacities:
             return self.capacities[key]
-        seats: Sequence[Seat] = self.holders(key) or (self.waiting(key) if asker is None else (asker,))
-        if self.replaced and asker is not None:
+        if asker is None:
+            return seats[0].capacity if (seats := holders or self.waiting(key)) else 1
+        for seat in holders:
             # Or the old capacity of an edited claim would be handed from brain to brain, and never change.
-            id = asker.claim.plan.id
-            seats = [s for s in seats if s.brain.archetype not in self.replaced or s.claim.plan.id != id] or [
-                asker
-            ]
-        return seats[0].capacity if seats else 1
+            if seat.brain.archetype not in self.replaced or seat.claim.plan.id != asker.claim.plan.id:
+                return seat.capacity
+        return asker.capacity
 
     def empty_seats(self, key: Hashable, asker: Seat | None) -> float:
-        return self.capacity_of(key, asker) - len(self.holders(key))
+        holders = self.holders(key)
+        return self.capacity_of(key, asker, holders) - len(holders)
 
     def has_room(self, key: Hashable, asker: Seat | None = None) -> bool:
         """Those who already wait come first, unless they are weaker or stand aside."""
-        room = self.empty_seats(key, asker)
+        if (room := self.empty_seats(key, asker)) < 1:
+            return False
         for waiter in self.waiting(key):
             if room < 1 or waiter is asker or waiter.claim.priority < (asker.claim.priority if asker else 0):
                 break
@@ -107,7 +110,9 @@ class Tokens:
 
     def free_number(self, key: Hashable, wanted: int = 0) -> int:
         """Return the number of a seat that nobody holds: the one that is wanted, or else the lowest."""
-        taken = {seat.number for seat in self.holders(key)}
+        if not (holders := self.holders(key)):
+            return wanted
+        taken = {seat.number for seat in holders}
         return next(number for number in (wanted, *range(len(taken) + 1)) if number not in taken)
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from ...expressions.arithmetic import number
 from ...expressions.identity import thing_of
+from ...model.definition import Checked
 from ..core.plan import Plan
 from ..core.rest import Rest
 from ..core.run import Run, Saved, Scope, walk
@@ -42,18 +43,27 @@ class ClaimRun(OneChildRun[Plan]):
 
     def prepare(self) -> None:
         plan, scope = self.plan, self.scope
-        is_one = plan.definition.tokens is None
-        tokens = (plan.get("token", scope),) if is_one else _listed(plan.get("tokens", scope))
-        priority = number(plan.get("priority", scope))
-        # In this order, `max` makes 0 of NaN.
-        capacity = max(0, number(plan.get("capacity", scope)))
-        seats = (Seat(self, token, capacity) for token in tokens)
-        self.seats, self.priority = list({seat.key: seat for seat in seats}.values()), priority
+        if plan.definition.tokens is None:
+            self.seats = [Seat(self, plan.get("token", scope))]
+        else:
+            seats = (Seat(self, token) for token in _listed(plan.get("tokens", scope)))
+            self.seats = list({seat.key: seat for seat in seats}.values())
+        priority, capacity = plan.definition.priority, plan.definition.capacity
+        if type(priority) is Checked:
+            priority = number(plan.get("priority", scope))
+        if type(capacity) is Checked:
+            # In this order, `max` makes 0 of NaN.
+            capacity = max(0, number(plan.get("capacity", scope)))
+        for seat in self.seats:
+            seat.capacity = capacity
+        self.priority = priority
 
-    def lacks(self, seat: Seat) -> bool:
-        """A claim around this one may hold the token for it."""
-        holders = self.pool.holders(seat.key)
-        return not any(each.brain is self.brain and self in walk(each.claim.child) for each in holders)
+    def drop_seats_held_around(self, pool: Tokens) -> None:
+        """A claim around this one may hold a token for it."""
+        for seat in self.seats:
+            for holder in pool.holders(seat.key):
+                if holder.brain is self.brain and self in walk(holder.claim.child):
+                    self.seats = [each for each in self.seats if each is not seat]
 
     def proceed(self, *, updates: bool) -> Status:
         if self.is_robbed:
@@ -84,22 +94,22 @@ class ClaimRun(OneChildRun[Plan]):
         """Take every token, or else disturb nobody."""
         brain, pool = self.brain, self.pool
         if self.queue is None:
-            self.seats = list(filter(self.lacks, self.seats))
+            self.drop_seats_held_around(pool)
         if not self.seats:
             return True
-        victims, takes_over, missing = self.find_room()
+        victims, takes_over, missing = self.find_room(pool)
         if takes_over:
             brain.yielding.make_way()
             # What has just stopped may have led another brain to take the token.
-            victims, _, missing = self.find_room(skips_the_line=True)
+            victims, _, missing = self.find_room(pool, skips_the_line=True)
         if missing is not None:
             if brain.observer is not None and self.queue is None:
                 self.tell_observer("refused", token=missing.token, holders=self.holders_of(missing))
             if self.plan.definition.wait and self.queue is None:
-                self.join(pool.waiting, pool.tickets + 1)
+                self.join(pool, pool.tickets + 1)
             return False
         for seat in self.seats:
-            seat.capacity = pool.capacity_of(seat.key, seat)
+            seat.capacity = pool.capacity_of(seat.key, seat, pool.holders(seat.key))
         self.victims = victims
         for victim in self.victims:
             victim.is_robbed = True
@@ -108,19 +118,23 @@ class ClaimRun(OneChildRun[Plan]):
             self.scope.note_failure(is_refusal=False)
             self.release()
         self.holds = True
-        self.join(pool.holders, pool.tickets + 1)
+        self.join(pool, pool.tickets + 1)
         self.note("took")
         for victim in self.victims:
             victim.brain.stop_for(brain, victim.evict)
         return True
 
-    def find_room(self, *, skips_the_line: bool = False) -> "tuple[list[ClaimRun], bool, Seat | None]":
+    def find_room(
+        self, pool: Tokens, *, skips_the_line: bool = False
+    ) -> "tuple[list[ClaimRun], bool, Seat | None]":
         """Return whom to rob, whether a lower branch must make way, and the first seat that cannot be had."""
         victims: list[ClaimRun] = []
-        takes_over, yielding, pool = False, self.brain.yielding, self.pool
+        takes_over, yielding = False, self.brain.yielding
         for seat in self.seats:
             if pool.empty_seats(seat.key, seat) >= 1 if skips_the_line else pool.has_room(seat.key, seat):
                 continue
+            if not yielding and not _has_weaker(pool.holders(seat.key), self.priority):
+                return [], False, seat
             holders = self.holders_of(seat)
             if yielding and any(run in holders for run in walk(yielding.child)):
                 takes_over = True
@@ -131,8 +145,8 @@ class ClaimRun(OneChildRun[Plan]):
                 victims.append(min(weaker, key=lambda claim: (claim.priority, -claim.ticket)))
         return victims, takes_over, None
 
-    def join(self, queue: ClaimQueue, ticket: int) -> None:
-        pool = self.pool
+    def join(self, pool: Tokens, ticket: int) -> None:
+        queue = pool.holders if self.holds else pool.waiting
         self.queue, self.ticket = queue, ticket
         pool.tickets = max(pool.tickets, ticket)
         for seat in self.seats:
@@ -162,7 +176,7 @@ class ClaimRun(OneChildRun[Plan]):
         self.queue, self.ticket, self.holds = None, 0, False
 
     def note(self, change: str) -> None:
-        for seat in self.seats:
+        for seat in self.seats if self.brain.untraced_in != self.brain.passes else ():
             shared = {"seat": seat.number} if seat.capacity > 1 else {}
             self.brain.note("token", self.plan.id, change=change, token=seat.token, **shared)
 
@@ -212,13 +226,15 @@ class ClaimRun(OneChildRun[Plan]):
         # The first release saved one token and no seat.
         saved = state["seats"] if "seats" in state else [[state["token"], 1, 0]]
         seats = formed(saved, [(object, int | float, int)], "the seats of a claim")
-        self.seats = [Seat(self, token, capacity) for token, capacity, _ in seats]
-        for seat, (_, _, seat_number) in zip(self.seats, seats, strict=True):
-            seat.number = seat_number
+        self.seats = [Seat(self, *each) for each in seats]
 
     def retake_token(self) -> None:
         if self.ticket and self.queue is None:
-            self.join(self.pool.holders if self.holds else self.pool.waiting, self.ticket)
+            self.join(self.pool, self.ticket)
+
+
+def _has_weaker(holders: Sequence[Seat], priority: float) -> bool:
+    return bool(holders) and holders[-1].claim.priority < priority
 
 
 def _listed(tokens: object) -> Iterable[object]:
