@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 import cunning.arena
-from cunning import RUNNING, Action, Archetype, Machine, State, Transition, action, loads
+from cunning import RUNNING, Action, Archetype, Brain, Machine, State, Transition, action, loads
 from cunning.analysis import run_scenarios
 from cunning.scenarios import Harness
 
@@ -244,3 +244,13 @@ def test_the_arenas_stories_pass_and_reach_everything():
     assert report.passed, str(report)
     assert [each["archetype"] for each in report.as_data()["coverage"]] == ["Imp", "Soldier", "Warden"]
     assert report.unreached == []
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_random_delay_is_drawn_as_in_the_game(seed):
+    asset = loads("root: {machine: {states: {A: {transitions: [{to: B, after: '=random(0, 5)'}]}, B: {}}}}")
+    harness, brain = Harness(asset, seed=seed), Brain(asset, seed=seed)
+    for _ in range(50):
+        harness.tick(0.1)
+        brain.tick(0.1)
+        assert harness.active == brain.active

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from collections.abc import Sequence as Listed
 from typing import Any
 
-from ..expressions import Apply, Const, Term, walk
+from ..expressions import Const, Term, walk
+from ..expressions.terms import is_draw
 from ..model.definition import term_of
 from ..model.leaves import Condition
 from ..model.outline import descendants
@@ -45,7 +46,7 @@ def nested_selector(branch: Any) -> ReactiveSelector | None:
     terms = (
         term for each in descendants(last) if isinstance(each, Condition) for term in walk(term_of(each.when))
     )
-    draws = (isinstance(term, Apply) and term.operation == "random" for term in terms)
+    draws = (is_draw(term) for term in terms)
     return last if isinstance(last, ReactiveSelector) and not any(draws) else None
 
 

@@ -7,7 +7,8 @@ least total that could still matter to the choice, given the best so far, the ma
 import math
 from collections.abc import Iterator, Mapping
 
-from ..expressions import Apply, Const, Read, Source, Term, walk
+from ..expressions import Const, Read, Source, Term, walk
+from ..expressions.terms import is_draw
 from ..model.curves import Keys
 from ..model.declarations import Input
 from ..model.definition import Checked, Definition, fields_of, term_of
@@ -108,7 +109,7 @@ class Pruning:
         """A draw moves the generator on, and a read of a cached input fixes its value for the period."""
         if isinstance(term, Read):
             return term.source is Source.INPUT and term.name in self._cached
-        return isinstance(term, Apply) and term.operation == "random"
+        return is_draw(term)
 
 
 def _terms(behavior: Behavior) -> Iterator[Term]:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from ..expressions import Apply, Const, Term, walk
+from ..expressions import Const, Term, walk
+from ..expressions.terms import is_draw
 from ..model.chart import ResolvedTransition, Vertex
 from ..model.definition import term_of
 from ..rules.transitions import is_tried_in_polls, rate_of
@@ -67,7 +68,7 @@ def triggers(transition: ResolvedTransition) -> list[Term]:
 
 def is_drawn(after: Term) -> bool:
     """Tell whether a delay is random, and so is worked out once for each stay in its state."""
-    return any(isinstance(term, Apply) and term.operation == "random" for term in walk(after))
+    return any(map(is_draw, walk(after)))
 
 
 def _watched(term: Term, transition: ResolvedTransition, part: str) -> Term:

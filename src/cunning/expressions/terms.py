@@ -118,6 +118,11 @@ class Invoke:
 Term: TypeAlias = Const | Read | Apply | Compare | Invoke
 
 
+def is_draw(term: Term) -> bool:
+    """Tell whether it is a call of `random`, or of what a story puts in its place."""
+    return (term.name if isinstance(term, Invoke) else getattr(term, "operation", "")) == "random"
+
+
 def walk(term: Term) -> Iterator[Term]:
     """Yield a term and all the terms inside it."""
     pending = [term]
