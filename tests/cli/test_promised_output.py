@@ -66,9 +66,9 @@ def keys_in(data, owner=""):
         (
             "test wrong.scenario.yaml broken.yaml",
             {
-                "": "passed stories coverage faults",
-                ".stories": "name file line passed failure",
-                ".stories.failure": "line tick message explanation",
+                "": "passed on stories coverage faults",
+                ".stories": "name file line passed played failure",
+                ".stories.failure": "line tick member message explanation",
                 ".coverage": "archetype states transitions behaviors unreached",
                 ".coverage.states": "reached total",
                 ".coverage.unreached": "kind name file line",

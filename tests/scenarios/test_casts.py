@@ -4,6 +4,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from cunning.editing.asset_file import AssetFile
+from cunning.editing.projects import Project, edit_project
+
 BARE = "cunning_scenario: 1\nasset: guard.yaml\n"
 WOLF = """
     name: Wolf
@@ -174,3 +177,81 @@ def test_one_npc_sends_to_a_stand_in(wolves, sender, label):
 def test_a_message_that_is_never_sent_cannot_be_expected(wolves):
     faults = wolves.play("- expect: {no_events: send Comming}\n- expect: {sent: Howel}", BARE).faults
     assert [fault.message.rpartition(" ")[2] for fault in faults] == ['"Coming"?', '"Howl"?']
+
+
+VILLAGER = """
+    inputs: {friends: list}
+    blackboard: {lonely: false, partner: null}
+    root:
+      utility:
+        every: {seconds: 30}
+        behaviors:
+          Answer:
+            for_each: invitations("Chat")
+            do: {accept: {name: Chat, sender: =target, into: partner, do: listen}}
+          Ask:
+            for_each: friends
+            when: lonely
+            weight: 0.5
+            do: [{invite: {name: Chat, to: =target, do: talk}}, {set: {lonely: false}}]
+          Idle: {weight: 0.1, do: rest}
+"""
+VILLAGE = """\
+cunning_scenario: 1
+cast: {ann: guard.yaml, bob: guard.yaml}
+given: {ann: {friends: [{name: bob}], lonely: true}}
+"""
+MEETING = """
+    - expect: {ann: {running: talk, sent: {name: Chat, to: bob}}, bob: {running: listen}, within: 0.1}
+    - expect: {bob: {target: ann, blackboard: {partner: ann}, events: [message Chat, meet Chat]}}
+"""
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "[{finish: {bob: listen}}, {expect: {all: Idle, within: 0.1}}]",
+        "[{remove: ann}, {expect: {bob: {in: Idle, events: stop listen}, within: 0.1}}]",
+    ],
+)
+def test_two_meet_by_invitation_and_part_together(folder, ending):
+    folder.asset(VILLAGER)
+    folder.passes(f"{MEETING}    - {ending}", VILLAGE)
+
+
+def test_a_stand_in_never_accepts(folder):
+    folder.asset(VILLAGER)
+    story = """
+        given: {friends: [{name: bob}], lonely: true}
+        steps:
+          - expect: {sent: {name: Chat, to: bob}, within: 0.1}
+          - expect: {no_events: [meet Chat, exit Ask], for: 0.9}
+          - expect: {events: [exit Ask, invite Chat], within: 0.2}
+    """
+    folder.passes(story, BARE)
+
+
+def test_seats_and_lists_of_tokens(folder):
+    folder.asset("root: {claim: {tokens: [bench, saw], capacity: 2, wait: true, do: work}}")
+    head = "cunning_scenario: 1\ncast: {ann: guard.yaml, bob: guard.yaml, cy: guard.yaml}\n"
+    folder.passes("- ticks\n- expect: {holders: {bench: [ann, bob], saw: [ann, bob]}}", head)
+    folder.passes("tokens: {saw: 1}\nsteps: [ticks, {expect: {holders: {bench: ann}}}]", head)
+    story = """
+        given: {ann: {is_free(saw): false}}
+        steps:
+          - expect: {holders: {bench: []}, for: 0.1}
+          - set: {ann: {is_free(saw): true}}
+          - expect: {holders: {bench: [ann, bob]}}
+    """
+    folder.passes(story, head)
+
+
+def test_a_cast_follows_a_rename_in_the_editor(wolves):
+    (wolves.path / "crow.yaml").write_text("root: {machine: {states: {Roam: {}}}}")
+    head = PACK.replace("cy: guard", "cy: crow").replace("all:", "bob:")
+    wolves.write("start_in: {ann: Roam}\nsteps: [{expect: {ann: Roam, bob: {in: [Roam]}, cy: Roam}}]", head)
+    asset = wolves.path / "guard.yaml"
+    rename = {"do": "rename", "at": ["root", "machine", "states", "Roam"], "name": "Prowl"}
+    text = edit_project(Project([AssetFile(asset, wolves.path)]), asset, [rename]).texts[wolves.file]
+    assert "start_in: {ann: Prowl}" in text
+    assert "{ann: Prowl, bob: {in: [Prowl]}, cy: Roam}" in text

@@ -20,7 +20,7 @@ _DEFAULTS = dataclasses.asdict(Capacities())
 LARGEST_CAPACITY = 1_000_000
 
 
-def _capacities(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> Capacities:
+def read_capacities(given: tuple[str, ...]) -> Capacities:
     chosen = {}
     for each in given:
         name, size = (part.strip() for part in each.partition("=")[::2])
@@ -60,7 +60,7 @@ def _name(_: click.Context, __: click.Parameter, name: str) -> str:
     "capacities",
     metavar="NAME=SIZE",
     multiple=True,
-    callback=_capacities,
+    callback=lambda _, __, given: read_capacities(given),
     help=f"May be repeated.  [default: {', '.join(f'{name}={size}' for name, size in _DEFAULTS.items())}]",
 )
 @loading_options

@@ -32,7 +32,7 @@ from .cast import Cast, fill, owned
 from .text import put, takes
 from .values import GAME
 
-MOST_BRAINS = 64
+MOST_BRAINS = 128
 MOST_THINGS = 1024
 _WITHOUT_ARGUMENTS = ("start", "stop", "restart", "replan", "remove", "random", "request", "save")
 
@@ -190,13 +190,20 @@ class Driver:
             )
             on("y_is_up", lambda: director.__setitem__("y_is_up", read(BOOL)))
             on("halves", lambda: code.perform(None, "set halves", brain["rng"], read(LONG), read(LONG)))
-            for name in ("group", "now", "offset", "agent"):
+            for name in ("group", "now", "offset", "agent", "passes", "ticked_in"):
                 on(
                     name,
                     functools.partial(lambda key: brain.__setitem__(key, read(cast.brain[key].type)), name),
                 )
             on("send", functools.partial(self._forward, driver, brain))
             on("set", functools.partial(self._set, driver, brain))
+            on("no_capacities", lambda: director.__setitem__("count", 0))
+            on("clear", lambda: brain["queue"].__setitem__("count", 0))
+            with code.when(takes(reader, "queue:")):
+                self._begin(driver, "done")
+                for index in code.counting(brain["queue"]["count"]):
+                    self._put(driver, brain, brain["queue"]["items", index])
+                block.leave()
             self._show(driver, brain)
 
     def _own_copy(self, driver: Value) -> Value:

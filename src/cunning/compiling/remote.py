@@ -12,10 +12,11 @@ from pathlib import Path
 from typing import Any
 
 from ..model.blueprint import Blueprint
+from .cast import Cast
 from .driver import Driver
 from .emitters import EMITTERS
 from .lowering import lower
-from .notation import Things, parse, spell
+from .notation import CompiledMessage, Things, parse, spell
 from .settings import Settings
 
 PROGRAMS: dict[str, list[tuple[str, ...]]] = {
@@ -44,7 +45,11 @@ def build(
     blueprints: Sequence[Blueprint], target: str, folder: Path, settings: Settings, *flags: str
 ) -> list[str]:
     """Return the command that runs it. `flags` go to the compiler."""
-    programs, cast = programs_for(target), lower(blueprints, settings)
+    return build_lowered(lower(blueprints, settings), target, folder, *flags)
+
+
+def build_lowered(cast: Cast, target: str, folder: Path, *flags: str) -> list[str]:
+    programs = programs_for(target)
     files = EMITTERS[target](cast, Driver(cast)).files()
     for name, text in files.items():
         (folder / name).write_text(text, encoding="utf-8")
@@ -87,7 +92,7 @@ class Remote:
 
     def command(self, brain: int, name: str, *arguments: object) -> Any:
         """Do one of `Driver`'s commands. A list stands for a list, and a tuple for a point."""
-        results = self._run(f"{brain} {name}: {' '.join(spell(each, self.things) for each in arguments)}")
+        results = self._run(self.line(brain, name, *arguments))
         return results[0] if results else None
 
     def show(self, brain: int) -> tuple[dict[str, Any], list[str]]:
@@ -95,15 +100,30 @@ class Remote:
         blackboard, *active = self._run(f"{brain} show")
         return blackboard, active
 
-    def _run(self, line: str) -> list[Any]:
+    def queue(self, brain: int) -> list[CompiledMessage]:
+        return self._run(f"{brain} queue:")
+
+    def line(self, brain: int, name: str, *arguments: object) -> str:
+        return f"{brain} {name}: {' '.join(spell(each, self.things) for each in arguments)}"
+
+    def reply(self, result: object) -> str:
+        """Return the line that ends a hook."""
+        return f"return {spell(result, self.things)}"
+
+    def exchange(self, line: str) -> tuple[bool, list[Any]]:
+        """Send a command or a reply. Return whether a hook is called next, and its name and arguments."""
         self._write(f"{line}\n")
+        word, _, rest = self._read().partition(" ")
+        if word.strip() not in ("call", "done"):
+            raise ToolError("the compiled program ended")
+        return word == "call", parse(rest, self.things)
+
+    def _run(self, line: str) -> list[Any]:
         while True:
-            word, _, rest = self._read().partition(" ")
-            if word.strip() == "done":
-                return parse(rest, self.things)
-            if word != "call":
-                raise ToolError("the compiled program ended")
-            self._write(f"return {spell(self.answer(*parse(rest, self.things)), self.things)}\n")
+            is_call, values = self.exchange(line)
+            if not is_call:
+                return values
+            line = self.reply(self.answer(*values))
 
 
 @contextlib.contextmanager

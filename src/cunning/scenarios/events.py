@@ -18,7 +18,8 @@ class Event(NamedTuple):
     | `transition` | `Idle -> Combat` | Its key among those of the state `node` |
     | `start`, `stop` | The action's word | For `stop`: `succeeded`, `failed` or `interrupted` |
     | `message` | Its name | `unheard`, or `raised` |
-    | `send`, `broadcast` | The message's name | Its receiver, as in `to bob` |
+    | `send`, `broadcast`, `invite` | The message's name | Its receiver, as in `to bob` |
+    | `meet`, `invitation` | The invitation's name | The partner; what else came of it |
     | `log`, `error`, `command` | The text | |
     """
 
@@ -63,7 +64,13 @@ class EventLog:
         elif kind == "message":
             self._latest_message = self._latest_message if values.get("raised") else len(self.events)
             self.add(kind, values["name"], owner, "raised" if values.get("raised") else "unheard")
-        elif kind in ("send", "broadcast"):
+        elif kind == "invitation" and values["change"] == "asked":
+            self.note("invite", owner, {"name": values["name"], "to": values["partner"]})
+        elif kind == "invitation" and values["change"] == "met":
+            self.add("meet", values["name"], owner, f"with {label_of(values['partner'])}")
+        elif kind == "invitation":
+            self.add(kind, values["name"], owner, values["change"].replace("_", " "))
+        elif kind in ("send", "broadcast", "invite"):
             to = "" if values.get("to") is None else f"to {label_of(values['to'])}"
             self.events.append(
                 Event(state_of(self.brain).tick_number, kind, values["name"], owner, to, values)

@@ -21,6 +21,7 @@ class Miss(NamedTuple):
     subject: str | None = None
     tick: int | None = None
     member: str = SOLO
+    was_played: bool = True
 
 
 def first_miss(expect: Expect, harness: Harness, events: Sequence[Event]) -> Miss | None:

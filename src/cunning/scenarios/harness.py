@@ -11,7 +11,7 @@ from ..runtime.tooling import Rng, runs_of, state_of
 from .events import Event, EventLog
 from .names import state_named
 from .story import DEFAULT_DT, SOLO, Finish, Moment
-from .stubbing import StubOptions, with_stubs
+from .stubbing import Stubbed, StubOptions, with_stubs
 from .stubs import Script, StubDirector, is_called
 from .things import OpenGround, Thing, as_things, resting_value, spelling_of
 
@@ -51,10 +51,11 @@ class Harness:
         director: StubDirector | None = None,
         name: str = SOLO,
         group: str | None = None,
+        stubbing: type[Stubbed] | None = None,
     ) -> None:
         paths = tuple(state_named(archetype, name).path for name in start_in)
         self._options = StubOptions(
-            real_actions, tuple(stand_ins), agent is not None, navigator is not None, paths
+            real_actions, tuple(stand_ins), agent is not None, navigator is not None, paths, stubbing
         )
         self._director, self.script = director or StubDirector(), Script()
         self._director.world = world
@@ -63,7 +64,7 @@ class Harness:
         self.errors: list[Exception] = []
         self.durations = self.script.durations
         """Seconds after which stubs succeed by themselves, by action."""
-        self.name, self._group = name, group
+        self.name, self.group_name = name, group
         self.command: Any = None
         """What the last turn gave."""
         if name != SOLO:
@@ -107,7 +108,7 @@ class Harness:
     @property
     def group(self) -> dict[str, Any]:
         """The blackboard of the brain's group."""
-        return self._director.blackboard(self._group)
+        return self._director.blackboard(self.group_name)
 
     @property
     def targets(self) -> list[Any]:

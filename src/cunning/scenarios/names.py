@@ -7,6 +7,7 @@ from ..expressions import did_you_mean
 from ..model import Node, State
 from ..model.calls import Call
 from ..model.definition import word_of
+from ..model.invitations import Invite, reconsiders_on
 from ..model.leaves import Outgoing, WaitFor
 from ..model.outline import endings, is_on_path
 from ..model.utility import Utility
@@ -21,7 +22,7 @@ def messages_of(archetype: Archetype) -> list[str]:
         names += [name for transition in (*vertex.own, *vertex.given) for name in transition.definition.on]
     for node in blueprint.by_id.values():
         if isinstance(node, Utility):
-            names += node.reconsider_on
+            names += reconsiders_on(node)
         elif isinstance(node, WaitFor):
             names.append(str(node.name))
     return list(dict.fromkeys(names))
@@ -76,10 +77,10 @@ class Vocabulary:
         question = f'did you mean "{meant}"?'
         return f'nothing listens for "{name}"{did_you_mean(name, [meant], question)}'
 
-    def sent(self, name: str, kind: type[Outgoing] = Outgoing) -> str | None:
+    def sent(self, name: str, *kinds: type[Node]) -> str | None:
         nodes = self._archetype._blueprint.by_id.values()
-        known = dict.fromkeys(node.name for node in nodes if isinstance(node, kind))
-        noun = "message to send" if kind is Outgoing else word_of(kind)
+        known = dict.fromkeys(vars(n)["name"] for n in nodes if isinstance(n, kinds or (Outgoing, Invite)))
+        noun = " or ".join(map(word_of, kinds)) or "message to send"
         return None if name in known else self._lacks(noun, name, known)
 
     def _lacks(self, noun: str, name: str, known: Iterable[str]) -> str:

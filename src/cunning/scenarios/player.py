@@ -108,7 +108,8 @@ class Player:
                 break
             self._finish(self.harnesses[member], step)
             self._early += 1
-        self._start()
+        for harness in self.harnesses.values():
+            self._start(harness)
         self._check_errors()
         for member, harness in self.harnesses.items():
             entered = {event.node for event in harness.events if event.kind == "enter"}
@@ -131,6 +132,7 @@ class Player:
             case Remove():
                 for member in step.members:
                     self._remove(self.harnesses[member])
+                self._check_errors()
             case Finish() if self._early:
                 self._early -= 1
             case Finish():
@@ -143,8 +145,7 @@ class Player:
             case Turns():
                 self._advance(step.count, None)
             case Reseed():
-                for index, each in enumerate(self.harnesses.values()):
-                    each.reseed(step.seed + index)
+                self._reseed(step.seed)
             case Expect():
                 self._expect(step)
         if isinstance(step, Set | Send | Remove):
@@ -166,7 +167,7 @@ class Player:
     def end(self) -> None:
         """Give the game's actions their stop, and their clean-up."""
         for harness in self.harnesses.values():
-            harness.brain.stop()
+            self._stop(harness)
         self._check_errors()
 
     @property
@@ -176,9 +177,15 @@ class Player:
     def _count(self, seconds: float) -> int:
         return ticks_in(seconds, self._usual_dt or 1.0)
 
-    def _start(self) -> None:
-        for harness in self.harnesses.values():
-            harness.start()
+    def _start(self, harness: Harness) -> None:
+        harness.start()
+
+    def _stop(self, harness: Harness) -> None:
+        harness.brain.stop()
+
+    def _reseed(self, seed: int) -> None:
+        for index, harness in enumerate(self.harnesses.values()):
+            harness.reseed(seed + index)
 
     def _set(self, harness: Harness, values: Mapping[str, Any]) -> None:
         try:
@@ -195,7 +202,6 @@ class Player:
 
     def _remove(self, harness: Harness) -> None:
         self.director.remove(harness.brain)
-        self._check_errors()
 
     def _finish(self, harness: Harness, step: Finish) -> None:
         try:

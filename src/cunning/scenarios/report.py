@@ -17,6 +17,8 @@ class ScenarioReport:
     """Why files did not load."""
     _outcomes: list[Outcome] = field(default_factory=list, repr=False)
     _coverage: dict[Archetype, Coverage] = field(default_factory=dict, repr=False)
+    _target: str | None = field(default=None, repr=False)
+    """The language of the compiled code that the stories were played on."""
 
     @property
     def passed(self) -> bool:
@@ -32,6 +34,7 @@ class ScenarioReport:
         """Return what `cunning test --json` prints."""
         return {
             "passed": self.passed,
+            "on": self._target,
             "stories": [_as_data(outcome) for outcome in self._outcomes],
             "coverage": [coverage.as_data() for coverage in self._coverage.values()],
             "faults": [asdict(fault) for fault in self.faults],
@@ -44,7 +47,10 @@ class ScenarioReport:
             *map(failure_lines, failed),
             [str(fault) for fault in self.faults],
         ]
-        counts = [f"{len(self._outcomes) - len(failed)} passed", f"{len(failed)} failed"]
+        unplayed = sum(not each.failure.was_played for each in failed if each.failure)
+        on = f" on {self._target}" if self._target else ""
+        counts = [f"{len(self._outcomes) - len(failed)} passed{on}", f"{len(failed) - unplayed} failed"]
+        counts += [f"{unplayed} not played"] if unplayed else []
         if self.faults:
             counts.append(f"{len(self.faults)} {'faults' if self.faults[1:] else 'fault'} in files")
         blocks.append([", ".join(counts)])
@@ -54,7 +60,7 @@ class ScenarioReport:
 def failure_lines(outcome: Outcome) -> list[str]:
     failure = outcome.failure
     assert failure is not None
-    heading = f"{failure.place}: FAILED {outcome.story.name}"
+    heading = f"{failure.place}: {'FAILED' if failure.was_played else 'NOT PLAYED'} {outcome.story.name}"
     return [heading, f"  {failure.heading}", *(f"  {s}" for s in failure.explanation)]
 
 
@@ -62,6 +68,7 @@ def _as_data(outcome: Outcome) -> dict[str, Any]:
     place, failure = outcome.story.place, outcome.failure
     assert place is not None
     data = {"name": outcome.story.name, "file": place.file, "line": place.line, "passed": outcome.passed}
+    data["played"] = failure is None or failure.was_played
     if failure is None:
         return {**data, "failure": None}
     where = {"line": (failure.place or place).line, "tick": failure.tick, "member": failure.member or None}

@@ -1,6 +1,7 @@
 """Plays one story, and tells how it went."""
 
 import contextlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from ..model.faults import Place
@@ -21,6 +22,8 @@ class Failure:
     explanation: list[str] = field(default_factory=list)
     member: str = SOLO
     """The member of a cast that it is about."""
+    was_played: bool = True
+    """False if the story needs something that compiled code does not have."""
 
     @property
     def heading(self) -> str:
@@ -46,10 +49,16 @@ class Outcome:
         return self.failure is None
 
 
-def run_story(tested: Archetype | Cast, story: Story, *, explain: bool = True) -> Outcome:
+def run_story(
+    tested: Archetype | Cast,
+    story: Story,
+    *,
+    explain: bool = True,
+    new_player: Callable[[Archetype | Cast, Story], Player] = Player,
+) -> Outcome:
     """Play a story up to its first failure. Without `explain` nothing is recorded, which is quicker."""
     try:
-        player = Player(tested, story)
+        player = new_player(tested, story)
     except MissedError as missed:
         return Outcome(story, Failure(missed.miss.sentence, story.tick, story.place))
     harnesses, failure = player.harnesses, None
@@ -67,13 +76,15 @@ def run_story(tested: Archetype | Cast, story: Story, *, explain: bool = True) -
             miss, lines = missed.miss, []
             if (name := miss.member) in recorders:
                 lines = explanation(recorders[name], harnesses[name], player.parts[name], miss)
-            lines += last_events(recorded.values())
-            failure = Failure(miss.sentence, player.tick_number, step.place, lines, name)
+            lines += last_events(harnesses.values())
+            failure = Failure(miss.sentence, player.tick_number, step.place, lines, name, miss.was_played)
     events = [(harness.archetype, list(harness.events)) for harness in harnesses.values()]
     active = harnesses.get(failure.member if failure else SOLO, player.harness).active
     try:
         player.end()
     except MissedError as missed:
         sentence = f"as the story ended, {missed.miss.sentence}"
-        failure = failure or Failure(sentence, player.tick_number, story.place, [], missed.miss.member)
+        failure = failure or Failure(
+            sentence, player.tick_number, story.place, [], missed.miss.member, missed.miss.was_played
+        )
     return Outcome(story, failure, events, active)

@@ -14,7 +14,7 @@ Moment = Literal["update", "start"]
 DEFAULT_DT = 1 / 60
 MOST_TICKS = 100_000
 """In one story."""
-EVENT_KINDS = ("enter", "exit", "start", "stop", "message", "send", "broadcast")
+EVENT_KINDS = ("enter", "exit", "start", "stop", "message", "send", "broadcast", "invite", "meet")
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,12 @@ import weakref
 from typing import Any, NamedTuple
 
 from ..expressions import BUILT_IN_FUNCTIONS, Apply, Const, Invoke, Read, Term, Type, missing_function
-from ..model import Consideration, Machine, State, Transition
+from ..model import Consideration, Machine, State, Transition, Utility
 from ..model.blueprint import Blueprint, charts_of
 from ..model.calls import Call, Callee
 from ..model.definition import Checked, Definition, Identified, assign
 from ..model.faults import Faults
+from ..model.invitations import reconsiders_on
 from ..navigation.find_position import FindPosition
 from ..navigation.move_to import MoveTo
 from ..runtime import Archetype
@@ -28,6 +29,8 @@ class StubOptions(NamedTuple):
     has_navigator: bool = False
     start_in: tuple[str, ...] = ()
     """The paths of the states to start in."""
+    stubbing: "type[Stubbed] | None" = None
+    """A subclass to make the copy with."""
 
 
 _STUBBED: "weakref.WeakKeyDictionary[Archetype, dict[StubOptions, Stubbed]]" = weakref.WeakKeyDictionary()
@@ -36,7 +39,7 @@ _STUBBED: "weakref.WeakKeyDictionary[Archetype, dict[StubOptions, Stubbed]]" = w
 def with_stubs(archetype: Archetype, options: StubOptions) -> "Stubbed":
     by_options = _STUBBED.setdefault(archetype, {})
     if options not in by_options:
-        by_options[options] = Stubbed(archetype._blueprint, options)
+        by_options[options] = (options.stubbing or Stubbed)(archetype._blueprint, options)
     return by_options[options]
 
 
@@ -94,15 +97,25 @@ class Stubbed:
         assign(copied, **{field.name: self.value(getattr(original, field.name)) for field in fields})
         if isinstance(copied, Identified):
             self.copies[copied.id] = copied
-        if isinstance(copied, Call) and self.needs_stub(copied):
-            callee = Callee(copied.callee.name, Stub)
-            vars(callee).update(fields=copied.callee.fields, takes_any=copied.callee.takes_any)
-            assign(copied, callee=callee)
+        if isinstance(copied, Call):
+            self.replace_code(copied)
+        elif isinstance(copied, Utility):
+            # Its copied expressions no longer show which invitations it reads.
+            assign(copied, reconsider_on=reconsiders_on(original))
         elif isinstance(copied, Consideration):
             self.replace_missing_curve(copied)
         elif isinstance(copied, Machine | State) and not copied.parallel:
             self.add_start_choice(copied)
         return copied
+
+    def replace_code(self, call: Call) -> None:
+        if (code := self.action_code(call)) is not call.callee.code:
+            callee = Callee(call.callee.name, code)
+            vars(callee).update(fields=call.callee.fields, takes_any=call.callee.takes_any)
+            assign(call, callee=callee)
+
+    def action_code(self, call: Call) -> Any:
+        return Stub if self.needs_stub(call) else call.callee.code
 
     def replace_missing_curve(self, consideration: Consideration) -> None:
         if is_missing(consideration.curve):
@@ -119,14 +132,15 @@ class Stubbed:
 
     def add_start_choice(self, layer: Any) -> None:
         """Put a first choice in `initial` that leads toward `start_in`, and holds only at the start."""
-        for state in layer.states:
+        for state in reversed(layer.states):
             if any(f"{path}/".startswith(f"{state.path}/") for path in self.options.start_in):
-                name = "the_story_starts_here"
-                when = Checked(f"{name}()", term=Invoke(is_starting, (), Type.BOOL, name))
-                choice = Transition()
+                choice, when = Transition(), self.start_guard(state)
                 assign(choice, to=(state.name,), when=when, _field_places={"when": layer._place})
                 assign(layer, initial=(choice, *(layer.initial or ())))
-                return
+
+    def start_guard(self, state: State) -> Checked:
+        name = "the_story_starts_here"
+        return Checked(f"{name}()", term=Invoke(is_starting, (), Type.BOOL, name))
 
     def term(self, term: Term) -> Term:
         if isinstance(term, Const | Read):
@@ -136,7 +150,7 @@ class Stubbed:
             self.attributes.append(term)
         if isinstance(term, Invoke) and term.name:
             name, real = term.name, None if is_missing(term.function) else term.function
-        elif isinstance(term, Apply) and term.operation != "is_in" and _asks_the_game(term.operation):
+        elif isinstance(term, Apply) and is_settable(term.operation):
             name, real = term.operation, BUILT_IN_FUNCTIONS[term.operation].run
         else:
             return dataclasses.replace(term, operands=operands)
@@ -145,5 +159,10 @@ class Stubbed:
         return Invoke(stub_function(name, real), operands, term.type, name)
 
 
-def _asks_the_game(operation: str) -> bool:
-    return operation in BUILT_IN_FUNCTIONS and BUILT_IN_FUNCTIONS[operation].needs_context
+def is_settable(operation: str) -> bool:
+    """Tell whether it is a built-in function that asks the game."""
+    return (
+        operation != "is_in"
+        and operation in BUILT_IN_FUNCTIONS
+        and BUILT_IN_FUNCTIONS[operation].needs_context
+    )

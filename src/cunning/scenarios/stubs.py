@@ -37,6 +37,8 @@ class Script:
         self.results: dict[str, Any] = {}
         """By the `spelling_of` a function's name or call."""
         self.is_starting = True
+        self.spy: object = None
+        """For the wrappers that a subclass of `Stubbed` puts around the game's code."""
 
 
 class Capacities(dict[Any, int]):
@@ -47,20 +49,20 @@ class Capacities(dict[Any, int]):
         self.closed: set[str] = set()
         """Those that others are said to hold."""
         self.closes_only_text = False
+        self.asked_about: dict[Any, None] = {}
 
     def __missing__(self, key: Any) -> int:
+        self.asked_about[key] = None
         spelling = spelling_of(label_of(thing_of(key)))
         is_closed = spelling in self.closed and (isinstance(key, str) or not self.closes_only_text)
         return 0 if is_closed else self.by_spelling[spelling]
 
-    def get(self, key: Any, default: Any = None) -> Any:
-        try:
-            return self[key]
-        except KeyError:
-            return default
-
     def __contains__(self, key: object) -> bool:
-        return self.get(key) is not None
+        try:
+            self[key]
+        except KeyError:
+            return False
+        return True
 
 
 class StubDirector(Director):

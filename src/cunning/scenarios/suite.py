@@ -1,8 +1,10 @@
 """Finds scenario files, and plays their stories."""
 
+import contextlib
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Protocol
 
 from ..formats.loading import FilePath, load_for_a_tool
 from ..model.faults import DefinitionError, Fault
@@ -11,8 +13,8 @@ from ..runtime.tooling import Table, action_table, function_table
 from .coverage import Coverage
 from .reader import read_scenario
 from .report import ScenarioReport
-from .runner import run_story
-from .story import cast_of
+from .runner import Outcome, run_story
+from .story import Cast, Story, cast_of
 
 SUFFIXES = (".scenario.yaml", ".scenario.yml")
 
@@ -30,10 +32,32 @@ def run_scenarios(
     `actions`, `functions` and `root` are those of `load`. An `archetype` takes the place of each file's
     `asset`, or plays all its `cast`. With `only`, just the stories whose names hold that text are played.
     """
-    report, assets = ScenarioReport(), Assets(actions, functions, root)
-    places = [Path(path) for path in paths or ["."]]
+    return play_paths(paths, archetype or Assets(actions, functions, root).load, only)
+
+
+class Stage(Protocol):
+    """Plays stories on something other than a brain alone."""
+
+    target: str
+
+    def play(
+        self, archetypes: Sequence[Archetype], stories: Sequence[tuple[Archetype | Cast, Story]]
+    ) -> Iterable[Outcome]:
+        """It gets all the stories about these archetypes at once. It may raise a `DefinitionError`."""
+
+
+def play_paths(
+    paths: Sequence[FilePath],
+    source: Archetype | Callable[[Path], Archetype],
+    only: str,
+    stage: Stage | None = None,
+) -> ScenarioReport:
+    report, places = (
+        ScenarioReport(_target=stage.target if stage else None),
+        [Path(path) for path in paths or ["."]],
+    )
     files = {file.resolve(): file for place in places for file in _files_at(place, report.faults)}
-    play_files(report, dict.fromkeys(files.values()), archetype or assets.load, only)
+    play_files(report, dict.fromkeys(files.values()), source, only, stage)
     if not report._outcomes and not report.faults:
         report.faults.append(Fault(str(places[0]), None, None, f'no story has "{only}" in its name'))
     return report
@@ -44,22 +68,39 @@ def play_files(
     files: Mapping[Path, str | None],
     source: Archetype | Callable[[Path], Archetype],
     only: str = "",
+    stage: Stage | None = None,
 ) -> None:
     """Add to a report. The editor gives each file's text, which may not be saved yet."""
+    staged: dict[tuple[Archetype, ...], list[tuple[Archetype | Cast, Story]]] = {}
     for file, text in files.items():
-        try:
+        with _noting_faults(report):
             tested, stories = read_scenario(file, source, text)
-        except DefinitionError as error:
-            report.faults += [fault for fault in error.faults if fault not in report.faults]
-            continue
-        for story in (story for story in stories if only.casefold() in story.name.casefold()):
-            report._outcomes.append(outcome := run_story(tested, story))
-            for each, _ in cast_of(tested).values():
-                if each not in report._coverage:
-                    report._coverage[each] = Coverage(each)
-            for each, events in outcome.events:
-                report._coverage[each].add(events)
-            outcome.events.clear()
+            archetypes = tuple(dict.fromkeys(role.archetype for role in cast_of(tested).values()))
+            for story in (story for story in stories if only.casefold() in story.name.casefold()):
+                if stage is None:
+                    _add(report, archetypes, run_story(tested, story))
+                else:
+                    staged.setdefault(archetypes, []).append((tested, story))
+    for archetypes, together in staged.items():
+        with _noting_faults(report):
+            for outcome in stage.play(archetypes, together) if stage else ():
+                _add(report, archetypes, outcome)
+
+
+@contextlib.contextmanager
+def _noting_faults(report: ScenarioReport) -> Iterator[None]:
+    try:
+        yield
+    except DefinitionError as error:
+        report.faults += [fault for fault in error.faults if fault not in report.faults]
+
+
+def _add(report: ScenarioReport, archetypes: Iterable[Archetype], outcome: Outcome) -> None:
+    report._outcomes.append(outcome)
+    report._coverage |= {each: Coverage(each) for each in archetypes if each not in report._coverage}
+    for archetype, events in outcome.events:
+        report._coverage[archetype].add(events)
+    outcome.events.clear()
 
 
 class Assets:

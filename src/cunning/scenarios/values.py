@@ -3,10 +3,10 @@
 import math
 import re
 from collections.abc import Callable, Mapping
-from functools import partial
 from typing import Any, TypeAlias
 
 from ..expressions import Type, did_you_mean
+from ..model import Accept, Invite, Node
 from ..model.advice import unknown_key
 from ..model.definition import Field
 from ..model.faults import Place
@@ -23,6 +23,12 @@ from .story import EVENT_KINDS
 Read: TypeAlias = Callable[[str, Any, Place], Any]
 """Takes a key, its value and the value's place. It gives `INVALID` once it has reported a fault."""
 
+_SENDERS: dict[str, tuple[type[Node], ...]] = {
+    "send": (Send,),
+    "broadcast": (Broadcast,),
+    "invite": (Invite,),
+    "meet": (Invite, Accept),
+}
 _FRACTION = re.compile(r"([0-9]{1,9}) ?/ ?([1-9][0-9]{0,8})")
 _DECIMAL_COMMA = re.compile(r"-?\d+,\d+")
 
@@ -134,11 +140,9 @@ class Values:
         if kind not in EVENT_KINDS:
             hint = did_you_mean(kind, EVENT_KINDS, f"the kinds are {', '.join(EVENT_KINDS)}")
             return self.fault(place, f'there is no kind of event "{kind}"{hint}')
-        check = {"enter": self.known.place, "exit": self.known.place, "message": self.known.message}
-        check |= {
-            "send": partial(self.known.sent, kind=Send),
-            "broadcast": partial(self.known.sent, kind=Broadcast),
-        }
+        check: dict[str, Callable[[str], str | None]] = dict.fromkeys(("enter", "exit"), self.known.place)
+        check["message"] = self.known.message
+        check |= dict.fromkeys(_SENDERS, lambda name: self.known.sent(name, *_SENDERS[kind]))
         name = self.checked(check.get(kind, self.known.action))(word, name, place)
         return name if name is INVALID else f"{kind} {name}"
 
