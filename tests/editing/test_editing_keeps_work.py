@@ -57,6 +57,13 @@ def test_another_kind_keeps_each_comment_where_it_was(edit):
     assert selector.count("#") == TREE.count("#")
 
 
+def test_children_that_another_kind_has_no_place_for_are_named(edit):
+    (note,) = edit(TREE, "set", at=["root"], value={"wait": 2}).notes
+    assert "no place for" in note
+    assert "aim, fire" in note
+    assert edit(TREE, "set", at=["root"], value={"race": ["aim", "fire"]}).notes == []
+
+
 def test_spelling_a_short_form_out_keeps_its_comments(edit):
     text = "root:\n  repeat:\n    - aim # steady\n    - fire # once\n"
     edited = edit(text, "set", at=["root", "repeat"], value={"do": ["aim", "fire"], "times": 2})

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from ..model.reading import brief
 from . import items
-from .data import MISSING, Address, EditError, same, spelled, value_at
+from .data import MISSING, Address, EditError, is_within, same, spelled, value_at
 from .draft import Draft
 from .pieces import Piece
 
@@ -21,10 +22,24 @@ def set_value(draft: Draft, at: Address, new: Any) -> None:
     if not (at and isinstance(old, dict | list) and _has_another_shape(old, new) and draft.is_own(at)):
         draft.set(at, new)
         return
+    before = _inside_a_node(draft, at)
     with _keeping_comments(draft, at) as has_comments:
         if has_comments:
             _reshape(draft, at, new)
         draft.set(at, new)
+    if before and (lost := before - _inside_a_node(draft, at)):
+        draft.notes.append(f"The new kind has no place for {brief(', '.join(lost))}; undo brings that back.")
+
+
+def _inside_a_node(draft: Draft, at: Address) -> Counter[str]:
+    """Return the names of its states, behaviors and nodes. A list is no node worth naming."""
+    parts = draft.outline.parts
+    is_a_node = at in parts and parts[at].kind == "node"
+    inside = (
+        part for part in parts.values() if is_a_node and part.address != at and is_within(part.address, at)
+    )
+    kinds = ("node", "state", "behavior")
+    return Counter(part.name for part in inside if part.kind in kinds and part.name != "sequence")
 
 
 def wrap(draft: Draft, at: Address, kind: str, arguments: dict[str, Any]) -> Address:

@@ -1,5 +1,7 @@
 """The curve editor, the sweep, the sandbox and what-if, in a real browser."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 from ruamel.yaml import YAML
@@ -117,6 +119,8 @@ def test_what_if_reports_no_difference_until_an_edit_and_again_after_its_undo(tm
     marks.click(position={"x": 1, "y": 8})
     expect(page.locator(".editor")).to_be_hidden()
     assert "agent=1" in page.url
+    page.go_back()
+    expect(page.get_by_role("list", name="Differences")).to_be_visible()
 
 
 def test_presets_sliders_keys_and_tangents_write_the_curve_and_the_sweep_follows(open_editor):
@@ -182,3 +186,75 @@ def test_a_curve_from_define_is_edited_there(open_editor):
     editor.select(*HEALTH)
     editor.inspector.get_by_role("button", name="Bell").click()
     assert editor.save() == shared.replace("Ramp: linear", "Ramp: normal")
+
+
+def test_a_consideration_from_define_shows_and_changes_its_real_curve(open_editor):
+    text = FIGHTER.replace("[health]", "[{use: {Hurt: {k: 3}}}]") + (
+        "define:\n  Hurt:\n    parameters: {k: 1}\n    value: health\n    role: both\n"
+        "    curve: {polynomial: {slope: -1, exponent: =k, y_shift: 1}}\n"
+    )
+    editor = open_editor(text)
+    editor.select(*HEALTH)
+    plot = editor.inspector.get_by_role("application", name="Plot of the curve")
+    expect(editor.inspector.get_by_role("combobox", name="Role")).to_contain_text("both (default)")
+    plot.hover(position={"x": plot.bounding_box()["width"] / 2 + 5, "y": 50})
+    expect(plot).to_contain_text("50 scores 0.88")
+    editor.inspector.get_by_role("slider", name="y_shift").fill("0.9")
+    assert editor.save() == text.replace("y_shift: 1", "y_shift: 0.9")
+    editor.inspector.get_by_role("button", name="Change it here alone").click()
+    assert saved_curve(editor) == {"polynomial": {"slope": -1, "exponent": 3, "y_shift": 0.9}}
+
+
+def test_keys_are_shown_and_typed_in_the_axiss_units_and_delete_removes_only_keys(open_editor):
+    curve = "{value: health, max: 24, curve: {keys: [[0.25, 0], [0.5, 1], [1, 1]]}}"
+    editor = open_editor(FIGHTER.replace("[health]", f"[{curve}]"))
+    inspector = editor.inspector
+    x = inspector.get_by_role("spinbutton", name="x")
+    editor.select(*HEALTH)
+    expect(x).to_have_value("6")
+    x.fill("7")
+    x.press("Enter")
+    assert saved_curve(editor)["keys"][0] == [7 / 24, 0]
+    inspector.get_by_role("combobox", name="Shape").select_option("value_keys")
+    key(editor, 2).click()
+    editor.press("Shift+ArrowRight")
+    assert saved_curve(editor) == {"value_keys": [[7, 0], [13, 1], [24, 1]]}
+
+    inspector.get_by_role("application", name="Plot of the curve").dblclick(position={"x": 40, "y": 40})
+    expect(key(editor, 4)).to_be_visible()
+    editor.press("Delete")
+    inspector.get_by_role("button", name="Add a key").click()
+    editor.press("Delete")
+    assert saved_curve(editor) == {"value_keys": [[7, 0], [13, 1], [24, 1]]}
+    key(editor, 3).click()
+    editor.press("Delete", "Delete", "Delete", "Backspace")
+    assert saved_curve(editor) == {"value_keys": [[7, 0]]}
+
+
+def test_the_early_presets_keep_their_direction_at_any_exponent(open_editor):
+    editor = open_editor(FIGHTER)
+    editor.show("Sweep")
+    editor.select(*HEALTH)
+    winners = editor.page.get_by_role("list", name="Winners").get_by_role("listitem")
+    for preset, order in (("Rising early", ["Shoot", "Heal"]), ("Falling early", ["Heal", "Shoot"])):
+        editor.inspector.get_by_role("button", name=preset).click()
+        for exponent in (2, 0.5):
+            editor.inspector.get_by_role("slider", name="exponent").fill(str(exponent))
+            crossing = 100 * (0.25 if order[0] == "Shoot" else 0.75) ** (1 / exponent)
+            title = re.compile(rf"{order[0]}: 0 to {int(crossing)}(\.|$)")
+            expect(winners.first).to_have_attribute("title", title)
+            expect(winners).to_have_text(order)
+
+
+def test_the_sweep_opens_on_what_is_selected_and_keeps_to_whole_numbers(open_editor):
+    text = FIGHTER.replace("inputs: {", "inputs: {ammo: {type: int, min: 0, max: 6}, ")
+    editor = open_editor(text + "      Reload: {do: reload, weight: 2, considerations: [1 - ammo / 6]}\n")
+    editor.select("root", "utility", "behaviors", "Reload", "considerations", 0)
+    editor.show("Sweep")
+    swept = editor.page.get_by_role("combobox", name="Swept input")
+    expect(swept).to_have_value("ammo")
+    winners = editor.page.get_by_role("list", name="Winners").get_by_role("listitem")
+    expect(winners.first).to_have_attribute("title", "Reload: 0 to 4")
+    expect(winners.last).to_have_attribute("title", "Heal: 5 to 6")
+    editor.select(*HEALTH)
+    expect(swept).to_have_value("health")

@@ -6,6 +6,7 @@ import { Brand } from "../app/TopBar";
 import { IconButton } from "../ui/Icon";
 import type { Tone } from "../ui/Panel";
 import type { AssetFile, EditorSession } from "./api";
+import { useHasUnapplied } from "./forms";
 import type { Store } from "./store";
 
 interface Props {
@@ -15,7 +16,7 @@ interface Props {
   onHelp(): void;
 }
 
-function statusOf({ now, isDirty }: Store): [string, Tone] {
+function statusOf({ now }: Store, isDirty: boolean): [string, Tone] {
   if (now.isLost) return ["Disconnected", "danger"];
   if (!isDirty && now.stored.revision === null) return ["New", "plain"];
   return isDirty ? ["Changed", "changed"] : ["Saved", "plain"];
@@ -23,8 +24,9 @@ function statusOf({ now, isDirty }: Store): [string, Tone] {
 
 export function Bar({ session, file, store, onHelp }: Props) {
   const { past, future, message, view } = store.now;
-  const [status, tone] = statusOf(store);
-  const isHeldBack = session.live && !store.isDirty && view.faults.length > 0;
+  const isDirty = useHasUnapplied() || store.isDirty;
+  const [status, tone] = statusOf(store, isDirty);
+  const isHeldBack = session.live && !isDirty && view.faults.length > 0;
   const said =
     message ?? (isHeldBack ? { text: "The game does not take a file with faults.", tone: "danger" } : null);
   return (
@@ -38,7 +40,7 @@ export function Bar({ session, file, store, onHelp }: Props) {
         type="button"
         className="button"
         title={`Save (${keyName("Mod+s")})`}
-        disabled={!store.isDirty}
+        disabled={!isDirty && !store.now.isBusy}
         onClick={store.save}
       >
         Save

@@ -6,7 +6,7 @@ import { Notice, Panel, Tabs } from "../ui/Panel";
 import type { Item } from "./items";
 import type { Problems } from "./problems";
 import type { Store } from "./store";
-import { Sandbox, Sweep, WhatIf } from "./tuning";
+import { Sandbox, Sweep, useFinishedText, WhatIf } from "./tuning";
 import { pathOf } from "./wording";
 
 const TOOLS = ["Problems", "Sandbox", "Sweep", "What if", "Stories", "YAML"] as const;
@@ -32,6 +32,7 @@ export function Tools({ store, problems, tool, onTool, onActive, stories, keepSt
     edit: store.edit,
     onSelect: store.reveal,
   };
+  const finished = useFinishedText(store);
   const counts = { Problems: problems.all.length || undefined };
   return (
     <Panel
@@ -43,7 +44,7 @@ export function Tools({ store, problems, tool, onTool, onActive, stories, keepSt
         <ProblemList store={store} problems={problems} />
       ) : (
         <div className="panel-body" data-keeps-keys>
-          {tool === "Sandbox" && <Sandbox {...tuning} onActive={onActive} keepStory={keepStory} />}
+          {tool === "Sandbox" && <Sandbox {...tuning} {...{ finished, onActive, keepStory }} />}
           {tool === "Stories" && stories}
           {tool === "Sweep" && <Sweep {...tuning} />}
           {tool === "What if" && (

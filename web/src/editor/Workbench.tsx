@@ -16,6 +16,7 @@ import { COMMANDS } from "./commands";
 import { ADD_DEFINITION } from "./commands/adding";
 import { type CommandContext, type PromptRequest, perform } from "./commands/context";
 import { Files, heightOfFiles } from "./Files";
+import { useHasUnapplied } from "./forms";
 import { Inspector } from "./Inspector";
 import { type Item, isKeyed, lineage } from "./items";
 import { Outline } from "./Outline";
@@ -50,7 +51,8 @@ export function Workbench({ store }: { store: Store }) {
     store.subscribe,
     () => store.now,
   );
-  const { project, vocabulary, selected, opened, isDirty } = store;
+  const { project, vocabulary, selected, opened } = store;
+  const isDirty = useHasUnapplied() || store.isDirty;
   const file = project.entryOf(store.file) ?? { ...GONE, id: store.file };
   const stories = useStories(store, tool === "Stories");
   const problems = useProblems(store);

@@ -45,8 +45,13 @@ export type Edit =
    * missing, a lone item becomes a list first, and a name that is taken gets a number.
    */
   | { do: "add"; to: Address; value: Data; name?: string; index?: number }
-  /** Reorder or, with `to`, move into another list or mapping as `add` would. References to a state follow. */
-  | { do: "move"; at: Address; to?: Address; index?: number }
+  /** Add several by name. Transitions among them stay among them. */
+  | { do: "paste"; to: Address; named: [string, Data][]; index?: number }
+  /**
+   * Reorder or, with `to`, move into another list or mapping as `add` would, with the parts in `also` after it.
+   * References to a state follow.
+   */
+  | { do: "move"; at: Address; also?: Address[]; to?: Address; index?: number }
   /** Rename a key. References to a state, history, behavior, input, entry or definition follow. */
   | { do: "rename"; at: Address; name: string }
   /**
@@ -54,8 +59,10 @@ export type Edit =
    * This, "add", "move" and "duplicate" keep the `weights` of `random` in step with its children.
    */
   | { do: "delete"; at: Address[]; keep_incoming?: boolean }
-  /** Put a copy after the original. A copied state's transitions to itself lead to the copy. */
-  | { do: "duplicate"; at: Address }
+  /** Put a copy after each original. Transitions among the originals lead, in the copies, to the copies. */
+  | { do: "duplicate"; at: Address; also?: Address[] }
+  /** Put a node's only child in its place. */
+  | { do: "unwrap"; at: Address }
   /** Move states into a layer. Every transition still reaches the same state. */
   | { do: "nest"; at: Address[]; into: Address }
   /** Move a state out of its parent, to just after it. */
@@ -95,9 +102,15 @@ export function sendWithEveryText(texts: typeof unsavedTexts): void {
 
 const unsaved = (but?: unknown) => Object.fromEntries(unsavedTexts().filter(([file]) => file !== but));
 
+/** Adds the other files' texts as they are now, unless the draft has them from earlier. */
+export const withUnsaved = <Body extends { file: unknown }>(draft: Body) => ({
+  unsaved: unsaved(draft.file),
+  ...draft,
+});
+
 /** Send JSON to a route under /api/editor/. */
 export function post<T>(path: string, body: object, signal?: AbortSignal): Promise<T> {
-  const whole = "file" in body && "text" in body ? { ...body, unsaved: unsaved(body.file) } : body;
+  const whole = "file" in body && "text" in body ? withUnsaved(body) : body;
   return request(`editor/${path}`, { method: "POST", body: JSON.stringify(whole), signal });
 }
 

@@ -16,6 +16,7 @@ import { useFolding } from "../../graph/useFolding";
 import { useLayout } from "../../graph/useLayout";
 import { useSize } from "../../ui/useSize";
 import { COMMANDS, showMenu } from "../commands";
+import { isCut } from "../commands/clipboard";
 import { type CommandContext, perform } from "../commands/context";
 import type { Item } from "../items";
 import type { Problems } from "../problems";
@@ -99,6 +100,7 @@ function Drawing({ context, opened, name, selected, problems, isRunning, follows
       return {
         "data-item": id,
         "data-picked": selected.includes(item),
+        "data-cut": isCut(context.store.file, item),
         ...(own[0] && { "data-problem": own[0].tone, title: own.map(({ message }) => message).join("\n") }),
       };
     },
@@ -110,8 +112,7 @@ function Drawing({ context, opened, name, selected, problems, isRunning, follows
       <div className="graph editor-board" aria-busy={isBusy || (!camera.hasLooked && !error)}>
         <div className="graph-toolbar">
           <Buttons context={context} />
-          <span className="grow" />
-          <div className="graph-buttons">
+          <div className="graph-buttons editor-view-buttons">
             <ZoomButtons camera={camera} />
             <button type="button" title="Show what is in every box" onClick={() => foldOnly(() => false)}>
               Expand

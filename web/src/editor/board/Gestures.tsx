@@ -8,7 +8,7 @@ import { showMenu } from "../commands";
 import { addNamed, addNode } from "../commands/adding";
 import { RENAME } from "../commands/arranging";
 import type { Slot } from "../commands/connecting";
-import { CONTROL, type CommandContext, type Point, perform } from "../commands/context";
+import { CONTROL, type CommandContext, type Point, perform, wholeSelection } from "../commands/context";
 import { OPEN } from "../commands/navigating";
 import { hasStates, type Item, isKeyed, isWithin, layerOf } from "../items";
 import { placeForBehavior, placeForNode, statesOf } from "../places";
@@ -73,11 +73,10 @@ export function Gestures({ context, children }: { context: CommandContext; child
       target.closest("[data-mark]")
     )
       return undefined;
-    const isOneOfMany = dropTarget.item.kind === "state" && store.selected.includes(dropTarget.item);
-    const others = isOneOfMany
-      ? store.selected.filter((item) => item !== dropTarget.item && item.slot === "states")
-      : [];
-    return { is: "parts", from, items: [dropTarget.item, ...others] };
+    const { item } = dropTarget;
+    // A selected box is also taken by a row inside it, unless it is all that is selected.
+    const isOneOfMany = store.selected[1] && store.selected.some((each) => isWithin(item, each));
+    return { is: "parts", from, items: isOneOfMany ? wholeSelection(context) : [item] };
   }
 
   function onPointerDown(event: PointerEvent) {
@@ -213,6 +212,7 @@ function DragPreview({ drag }: { drag: Drag }) {
   const { from, to, drop } = drag;
   const area = drag.is === "frame" ? frameOf(drag) : drag.over;
   const carried = drag.is === "parts" ? drag.items.map(titleOf).join(", ") : "";
+  const isMixed = drag.is === "parts" && new Set(drag.items.map(({ kind }) => kind)).size > 1;
   return (
     <div className="editor-drag-preview">
       {drag.is === "arrow" && (
@@ -228,7 +228,7 @@ function DragPreview({ drag }: { drag: Drag }) {
       )}
       {(carried || drop) && (
         <p style={{ left: to.x + 14, top: to.y + 12 }}>
-          {carried} {drop && <b>{drop.says}</b>}
+          {carried} <b>{drop?.says ?? (isMixed && "Only parts of one kind move together")}</b>
         </p>
       )}
     </div>

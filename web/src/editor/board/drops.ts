@@ -1,10 +1,9 @@
 /** What letting go of a dragged part would do. */
 
-import { sameAddress } from "../api";
-import { canNest, nest } from "../commands/arranging";
+import { canNest, move, nest } from "../commands/arranging";
 import { canReach, connect, connectToNew, type Slot } from "../commands/connecting";
 import { type CommandContext, make, type Point } from "../commands/context";
-import { hasStates, type Item, isNode, isWithin, layerOf, nameOf, siblingsOf } from "../items";
+import { hasStates, type Item, isNode, isWithin, layerOf, nameOf } from "../items";
 import { beside, endOf, isLayer, nearest, nodesOf, type Place, putAt } from "../places";
 import { titleOf } from "../wording";
 
@@ -51,41 +50,44 @@ export function dropOfArrow(
   };
 }
 
+/** `dragged` are in written order. Parts of several kinds have no one place to go. */
 export function dropOfParts(
   context: CommandContext,
   dragged: Item[],
   dropTarget: DropTarget,
 ): Drop | undefined {
   const [item] = dragged;
-  if (!item || dragged.some((each) => isWithin(dropTarget.item, each))) return undefined;
+  const isAlike = (each: Item) =>
+    item?.slot === "define" ? each.slot === "define" : each.kind === item?.kind && each.slot !== "define";
+  if (!item || dragged.some((each) => isWithin(dropTarget.item, each) || !isAlike(each))) return undefined;
   if (item.slot === "define")
     return dropTarget.item.slot === "define"
-      ? reordered(context, item, dropTarget)
-      : used(context, item, dropTarget);
+      ? reordered(context, dragged, dropTarget)
+      : dragged.length === 1
+        ? used(context, item, dropTarget)
+        : undefined;
   if (item.kind === "state") return dropOfStates(context, dragged, dropTarget);
-  if (item.kind === "node") return dropOfNode(context, dropTarget, (place) => move(context, item, place));
+  if (item.kind === "node") return dropOfNode(context, dropTarget, (place) => move(context, dragged, place));
   const sibling = nearest(dropTarget.item, ({ kind }) => kind === item.kind);
-  if (sibling) return reordered(context, item, { ...dropTarget, item: sibling });
-  if (item.kind === "transition") return redirected(context, item, dropTarget);
+  if (sibling) return reordered(context, dragged, { ...dropTarget, item: sibling });
+  if (item.kind === "transition") return redirected(context, dragged, dropTarget);
   const takesIt = (each: Item) =>
     item.kind === "behavior"
       ? isNode(each, "utility")
       : item.kind === "consideration" && each.kind === "behavior";
   const target = nearest(dropTarget.item, takesIt);
-  if (!target || target === item.parent) return undefined;
+  if (!target || dragged.every(({ parent }) => parent === target)) return undefined;
   return {
     target,
     side: "into",
     says: `Into ${titleOf(target)}`,
-    act: () => move(context, item, endOf(target, item.slot)),
+    act: () => move(context, dragged, endOf(target, item.slot)),
   };
 }
 
 function dropOfStates(context: CommandContext, states: Item[], dropTarget: DropTarget): Drop | undefined {
-  const [only, ...others] = states;
   const isAtEdge = dropTarget.isInList && Math.abs(dropTarget.share - 0.5) > 0.25;
-  if (only && !others.length && isAtEdge && dropTarget.item.slot === "states")
-    return reordered(context, only, dropTarget);
+  if (isAtEdge && dropTarget.item.slot === "states") return reordered(context, states, dropTarget);
   const target = nearest(dropTarget.item, isLayer);
   if (!target || dropTarget.item.kind === "transition" || !canNest(states, target)) return undefined;
   return { target, side: "into", says: `Into ${titleOf(target)}`, act: () => nest(context, states, target) };
@@ -113,14 +115,17 @@ function nextTo(context: CommandContext, target: Item, share: number, put: (plac
   };
 }
 
-const reordered = (context: CommandContext, item: Item, dropTarget: DropTarget) =>
-  nextTo(context, dropTarget.item, dropTarget.share, (place) => move(context, item, place));
+const reordered = (context: CommandContext, parts: Item[], dropTarget: DropTarget) =>
+  nextTo(context, dropTarget.item, dropTarget.share, (place) => move(context, parts, place));
 
-function redirected(context: CommandContext, transition: Item, dropTarget: DropTarget): Drop | undefined {
+function redirected(context: CommandContext, transitions: Item[], dropTarget: DropTarget): Drop | undefined {
   const target = nearest(dropTarget.item, ({ kind }) => kind === "state" || kind === "history");
-  if (!target || !transition.parent || !canReach(transition.parent, transition.slot as Slot, target))
+  if (!target || !transitions.every(({ parent, slot }) => parent && canReach(parent, slot as Slot, target)))
     return undefined;
-  const act = () => context.store.edit([{ do: "retarget", at: transition.address, to: target.address }]);
+  const act = () =>
+    context.store.edit(
+      transitions.map(({ address }) => ({ do: "retarget", at: address, to: target.address })),
+    );
   return { target, side: "into", says: `Lead to ${titleOf(target)}`, act };
 }
 
@@ -135,13 +140,4 @@ function used(context: CommandContext, definition: Item, dropTarget: DropTarget)
   if (!target) return undefined;
   const act = () => make(context, putAt(endOf(layerOf(target), `${kind}s`), { use: name }, name));
   return { target, side: "into", says: `Use in ${titleOf(target)}`, act };
-}
-
-function move(context: CommandContext, item: Item, { to, index, first = [] }: Place) {
-  // An edit's index is the place that the item has once it has left its old one.
-  const from = sameAddress(to, item.address.slice(0, -1))
-    ? siblingsOf(context.store.now.items, item).indexOf(item)
-    : Infinity;
-  const after = index !== undefined && from < index ? index - 1 : index;
-  return make(context, [...first, { do: "move", at: item.address, to, index: after }]);
 }

@@ -1,18 +1,39 @@
 /** The commands that rename, remove and rearrange parts. */
 
-import type { Edit } from "../api";
+import { type Edit, sameAddress } from "../api";
 import { addressOfField, type Item, isKeyed, isWithin, layerOf, nameOf, siblingsOf } from "../items";
-import { isLayer, namesAt } from "../places";
+import { beside, isLayer, namesAt, type Place, statesOf } from "../places";
 import { pathOf } from "../wording";
-import { type Command, type CommandContext, make, onlyOne, selectedStates } from "./context";
+import { type Command, type CommandContext, make, onlyOne, selectedStates, wholeSelection } from "./context";
 
 const addressesOf = (items: Item[]) => items.map(({ address }) => address);
 
 export const remove = ({ store }: CommandContext) =>
   store.edit([{ do: "delete", at: addressesOf(store.selected) }]);
 
+const together = ([first, ...others]: Item[]) => ({ at: first?.address ?? [], also: addressesOf(others) });
+
+/** Makes edits that put `count` parts side by side, and selects them all. */
+export async function makeSeveral({ store }: CommandContext, edits: Edit[], count: number) {
+  const isMade = await store.edit(edits, { selects: true });
+  const [first] = store.selected;
+  if (!isMade || !first || count === 1) return isMade;
+  const siblings = siblingsOf(store.now.items, first);
+  store.select(addressesOf(siblings.slice(siblings.indexOf(first)).slice(0, count)));
+  return true;
+}
+
+export function move(context: CommandContext, parts: Item[], { to, index, first = [] }: Place) {
+  // An edit's index is the place that the first has once they have all left their old ones.
+  const isBefore = (item: Item) =>
+    sameAddress(to, item.address.slice(0, -1)) &&
+    siblingsOf(context.store.now.items, item).indexOf(item) < (index ?? 0);
+  const after = index === undefined ? undefined : index - parts.filter(isBefore).length;
+  return makeSeveral(context, [...first, { do: "move", ...together(parts), to, index: after }], parts.length);
+}
+
 export const nest = (context: CommandContext, states: Item[], into: Item) =>
-  make(context, [{ do: "nest", at: addressesOf(states), into: layerOf(into).address }]);
+  move(context, states, statesOf(into));
 
 export const canNest = (states: Item[], into: Item) =>
   isLayer(into) &&
@@ -46,12 +67,13 @@ const reorder = (keys: string[], does: string, step: number): Command => ({
   keys,
   does,
   offer(context) {
-    const item = onlyOne(context);
-    if (!item) return undefined;
-    const siblings = siblingsOf(context.store.now.items, item);
-    const index = siblings.indexOf(item) + step;
-    const isListed = isKeyed(item) || typeof item.address.at(-1) === "number";
-    return isListed && siblings[index] && (() => make(context, [{ do: "move", at: item.address, index }]));
+    const parts = wholeSelection(context);
+    const edge = parts.at(step < 0 ? 0 : -1);
+    const siblings = edge ? siblingsOf(context.store.now.items, edge) : [];
+    const neighbor =
+      edge && parts.every((part) => siblings.includes(part)) && siblings[siblings.indexOf(edge) + step];
+    const isListed = neighbor && (isKeyed(edge) || typeof edge.address.at(-1) === "number");
+    return isListed && (() => move(context, parts, beside(context.store.now.items, neighbor, step > 0)));
   },
 });
 
@@ -62,11 +84,8 @@ export const ARRANGING: Command[] = [
     keys: ["Mod+d"],
     does: "Duplicate",
     offer(context) {
-      // From the end, so that the indices of those still to copy stay right.
-      const all = context.store.now.items.all
-        .filter((item) => context.store.selected.includes(item))
-        .reverse();
-      const edits = all.map(({ address }): Edit => ({ do: "duplicate", at: address }));
+      const all = wholeSelection(context);
+      const edits: Edit[] = [{ do: "duplicate", ...together(all) }];
       return all.length > 0 && all.every(({ slot }) => slot !== "root") && (() => make(context, edits));
     },
   },

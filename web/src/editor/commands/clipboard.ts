@@ -1,6 +1,8 @@
 /** Copy, cut and paste. What is copied stays in the page, and can be pasted into another of its files. */
 
-import { type Item, isKeyed, isWithin, nameOf } from "../items";
+import { several } from "../../words";
+import type { Data } from "../api";
+import { type Item, isKeyed, nameOf } from "../items";
 import {
   beside,
   endOf,
@@ -11,19 +13,54 @@ import {
   placeForState,
   putAt,
 } from "../places";
-import { remove } from "./arranging";
-import { type Command, type CommandContext, make, subjectOf } from "./context";
+import { makeSeveral, move, remove } from "./arranging";
+import { type Command, type CommandContext, make, subjectOf, wholeSelection } from "./context";
 
 let copied: Item[] = [];
+/** The file in which they were cut, if they wait there to be pasted. */
+let cutIn: string | null = null;
 
-function copy({ store }: CommandContext) {
-  const { selected } = store;
-  const isOutermost = (item: Item) => !selected.some((other) => other !== item && isWithin(item, other));
-  const all = store.now.items.all.filter((item) => selected.includes(item) && isOutermost(item));
+export const isCut = (file: string, { key }: Item) =>
+  file === cutIn && copied.some((item) => item.key === key);
+
+function copy(context: CommandContext) {
+  const all = wholeSelection(context);
   const isAlike = all.every(({ kind }) => kind === all[0]?.kind);
-  if (isAlike) copied = all;
-  else store.say({ text: "Only parts of one kind can be copied together.", tone: "danger" });
+  if (isAlike) [copied, cutIn] = [all, null];
+  context.store.say(
+    isAlike ? null : { text: "Only parts of one kind can be copied together.", tone: "danger" },
+  );
   return isAlike;
+}
+
+/** Transitions, variants and stories name states and behaviors. So these stay, and pasting moves them. */
+function cut(context: CommandContext) {
+  if (!copy(context)) return;
+  if (!copied.every(({ slot }) => slot === "states" || slot === "behaviors")) return remove(context);
+  cutIn = context.store.file;
+  const what = copied[0] && !copied[1] ? nameOf(copied[0]) : several(copied.length, "part");
+  return context.store.say({ text: `Select where ${what} should go, and paste.`, tone: "plain" });
+}
+
+async function paste(context: CommandContext, place: Place) {
+  const { store } = context;
+  const waiting = store.now.items.all.filter((item) => isCut(store.file, item));
+  if (waiting.length === copied.length) {
+    if (await move(context, waiting, place)) cutIn = null;
+    return store.say(store.now.message);
+  }
+  const { to, index, first = [] } = place;
+  if (copied.every((item) => isKeyed(item) && item.kind !== "node")) {
+    const named = copied.map((item): [string, Data] => [nameOf(item), item.value ?? null]);
+    const isMade = await makeSeveral(context, [...first, { do: "paste", to, index, named }], named.length);
+    if (isMade && cutIn !== null)
+      store.say({ text: "A copy was pasted. The original stays.", tone: "plain" });
+    return;
+  }
+  const edits = copied.flatMap((item, offset) =>
+    putAt({ to, index: index === undefined ? undefined : index + offset }, item.value ?? null),
+  );
+  await make(context, [...first, ...edits]);
 }
 
 function placeFor(context: CommandContext, { kind, address }: Item): Place | undefined {
@@ -50,7 +87,7 @@ export const CLIPBOARD: Command[] = [
     group: "Change",
     keys: ["Mod+x"],
     does: "Cut",
-    offer: (context) => context.store.selected.length > 0 && (() => copy(context) && remove(context)),
+    offer: (context) => context.store.selected.length > 0 && (() => cut(context)),
   },
   {
     group: "Change",
@@ -58,13 +95,7 @@ export const CLIPBOARD: Command[] = [
     does: "Paste",
     offer(context) {
       const place = copied[0] && placeFor(context, copied[0]);
-      if (!place) return undefined;
-      const edits = copied.flatMap((item, offset) => {
-        const own = { to: place.to, index: place.index === undefined ? undefined : place.index + offset };
-        const name = isKeyed(item) && item.kind !== "node" ? nameOf(item) : undefined;
-        return putAt(own, item.value ?? null, name);
-      });
-      return () => make(context, [...(place.first ?? []), ...edits]);
+      return place && (() => paste(context, place));
     },
   },
 ];

@@ -1,10 +1,10 @@
 /** The commands that lead from one state to another. */
 
 import type { Edit } from "../api";
-import { type Item, type Items, isNode, isWithin } from "../items";
+import { type Item, type Items, inSlot, isNode, isWithin, layerOf } from "../items";
 import { endOf, isLayer, namesAt, nearest, putAt, statesOf } from "../places";
 import { pathOf, titleOf } from "../wording";
-import { type Command, type CommandContext, inField, make, onlyOne, type Point } from "./context";
+import { type Command, type CommandContext, inField, make, onlyOne, type Point, subjectOf } from "./context";
 
 export type Slot = "transitions" | "any" | "initial";
 
@@ -99,9 +99,24 @@ export const CONNECTING: Command[] = [
       return from?.kind === "state" && (() => askForTarget(context, from));
     },
   },
-  inLayer(["Shift+t"], "Lead here from any state", (context, layer, state) =>
-    connect(context, layer, "any", state),
-  ),
+  {
+    group: "Transitions",
+    keys: ["Shift+t"],
+    does: "Add a transition from Any state",
+    button: "+ Any state",
+    offer(context) {
+      const subject = subjectOf(context);
+      const { parent } = subject ?? {};
+      if (subject?.slot === "states" && parent && subject !== context.store.opened)
+        return () => connect(context, parent, "any", subject);
+      const layer = subject && layerOf(subject);
+      if (!layer || !inSlot(layer, "states").length) return undefined;
+      const choices = reachable(context.store.now.items, layer, "any").map((to) =>
+        choiceOf(to, () => connect(context, layer, "any", to)),
+      );
+      return () => context.prompt({ wants: "choice", title: "From any state to", choices });
+    },
+  },
   inLayer(["h"], "Start here", ({ store }, layer, state) =>
     store.edit([{ do: "connect", from: layer.address, to: state.address, slot: "initial" }]),
   ),

@@ -61,6 +61,12 @@ export function selectedStates({ store }: CommandContext): Item[] | undefined {
   return selected.length && selected.every(({ slot }) => slot === "states") ? selected : undefined;
 }
 
+/** The selection in written order, without what is inside another part of it. */
+export function wholeSelection({ store: { selected, now } }: CommandContext): Item[] {
+  const isOutermost = (item: Item) => !selected.some((other) => other !== item && isWithin(item, other));
+  return now.items.all.filter((item) => selected.includes(item) && isOutermost(item));
+}
+
 /** Makes something, selects it, and goes on to the field that the user will want next. */
 export async function make(context: CommandContext, edits: Edit[], next?: string): Promise<void> {
   const isMade = await context.store.edit(edits, { selects: true });

@@ -20,10 +20,8 @@ function selectedNodes({ store }: CommandContext): Nodes | undefined {
 
 /** Puts them all in a new composite, which takes the place of the first. */
 function gathered([first, ...others]: Nodes, kind: string): Edit[] {
-  const moves = others.map(({ address }, gone): Edit => {
-    const at = [...address.slice(0, -1), Number(address.at(-1)) - gone];
-    return { do: "move", at, to: [...first.address, kind] };
-  });
+  const [at, ...also] = others.map(({ address }) => address);
+  const moves: Edit[] = at ? [{ do: "move", at, also, to: [...first.address, kind] }] : [];
   return [{ do: "wrap", at: first.address, kind }, ...moves];
 }
 
@@ -48,6 +46,12 @@ function wrap(context: CommandContext, nodes: Nodes) {
   context.prompt({ wants: "choice", title: `Wrap ${nodes.map(titleOf).join(", ")} in`, choices });
 }
 
+const isWrapper = (node: Item | null | undefined) =>
+  node?.kind === "node" &&
+  !isChooser(node) &&
+  node.children.length === 1 &&
+  node.children[0]?.kind === "node";
+
 export const WRAPPING: Command[] = [
   {
     group: "Arrange",
@@ -62,12 +66,12 @@ export const WRAPPING: Command[] = [
   {
     group: "Arrange",
     keys: ["Shift+w"],
-    does: "Replace by its only child",
+    does: "Unwrap: replace a node by its only child",
+    button: "Unwrap",
     offer(context) {
-      const node = onlyOne(context);
-      const [child, ...others] = node?.kind === "node" && !isChooser(node) ? node.children : [];
-      if (!node || child?.kind !== "node" || others.length) return undefined;
-      return () => make(context, [{ do: "set", at: node.address, value: child.value ?? null }]);
+      const selected = onlyOne(context);
+      const wrapper = [selected, selected?.parent].find(isWrapper);
+      return wrapper && (() => make(context, [{ do: "unwrap", at: wrapper.address }]));
     },
   },
   {

@@ -9,7 +9,7 @@ import { entriesAt } from "./completion";
 import { useForm } from "./context";
 import { Faults } from "./Faults";
 import { NamedList, NodeList, Pairs, PartList } from "./lists";
-import { isMarked } from "./literals";
+import { brief, isMarked } from "./literals";
 import { OtherKey } from "./NodeFields";
 import { type About, Group, Row } from "./Row";
 import {
@@ -23,6 +23,7 @@ import {
   labelOf,
 } from "./schema";
 import { byKey, faultsBeside, type Slot, type Spread, spreadPart } from "./slots";
+import { bodiesOf, filledIn, keyAmong, writtenAt } from "./uses";
 import { ValueField } from "./ValueField";
 
 const REASON: Control = { is: "value", type: "str", dynamic: false };
@@ -49,13 +50,17 @@ export function Fields({ slot, definition, spread }: Props & { spread: Spread })
 
   const isDefined = slot.address[0] === "define" && slot.address.length === 2;
   const isUse = Boolean(definition.properties?.use) && written.includes("use");
+  // An empty field shows what the definition gives it.
+  const used = isUse ? bodiesOf(data, writtenAt(data, slot.address)).slice(1) : [];
   const canUse = isUse || (definition.properties?.use && !first && entriesAt(data, "define").length > 0);
   // What a part uses comes first, but does not jump there while it is being typed.
   const [leading] = useState(isUse ? ["use"] : []);
   const extras = [...(canUse ? ["use"] : []), ...(isDefined ? ["parameters"] : [])];
   const common = [...shown, ...(written.includes(together[0] ?? "") ? together : [])];
   const words = [...new Set([...leading, ...shown, ...together, ...controls.keys(), ...extras])];
-  const rare = words.filter((word) => !common.includes(word) && !seen.includes(word));
+  const rare = words.filter(
+    (word) => !common.includes(word) && !seen.includes(word) && !keyAmong(used, word),
+  );
   // A node's one argument with no key, where the schema cannot name it, is shown as a field too.
   const takesAny = definition.additionalProperties === true && (isMapping(slot.value) || !written.length);
   const unknown = written.filter((word) => !words.includes(word) && !definition.properties?.[word]);
@@ -75,7 +80,9 @@ export function Fields({ slot, definition, spread }: Props & { spread: Spread })
         .map((word) => {
           const control = controls.get(word);
           if (!control) return <OtherKey key={word} slot={spread.slot(word)} word={word} />;
-          const { description: help, default: fallback } = definition.properties?.[word] ?? {};
+          const { description: help, default: usual } = definition.properties?.[word] ?? {};
+          const inherited = keyAmong(used, word, definition["x-form"].positional?.[0]);
+          const fallback = inherited ? filledIn(inherited) : usual;
           const about = { word, label: labelOf(word), help, required: !isUse && required.includes(word) };
           return <Field key={word} slot={slotOf(word)} owner={slot} {...{ control, about, fallback }} />;
         })}
@@ -178,7 +185,7 @@ function Choice({
       data-empty={!chosen}
       onChange={({ target }) => choose(target.value)}
     >
-      <option value="">{fallback === undefined ? "—" : `${fallback} (default)`}</option>
+      <option value="">{fallback === undefined ? "—" : `${brief(fallback)} (default)`}</option>
       {options.map((word) => (
         <option key={word}>{word}</option>
       ))}

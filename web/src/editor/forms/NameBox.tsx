@@ -7,6 +7,7 @@ import { useForm } from "./context";
 import { Faults } from "./Faults";
 import type { Slot } from "./slots";
 import { TextBox } from "./TextBox";
+import { useUnapplied } from "./unapplied";
 import { isSaving, useLeaving } from "./useTyping";
 
 const offerOf = (known: Option[]) => (text: string, caret: number) => ({
@@ -17,7 +18,7 @@ const offerOf = (known: Option[]) => (text: string, caret: number) => ({
 });
 
 export function NameBox({ slot, id, known = [] }: { slot: Slot; id?: string; known?: Option[] }) {
-  const { data, edit } = useForm();
+  const { data, edit, props } = useForm();
   const name = `${slot.address.at(-1)}`;
   const [typed, setTyped] = useState<string | null>(null);
   const isSent = useRef(false);
@@ -25,12 +26,18 @@ export function NameBox({ slot, id, known = [] }: { slot: Slot; id?: string; kno
   const objection = objectionTo(wanted, valueAt(data, [...slot.address.slice(0, -1), wanted]) !== undefined);
   const fault = wanted === name ? null : objection;
 
+  useUnapplied(wanted !== name);
+  const renaming = { do: "rename", at: slot.address, name: wanted } as const;
+
+  /** A name that cannot be taken stays in the field, with the reason. */
   function finish() {
-    if (wanted !== name && !fault && !isSent.current) edit({ do: "rename", at: slot.address, name: wanted });
+    if (fault) return;
+    if (wanted !== name && !isSent.current) edit(renaming);
     isSent.current = true;
     setTyped(null);
   }
-  useLeaving(finish);
+  // Once the field is gone, the server's refusal gives the reason.
+  useLeaving(() => (fault ? void props.edit([renaming]) : finish()));
 
   return (
     <>
@@ -49,7 +56,7 @@ export function NameBox({ slot, id, known = [] }: { slot: Slot; id?: string; kno
         onBlur={finish}
         onKeyDown={(event) => {
           if (event.nativeEvent.isComposing) return;
-          if ((event.key === "Enter" || isSaving(event)) && !fault) finish();
+          if (event.key === "Enter" || isSaving(event)) finish();
           if (event.key !== "Escape") return;
           isSent.current = true;
           setTyped(null);
@@ -77,6 +84,7 @@ export function AddByName({ noun, taken, known = [], onAdd }: AddProps) {
   const [typed, setTyped] = useState("");
   const name = typed.trim();
   const fault = objectionTo(name, taken.includes(name));
+  useUnapplied(name !== "");
   const add = (name: string) => {
     setTyped("");
     onAdd(name);
@@ -96,6 +104,7 @@ export function AddByName({ noun, taken, known = [], onAdd }: AddProps) {
         onTake={({ label }) => add(label)}
         onKeyDown={(event) => {
           if (event.key === "Escape") setTyped("");
+          if (isSaving(event) && name && !fault) add(name);
           if (event.key !== "Enter" || event.nativeEvent.isComposing) return;
           // Or the key would go on to the new item's first field.
           event.preventDefault();

@@ -5,6 +5,7 @@ import { type Address, type Data, type Edit, startsWith, valueAt } from "../api"
 import { isMapping } from "../items";
 import type { FormProps } from "./props";
 import { without } from "./slots";
+import { useUnapplied } from "./unapplied";
 
 interface Shown {
   data: Data;
@@ -13,6 +14,7 @@ interface Shown {
 
 export function usePendingEdits({ view, address, edit: send }: FormProps) {
   const [ahead, setAhead] = useState<Shown | null>(null);
+  useUnapplied(ahead !== null);
   const unanswered = useRef(0);
   const shown = ahead ?? { data: view.whole ?? view.data ?? {}, address };
   // A blur and the click that caused it may both edit before the next render.

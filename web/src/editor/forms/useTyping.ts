@@ -6,6 +6,7 @@ import { useForm } from "./context";
 import { format, parse } from "./literals";
 import type { Control } from "./schema";
 import type { Slot } from "./slots";
+import { useUnapplied } from "./unapplied";
 
 interface Typing {
   text: string;
@@ -36,6 +37,7 @@ export function useTyping(slot: Slot, control: Control) {
   const typing = held?.meant === keyOf(slot.value) ? held : null;
   if (held && !typing) hold(null);
   const isEmptied = typing !== null && ["", "="].includes(typing.text.trim());
+  useUnapplied(typing?.isWhole === false);
   const finished = useRef<Typing | null>(null);
 
   function type(text: string) {

@@ -1,8 +1,11 @@
 /** Controls for the values that the user sets in the game's place. */
 
-import { useState } from "react";
+import { use, useState } from "react";
+import { flushSync } from "react-dom";
 import type { Value } from "../../api";
 import { roundStep } from "../../numbers";
+import { FormContext } from "../forms/context";
+import { useUnapplied } from "../forms/unapplied";
 import type { ValueControl } from "./api";
 import "./tuning.css";
 
@@ -12,9 +15,15 @@ interface NumberProps {
   onChange(value: number): void;
 }
 
-/** What is being typed stays as it is typed, until the focus leaves. */
+/** A typed number applies on Enter or on leaving the field, since 0 is on the way to 0.5. A step applies at once. */
 export function NumberBox({ label, value, step, onChange }: NumberProps & { label: string }) {
   const [typed, setTyped] = useState<string | null>(null);
+  const isInAsset = use(FormContext) !== null;
+  useUnapplied(isInAsset && typed !== null);
+  const enter = (text = typed) => {
+    if (text && Number.isFinite(Number(text))) onChange(Number(text));
+    setTyped(null);
+  };
   return (
     <input
       type="number"
@@ -23,11 +32,14 @@ export function NumberBox({ label, value, step, onChange }: NumberProps & { labe
       title={label}
       step={step}
       value={typed ?? Number(value.toPrecision(6))}
-      onBlur={() => setTyped(null)}
-      onChange={({ target }) => {
-        setTyped(target.value);
-        if (Number.isFinite(target.valueAsNumber)) onChange(target.valueAsNumber);
+      onBlur={() => enter()}
+      onKeyDown={({ key }) => {
+        if (key === "Enter") enter();
+        if (key === "Escape") flushSync(() => setTyped(null));
       }}
+      onChange={({ target, nativeEvent }) =>
+        ((nativeEvent as InputEvent).inputType ? setTyped : enter)(target.value)
+      }
     />
   );
 }
@@ -90,7 +102,12 @@ function ControlRow({ control, onChange }: { control: ValueControl; onChange(val
   const { name, type, value, values } = control;
   if (typeof value === "number" && (type === "float" || type === "int") && !values.length)
     return (
-      <Slider {...{ name, value, onChange }} range={[control.min, control.max]} step={stepOf(control)} />
+      <Slider
+        {...{ name, value }}
+        onChange={(next) => onChange(type === "int" ? Math.round(next) : next)}
+        range={[control.min, control.max]}
+        step={stepOf(control)}
+      />
     );
   return (
     <div className="value-control">

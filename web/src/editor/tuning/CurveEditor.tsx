@@ -2,14 +2,19 @@
 
 import { useId, useRef, useState } from "react";
 import { useQuery } from "../../useQuery";
-import { type Address, type Data, type Edit, type View, valueAt } from "../api";
+import { type Address, type Data, type Edit, startsWith, valueAt } from "../api";
+import { filledIn } from "../forms/uses";
 import { isMapping } from "../items";
 import { getPlots, type Plot } from "./api";
+import { Axis } from "./axis";
 import { Slider } from "./Controls";
 import { CurvePlot, pathOf } from "./CurvePlot";
+import { type Consideration, considerationAt } from "./consideration";
 import {
   DEFAULTS,
   FORMULAS,
+  KEYED,
+  type Key,
   keysOf,
   kindOf,
   type Parameter,
@@ -20,45 +25,67 @@ import {
   withParameters,
   written,
 } from "./curve";
-import { KeyFields, KeyHandles, withKeyAt } from "./Keys";
+import { KeyFields, KeyHandles, onKeyDown, withKeyAt } from "./Keys";
 import type { TuningProps } from "./props";
 import "./curve.css";
+
+const STRAIGHT: [number, number][] = [
+  [0, 0],
+  [1, 1],
+];
 
 export function CurveEditor({ address, ...props }: TuningProps) {
   return address && <Editor key={JSON.stringify(address)} {...props} address={address} />;
 }
 
 function Editor({ view, address, edit }: TuningProps & { address: Address }) {
-  const consideration = valueAt(view.whole ?? view.data, address) ?? null;
-  const shared = sharedCurveOf(view, consideration);
+  const consideration = considerationAt(view, address);
+  const source = consideration.curve;
+  const shared = source && !startsWith(source.address, address) ? source.address : undefined;
+  const own = (curve: Data) => settingOf(valueAt(view.whole ?? view.data, address) ?? null, address, curve);
+  const { parameters: declared, ...body } = isMapping(source?.value) ? source.value : {};
   const { curve, change, endGesture } = useCurve(
-    shared ? valueAt(view.whole ?? view.data, shared) : valueAt(consideration, ["curve"]),
-    (value) => (shared ? { do: "set", at: shared, value } : settingOf(consideration, address, value)),
+    declared ? body : source?.value,
+    (next) => {
+      const value = declared
+        ? { parameters: declared, ...(isMapping(next) ? next : { [`${next}`]: null }) }
+        : next;
+      return source ? { do: "set", at: source.address, value } : own(value);
+    },
     edit,
   );
   const [selected, select] = useState(0);
+  const svg = useRef<SVGSVGElement>(null);
   const [kind, keys, parameters] = [kindOf(curve), keysOf(curve), parametersOf(curve)];
-  const plotted = keys ? written(keys) : curve;
-  const answer = useQuery("curve", JSON.stringify(plotted), (signal) => getPlots([plotted], signal));
+  const filled = source ? filledIn({ ...source, value: curve }) : curve;
+  const { axis, range, hasUnits } = useAxis(consideration, kind === "value_keys" ? keysOf(filled) : null);
+  const plotted = keys ? written(keys, kind) : filled;
+  const answer = useQuery("curve", JSON.stringify([plotted, range]), (signal) =>
+    getPlots([plotted], signal, axis.hasValueKeys ? { min: axis.low, max: axis.high } : undefined),
+  );
   const plot = answer.data?.[0];
   const sliders = Object.hasOwn(FORMULAS, kind) ? FORMULAS[kind] : undefined;
   const shifts = { ...DEFAULTS, ...parameters };
+  const canShift = sliders && plot?.points && [shifts.x_shift, shifts.y_shift].every(Number.isFinite);
 
   const replace = (next: Data) => {
+    // Any other curve is stretched over the range, which must then be the one that the keys had.
+    const ends = (axis.hasValueKeys && kindOf(next) !== kind ? ["min", "max"] : []).flatMap(
+      (end, at): Edit[] =>
+        range[at] === consideration.range[at]
+          ? []
+          : [{ do: "set", at: [...address, end], value: range[at] ?? null }],
+    );
     endGesture();
-    change(next);
+    change(next, ends);
     endGesture();
   };
   const asKind = (next: string): Data => {
-    if (next !== "keys") return next;
-    return written(
-      traced(
-        plot?.points ?? [
-          [0, 0],
-          [1, 1],
-        ],
-      ),
-    );
+    if (!KEYED.includes(next)) return next;
+    const other = new Axis(axis.low, axis.high, next === "value_keys");
+    if (keys) return written(axis.converted(keys, other), next);
+    const tracing = traced(plot?.points ?? STRAIGHT);
+    return written(new Axis(axis.low, axis.high, false).converted(tracing, other), next);
   };
   const shifted = (dx: number, dy: number) =>
     withParameters(kind, {
@@ -67,27 +94,50 @@ function Editor({ view, address, edit }: TuningProps & { address: Address }) {
       y_shift: rounded(shifts.y_shift + dy),
     });
   const ofKeys = keys && {
+    axis,
     keys,
     slopes: plot?.slopes ?? [],
     selected: Math.min(selected, keys.length - 1),
     select,
-    onChange: (next: typeof keys) => change(written(next)),
+    onChange: (next: typeof keys) => change(written(next, kind)),
   };
+  const kinds = [
+    ...Object.keys(FORMULAS),
+    "keys",
+    ...(hasUnits && axis.width > 0 ? ["value_keys"] : []),
+    kind,
+  ];
 
   return (
-    <fieldset className="curve-editor" aria-label="Curve" onPointerUp={endGesture} onBlur={endGesture}>
-      {shared && <p className="faint">This is {shared[1]}, and changes wherever that is used.</p>}
+    <fieldset
+      className="curve-editor"
+      aria-label="Curve"
+      tabIndex={-1}
+      onKeyDown={(event) => ofKeys && onKeyDown(event, ofKeys)}
+      onPointerUp={endGesture}
+      onBlur={endGesture}
+    >
+      {shared && (
+        <p className="faint">
+          This is from {shared[1]}, and changes wherever that is used.{" "}
+          <button type="button" className="link" onClick={() => edit([own(filled)])}>
+            Change it here alone
+          </button>
+        </p>
+      )}
       <Presets current={curve} onChoose={replace} />
       <CurvePlot
+        ref={svg}
         plot={plot}
         problem={answer.error}
-        range={rangeOf(view, consideration)}
-        onShift={sliders && plot?.points ? (dx, dy) => change(shifted(dx, dy)) : undefined}
+        range={range}
+        isEven={hasUnits}
+        onShift={canShift ? (dx, dy) => change(shifted(dx, dy)) : undefined}
         onAdd={
           keys
             ? (x, y) => {
-                const [next, index] = withKeyAt(keys, x, y);
-                replace(written(next));
+                const [next, index] = withKeyAt(axis, keys, x, y);
+                replace(written(next, kind));
                 select(index);
               }
             : undefined
@@ -98,12 +148,12 @@ function Editor({ view, address, edit }: TuningProps & { address: Address }) {
       <label className="value-control">
         <span>Shape</span>
         <select aria-label="Shape" value={kind} onChange={(event) => replace(asKind(event.target.value))}>
-          {[...new Set([...Object.keys(FORMULAS), "keys", kind])].map((word) => (
+          {[...new Set(kinds)].map((word) => (
             <option key={word}>{word}</option>
           ))}
         </select>
       </label>
-      {ofKeys && ofKeys.selected >= 0 && <KeyFields {...ofKeys} />}
+      {ofKeys && ofKeys.selected >= 0 && <KeyFields {...ofKeys} focus={() => svg.current?.focus()} />}
       {(Object.keys(DEFAULTS) as Parameter[]).map((word) => {
         const [value, range] = [parameters[word] ?? DEFAULTS[word], sliders?.[word]];
         const set = (next: Data) => change(withParameters(kind, { ...parameters, [word]: next }));
@@ -128,10 +178,10 @@ function Editor({ view, address, edit }: TuningProps & { address: Address }) {
 function useCurve(stored: Data | undefined, write: (curve: Data) => Edit, edit: TuningProps["edit"]) {
   const [ahead, setAhead] = useState<{ curve: Data } | null>(null);
   const [id, gesture] = [useId(), useRef(0)];
-  function change(curve: Data) {
+  function change(curve: Data, more: Edit[] = []) {
     const own = { curve };
     setAhead(own);
-    edit([write(curve)], { merge: `${id}${gesture.current}` }).finally(() =>
+    edit([write(curve), ...more], { merge: `${id}${gesture.current}` }).finally(() =>
       setAhead((latest) => (latest === own ? null : latest)),
     );
   }
@@ -146,20 +196,20 @@ function settingOf(consideration: Data, address: Address, curve: Data): Edit {
   return { do: "set", at: address, value: { value, curve } };
 }
 
-/** Where in `define` the curve is written, if it is used from there with no arguments. */
-function sharedCurveOf(view: View, consideration: Data): Address | null {
-  const name = valueAt(consideration, ["curve", "use"]);
-  const isDefined =
-    typeof name === "string" && valueAt(view.whole ?? view.data, ["define", name]) !== undefined;
-  return isDefined ? ["define", name] : null;
-}
-
-/** What the two ends of the plot stand for. */
-function rangeOf(view: View, consideration: Data): [Data, Data] {
-  const value = isMapping(consideration) ? consideration.value : consideration;
-  const end = (word: string) =>
-    valueAt(consideration, [word]) ?? valueAt(view.whole ?? view.data, ["inputs", `${value}`, word]);
-  return [end("min") ?? 0, end("max") ?? 1];
+/** Without `hasUnits`, only the game knows the values along it, so keys are shown as shares. */
+function useAxis({ range, isNormalized }: Consideration, valueKeys: Key[] | null) {
+  // It holds every key, and does not shrink under one that is being dragged inward.
+  const [reach, setReach] = useState([Infinity, -Infinity]);
+  const [low, high] = range;
+  const hasUnits = typeof low === "number" && typeof high === "number" && low !== high && !isNormalized;
+  if (!valueKeys?.length)
+    return { axis: hasUnits ? new Axis(low, high, false) : new Axis(0, 1, false), range, hasUnits };
+  const xs = [...valueKeys.map(({ x }) => x), ...reach.filter(Number.isFinite)];
+  if (Math.min(...xs) !== reach[0] || Math.max(...xs) !== reach[1])
+    setReach([Math.min(...xs), Math.max(...xs)]);
+  const ends = [...xs, ...(hasUnits ? [low, high] : [0, 1])];
+  const axis = new Axis(Math.min(...ends), Math.max(...ends), true);
+  return { axis, range: [axis.low, axis.high] as [Data, Data], hasUnits: true };
 }
 
 let presetPlots: Plot[] | undefined;

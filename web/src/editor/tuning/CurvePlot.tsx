@@ -1,6 +1,6 @@
 /** The plot of one curve, in the units of its consideration. */
 
-import { type MouseEvent, type ReactNode, useRef, useState } from "react";
+import { type MouseEvent, type ReactNode, type Ref, useRef, useState } from "react";
 import { clamp } from "../../numbers";
 import { useSize } from "../../ui/useSize";
 import { brief } from "../../words";
@@ -28,12 +28,24 @@ interface Props {
   plot: Plot | undefined;
   problem: string | undefined;
   range: [Data, Data];
+  /** Whether the values in between are evenly spaced. */
+  isEven: boolean;
+  ref: Ref<SVGSVGElement>;
   onShift: ((dx: number, dy: number) => void) | undefined;
   onAdd: ((x: number, y: number) => void) | undefined;
   children(frame: Frame): ReactNode;
 }
 
-export function CurvePlot({ plot, problem, range: [low, high], onShift, onAdd, children }: Props) {
+export function CurvePlot({
+  plot,
+  problem,
+  range: [low, high],
+  isEven,
+  ref,
+  onShift,
+  onAdd,
+  children,
+}: Props) {
   const box = useRef<HTMLDivElement>(null);
   const [hovered, setHovered] = useState<number | null>(null);
   const width = Math.max(1, useSize(box).width - MARGIN.left - MARGIN.right);
@@ -48,7 +60,7 @@ export function CurvePlot({ plot, problem, range: [low, high], onShift, onAdd, c
     return [clamp(x, 0, 1), clamp(1 - y, 0, 1)];
   };
   const unit = (x: number) =>
-    typeof low === "number" && typeof high === "number" ? brief(low + x * (high - low)) : null;
+    isEven && typeof low === "number" && typeof high === "number" ? brief(low + x * (high - low)) : null;
   const ends: Record<number, string> = { 0: `${low}`.replace(/^=/, ""), 1: `${high}`.replace(/^=/, "") };
   const points = plot?.points ?? [];
   const line = pathOf(points, place);
@@ -57,7 +69,9 @@ export function CurvePlot({ plot, problem, range: [low, high], onShift, onAdd, c
   return (
     <div className="curve-plot" ref={box} data-shifts={!!onShift}>
       <svg
+        ref={ref}
         height={HEIGHT}
+        tabIndex={-1}
         role="application"
         aria-label="Plot of the curve"
         onPointerMove={(event) => setHovered(event.buttons ? null : pointOf(event)[0])}

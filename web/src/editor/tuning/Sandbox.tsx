@@ -8,6 +8,7 @@ import type { SandboxState } from "./api";
 import { NumberBox, parsed, ValueControls } from "./Controls";
 import type { TuningProps } from "./props";
 import { Runner } from "./runner";
+import type { Finished } from "./useFinishedText";
 import "./sandbox.css";
 
 const SPEEDS = [0.25, 1, 4];
@@ -21,13 +22,14 @@ const TONES: Record<string, string> = {
 export function Sandbox({
   file,
   view,
+  finished,
   onActive,
   keepStory,
-}: TuningProps & { onActive?(ids: string[]): void; keepStory?: ReactNode }) {
+}: TuningProps & { finished: Finished; onActive?(ids: string[]): void; keepStory?: ReactNode }) {
   const runner = Runner.of(file);
   const { state, pending, problem, isPlaying, hasUnseenValues, speed, endsActions, seconds } =
     useSyncExternalStore(runner.subscribe, () => runner.now);
-  useEffect(() => runner.follow(view.text), [runner, view]);
+  useEffect(() => runner.follow(finished.draft), [runner, finished]);
 
   const tell = useEffectEvent((ids: string[]) => onActive?.(ids));
   const running = JSON.stringify(state?.running ?? []);
@@ -87,6 +89,7 @@ export function Sandbox({
           <output className="grow clip sandbox-active" aria-label="Active">
             {paths(state.active)}
           </output>
+          {finished.view !== view && <span className="tag sandbox-waiting">Enter applies what you type</span>}
           {hasUnseenValues && !isPlaying && (
             <span className="tag" data-tone="warning" role="note">
               Paused: play or step to see the effect

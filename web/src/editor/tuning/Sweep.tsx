@@ -5,10 +5,10 @@ import { seriesColor } from "../../colors";
 import { Notice } from "../../ui/Panel";
 import { useQuery } from "../../useQuery";
 import { brief } from "../../words";
-import { type Address, valueAt } from "../api";
-import { isMapping } from "../items";
+import { sameAddress } from "../api";
 import { getSweep, type Sample, type SweepQuestion, type SweepResult, type ValueControl } from "./api";
 import { NumberBox, stepOf, ValueControls } from "./Controls";
+import { considerationAt } from "./consideration";
 import type { TuningProps } from "./props";
 import { SweepChart } from "./SweepChart";
 import { addressOf, idsAround, usePersistentState } from "./shared";
@@ -24,18 +24,17 @@ export function Sweep({ file, view, address, onSelect }: TuningProps) {
   const around = idsAround(view, address);
   // The last good plot stays while a fault is being typed through.
   const [swept, keep] = useState<SweepResult | null>();
-  // Selecting a behavior shows its selector, and selecting a consideration of one number sweeps that.
-  const follow = useEffectEvent((selection: Address | null) => {
-    const written = selection && valueAt(view.whole ?? view.data, selection);
-    const input = `${isMapping(written) ? written.value : written}`;
-    const isNewInput =
-      input !== swept?.input &&
-      swept?.controls.some((control) => control.name === input && isNumber(control));
+  const part = view.parts.find((each) => address && sameAddress(each.address, address));
+  const about = part?.kind === "consideration" ? considerationAt(view, part.address).value : undefined;
+  // Selecting a behavior shows its selector, and selecting a consideration sweeps a number that it reads.
+  const follow = useEffectEvent(() => {
     const near = [...new Set([...around, ...question.near])].slice(0, MOST_NEAR);
-    ask({ ...question, near, ...(isNewInput ? { input, from: undefined, to: undefined } : {}) });
+    const stays = question.about && swept && swept.input !== question.input;
+    ask({ ...question, near, about, ...(stays && { input: swept.input, from: undefined, to: undefined }) });
   });
-  const selection = JSON.stringify(address);
-  useEffect(() => follow(JSON.parse(selection)), [selection]);
+  const selection = JSON.stringify([address, about]);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: it is what is followed
+  useEffect(() => follow(), [selection]);
 
   const answer = useQuery(file, JSON.stringify(question) + view.stamp, (signal) =>
     getSweep({ file, text: view.text }, question, signal),
@@ -83,10 +82,10 @@ export function Sweep({ file, view, address, onSelect }: TuningProps) {
             <>
               <span className="dim">Sweep</span>
               <select
-                aria-label="SweepResult input"
+                aria-label="Swept input"
                 value={control.name}
                 onChange={({ target }) =>
-                  ask({ ...question, input: target.value, from: undefined, to: undefined })
+                  ask({ ...question, about: undefined, input: target.value, from: undefined, to: undefined })
                 }
               >
                 {swept.controls.filter(isNumber).map(({ name }) => (
@@ -119,6 +118,7 @@ export function Sweep({ file, view, address, onSelect }: TuningProps) {
         {control ? (
           <SweepChart
             {...{ swept, shown, hover }}
+            isWhole={control.type === "int" || control.values.length > 0}
             emphasized={pointedAt ?? selected}
             onPick={(x) => set(control.name, x)}
           />

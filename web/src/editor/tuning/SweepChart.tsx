@@ -46,11 +46,14 @@ interface Props {
   shown: Sample;
   /** The index of a behavior, or -1. */
   emphasized: number;
+  /** Whether there are no values between the samples, as for whole numbers. */
+  isWhole: boolean;
   hover(sample: number | null): void;
   onPick(x: number): void;
 }
 
-export function SweepChart({ swept: { samples, behaviors, now }, shown, emphasized, hover, onPick }: Props) {
+export function SweepChart({ swept, shown, emphasized, isWhole, hover, onPick }: Props) {
+  const { samples, behaviors, now } = swept;
   const box = useRef<HTMLDivElement>(null);
   const size = useSize(box);
   const width = Math.max(1, size.width - MARGIN.left - MARGIN.right);
@@ -75,6 +78,11 @@ export function SweepChart({ swept: { samples, behaviors, now }, shown, emphasiz
     return distances.indexOf(Math.min(...distances));
   };
   const bands = bandsOf(samples);
+  /** A band is drawn from halfway between two samples, but is told by the values that can be. */
+  const endsOf = ({ from, to, samples }: Band) =>
+    (isWhole ? [samples[0]?.x ?? from, samples.at(-1)?.x ?? to] : [from, to]).map((x) =>
+      isWhole ? `${x}` : brief(Math.abs(x) < (high - low) * 1e-6 ? 0 : x),
+    );
   const bottom = MARGIN.top + height;
   let labeledTo = -Infinity;
 
@@ -85,7 +93,10 @@ export function SweepChart({ swept: { samples, behaviors, now }, shown, emphasiz
         aria-label="Scores along the sweep"
         onPointerMove={(event) => hover(nearest(event))}
         onPointerLeave={() => hover(null)}
-        onPointerDown={(event) => onPick(Number((samples[nearest(event)]?.x ?? low).toPrecision(6)))}
+        onPointerDown={(event) => {
+          const x = samples[nearest(event)]?.x ?? low;
+          onPick(isWhole ? x : Number(x.toPrecision(6)));
+        }}
       >
         {marks(0, top, height / 28).map((score) => (
           <g key={score}>
@@ -100,7 +111,8 @@ export function SweepChart({ swept: { samples, behaviors, now }, shown, emphasiz
             {brief(x)}
           </text>
         ))}
-        {bands.map(({ best, from, to }, index) => {
+        {bands.map((band, index) => {
+          const { best, from, to } = band;
           const hasRoom = index > 0 && across(from) - labeledTo > LABEL_WIDTH;
           if (hasRoom) labeledTo = across(from);
           return (
@@ -117,7 +129,7 @@ export function SweepChart({ swept: { samples, behaviors, now }, shown, emphasiz
               )}
               {hasRoom && (
                 <text className="sweep-label" x={across(from)} y={MARGIN.top - 7} textAnchor="middle">
-                  {brief(Math.abs(from) < (high - low) * 1e-6 ? 0 : from)}
+                  {endsOf(band)[0]}
                 </text>
               )}
             </g>
@@ -159,13 +171,14 @@ export function SweepChart({ swept: { samples, behaviors, now }, shown, emphasiz
           })}
       </svg>
       <ol aria-label="Winners" style={{ left: MARGIN.left, width, top: bottom + 5, height: STRIP }}>
-        {bands.map(({ best, from, to }) => {
+        {bands.map((band) => {
+          const { best, from, to } = band;
           const name = behaviors[best ?? -1]?.name ?? "nothing";
           const color = best === null ? "var(--text-faint)" : seriesColor(best);
           return (
             <li
               key={from}
-              title={`${name}: ${brief(from)} to ${brief(to)}`}
+              title={`${name}: ${[...new Set(endsOf(band))].join(" to ")}`}
               style={{ left: across(from) - MARGIN.left, width: across(to) - across(from), color }}
             >
               {name}

@@ -22,7 +22,7 @@ export function WhatIf({
 }: TuningProps & { onSeek?(agent: number, tick: number): void }) {
   const [agent, setAgent] = usePersistentState(`what if ${file}`, 0);
   const [reading, setReading] = useState(() => crypto.randomUUID());
-  const [chosen, choose] = useState<string | null>(null);
+  const [chosen, choose] = usePersistentState<string | null>(`what if group ${file}`, null);
   const [shown, keep] = useState<{ version: string; judged: WhatIfResult | null }>();
   const version = `${agent} ${reading} ${view.stamp}`;
   const answer = useQuery(

@@ -6,11 +6,15 @@ import type { Plot, SandboxState, SweepResult, WhatIfResult } from "./api.genera
 
 export type * from "./api.generated";
 
-export const getPlots = (curves: Data[], signal?: AbortSignal) => post<Plot[]>("curves", { curves }, signal);
+/** `value_keys` are plotted from `min` to `max`. */
+export const getPlots = (curves: Data[], signal?: AbortSignal, range?: { min: number; max: number }) =>
+  post<Plot[]>("curves", { curves, ...range }, signal);
 
 export interface SweepQuestion {
   /** Ids, of which the first that is in a utility selector chooses it. */
   near: string[];
+  /** The value of the selected consideration. A number that it reads is swept in place of `input`. */
+  about?: string;
   input?: string;
   from?: number;
   to?: number;

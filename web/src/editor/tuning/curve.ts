@@ -15,6 +15,7 @@ export interface Key {
   isSpelledOut?: boolean;
 }
 
+export const KEYED = ["keys", "value_keys"];
 export const MODES = ["linear", "cubic", "constant"];
 export const DEFAULTS = { slope: 1, exponent: 1, x_shift: 0, y_shift: 0 };
 export type Parameter = keyof typeof DEFAULTS;
@@ -31,13 +32,14 @@ export const FORMULAS: Record<string, Partial<Record<Parameter, readonly [number
   sine: MOVES,
 };
 
+/** No polynomial here is shifted, since a negative number has no fractional power, and its even ones turn over. */
 export const PRESETS: [string, Data][] = [
   ["Rising", "linear"],
   ["Falling", { linear: { slope: -1, y_shift: 1 } }],
   ["Rising late", { polynomial: { exponent: 3 } }],
-  ["Rising early", { polynomial: { exponent: 3, x_shift: 1, y_shift: 1 } }],
+  ["Rising early", { polynomial: { exponent: 0.4 } }],
   ["Falling late", { polynomial: { slope: -1, exponent: 3, y_shift: 1 } }],
-  ["Falling early", { polynomial: { slope: -1, exponent: 3, x_shift: 1 } }],
+  ["Falling early", { polynomial: { slope: -1, exponent: 0.4, y_shift: 1 } }],
   ["Rising S", "logistic"],
   ["Falling S", { logistic: { slope: -1, y_shift: 1 } }],
   ["Bell", "normal"],
@@ -76,10 +78,10 @@ export function withParameters(kind: string, parameters: Mapping): Data {
   return kept.length ? { [kind]: Object.fromEntries(kept) } : kind;
 }
 
-/** In order of x. Null unless it is a `keys` curve of plain numbers. */
+/** In order of x. Null unless it is a curve of keys that are plain numbers. */
 export function keysOf(curve: Data): Key[] | null {
   const given = argumentsOf(curve, "keys").keys;
-  if (kindOf(curve) !== "keys" || !Array.isArray(given)) return null;
+  if (!KEYED.includes(kindOf(curve)) || !Array.isArray(given)) return null;
   const keys = given.map((key) =>
     Array.isArray(key) ? { x: key[0], y: key[1], mode: key[2] } : { ...(key as Mapping), isSpelledOut: true },
   ) as Key[];
@@ -88,12 +90,12 @@ export function keysOf(curve: Data): Key[] | null {
   return keys.every(isPlain) ? keys.sort((a, b) => a.x - b.x) : null;
 }
 
-export function written(keys: Key[]): Data {
+export function written(keys: Key[], kind = "keys"): Data {
   const write = ({ isSpelledOut, ...fields }: Key): Data => {
     const given = Object.entries(fields).filter(([, value]) => value !== undefined);
     return given.length === 2 && !isSpelledOut ? [fields.x, fields.y] : Object.fromEntries(given);
   };
-  return { keys: keys.map(write) };
+  return { [kind]: keys.map(write) };
 }
 
 export const rounded = (value: number, digits = 2) => Number(value.toFixed(digits));

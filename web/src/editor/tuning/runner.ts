@@ -1,7 +1,7 @@
 /** The page's end of one file's sandbox. It outlives the panel, and sends one request at a time. */
 
 import type { Value } from "../../api";
-import { ApiError } from "../api";
+import { ApiError, type Draft } from "../api";
 import { postSandbox, type SandboxRequest, type SandboxState } from "./api";
 
 const TICKS_A_SECOND = 60;
@@ -28,7 +28,6 @@ export class Runner {
   readonly id = crypto.randomUUID();
   private listeners = new Set<() => void>();
   private requests: SandboxRequest[] = [];
-  private text = "";
   private isBusy = false;
   private playedTo = 0;
   now: Snapshot = {
@@ -42,10 +41,10 @@ export class Runner {
     seconds: 1,
   };
 
-  private constructor(private file: string) {}
+  private constructor(private draft: Draft) {}
 
   static of(file: string): Runner {
-    const runner = Runner.all.get(file) ?? new Runner(file);
+    const runner = Runner.all.get(file) ?? new Runner({ file, text: "" });
     Runner.all.set(file, runner);
     return runner;
   }
@@ -60,8 +59,8 @@ export class Runner {
     for (const listener of this.listeners) listener();
   }
 
-  follow(text: string): void {
-    this.text = text;
+  follow(draft: Draft): void {
+    this.draft = draft;
     if (!this.requests.length) this.request({});
   }
 
@@ -96,13 +95,13 @@ export class Runner {
 
   /** A refusal stays on show until the user's next request. */
   private async send(request: SandboxRequest | undefined): Promise<void> {
-    const { file, text, now } = this;
+    const { draft, now } = this;
     const whole = {
       ...request,
       ticks: (request?.ticks ?? 0) + this.ticksDue(),
       actions_last: now.endsActions ? now.seconds : 0,
     };
-    const changes = await postSandbox(this.id, { file, text }, whole).then(
+    const changes = await postSandbox(this.id, draft, whole).then(
       (state) => (request ? { state, problem: null } : { state }),
       (error) =>
         error instanceof ApiError && request

@@ -5,9 +5,10 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
+from ....decisions.considerations import range_of
 from ....decisions.python_terms import recorded_as
 from ....expressions import Apply, Compare, Const, Read, Source, Term, Type, text_of
-from ....model import Consideration
+from ....model import Consideration, Input
 from ....model.blueprint import Blueprint
 from ....model.calls import Call
 from ....model.definition import Checked, Definition, Identified, fields_of, term_of
@@ -42,13 +43,15 @@ class Control:
         kind = self.type if declared is None or declared._known_type is Type.OBJECT else declared._known_type
         marks = [*self.thresholds, *([entry.default] if entry and is_finite(entry.default) else [])]
         ends = [0, *self.bounds, *(2 * mark for mark in marks if is_finite(2 * mark))]
+        values = list(declared.values if declared else ())
+        if listed := list(filter(is_finite, values)):
+            ends = listed
         low = declared.min if declared and is_finite(declared.min) else None
         high = declared.max if declared and is_finite(declared.max) else None
         if low is None:
             low = min(ends) if high is None or min(ends) < high else high - 1
         if high is None:
             high = max(ends) if max(ends) > low else low + (10 if kind is Type.INT or marks else 1)
-        values = list(declared.values if declared else ())
         initial = high if starts_high or self.is_a_maximum else low / 2 + high / 2
         value: object = {
             Type.FLOAT: initial,
@@ -82,7 +85,7 @@ class Controls(dict[str, Control]):
             self._add_value(arguments[word], _type_of(fields[word].shape) if word in fields else Type.OBJECT)
         if isinstance(definition, Consideration):
             if control := self._control_of(term_of(definition.value)):
-                ends = (definition.min or 0, 1 if definition.max is None else definition.max)
+                ends = range_of(definition, Input())
                 control.bounds += filter(is_finite, ends)
             if control := self._control_of(term_of(definition.max)):
                 control.is_a_maximum = True

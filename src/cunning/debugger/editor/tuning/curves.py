@@ -13,21 +13,22 @@ from ....runtime import Archetype
 from ...source import RefusalError
 from ...views.definition import curve_points
 from .api import Plot
-from .requests import Body, field
+from .requests import Body, field, number
 
 MOST_CURVES = 32
 _NUDGE = 1e-6
 
 
 def plot_curves(body: Body) -> list[Plot]:
-    """`curves` are as an asset writes them."""
+    """`curves` are as an asset writes them. `min` and `max` are the range of those with `value_keys`."""
     curves: list[Any] = field(body, "curves", [])
     if len(curves) > MOST_CURVES:
         raise RefusalError(f"At most {MOST_CURVES} curves are plotted at once.")
-    return [_plot(curve) for curve in curves]
+    ends = {end: number(body, end, 0) for end in ("min", "max") if end in body}
+    return [_plot(curve, ends) for curve in curves]
 
 
-def _plot(written: Any) -> Plot:
+def _plot(written: Any, ends: dict[str, float]) -> Plot:
     kind, arguments = (
         next(iter(written.items())) if written and isinstance(written, dict) else (written, None)
     )
@@ -38,21 +39,21 @@ def _plot(written: Any) -> Plot:
         return _unplotted(f"{kind} is not a built-in curve, so only the game can plot it.")
     if any(isinstance(value, str) and value.startswith("=") for value in values):
         return _unplotted("Its shape depends on an expression.")
-    behavior = Behavior("Curve", Wait(0), considerations=[{"value": 0, "curve": written}])
+    behavior = Behavior("Curve", Wait(0), considerations=[{"value": 0, "curve": written, **ends}])
     try:
         checked: Any = Archetype("Curve", Utility([behavior])).find("Curve")
     except DefinitionError as error:
         return _unplotted(error.faults[0].message)
     curve = checked.considerations[0].curve
     low, high = range_of(checked.considerations[0], Input())
-    return {"points": curve_points(curve, low, high), "slopes": _slopes(curve), "problem": None}
+    return {"points": curve_points(curve, low, high), "slopes": _slopes(curve, high - low), "problem": None}
 
 
 def _unplotted(problem: str) -> Plot:
     return {"points": None, "slopes": [], "problem": problem}
 
 
-def _slopes(curve: Any) -> list[tuple[float, float]]:
+def _slopes(curve: Any, width: float) -> list[tuple[float, float]]:
     """Measure how the curve arrives at each key and leaves it, so that automatic tangents get handles too."""
     if not isinstance(curve, Keys):
         return []
@@ -60,8 +61,8 @@ def _slopes(curve: Any) -> list[tuple[float, float]]:
     at = compile_decision(Decision("curve", body, parameters=("x",)), Inputs({}, frozenset(), False))
 
     def slope(key: CurveKey, side: int) -> float:
-        near, far = key.x + side * _NUDGE, key.x + side * 2 * _NUDGE
-        measured = (at(None, far) - at(None, near)) / (far - near)
-        return float(round(measured, 3)) if abs(measured) < 1e9 else 0.0
+        near, far = (key.x + side * steps * _NUDGE * width for steps in (1, 2))
+        across = (at(None, far) - at(None, near)) / (side * _NUDGE)
+        return float(round(across, 3) / width) if abs(across) < 1e9 else 0.0
 
     return [(slope(key, -1), slope(key, 1)) for key in curve.keys]

@@ -2,10 +2,13 @@
 
 import itertools
 import math
+import re
 from collections.abc import Mapping
 from typing import Any
 
+from ....expressions import text_of
 from ....model import Utility
+from ....model.definition import term_of
 from ....recording.outline import Outline
 from ....recording.questions.picker import Scored, in_range
 from ....recording.questions.replay import NotRecorded, ReplayScope
@@ -22,7 +25,7 @@ _MOST_REFINED = 40
 
 
 def sweep(archetype: Archetype, body: Body) -> SweepResult | None:
-    """If an edit has removed the selector or the input that was asked for, the first one is used."""
+    """It sweeps what the selected consideration reads, else `input`, else what the selected behavior reads."""
     outline = Outline(archetype)
     selectors = {id: node for id, node in outline.nodes.items() if isinstance(node, Utility)}
     if not selectors:
@@ -32,12 +35,20 @@ def sweep(archetype: Archetype, body: Body) -> SweepResult | None:
     controls = _controls(outline, utility, field(body, "values", dict[str, Any]()))
     numbers = [control for control in controls if control["type"] in ("float", "int")]
     wanted = field(body, "input", "")
-    swept = next((control for control in numbers if control["name"] == wanted), next(iter(numbers), None))
+    behavior = next((node for node in near if any(node is each for each in utility.behaviors)), None)
+    preferred = [
+        *_read_in(field(body, "about", ""), numbers),
+        *(control for control in numbers if control["name"] == wanted),
+        *_read_by(behavior, numbers),
+        *numbers,
+    ]
+    swept = next(iter(preferred), None)
     scorer = _Scorer(outline, utility, controls, swept["name"] if swept else "")
     xs = [0.0] if swept is None else _positions(swept, body if swept["name"] == wanted else {})
     samples = [scorer.at(x) for x in xs]
-    if swept is not None and swept["type"] == "float":
-        samples = sorted([*samples, *scorer.crossings(samples)], key=lambda sample: sample["x"])
+    if swept is not None and not swept["values"]:
+        crossings = scorer.crossings(samples, is_whole=swept["type"] == "int")
+        samples = [each for _, each in sorted({each["x"]: each for each in (*samples, *crossings)}.items())]
     return {
         "selectors": [{"id": id, "path": node.path} for id, node in selectors.items()],
         "selector": utility.id,
@@ -57,6 +68,27 @@ def sweep(archetype: Archetype, body: Body) -> SweepResult | None:
     }
 
 
+def _read_in(expression: str, controls: list[ValueControl]) -> list[ValueControl]:
+    """Return those that an expression reads, from left to right."""
+    text = _compact(expression)
+    found = (
+        (match.start(), -len(match[0]), index)
+        for index, name in enumerate(_compact(control["name"]) for control in controls)
+        if (match := re.search(rf"(?<![\w.]){re.escape(name)}(?![\w.])", text))
+    )
+    return [controls[index] for *_, index in sorted(found)]
+
+
+def _compact(expression: str) -> str:
+    """Even out quotes, and the spaces around signs."""
+    return re.sub(r"\s*([^\w\s])\s*", r"\1", expression.replace('"', "'"))
+
+
+def _read_by(behavior: Any, controls: list[ValueControl]) -> list[ValueControl]:
+    values = (text_of(term_of(each.value)) for each in (behavior.considerations if behavior else ()))
+    return [control for value in values for control in _read_in(value, controls)]
+
+
 def _controls(outline: Outline, utility: Any, values: Mapping[str, Any]) -> list[ValueControl]:
     found = Controls()
     for words in (["considerations"], ["when", "weight"]):
@@ -73,6 +105,8 @@ def _controls(outline: Outline, utility: Any, values: Mapping[str, Any]) -> list
             control["value"] = control["min"]
         if control["name"] in values and (is_finite(values[control["name"]]) or not is_number):
             control["value"] = values[control["name"]]
+        if control["type"] == "int":
+            control["value"] = round(control["value"])
     return controls
 
 
@@ -80,6 +114,8 @@ def _positions(control: ValueControl, body: Body) -> list[float]:
     low, high = number(body, "from", control["min"]), number(body, "to", control["max"])
     if not 0 <= high - low < math.inf:
         raise RefusalError(f"A sweep goes upward, not from {low:g} to {high:g}.")
+    if listed := [each for each in control["values"] if is_finite(each) and low <= each <= high]:
+        return sorted(listed)
     positions = [low + (high - low) * (step / SAMPLES) for step in range(SAMPLES + 1)]
     return sorted(set(map(round, positions) if control["type"] == "int" else positions))
 
@@ -123,7 +159,7 @@ class _Scorer:
             return None
         return min(float(offers[0][0]), 1e300) if offers else 0.0
 
-    def crossings(self, samples: list[Sample]) -> list[Sample]:
+    def crossings(self, samples: list[Sample], *, is_whole: bool) -> list[Sample]:
         """Return a sample close on either side of each change of winner."""
         found: list[Sample] = []
         pending = [pair for pair in itertools.pairwise(samples) if pair[0]["best"] != pair[1]["best"]]
@@ -131,7 +167,8 @@ class _Scorer:
             left, end = pending.pop()
             right = end
             for _ in range(_HALVINGS):
-                middle = self.at(left["x"] / 2 + right["x"] / 2)
+                x = left["x"] / 2 + right["x"] / 2
+                middle = self.at(math.floor(x) if is_whole else x)
                 left, right = (middle, right) if middle["best"] == left["best"] else (left, middle)
             found += (left, right)
             if right["best"] != end["best"]:
