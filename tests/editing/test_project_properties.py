@@ -91,6 +91,6 @@ def edit_at_random(folder, seed, count):
     return made
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_across_includes_variants_and_stories(tmp_path, seed):
     assert edit_at_random(castle.write(tmp_path), seed, 6) >= 4

@@ -1,5 +1,7 @@
 """A small project: two assets that share a file, a variant of a variant, and stories about all of them."""
 
+from cunning.formats.atomic import write_atomically
+
 FILES = {
     "shared/moves.yaml": """\
 # note 1
@@ -166,7 +168,7 @@ STATES = ("root", "machine", "states")
 def write(folder, files=FILES):
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(text.encode())
+        write_atomically(folder / name, text.encode())
     return folder.resolve()
 
 

@@ -220,6 +220,9 @@ class Draft:
     def _own_list(self, at: Address, own: Address | None = None) -> Address:
         own = self._own(at) if own is None else own
         if value_at(self.document.data, own) is MISSING and not self._merges_by_name(at):
+            self.notes.append(
+                f'This variant now has its own "{at[-1]}" here, which no longer follows its base.'
+            )
             self._put(own, Piece(self.get(at)))
         return own
 

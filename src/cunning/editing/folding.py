@@ -50,7 +50,7 @@ def _keep_any(draft: Draft, layer: Address, new: Address) -> None:
     fields = {at: written if isinstance(written, dict) else {} for at, written in shared.items()}
     outer, copied = list[dict[str, Any]](), list[Address]()
     # From the last that is tried to the first.
-    for at in sorted(reversed(shared), key=lambda at: _priority(fields[at])):
+    for at in sorted(shared, key=lambda at: -_priority(fields[at]))[::-1]:
         if at not in targets or fields[at].get("reenter"):
             outer.append(fields[at])
         elif not any(_compete(fields[at], later) for later in outer) or _is_inner_first(draft, new):

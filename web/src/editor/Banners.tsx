@@ -5,7 +5,7 @@ import { Conflict } from "./Conflict";
 import type { Project, ProjectState } from "./project";
 
 export function Banners({ project }: { project: Project }) {
-  const { documents, leftovers, unsafe, question } = project.now;
+  const { documents, leftovers, unreadable, unsafe, question } = project.now;
   return (
     <>
       {[...documents].map(
@@ -28,17 +28,28 @@ export function Banners({ project }: { project: Project }) {
           </button>
         </div>
       ))}
-      {unsafe && (
-        <p className="editor-banner" role="note" data-tone="warning">
-          {unsafe}
-        </p>
+      {[...unreadable, unsafe].map(
+        (text) =>
+          text && (
+            <p key={text} className="editor-banner" role="note" data-tone="warning">
+              {text}
+            </p>
+          ),
       )}
       {question && <ForWhom {...question} />}
     </>
   );
 }
 
-function ForWhom({ shared, source, asset, others, why_not, answer }: NonNullable<ProjectState["question"]>) {
+function ForWhom({
+  shared,
+  source,
+  asset,
+  others,
+  why_not,
+  touched,
+  answer,
+}: NonNullable<ProjectState["question"]>) {
   const dialog = useRef<HTMLDialogElement>(null);
   useEffect(() => {
     dialog.current?.showModal();
@@ -63,9 +74,7 @@ function ForWhom({ shared, source, asset, others, why_not, answer }: NonNullable
         <button type="submit" className="button" value="everyone" disabled={"everyone" in why_not}>
           For everyone
         </button>
-        <span>
-          {why_not.everyone ?? `Changes ${source}${others.length ? ", and so those assets too" : ""}.`}
-        </span>
+        <span>{why_not.everyone ?? `Changes ${touched.everyone?.join(", ")}.`}</span>
         <button type="submit" className="button" value="alone" disabled={"alone" in why_not}>
           For this asset alone
         </button>

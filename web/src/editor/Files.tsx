@@ -5,6 +5,7 @@ import { IconButton } from "../ui/Icon";
 import { Panel } from "../ui/Panel";
 import { type AssetFile, createFile } from "./api";
 import type { Choice, CommandContext, Point } from "./commands/context";
+import { showRow } from "./Outline";
 import type { Project } from "./project";
 import { INCLUDE } from "./sharing";
 
@@ -85,10 +86,10 @@ export function Files({ context }: { context: CommandContext }) {
         <li key={file.id}>
           <button
             type="button"
+            ref={file.id === shown ? showRow : undefined}
             title={file.name}
             style={{ paddingLeft: 10 + depth * 12 }}
             aria-current={file.id === shown}
-            onMouseDown={({ currentTarget }) => currentTarget.focus()}
             onClick={() => project.visit(file.id)}
             onContextMenu={(event) => showMenu(event, file)}
           >

@@ -29,7 +29,9 @@ export function Inspector({ context: { store, vocabulary }, selected, problems, 
   /** The form offers a part that it has just added, before the store has it. */
   async function goTo(address: Address) {
     if (!store.now.items.at(address)) await store.settled();
-    store.reveal(address);
+    const origin = address[0] === "define" && store.now.items.at(address)?.origin;
+    if (origin) store.project.visit(origin, address);
+    else store.reveal(address);
   }
 
   const [item, ...others] = selected;
@@ -37,7 +39,13 @@ export function Inspector({ context: { store, vocabulary }, selected, problems, 
   const head = (
     <>
       <h2 className="panel-title clip" title={item && pathOf(item)}>
-        {others.length ? several(selected.length, "part") : item ? headingOf(item) : "Asset"}
+        {others.length
+          ? several(selected.length, "part")
+          : item
+            ? headingOf(item)
+            : store.now.view.used_by
+              ? "Shared file"
+              : "Asset"}
       </h2>
       {item && !others.length && (
         <span className="tag">{item.slot === "define" ? `defined ${item.kind}` : item.kind}</span>

@@ -43,7 +43,7 @@ function noteOn({ kind, value, line, origin, slot }: Item): string {
   return words(isMapping(value) ? (value.default ?? value.type) : value);
 }
 
-const showRow = (row: HTMLElement | null) => row?.scrollIntoView({ block: "nearest" });
+export const showRow = (row: HTMLElement | null) => row?.scrollIntoView({ block: "nearest" });
 
 export function Outline({ context, name, selected, problems, isRunning }: Props) {
   const { items } = context.store.now;
@@ -52,6 +52,7 @@ export function Outline({ context, name, selected, problems, isRunning }: Props)
     const inner = namedIn(item);
     const [problem] = problems
       .within(item)
+      .filter((each) => each.tone !== "plain" || each.item === item)
       .filter((each) => !inner.some((child) => problems.within(child).includes(each)));
     const icon = hasStates(item) ? "machine" : ICONS[item.kind === "node" ? item.name : item.kind];
     return (

@@ -1,5 +1,6 @@
 /** The stories about a file: which fail, what none reaches, and keeping a sandbox's run as one more. */
 
+import { useState } from "react";
 import { Notice } from "../ui/Panel";
 import { type Answer, useQuery } from "../useQuery";
 import { getStories, keepStory, type StoryReport, type StoryResult } from "./api";
@@ -9,10 +10,12 @@ import { listOf, type Problems, problemOf, useRested } from "./problems";
 import type { Store } from "./store";
 import { Runner } from "./tuning/runner";
 
-/** They are played again at each pause, for as long as they are shown. */
+/** Stories may run the game's code, so they wait to be asked for. From then on they are played at each pause. */
 export function useStories({ file, now: { view, version } }: Store, isShown: boolean): Answer<StoryReport> {
+  const [isWanted, setWanted] = useState(false);
+  if (isShown && !isWanted) setWanted(true);
   const rested = useRested(version, true);
-  const answer = useQuery(isShown ? file : null, rested, async (signal) => ({
+  const answer = useQuery(isWanted ? file : null, rested, async (signal) => ({
     version,
     ...(await getStories({ file, text: view.text }, signal)),
   }));

@@ -20,10 +20,11 @@ interface Props {
   onTool(tool: Tool): void;
   onActive(ids: string[]): void;
   stories: ReactNode;
+  failedStories: number | undefined;
   keepStory: ReactNode;
 }
 
-export function Tools({ store, problems, tool, onTool, onActive, stories, keepStory }: Props) {
+export function Tools({ store, problems, tool, onTool, onActive, stories, failedStories, keepStory }: Props) {
   const { view, selection } = store.now;
   const tuning = {
     file: store.file,
@@ -33,7 +34,7 @@ export function Tools({ store, problems, tool, onTool, onActive, stories, keepSt
     onSelect: store.reveal,
   };
   const finished = useFinishedText(store);
-  const counts = { Problems: problems.all.length || undefined };
+  const counts = { Problems: problems.all.length || undefined, Stories: failedStories || undefined };
   return (
     <Panel
       label="Tools"

@@ -89,9 +89,19 @@ export function Workbench({ store }: { store: Store }) {
   const agent = tool === "Sandbox" ? undefined : live;
   const active = agent ? activeIn(agent) : inSandbox;
   const isRunning = (item: Item) => item.ids.some((id) => active.includes(id));
-  const shared = { context, selected, problems: withMarks(problems, stories.data, items), isRunning };
+  const shared = {
+    context,
+    selected,
+    problems: tool === "Stories" ? withMarks(problems, stories.data, items) : problems,
+    isRunning,
+  };
   return (
-    <main className="app editor" aria-busy={(isBusy || isBehind) && !question} data-behind={isBehind}>
+    <main
+      className="app editor"
+      aria-busy={(isBusy || isBehind) && !question}
+      data-behind={isBehind}
+      data-shared={view.used_by !== null}
+    >
       <Bar {...{ session, file, store }} onHelp={() => setHelping(true)} />
       <Banners project={project} />
       {view.read_only && (
@@ -166,6 +176,7 @@ export function Workbench({ store }: { store: Store }) {
               {...{ store, problems, tool }}
               onTool={setTool}
               onActive={setInSandbox}
+              failedStories={stories.data?.stories.filter(({ failure }) => failure).length}
               stories={<Stories store={store} report={stories} />}
               keepStory={<KeepStory context={context} />}
             />

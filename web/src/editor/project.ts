@@ -55,7 +55,9 @@ export interface ProjectState {
   /** Changes with any text or file. */
   version: number;
   leftovers: Leftover[];
-  /** Why unsaved changes are not safe, or cannot be read back. */
+  /** Why some leftovers cannot be offered. */
+  unreadable: string[];
+  /** Why the server does not have the unsaved changes. */
   unsafe: string | null;
   question: (Sharing & { answer(answer: SharingAnswer | null): void }) | null;
   message: Message | null;
@@ -88,7 +90,7 @@ export class Project {
   static async open(): Promise<Project> {
     const [session, { leftovers, problems }] = await Promise.all([getEditorSession(), getLeftovers()]);
     return new Project({
-      ...{ session, leftovers, unsafe: problems.join(" ") || null, documents: new Map(), store: undefined },
+      ...{ session, leftovers, unreadable: problems, unsafe: null, documents: new Map(), store: undefined },
       ...{ tool: "Problems", past: [], future: [], version: 0, question: null, message: null },
       ...{ isBusy: false, isLost: false },
     });
@@ -270,7 +272,7 @@ export class Project {
       const { text, stored, conflict } = document;
       const revision = session.files.find(({ id }) => id === file)?.revision ?? null;
       if (revision === (conflict ?? stored).revision) continue;
-      // One that is no longer an asset cannot be read, and is as good as gone.
+      // One that can no longer be read is as good as gone.
       const disk = await getStored(file).catch((error) => {
         if (error instanceof ApiError) return { text: "", revision: null };
         throw error;
@@ -278,11 +280,11 @@ export class Project {
       const isShown = file === this.now.store?.file;
       if (textOf(disk) === text || textOf(disk) === textOf(stored))
         this.change(file, { stored: disk, conflict: null });
-      else if (isChanged(document) || (disk.revision === null && isShown))
+      else if (text !== textOf(stored) || (disk.revision === null && isShown))
         this.change(file, { conflict: disk });
       else {
         adopted.set(file, textOf(disk));
-        this.change(file, { stored: disk });
+        this.change(file, { stored: disk, conflict: null });
       }
     }
     if (adopted.size) {
@@ -381,6 +383,7 @@ export class Project {
     try {
       await keepUnsaved(this.page, changes, this.kept);
       this.kept = changes;
+      this.set({ unsafe: null });
       return true;
     } catch (error) {
       if (error instanceof ApiError) this.set({ unsafe: error.message });

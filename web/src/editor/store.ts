@@ -120,7 +120,15 @@ export class Store {
       const place = placeAfter(this.now, edits, edited);
       const made = selects && edited.selected && itemsOf(edited).around(edited.selected);
       if (made) Object.assign(place, { selection: [made.address], opened: openedFor(made, place.opened) });
-      this.project.advance(edited.changes, merge);
+      // This file's text was made from what the page had read, even if the disk has moved on since.
+      const {
+        file,
+        now: { stored },
+      } = this;
+      this.project.advance(
+        edited.changes.map((change) => (change.file === file ? { ...change, stored } : change)),
+        merge,
+      );
       this.show(shown(edited, place));
       const text = [...this.project.alsoChanged(edited.changes, this.file), ...edited.notes].join(" ");
       this.say(text ? { text, tone: "plain" } : null);

@@ -68,7 +68,10 @@ class Editor:
             )
         asked = [path for path, _ in sorted(given, key=lambda pair: (pair[1] is None, pair[0].name))]
         assets = [each["id"] for each in files if each["kind"] == "asset"]
-        firsts = [*(id_of(project, path) for path in asked if path not in project.roots), *assets]
+        firsts = [
+            *(id_of(project, path) for path in asked if project.holds(path) and path not in project.roots),
+            *assets,
+        ]
         return {
             "folder": ", ".join(file_name(root.name) for root in project.roots),
             "files": files,
@@ -100,10 +103,12 @@ class Editor:
         try:
             texts, selected, notes = edit_project(project, path, edits, sharing)
         except SharingError as question:
-            why_not = {}
+            why_not, touched = {}, {}
             for answer in get_args(Sharing):
                 try:
-                    edit_project(project, path, edits, answer)
+                    touched[answer] = list(
+                        map(project.name, edit_project(project, path, edits, answer).texts)
+                    )
                 except EditError as error:
                     why_not[answer] = str(error)
             return {
@@ -112,6 +117,7 @@ class Editor:
                 "asset": project.name(question.asset),
                 "others": list(map(project.name, question.others)),
                 "why_not": why_not,
+                "touched": touched,
             }
         changes = [_change(project, each, text) for each, text in texts.items()]
         return {

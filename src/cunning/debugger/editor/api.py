@@ -108,6 +108,7 @@ class Sharing(TypedDict):  # The edit would change something shared, and must be
     source: str  # The name of the file that has it.
     asset: str
     others: list[str]  # The other assets that use it.
+    touched: dict[str, list[str]]  # For each answer that can be given, the files that it would change.
     why_not: dict[str, str]  # For each answer that cannot be given, the reason.
 
 

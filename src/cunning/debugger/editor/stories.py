@@ -1,17 +1,18 @@
 """Plays the stories about a file, and adds a story to them."""
 
+import contextlib
 import itertools
 from pathlib import Path
 
-from ...editing import EditError
+from ...editing import Address, EditError
 from ...editing.asset_file import real_path
 from ...editing.document import Document
 from ...editing.projects import Project
 from ...editing.projects.creating import named_from
-from ...editing.projects.stories import play
+from ...editing.projects.stories import Played, play
 from ...model.faults import DefinitionError, Place
 from ...scenarios import Scenario, Story, write_scenario
-from ...scenarios.coverage import KINDS
+from ...scenarios.coverage import KINDS, Coverage, Part
 from ...scenarios.runner import Outcome
 from ...scenarios.story import SOLO
 from . import api
@@ -20,27 +21,39 @@ from .view import View
 
 
 def story_report(project: Project, path: Path, *, with_code: bool) -> api.StoryReport:
-    """The stories of variants count too, since an edit here can fail them."""
+    """The stories of variants are played too, since an edit here can fail them."""
     view = View(project.file(path), project.text(path), project)
-    report = play(project, project.scenarios(path, *project.assets_using(path)), with_code=with_code)
-    # What is inherited has one place in all of them, and it is enough that one story gets there.
-    parts: dict[tuple[str | int, ...], tuple[str, str, bool]] = {}
-    for part, place, is_reached in (
-        each for coverage in report._coverage.values() for each in coverage.places()
-    ):
-        if address := tuple(view.address_at(*place)):
-            parts[address] = part.kind, part.name, is_reached or parts.get(address, (False,))[-1] is True
-    counts = {kind: [is_reached for each, _, is_reached in parts.values() if each == kind] for kind in KINDS}
+    users = project.assets_using(path)
+    played = play(project, project.scenarios(path, *users), with_code=with_code)
+    report = played.report
+    parts = _parts(project, path, view, played) if report._outcomes else []
+    counts = {kind: [is_reached for part, _, is_reached in parts if part.kind == kind] for kind in KINDS}
     return {
         "stories": [_result(project, path, view, outcome) for outcome in report._outcomes],
         "faults": [f"{Place(project.name(each.file), each.line)}: {each.message}" for each in report.faults],
         "reached": ", ".join(f"{sum(each)} of {len(each)} {kind}s" for kind, each in counts.items() if each),
         "unreached": [
-            {"address": address, "message": f"{kind} {name}"}
-            for address, (kind, name, is_reached) in parts.items()
+            {"address": address, "message": f"{part.kind} {part.name}"}
+            for part, address, is_reached in parts
             if not is_reached
         ],
     }
+
+
+def _parts(project: Project, path: Path, view: View, played: Played) -> list[tuple[Part, Address, bool]]:
+    """An asset counts its own stories, as `cunning test` does. A shared file counts its users'."""
+    is_asset = project.has_root(path)
+    parts: dict[object, tuple[Part, Address, bool]] = {}
+    for asset in [path] if is_asset else project.assets_using(path):
+        with contextlib.suppress(DefinitionError):
+            archetype = played.load(asset)
+            coverage = played.report._coverage.get(archetype) or Coverage(archetype)
+            for index, (part, place, is_reached) in enumerate(coverage.places()):
+                address = view.address_at(*place)
+                key = index if is_asset else address
+                if (is_asset or address) and (is_reached or key not in parts):
+                    parts[key] = part, address, is_reached
+    return list(parts.values())
 
 
 def _result(project: Project, shown: Path, view: View, outcome: Outcome) -> api.StoryResult:
@@ -93,6 +106,6 @@ def with_story(project: Project, asset: Path, story: Story) -> tuple[Path, str]:
 
 
 def _why_it_fails(project: Project, path: Path, text: str, story: Story) -> str | None:
-    report = play(project.with_texts({path: text}), [path], with_code=False, only=story.name)
+    report = play(project.with_texts({path: text}), [path], with_code=False, only=story.name).report
     failures = [each.failure for each in report._outcomes if each.story.name == story.name and each.failure]
     return next(iter([fault.message for fault in report.faults] + [each.message for each in failures]), None)

@@ -5,6 +5,7 @@ import functools
 import math
 from collections import defaultdict
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
@@ -39,7 +40,7 @@ class View:
         self._places: Places = {}
         self._parts: list[WrittenPart] = []
         self._faults: list[tuple[Fault, str]] = []
-        """Each with the asset that it shows in, for a shared file."""
+        """Each with an asset that has it, if a shared file's users do not all have it."""
         self._blueprint: Blueprint | None = None
         self._users: list[Path] | None = None
         self._load()
@@ -98,18 +99,19 @@ class View:
         if not project.has_root(self._path):
             users = project.assets_using(self._path)
             self._users = users if users or project.kind(self._path) == "shared" else None
-        found: dict[tuple[Any, ...], tuple[Fault, str]] = {}
-        for path in self._users or [self._path]:
+        found: dict[Fault, list[Path]] = {}
+        assets = self._users or [self._path]
+        for path in assets:
             try:
                 blueprint = project.load(path)._blueprint
                 self._blueprint = self._blueprint or blueprint
             except DefinitionError as error:
                 for fault in error.faults:
-                    key = (_real(fault.file), fault.line, fault.column, fault.message)
-                    found.setdefault(key, (fault, project.name(path) if self._users else ""))
-        lacks_no_root = self._users == []
+                    found.setdefault(replace(fault, file=_real(fault.file)), []).append(path)
         self._faults = [
-            each for each in found.values() if not (lacks_no_root and '"root"' in each[0].message)
+            (fault, "" if having == assets else project.name(having[0]))
+            for fault, having in found.items()
+            if self._users is None or not fault.message.startswith('there is no "root"')
         ]
 
     def _ids(self) -> dict[Address, list[str]]:

@@ -1,5 +1,6 @@
 """Edits a project. What refers to a renamed or moved part follows it, in every file or in none."""
 
+import difflib
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -20,6 +21,7 @@ Sharing: TypeAlias = Literal["everyone", "alone"]
 
 _ONLY_WHERE_DEFINED = ("rename", "fold", "nest", "unnest")
 """No override can say these."""
+_VARIABLES = (("inputs",), ("blackboard",))
 
 
 class ProjectEdit(NamedTuple):
@@ -68,7 +70,7 @@ class _Work:
         selected, led = self._lead(leader, edit)
         if led is not None:
             self._spread(before, {leader: led})
-        elif edit["do"] in ("delete", "wrap", "unwrap"):
+        elif edit["do"] in ("delete", "move", "wrap", "unwrap"):
             self.notes += _stranded(before, self.project, leader)
         return selected
 
@@ -113,6 +115,11 @@ class _Work:
         addresses = _addresses(edit)
         if not addresses or not self.project.head(path).names:
             return path
+        if edit.get("do") == "rename" and addresses[0][:-1] in _VARIABLES:
+            declaring = (
+                each for each in self.project.reads(path) if _declares(self.project, each, addresses[0])
+            )
+            return next(declaring, path)
         if edit.get("do") in _ONLY_WHERE_DEFINED:
             origins = {self.project.origin(path, at) for at in addresses}
             is_inside_a_definition = all(at[:1] == ("define",) and at[2:] for at in addresses)
@@ -128,7 +135,7 @@ class _Work:
     def _source(self, path: Path, at: Address) -> Path | None:
         """Return the shared file that a definition or a declaration comes from, unchanged."""
         project = self.project
-        if len(at) != 2 or at[0] not in _SHARED_BY_INCLUDES or value_at(project.own(path), at) is not MISSING:
+        if len(at) != 2 or at[0] not in _SHARED_BY_INCLUDES or _declares(project, path, at):
             return None
         # Other values are what a variant is for.
         if at[0] != "define" and project.head(path).base:
@@ -184,7 +191,10 @@ class _Work:
             self.project = self.project.with_texts({source: shared[-1].document.text})
             is_only_one = at[0] not in own and len(draft.document.data[at[0]]) == 1
             draft.document.remove(at[:1] if is_only_one else at)
-        self.project = self.project.with_texts({path: draft.document.text})
+        text = (
+            _without_new_gaps(self.project.text(path), draft.document.text) if shared else draft.document.text
+        )
+        self.project = self.project.with_texts({path: text})
         self.drafts += [each for each in (*shared, draft) if each not in self.drafts]
         self._latest = None if shared else (path, self.project)
         self.notes += draft.notes
@@ -222,12 +232,11 @@ class _Work:
         if led.edit["do"] != "rename":
             return
         at = tuple(led.edit["at"])
-        if at[:-1] in (("inputs",), ("blackboard",)):
+        if at[:-1] in _VARIABLES:
             for path in {each: None for user in (*done, *before.users(*done)) for each in before.reads(user)}:
-                is_its_own = not any(
-                    value_at(before.own(p), at) is not MISSING for p in before.reads(path)[:-1]
-                )
-                if path not in done and is_its_own and value_at(before.own(path), at) is not MISSING:
+                if path not in done and [
+                    each for each in before.reads(path) if _declares(before, each, at)
+                ] == [path]:
                     yield path, led.edit
         kind = before.outline(first).parts[at].kind if self._shared_with else None
         for user in self._shared_with:
@@ -245,7 +254,9 @@ class _Work:
         # A file takes neither the root of what it includes, nor a definition that it has a copy of.
         top = at[:2] if at[0] == "define" else at[:1]
         is_declared_name = len(at) == 2 and at[0] in _SHARED_BY_INCLUDES
-        if not whole or not (is_declared_name or before.origin(path, top) == before.origin(leader, top)):
+        if not whole and (faults := before.faults(path)):
+            raise EditError(f"Fix it first: {faults[0].message}.")
+        if not (is_declared_name or before.origin(path, top) == before.origin(leader, top)):
             return Refactoring(led.edit, whole, [])
         try:
             text = self.project.text(path)
@@ -277,6 +288,25 @@ def _addresses(edit: Edit) -> list[Address]:
     found = [at for each in lists for at in (each if isinstance(each[0], list) else [each])]
     is_sound = all(isinstance(at, list) and at and all(type(s) in (str, int) for s in at) for at in found)
     return list(map(tuple, found)) if is_sound else []
+
+
+def _without_new_gaps(old: str, new: str) -> str:
+    """A section that came and went leaves the blank lines that were put around it."""
+    lines = new.splitlines(keepends=True)
+    changes = difflib.SequenceMatcher(
+        None, old.splitlines(keepends=True), lines, autojunk=False
+    ).get_opcodes()
+    kept = (
+        lines[i]
+        for tag, _, _, start, end in changes
+        for i in range(start, end)
+        if tag != "insert" or lines[i].strip()
+    )
+    return "".join(kept)
+
+
+def _declares(project: Project, path: Path, at: Address) -> bool:
+    return value_at(project.own(path), at) is not MISSING
 
 
 def _new_names(before: Any, after: Any) -> list[Address]:

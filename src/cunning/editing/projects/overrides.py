@@ -164,7 +164,9 @@ def change_to(draft: Draft, at: Address, wanted: Any) -> None:
     if old is wanted or same(old, wanted):
         return
     if wanted is MISSING:
-        _remove(draft, at)
+        # A shared definition that an asset's own no longer hides does no harm.
+        if at[:-1] != ("define",):
+            _remove(draft, at)
     elif isinstance(old, dict) and isinstance(wanted, dict):
         for was, now in zip(old, wanted, strict=False):
             if at and was not in wanted and now not in old and draft.is_own((*at, was)):

@@ -3,7 +3,6 @@
 import contextlib
 import copy
 import hashlib
-import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -42,6 +41,7 @@ class Project:
         self.unsaved: Mapping[Path, str] = {}
         self._disk = _Disk()
         self._heads: dict[Path, Head] = {}
+        self._reads: dict[Path, list[Path]] = {}
         self._paths: list[Path] | None = None
         self._data: dict[tuple[Path, bool], Any] = {}
 
@@ -49,7 +49,7 @@ class Project:
         changed = copy.copy(self)
         changed.unsaved = {**self.unsaved, **texts}
         changed._heads = {path: head for path, head in self._heads.items() if path not in texts}
-        changed._paths, changed._data = None, {}
+        changed._paths, changed._reads, changed._data = None, {}, {}
         return changed
 
     def root_of(self, path: Path) -> Path | None:
@@ -79,18 +79,13 @@ class Project:
         return self.unsaved[path] if path in self.unsaved else self.stored(path).text
 
     def exists(self, path: Path) -> bool:
-        return self.root_of(path) is not None and (path in self.unsaved or os.access(path, os.F_OK))
+        with contextlib.suppress(OSError):
+            return self.holds(path) and (path in self.unsaved or path.is_file())
+        return False
 
     def holds(self, path: Path) -> bool:
-        """Tell whether the editor may open or make a file. The game's other data is not its business."""
-        if self.root_of(path) is None or path.suffix.lower() not in PARSERS:
-            return False
-        return (
-            path in self._given
-            or not os.path.lexists(path)
-            or bool(self.head(path).kind)
-            or path in self.paths()
-        )
+        """Tell whether the editor may open or make a file."""
+        return self.root_of(path) is not None and path.suffix.lower() in PARSERS
 
     @property
     def search(self) -> Search:
@@ -131,12 +126,14 @@ class Project:
 
     def reads(self, path: Path) -> list[Path]:
         """Return a file and all that it names, directly or not. Each comes after those that it names."""
-        order: list[Path] = []
+        if path in self._reads:
+            return self._reads[path]
+        order = self._reads[path] = []
         seen, stack = {path}, [(path, iter(self.head(path).names))]
         while stack:
             if (named := next(stack[-1][1], None)) is None:
                 order.append(stack.pop()[0])
-            elif named not in seen and named.suffix.lower() in PARSERS and self.exists(named):
+            elif named not in seen and self.exists(named):
                 seen.add(named)
                 stack.append((named, iter(self.head(named).names)))
         return order

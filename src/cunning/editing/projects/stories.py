@@ -1,9 +1,11 @@
 """Plays a project's stories, and makes them follow a rename or a move in their assets."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
+from ...runtime import Archetype
 from ...scenarios import ScenarioReport
 from ...scenarios.suite import play_files
 from ..asset_file import real_path
@@ -15,12 +17,18 @@ from .project import Project
 from .story_names import Name, Renaming, names_in
 
 
-def play(project: Project, scenarios: list[Path], *, with_code: bool, only: str = "") -> ScenarioReport:
+class Played(NamedTuple):
+    report: ScenarioReport
+    load: Callable[[Path], Archetype]
+    """It gives the very archetypes that the report is about."""
+
+
+def play(project: Project, scenarios: list[Path], *, with_code: bool, only: str = "") -> Played:
     """Play stories as they would go if everything were saved."""
     report, load = ScenarioReport(), functools.cache(functools.partial(project.load, with_code=with_code))
     texts = {path: project.any_text(path) for path in scenarios}
     play_files(report, texts, lambda path: load(real_path(path)), only)
-    return report
+    return Played(report, load)
 
 
 def follow_in_scenario(
@@ -55,7 +63,7 @@ def follow_in_scenario(
 
     def progress(at: Address, name: str) -> tuple[int, ...]:
         tried = after.with_texts({path: _rewritten(text, path, chosen | {at: [name]}, keys)})
-        stories = play(tried, [path], with_code=False).as_data()["stories"]
+        stories = play(tried, [path], with_code=False).report.as_data()["stories"]
         failures = [story["failure"] for story in stories if story["failure"]]
         return (
             len(stories),
