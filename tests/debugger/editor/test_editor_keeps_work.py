@@ -151,7 +151,12 @@ def test_every_button_of_the_toolbar_is_in_view_at_1024_pixels_and_the_graph_sta
       return [left + 3, right - 3].some((x) => !button.contains(document.elementFromPoint(x, (top + bottom) / 2)));
     }).map((button) => button.textContent)"""
     heights = set()
-    for address in (("root",), (*STATES, "Combat"), (*STEPS, 0, "timeout", "do"), (*STATES, "Idle", "transitions", 0)):
+    for address in (
+        ("root",),
+        (*STATES, "Combat"),
+        (*STEPS, 0, "timeout", "do"),
+        (*STATES, "Idle", "transitions", 0),
+    ):
         editor.page.keyboard.press("Escape") if address == ("root",) else editor.select(*address)
         assert editor.page.evaluate(hidden) == []
         heights.add(editor.canvas.locator(".graph-toolbar").bounding_box()["height"])
