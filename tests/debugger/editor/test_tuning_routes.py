@@ -112,6 +112,44 @@ def test_a_whole_number_is_swept_in_whole_steps_and_the_selection_picks_the_sele
     assert ask("sweep", IMP) is None
 
 
+SUPPLIES = """\
+inputs: {gold: {type: int, min: 0, max: 10000}, max_gold: float, tier: {values: [1, 2, 5]}, foe: object}
+root:
+  utility:
+    behaviors:
+      Save: {do: rest, considerations: [gold, gold], combine: min}
+      Fight: {do: rest, weight: 0.12345}
+      Flee: {do: rest, weight: 0.01, considerations: [foe.fear * 2, {value: tier, max: 5}]}
+"""
+
+
+@pytest.mark.parametrize(
+    ("question", "swept"),
+    [
+        ({}, "gold"),
+        ({"near": ["Flee"]}, "foe.fear"),
+        ({"near": ["Flee"], "input": "gold"}, "gold"),
+        ({"about": "1 - tier / gold", "input": "gold"}, "tier"),
+        ({"about": "max_gold", "input": "tier"}, "tier"),
+    ],
+)
+def test_the_sweep_is_of_what_the_selection_reads(ask, question, swept):
+    assert ask("sweep", SUPPLIES, **question)["input"] == swept
+
+
+def test_a_sweep_tries_only_values_that_its_input_can_have(ask):
+    swept = ask("sweep", SUPPLIES, input="gold", values={"gold": 2.4})
+    assert all(type(sample["x"]) is int for sample in (*swept["samples"], swept["now"]))
+    assert next(sample["x"] for sample in swept["samples"] if sample["best"] == 0) == 1235
+    assert [sample["x"] for sample in ask("sweep", SUPPLIES, input="tier")["samples"]] == [1, 2, 5]
+
+
+def test_value_keys_are_plotted_over_the_range_with_slopes_per_unit(ask):
+    (plot,) = ask("curves", curves=[{"value_keys": [[6, 0], [10, 1]]}], min=0, max=24)
+    assert [0.25, 0] in plot["points"]
+    assert plot["slopes"] == [[0, 0.25], [0.25, 0]]
+
+
 def test_what_the_game_would_be_asked_gets_a_control_and_its_curves_get_no_score(ask):
     text = FIGHTER.replace("weight: 0.25", "when: threat() > 4 and awake()").replace(
         "{linear: {slope: -1, y_shift: 1}}", "pain"

@@ -23,7 +23,8 @@ export function useFinishedText(store: Store): Finished {
   useEffect(() => {
     const take = () => setFinished((old) => (old.view === store.now.view ? old : finishedIn(store)));
     // A command may move the keyboard to a field just after its edit, as to the guard of a new transition.
-    const onChange = () => setTimeout(() => isField(document.activeElement) || take());
+    const onChange = () =>
+      store.settled().then(() => setTimeout(() => isField(document.activeElement) || take()));
     const onFinish = ({ target }: Event) => isField(target) && setTimeout(() => store.settled().then(take));
     // Enter, an arrow that steps a number, or a shortcut. What the list of names takes does not come here.
     const onKeyDown = (event: KeyboardEvent) => event.defaultPrevented && onFinish(event);
