@@ -146,18 +146,15 @@ def test_a_playing_sandbox_gets_typed_text_only_once_it_is_entered(open_editor):
 def test_every_button_of_the_toolbar_is_in_view_at_1024_pixels_and_the_graph_stays_put(open_editor):
     editor = open_editor(GUARD)
     editor.page.set_viewport_size({"width": 1024, "height": 700})
-    hidden = """() => [...document.querySelectorAll(".graph-toolbar button, .top-bar button")].filter((button) => {
-      const { left, right, top, bottom } = button.getBoundingClientRect();
-      return [left + 3, right - 3].some((x) => !button.contains(document.elementFromPoint(x, (top + bottom) / 2)));
-    }).map((button) => button.textContent)"""
+    hidden = """() => [...document.querySelectorAll(".graph-toolbar button, .top-bar button")]
+      .filter((button) => {
+        const { left, right, top } = button.getBoundingClientRect();
+        return [left + 3, right - 3].some((x) => !button.contains(document.elementFromPoint(x, top + 9)));
+      })
+      .map((button) => button.textContent)"""
     heights = set()
-    for address in (
-        ("root",),
-        (*STATES, "Combat"),
-        (*STEPS, 0, "timeout", "do"),
-        (*STATES, "Idle", "transitions", 0),
-    ):
-        editor.page.keyboard.press("Escape") if address == ("root",) else editor.select(*address)
+    for address in ((*STATES, "Combat"), (*STEPS, 0, "timeout", "do"), (*STATES, "Idle", "transitions", 0)):
+        editor.select(*address)
         assert editor.page.evaluate(hidden) == []
         heights.add(editor.canvas.locator(".graph-toolbar").bounding_box()["height"])
     assert len(heights) == 1

@@ -25,7 +25,7 @@ _MOST_REFINED = 40
 
 
 def sweep(archetype: Archetype, body: Body) -> SweepResult | None:
-    """It sweeps what the selected consideration reads, else `input`, else what the selected behavior reads."""
+    """Sweep what the selected consideration reads, else `input`, else what the selected behavior reads."""
     outline = Outline(archetype)
     selectors = {id: node for id, node in outline.nodes.items() if isinstance(node, Utility)}
     if not selectors:
