@@ -30,6 +30,7 @@ PROGRAMS = [
     "sensing",
     "arena",
     "frames",
+    "waiting",
     "avoidance",
     "recording",
     "checking",
@@ -105,6 +106,7 @@ def main(names: tuple[str, ...], agents: int, ticks: int, seed: int, peers: bool
     sensing    sight, noise, broadcasts and nearby, by the number of NPCs
     arena      the cost of the demo's AI in a frame
     frames     a whole frame's AI and the worst frame, against the last release
+    waiting    an NPC that only waits, against the last release
     avoidance  bodies in a gate, a door and a plaza, against RVO2
     recording  the cost of recording the demo, and of seeking in a recording
     checking   the time that cunning check takes

@@ -21,6 +21,7 @@ from ..expressions import (
     text_of,
 )
 from .form import Fact
+from .timing import share_of
 
 _PLAIN_OPERATORS: dict[str, ast.operator] = {
     "+": ast.Add(),
@@ -137,7 +138,11 @@ class TermWriter:
         return self._apply(term, operands)
 
     def _with_context(self, function: Callable[..., object], operands: list[ast.expr]) -> ast.expr:
-        return call(self.constant(function), attribute(self.run(), "context"), *operands)
+        return call(self.constant(function), self._context(), *operands)
+
+    def _context(self) -> ast.expr:
+        """Go past the property once it has made the `ctx`."""
+        return ast.BoolOp(ast.Or(), [attribute(self.run(), name) for name in ("cached_context", "context")])
 
     def _read(self, term: Read) -> ast.expr:
         name = term.name
@@ -163,7 +168,7 @@ class TermWriter:
         if name == "elapsed":
             return ast.BinOp(self._read_context("now"), ast.Sub(), attribute(self.run(), "began"))
         if name == "group":
-            return attribute(attribute(self.run(), "context"), "group")
+            return attribute(self._context(), "group")
         return load("target") if name == "target" and self.has_own_target else attribute(self.run(), name)
 
     def _apply(self, term: Apply, operands: list[ast.expr]) -> ast.expr:
@@ -193,7 +198,10 @@ class TermWriter:
             brain = self.shortcut("brain")
             return ast.BinOp(attribute(brain, "passes"), ast.Add(), attribute(brain, "phase"))
         if which is Fact.SHARE:
-            return attribute(self.shortcut("brain"), "share")
+            turns = ast.BinOp(
+                attribute(self.shortcut("brain"), "offset"), ast.Mult(), ast.Constant(share_of(1))
+            )
+            return ast.BinOp(turns, ast.Mod(), ast.Constant(1.0))
         if which is Fact.OUTCOME:
             return attribute(self.run(), "outcome")
         if which is Fact.IS_URGENT:

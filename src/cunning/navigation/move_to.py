@@ -49,8 +49,10 @@ class MoveTo(Action):
         if ctx.is_recorded:
             route = getattr(ctx.navigator, "route", None)
             ctx.draw("path", [ctx.agent, *(route(ctx.brain) if route else [self.target])], color="#5ab0ff")
+        if getattr(ctx.navigator, "_updates", None) != 0:
+            return
         waited = ctx.elapsed - self.asked_at
-        if getattr(ctx.navigator, "_updates", None) == 0 and waited - ctx.dt < 1 <= waited:
+        if waited - ctx.dt < 1 <= waited:
             ctx.log(
                 "move_to has not moved in a second; call navigator.update(dt) every frame", level="warning"
             )

@@ -36,7 +36,7 @@ class ReplayScope:
     def __init__(self, reads: Mapping[str, Any], override: Override | None = None) -> None:
         self.reads = reads
         self.override = override
-        self.context = self
+        self.cached_context = self
         self.target: Any = None
         self.considerations: list[Event] = []
 

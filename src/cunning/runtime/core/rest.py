@@ -10,7 +10,7 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
-from ...decisions.timing import next_due_time
+from ...decisions.timing import next_due_time, share_of
 from ...model.definition import Rate
 from ...rules.timers import TOLERANCE
 
@@ -56,7 +56,8 @@ class Rest:
             if due_in < self.until_pass:
                 self.until_pass = due_in
         elif isinstance(rate.seconds, int | float):
-            self.end_at(next_due_time(rate.seconds, brain.now * (1 - _ROUNDING) - _ROUNDING, brain.share))
+            now = brain.now * (1 - _ROUNDING) - _ROUNDING
+            self.end_at(next_due_time(rate.seconds, now, share_of(brain.offset)))
         else:
             return False
         return True

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Final, NamedTuple, Protocol
 
-from ...decisions.timing import share_of
 from . import trace
 from .inputs import clarified
 from .rest import Rest
@@ -193,10 +192,6 @@ class BrainState:
     @property
     def tick_number(self) -> int:
         return self.passes + self.phase - self.offset
-
-    @property
-    def share(self) -> float:
-        return share_of(self.offset)
 
     def random(self) -> Rng:
         if self.rng is None:

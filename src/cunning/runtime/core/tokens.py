@@ -30,26 +30,26 @@ class ClaimQueue:
     """Seats by the key of their token, strongest first and then by arrival."""
 
     def __init__(self) -> None:
-        self._by_key: dict[Hashable, list[Seat]] = {}
+        self.by_key: dict[Hashable, list[Seat]] = {}
 
     def __call__(self, key: Hashable) -> Sequence[Seat]:
-        return self._by_key.get(key, ())
+        return self.by_key.get(key, ())
 
     def __iter__(self) -> Iterator[Seat]:
-        return itertools.chain.from_iterable(self._by_key.values())
+        return itertools.chain.from_iterable(self.by_key.values())
 
     def add(self, seat: Seat) -> None:
-        if (seats := self._by_key.get(seat.key)) is None:
-            self._by_key[seat.key] = [seat]
+        if (seats := self.by_key.get(seat.key)) is None:
+            self.by_key[seat.key] = [seat]
         else:
             bisect.insort(seats, seat, key=lambda each: (-each.claim.priority, each.claim.ticket))
 
     def discard(self, seat: Seat) -> None:
-        seats = self._by_key.get(seat.key, [])
+        seats = self.by_key.get(seat.key, [])
         if seat in seats:
             seats.remove(seat)
         if not seats:
-            self._by_key.pop(seat.key, None)
+            self.by_key.pop(seat.key, None)
 
 
 class Tokens:
@@ -76,7 +76,7 @@ class Tokens:
         return asker.capacity
 
     def empty_seats(self, key: Hashable, asker: Seat | None) -> float:
-        holders = self.holders(key)
+        holders = self.holders.by_key.get(key, ())
         return self.capacity_of(key, asker, holders) - len(holders)
 
     def has_room(self, key: Hashable, asker: Seat | None = None) -> bool:
@@ -123,8 +123,17 @@ def is_free(token: object, asker: Scope[Any]) -> bool:
         others = sum(s.claim.plan.definition.per_agent and asker not in s.claim.scopes() for s in own)
         if own[0].capacity - others < 1:
             return False
-    shared = brain.member and brain.member.tokens
-    return not shared or shared.has_room(key) or any(seat.brain is brain for seat in shared.holders(key))
+    if brain.member is None:
+        return True
+    shared = brain.member.tokens
+    if key in shared.holders.by_key:
+        for seat in shared.holders.by_key[key]:
+            if seat.brain is brain:
+                return True
+    elif key not in shared.waiting.by_key and key not in shared.capacities:
+        # Fast path for a token that nobody has asked for, as most targets of a `for_each` are.
+        return True
+    return shared.has_room(key)
 
 
 def seat_of(token: object, asker: Scope[Any]) -> int | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import numbers
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from ..brain.brain import Brain
@@ -51,6 +51,10 @@ class Member:
     skips_until_frame: int = 0
     passes_ahead: int = 0
     """The skipped brain's `passes`, less the number of its latest frame."""
+    tokens: Tokens = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.tokens = self.director._tokens
 
     @property
     def is_leaving(self) -> bool:
@@ -81,10 +85,6 @@ class Member:
             state.__class__ = Runner
             state.passes, state.dt = self.ticked.number + self.passes_ahead, self.ticked.dt
             self.skipped = None
-
-    @property
-    def tokens(self) -> Tokens:
-        return self.director._tokens
 
     def group_blackboard(self) -> dict[str, Any]:
         return self.director.blackboard(self.group)

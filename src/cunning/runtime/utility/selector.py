@@ -127,10 +127,14 @@ class UtilityRun(TargetScope[UtilityPlan]):
             if brain.hold or (not only_decides and (passes < self.chooses_in or passes == self.decided_in)):
                 return RUNNING
             self.rescore_pending = False
-        elif (
-            not only_decides
-            and (passes == self.decided_in or (plan.is_due is not True and not self.is_due()))
-        ) or ((brain.hold or plan.program.has_locks or self.rescore_pending) and self.is_held_back(running)):
+        elif not only_decides and (
+            passes == self.decided_in
+            or ((due := plan.is_due) is not True and not self.rescore_pending and not (due and due(self)))
+        ):
+            # As `keep` would, to save a call in the ticks between two scoring passes.
+            status = RUNNING if brain.hold and not self.may_update() else running.child.update()  # type: ignore[union-attr]
+            return RUNNING if status is RUNNING else self.conclude(running, status)
+        elif (brain.hold or plan.program.has_locks or self.rescore_pending) and self.is_held_back(running):
             return self.keep(running, only_decides)
         self.decided_in = passes
         is_clear = False
@@ -205,10 +209,6 @@ class UtilityRun(TargetScope[UtilityPlan]):
         ):
             return False
         return choice.child.can_rest(rest)
-
-    def is_due(self) -> bool:
-        due: Any = self.plan.is_due
-        return bool(self.rescore_pending or (due and due(self)))
 
     def is_held_back(self, running: BehaviorRun) -> bool:
         """Under a lock, a selector scores only for the sake of behaviors that have `force`."""
