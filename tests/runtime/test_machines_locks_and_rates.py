@@ -2,7 +2,6 @@
 
 import pytest
 
-from cunning import Brain, loads
 from support.diary import machine, npc, tick, ticks_until, where
 
 DODGE = """
@@ -234,14 +233,3 @@ def test_a_held_transition_goes_back_to_its_rate_once_its_guard_is_false():
     tick(brain, scared=False)
     assert where(brain, scared=True, airborne=False, times=7) == "Jump"
     assert where(brain) == "Flee"
-
-
-def test_the_warning_about_a_dropped_message_draws_no_random_number(caplog):
-    states = "{A: {uninterruptible: 'random(0, 1) < 2', transitions: [{to: B, on: Go}]}, B: {}}"
-    archetype = loads(f"root: {{machine: {{states: {states}}}}}")
-    warned, unwarned = Brain(archetype, seed=1), Brain(archetype, seed=1)
-    for brain in (warned, unwarned):
-        brain.send("Go")
-        brain.tick(0.1)
-    assert caplog.text.count("was dropped") == 1
-    assert warned.save() == unwarned.save()

@@ -272,20 +272,6 @@ class Scope(Run[PlanType]):
             observer.read(text, value, is_input)
         return value
 
-    def set_aside(self) -> tuple[int | None, tuple[Exception, ...]]:
-        """Return a mark, by which `take_back` undoes the draws and errors of a look that is only for show."""
-        brain = self.brain
-        return brain.rng._state if brain.rng else None, brain.tick.errors if brain.tick else ()
-
-    def take_back(self, mark: tuple[int | None, tuple[Exception, ...]]) -> None:
-        brain, (draws, errors) = self.brain, mark
-        if draws is None:
-            brain.rng = None
-        else:
-            brain.random()._state = draws
-        if brain.tick is not None:
-            brain.tick.errors = errors
-
     def saw(self, about: dict[str, str], value: Any) -> bool:
         holds = bool(value)
         if (observer := self.brain.observer) is not None:
@@ -375,10 +361,5 @@ def walk(root: Run[Any] | None) -> Iterator[Run[Any]]:
 
 def lock_holder(runs: Iterable[Run[Any]]) -> str | None:
     """Return the id of a state or behavior among these runs, or inside them, whose lock is in force."""
-    for scope in (inner for run in runs for inner in walk(run) if isinstance(inner, Scope)):
-        mark = scope.set_aside()
-        holds = scope.is_locked() and scope.holds_a_lock()
-        scope.take_back(mark)
-        if holds:
-            return str(scope.plan.id)
-    return None
+    scopes = (inner for run in runs for inner in walk(run) if isinstance(inner, Scope))
+    return next((scope.plan.id for scope in scopes if scope.is_locked() and scope.holds_a_lock()), None)

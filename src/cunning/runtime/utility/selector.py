@@ -284,7 +284,7 @@ class UtilityRun(TargetScope[UtilityPlan]):
         self.stop(REPLANNING)
         return status
 
-    # Compiled scoring calls the next two.
+    # Compiled scoring calls the next four.
 
     def with_kept(self, behavior: BehaviorPlan, targets: Iterable[Any] | None) -> Iterable[Any] | None:
         """Kept targets come first, so that unfinished work wins a tie."""
@@ -320,6 +320,19 @@ class UtilityRun(TargetScope[UtilityPlan]):
             facts = {name: value for name, value in why._asdict().items() if value is not None}
             brain.note("veto", behavior.id, target=target, **facts)
         return why is None
+
+    def set_aside(self) -> tuple[int | None, tuple[Exception, ...]]:
+        brain = self.brain
+        return brain.rng._state if brain.rng else None, brain.tick.errors if brain.tick else ()
+
+    def take_back(self, mark: tuple[int | None, tuple[Exception, ...]]) -> None:
+        brain, (draws, errors) = self.brain, mark
+        if draws is None:
+            brain.rng = None
+        else:
+            brain.random()._state = draws
+        if brain.tick is not None:
+            brain.tick.errors = errors
 
     def failures_of(self, behavior: BehaviorPlan) -> dict[Hashable, Failures]:
         return self.brain.recall("failures", behavior.id, _NOTHING) if behavior.backs_off else _NOTHING
