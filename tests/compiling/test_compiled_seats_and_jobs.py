@@ -1,6 +1,5 @@
 """Compiled code shares seats and tools, and resumes jobs, as brains do."""
 
-
 from cunning.compiling.emitters import EMITTERS
 from cunning.compiling.remote import build, running
 from cunning.compiling.settings import Capacities, Settings

@@ -3,6 +3,7 @@
 import type { Reads, Real, Value } from "./api";
 
 export type Holder = { agent: string };
+export type Invitation = { name: string; phase: string; partner: Holder | null };
 
 /** `node` is the id of where it happened. */
 export type Event = { node: string } & (
@@ -21,12 +22,27 @@ export type Event = { node: string } & (
   | { kind: "start"; action: string }
   | { kind: "stop"; action: string; status: string; reason: string }
   | { kind: "end"; status: string }
-  | { kind: "message"; name: string; data: Value; sender: Value; failed: boolean; heard_by: string[] }
+  | {
+      kind: "message";
+      name: string;
+      data: Value;
+      sender: Value;
+      failed: boolean;
+      heard_by: string[];
+      invitation?: true;
+    }
+  | ({ kind: "invitation" } & Invitation)
   | { kind: "token"; change: string; token: Value; seat?: number }
   | { kind: "continued"; step: string }
   | { kind: "kept"; target: Value }
   | { kind: "refused"; token: Value; holders: Holder[] }
-  | { kind: "wait"; seconds?: Real; messages?: string[]; token?: Value; holders?: Holder[] }
+  | ({
+      kind: "wait";
+      seconds?: Real;
+      messages?: string[];
+      token?: Value;
+      holders?: Holder[];
+    } & Partial<Invitation>)
   | { kind: "position"; candidates: { point: Value; score: Real | null }[]; winner: number | null }
   | { kind: "resumed"; last_seen: number }
   | { kind: "error"; type: string; text: string }

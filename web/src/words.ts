@@ -33,3 +33,21 @@ export function paths(active: string[]): string {
 export function lastName(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1);
 }
+
+const PHASES: Record<string, string> = {
+  asked: "asking",
+  accepted: "answering",
+  committed: "meeting",
+  together: "with",
+  nobody_asks: "nobody asks",
+  timed_out: "no answer from",
+  refused: "refused by",
+  absent: "nobody to ask",
+  withdrawn: "withdrawn by",
+  partner_left: "left by",
+  partner_failed: "failed by",
+  partner_succeeded: "finished by",
+};
+
+/** How an `invite` or an `accept` stands, in the words that go before its partner's name. */
+export const phaseInWords = (phase: string) => PHASES[phase] ?? phase;

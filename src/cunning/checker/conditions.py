@@ -99,7 +99,7 @@ def _why_not(analysis: Analysis, guards: Guards, copies: list[ResolvedTransition
 
 
 def asks_anything(term: Term) -> bool:
-    asking = ("is_in", "is_free", "seat", "nearby")
+    asking = ("is_in", "is_free", "seat", "nearby", "invitations")
     return any(isinstance(t, Read | Invoke) or getattr(t, "operation", "") in asking for t in walk(term))
 
 

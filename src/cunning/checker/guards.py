@@ -9,12 +9,13 @@ from ..expressions import Const, Read, walk
 from ..model import Claim, Machine, Raise, Repeat, Sequence, Set, State, Utility, Wait
 from ..model.chart import Chart, ResolvedTransition, Vertex
 from ..model.definition import Checked
+from ..model.invitations import JointAction
 from ..rules.done import finishers
 from ..rules.timers import TOLERANCE
 from ..rules.transitions import domain_of, matches, rate_of, transitions_of
 from .formulas import Real, Truth, at_most, both
 from .index import AssetIndex, can_lock, everything_in
-from .terms import ABOUT_TOKENS, TOKENS, Terms
+from .terms import TOKENS, UNDONE, Terms
 from .unknowns import SECONDS
 
 
@@ -72,11 +73,12 @@ def leaves_in(vertex: Vertex) -> list[Vertex]:
     return [each for each in states_in(vertex) if not each.children]
 
 
-def _undone_with(state: Vertex) -> list[Claim | Set]:
+def _undone_with(state: Vertex) -> list[Claim | JointAction | Set]:
     """Return the nodes that may change a value when a state's activity is stopped."""
     inside = list(everything_in(state.definition.do))
     steps = everything_in(tuple(each.exit for each in inside if isinstance(each, State)))
-    return [*(each for each in inside if isinstance(each, Claim)), *(s for s in steps if isinstance(s, Set))]
+    holders = (each for each in inside if isinstance(each, Claim | JointAction))
+    return [*holders, *(s for s in steps if isinstance(s, Set))]
 
 
 class Guards:
@@ -109,7 +111,7 @@ class Guards:
         parts = [part for term in self.triggers(transition) for part in walk(term)]
         asks = any(getattr(part, "operation", "") == "is_in" for part in parts)
         names = frozenset(part.name for part in parts if isinstance(part, Read))
-        names |= {TOKENS for part in parts if getattr(part, "operation", "") in ABOUT_TOKENS}
+        names |= {TOKENS for part in parts if getattr(part, "operation", "") in UNDONE}
         is_open = asks or "group" in names or (transition.definition.done and transition.source.children)
         return None if is_open else names
 

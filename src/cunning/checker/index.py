@@ -7,6 +7,7 @@ from ..expressions import Term, walk
 from ..model import Behavior, Set, State, Transition, Utility, WaitFor
 from ..model.blueprint import Blueprint
 from ..model.definition import Checked, Definition
+from ..model.invitations import Accept, reconsiders_on
 from ..model.outline import arguments_of, is_on_path
 
 
@@ -37,10 +38,10 @@ def can_lock(value: Any) -> bool:
 
 def patterns_of(definition: Any) -> Sequence[str]:
     """Return the messages that a definition itself listens for."""
-    if isinstance(definition, WaitFor):
+    if isinstance(definition, WaitFor | Accept):
         return [definition.name]
     if isinstance(definition, Utility):
-        return definition.reconsider_on
+        return reconsiders_on(definition)
     return definition.on if isinstance(definition, Transition) else ()
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..expressions import Apply, Compare, Const, Read, Source, Term, Type, walk
-from ..model import Condition, If, Machine, Raise, Sequence, Set, Transition, WaitFor
+from ..model import Accept, Condition, If, Invite, Machine, Raise, Sequence, Set, Transition, WaitFor
 from ..model.declarations import Entry, Variable
 from ..model.definition import term_of
 from ..model.leaves import Outgoing
@@ -65,7 +65,7 @@ def _expected_to_be_none(index: AssetIndex) -> Iterator[str]:
 def _writes(index: AssetIndex) -> Iterator[tuple[str, Term, Any]]:
     """Yield each entry that the asset writes, with the value, and a guard that is known to hold then."""
     for node in index.definitions:
-        if isinstance(node, WaitFor) and node.into:
+        if isinstance(node, WaitFor | Invite | Accept) and node.into:
             yield node.into, _DATA, None
         elif isinstance(node, Set):
             guard, changed = _guard_before(index, node)

@@ -12,7 +12,7 @@ from .analysis import Analysis
 from .examples import example_of
 from .formulas import Truth, both, either, negated
 from .guards import interrupting
-from .index import can_lock
+from .index import can_lock, patterns_of
 from .search import Search
 from .situation import situations_of
 from .terms import Scope
@@ -60,7 +60,7 @@ def probe_rule(analysis: Analysis, rule: Rule, kept_by: Search | None = None) ->
 def _reacts_in_time(rule: Rule, selector: UtilityModel, behavior: Behavior) -> bool:
     """Tell whether the selector scores again in time, and no lock can hold it back."""
     utility = selector.utility
-    is_told = rule.on is not None and any(matches(name, rule.on) for name in utility.reconsider_on)
+    is_told = rule.on is not None and any(matches(name, rule.on) for name in patterns_of(utility))
     rescores = utility.every is None or is_told or (rule.on is None and utility.every != "never")
     locks = selector.rivals_of(behavior) if rule.reaches else [behavior]
     is_forced = breaks_locks(behavior) and bool(rule.reaches)

@@ -1,14 +1,17 @@
 """A real brain on a harness, and the steps that it has been through, which can become a story."""
 
+import functools
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from ..model import Rate, Timeout, Wait, WaitFor
-from ..model.definition import Checked
+from ..expressions import Read, Type
+from ..model import Invite, Rate, Timeout, Wait, WaitFor
+from ..model.definition import Checked, term_of
 from ..runtime import Archetype
 from ..runtime.tooling import runs_of, walk
 from ..scenarios import Event, Finish, Harness, Send, Set, Step, Ticks
 from ..scenarios.story import DEFAULT_DT
+from .index import AssetIndex
 from .unknowns import MESSAGE, Plain, Unknown, assembled, default_value
 
 _MOST_FINISHES = 40
@@ -36,7 +39,7 @@ class Simulation:
     @classmethod
     def beginning_with(cls, archetype: Archetype, values: Plain) -> "Simulation":
         defaults = {name: entry.default for name, entry in archetype.blackboard.items()}
-        return cls(archetype, Checkpoint(_changes(values, defaults), (), values))
+        return cls(archetype, Checkpoint(_invited(archetype) | _changes(values, defaults), (), values))
 
     @property
     def checkpoint(self) -> Checkpoint:
@@ -110,7 +113,12 @@ class Simulation:
             call = next((call for call in self.harness.calls if any(call is node for node in nodes)), None)
             listener = next((node for node in nodes if isinstance(node, WaitFor)), None)
             timers = [node for node in nodes if isinstance(node, Wait | Timeout)]
-            if call is not None:
+            waits = (run.waits_for() or {} for run in walk(runs[inside.id]))
+            asked = next((wait["name"] for wait in waits if wait.get("phase") == "asked"), None)
+            if asked is not None and not fails(next(node for node in nodes if isinstance(node, Invite))):
+                self.play(Send(asked))
+                self.tick()
+            elif call is not None:
                 is_unique = sum(each.word == call.word for each in self.harness.calls) == 1
                 self.play(Finish(call.word if is_unique else call.id, fails(call)))
                 self.tick()
@@ -121,6 +129,17 @@ class Simulation:
                 seconds = min((_fixed(node.seconds, _A_LONG_TIME) for node in timers), default=1.0)
                 self.tick(max(seconds, DEFAULT_DT))
         return is_over()
+
+
+@functools.lru_cache(maxsize=8)
+def _invited(archetype: Archetype) -> dict[str, Any]:
+    """Put someone in each name that only `invite` reads, since inviting null fails at once."""
+    blueprint = archetype._blueprint
+    if not (asked := [term_of(node.to) for node in blueprint.by_id.values() if isinstance(node, Invite)]):
+        return {}
+    parts, declared = AssetIndex(blueprint).parts, {**blueprint.inputs, **blueprint.blackboard}
+    names = (term.name for term in asked if isinstance(term, Read) and parts.count(term) == asked.count(term))
+    return {n: {"name": n} for n in names if n in declared and declared[n]._known_type is Type.OBJECT}
 
 
 def _changes(values: Plain, before: dict[str, Any]) -> dict[str, Any]:

@@ -3,18 +3,20 @@
 from collections.abc import Sequence
 
 from ..expressions.suggestions import closest
-from ..model import Raise
+from ..model import Behavior, Consideration, Invite, Raise
+from ..model.invitations import invitations_read
 from ..model.leaves import Outgoing
 from ..rules.done import DONE_PREFIX
 from ..rules.transitions import matches
 from ..runtime import Archetype
 from .analysis import Analysis
-from .index import everything_in, patterns_of
+from .index import everything_in, fields_in, patterns_of
 from .names import words_in_code
 
 
 def names_sent_by(archetype: Archetype) -> list[str]:
-    return [each.name for each in everything_in(archetype._blueprint.root) if isinstance(each, Outgoing)]
+    nodes = everything_in(archetype._blueprint.root)
+    return [each.name for each in nodes if isinstance(each, Outgoing | Invite)]
 
 
 def check_spelling(analysis: Analysis, sent: Sequence[str]) -> None:
@@ -24,7 +26,10 @@ def check_spelling(analysis: Analysis, sent: Sequence[str]) -> None:
     done = [DONE_PREFIX + each.name for each in index.places if getattr(each, "states", ())]
     known = {*sent, *done, *words_in_code(index)}
     for listener in index.definitions:
-        patterns = patterns_of(listener)
+        read = (name for each in fields_in(listener) for name in invitations_read(each))
+        # A selector's own patterns include what its behaviors read.
+        is_scored = isinstance(listener, Behavior | Consideration)
+        patterns = [*patterns_of(listener), *(() if is_scored else dict.fromkeys(read))]
         for pattern in patterns:
             if any(matches(pattern, name) for name in known):
                 continue

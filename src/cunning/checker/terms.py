@@ -31,9 +31,11 @@ from .values import (
 MEMBERS = "<members>"
 """Stands for the members of all objects and messages, where a name is expected."""
 TOKENS = "<tokens>"
-"""Among the written entries once a token may have been given up."""
+"""Among the written entries once a token or a partner may have been given up."""
 LENGTHS = ("distance_to", "distance_between", "path_length")
 ABOUT_TOKENS = ("is_free", "seat")
+UNDONE = (*ABOUT_TOKENS, "invitations")
+"""The functions whose results may change when an activity is stopped."""
 _QUESTIONS = (*LENGTHS, *ABOUT_TOKENS, "line_of_sight")
 _SEAT = Variable(type="int", min=0)
 _MESSAGE_FIELDS = {"name": Type.STR, "failed": Type.BOOL, "flags": Type.INT}
@@ -108,7 +110,7 @@ class Terms:
                 key += f" for {scope.target}"
             elif isinstance(part, Apply) and part.operation in ("random", "is_in"):
                 key += f" {id(part)} in {scope.owner}"
-            elif isinstance(part, Apply) and part.operation in ABOUT_TOKENS and TOKENS in scope.written:
+            elif isinstance(part, Apply) and part.operation in UNDONE and TOKENS in scope.written:
                 key += f" after {scope.written[TOKENS].number}"
             elif isinstance(part, Read) and part.source is Source.LOCAL:
                 key += f" {id(term)}"
@@ -147,9 +149,9 @@ class Terms:
             return (MESSAGE + scope.message,) if term.name == "message" and scope.message else None
         if isinstance(term, Read):
             return None if term.source is Source.LOCAL or term.name in scope.written else (term.name,)
-        if isinstance(term, Apply) and term.operation == "nearby":
+        if isinstance(term, Apply) and term.operation in ("nearby", "invitations"):
             label = _label(term.operands[0])
-            return ("nearby" if label is None else f"nearby({label})",)
+            return (term.operation if label is None else f"{term.operation}({label})",)
         if isinstance(term, Apply) and term.operation in (".", "[]"):
             owner, key = term.operands
             if isinstance(key, Const) and owner == Read(Source.CONTEXT, "group"):
@@ -172,6 +174,8 @@ class Terms:
         if operation in _QUESTIONS:
             declared = SECONDS if operation in LENGTHS else _SEAT if operation == "seat" else FLAG
             return self._call(term, operation, scope, declared)
+        if operation == "invitations":
+            return self._call(term, operation, scope, _of_type(term.type))
         if operation == "is_in":
             if scope.is_in and isinstance(first, Const):
                 return of_truth(scope.is_in(str(first.value)))

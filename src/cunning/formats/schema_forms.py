@@ -15,6 +15,7 @@ from ..model import Input, State, Transition, shapes
 from ..model.declarations import Rule
 from ..model.definition import Field
 from ..model.ignoring import CODES
+from ..model.invitations import JointAction
 from ..model.leaves import Outgoing
 from ..model.shapes import Child, Many, Shape, Value
 
@@ -32,6 +33,8 @@ _SHOWN: dict[Any, tuple[str, ...]] = {
     model.Claim: ("token", "capacity", "priority", "wait", "do"),
     model.Consideration: ("value", "min", "max", "role", "name", "curve"),
     Outgoing: ("name", "data", "delay"),
+    model.Invite: ("name", "to", "timeout", "into", "do"),
+    model.Accept: ("name", "sender", "into", "do"),
     Input: ("type", "min", "max"),
     model.Entry: ("default", "min", "max"),
     Rule: ("name", "from", "on", "when", "reaches", "never"),
@@ -43,7 +46,7 @@ _REFERENCES: dict[str, dict[type, tuple[str, ...]]] = {
         Transition: ("on",),
         Rule: ("on",),
         model.Utility: ("reconsider_on",),
-        **dict.fromkeys((Outgoing, model.WaitFor, model.Cancel, model.Raise), ("name",)),
+        **dict.fromkeys((Outgoing, JointAction, model.WaitFor, model.Cancel, model.Raise), ("name",)),
     },
 }
 

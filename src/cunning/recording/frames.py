@@ -40,7 +40,7 @@ class Frame:
     position: list[float] | None
     events: list[Event]
     waits: dict[str, dict[str, Any]] | None = None
-    """What running nodes wait for, by id: `seconds`, `messages`, or a `token` and its `holders`."""
+    """What running nodes wait for, by id: `seconds`, `messages`, `token` and `holders`, or `partner`."""
     tokens: dict[str, Any] | None = None
     """The `token` that each running claim holds, or its `tokens`. Format 1 has neither of these two."""
 

@@ -3,7 +3,7 @@
 import contextlib
 import types
 import weakref
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from operator import is_
 from typing import Any
 
@@ -19,6 +19,7 @@ from .values import MOST_ITEMS, Copier
 _HEARD_BY = ("heard", "transition", "latched")
 _WITH_READS = ("consideration", "invalid", "veto", "score", "scored", "error")
 _MARKED = ("message", "log", "error", "resumed")
+_OF_OTHERS = ("holders", "partner")
 _ABSENT = object()
 
 
@@ -131,8 +132,8 @@ class BrainObserver:
                 del self._queries[owner]
         copy, fields = self._copy, {}
         for key, value in values.items():
-            if key == "holders":
-                fields[key] = self._holders(value)
+            if key in _OF_OTHERS:
+                fields[key] = self._others(key, value)
             elif key == "transition":
                 fields["transition"] = value.key
                 if kind == "transition":
@@ -191,7 +192,7 @@ class BrainObserver:
             runs += run.children()
             if wait := run.waits_for():
                 waits[id] = {
-                    k: self._holders(v) if k == "holders" else self._copy(v) for k, v in wait.items()
+                    k: self._others(k, v) if k in _OF_OTHERS else self._copy(v) for k, v in wait.items()
                 }
                 self._is_in_line |= "holders" in wait
             if held := run.held_tokens():
@@ -204,12 +205,14 @@ class BrainObserver:
         """The navigator is not kept, since one with a query under way refers to the brain."""
         return self._copier.position(thing, self.brain.navigator)
 
-    def _holders(self, claims: Sequence[Run[Any]]) -> list[dict[str, Any]]:
-        name, ids = self._copier.name, self._ids
-        return [
-            {"agent": name(claim.brain.name), "agent_id": ids.get(claim.brain.owner), "node": claim.plan.id}
-            for claim in claims[:MOST_ITEMS]
-        ]
+    def _others(self, key: str, value: Any) -> Any:
+        """Name the brain of a `partner`, or those of the claims that are `holders`."""
+        if key == "partner":
+            return value and self._agent(value)
+        return [{**self._agent(claim.brain.owner), "node": claim.plan.id} for claim in value[:MOST_ITEMS]]
+
+    def _agent(self, brain: Brain) -> dict[str, Any]:
+        return {"agent": self._copier.name(brain.name), "agent_id": self._ids.get(brain)}
 
 
 def _plain_inputs(program: Program, agent: object) -> list[str]:

@@ -63,13 +63,14 @@ class EventLog:
             self.add(kind, values["action"], owner, values.get("status", "").lower())
         elif kind == "message":
             self._latest_message = self._latest_message if values.get("raised") else len(self.events)
-            self.add(kind, values["name"], owner, "raised" if values.get("raised") else "unheard")
-        elif kind == "invitation" and values["change"] == "asked":
-            self.note("invite", owner, {"name": values["name"], "to": values["partner"]})
-        elif kind == "invitation" and values["change"] == "met":
-            self.add("meet", values["name"], owner, f"with {label_of(values['partner'])}")
+            how = "raised" if values.get("raised") else "" if values.get("invitation") else "unheard"
+            self.add(kind, values["name"], owner, how)
+        elif kind == "invitation" and values["phase"] == "asked":
+            self.note("invite", owner, {"name": values["name"], "to": values["partner"].agent})
+        elif kind == "invitation" and values["phase"] == "together":
+            self.add("meet", values["name"], owner, f"with {label_of(values['partner'].agent)}")
         elif kind == "invitation":
-            self.add(kind, values["name"], owner, values["change"].replace("_", " "))
+            self.add(kind, values["name"], owner, values["phase"].replace("_", " "))
         elif kind in ("send", "broadcast", "invite"):
             to = "" if values.get("to") is None else f"to {label_of(values['to'])}"
             self.events.append(

@@ -9,6 +9,7 @@ from ..model.leaves import GROUP_PREFIX
 from ..runtime import Archetype, Status
 from ..runtime.tooling import Rng, runs_of, state_of
 from .events import Event, EventLog
+from .invitations import invite
 from .names import state_named
 from .story import DEFAULT_DT, SOLO, Finish, Moment
 from .stubbing import Stubbed, StubOptions, with_stubs
@@ -146,7 +147,10 @@ class Harness:
 
     def send(self, name: str, data: Any = None, **fields: Any) -> None:
         """Queue a message for the next tick. `fields` are the other arguments of `Brain.send`."""
-        self.brain.send(name, self.as_things(data), **{k: self.as_things(v) for k, v in fields.items()})
+        fields = {key: self.as_things(value) for key, value in fields.items()}
+        is_bare = data is None and not any(value for key, value in fields.items() if key != "sender")
+        if not (is_bare and invite(self._director, self.brain, name, fields.get("sender"))):
+            self.brain.send(name, self.as_things(data), **fields)
 
     def finish(
         self,

@@ -7,7 +7,7 @@ from ..expressions import did_you_mean
 from ..model import Node, State
 from ..model.calls import Call
 from ..model.definition import word_of
-from ..model.invitations import Invite, reconsiders_on
+from ..model.invitations import Invite, JointAction, reconsiders_on
 from ..model.leaves import Outgoing, WaitFor
 from ..model.outline import endings, is_on_path
 from ..model.utility import Utility
@@ -23,7 +23,7 @@ def messages_of(archetype: Archetype) -> list[str]:
     for node in blueprint.by_id.values():
         if isinstance(node, Utility):
             names += reconsiders_on(node)
-        elif isinstance(node, WaitFor):
+        elif isinstance(node, WaitFor | JointAction):
             names.append(str(node.name))
     return list(dict.fromkeys(names))
 

@@ -1,10 +1,10 @@
 """What runs in place of the game's actions and functions, and what a harness has told them to do."""
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any, cast
 
-from ..expressions.identity import thing_of
+from ..expressions.identity import key_of, thing_of
 from ..model import Wait
 from ..model.calls import Call
 from ..model.outline import is_on_path
@@ -21,7 +21,7 @@ from ..runtime import (
     Status,
     StopReason,
 )
-from ..runtime.tooling import director_of, run_of
+from ..runtime.tooling import director_of, run_of, state_of
 from .story import Finish
 from .things import label_of, spelling_of
 
@@ -73,6 +73,7 @@ class StubDirector(Director):
         self.scripts: dict[Brain, Script] = {}
         self.agents: dict[str, Any] = {}
         """Those of a cast, by name."""
+        self._stand_ins: dict[Hashable, Brain] = {}
         self.capacities = self._tokens.capacities = Capacities(tokens or {})
 
     def brain_of(self, agent: object) -> Brain | None:
@@ -80,11 +81,20 @@ class StubDirector(Director):
         agent = self.agents.get(agent, agent) if isinstance(agent, str) else agent
         if agent is None or any(agent is each for each in self.agents.values()):
             return super().brain_of(agent)
-        return super().brain_of(agent) or Brain(_stand_in(), agent, label_of(agent), seed=0)
+        return super().brain_of(agent) or self._stand_in(agent)
+
+    def _stand_in(self, agent: object) -> Brain:
+        if (brain := self._stand_ins.get(key_of(agent))) is None:
+            brain = Brain(stand_in_archetype(), None, label_of(agent), seed=0)
+            self._stand_ins[key_of(agent)] = brain
+        # A story writes its things out anew each time. Nobody reads what was sent to one.
+        brain.agent = agent
+        state_of(brain).inbox.clear()
+        return brain
 
 
 @functools.cache
-def _stand_in() -> Archetype:
+def stand_in_archetype() -> Archetype:
     return Archetype("Stand-in", Wait(0))
 
 

@@ -9,7 +9,7 @@ import type { View } from "../timeline/useView";
 import { Notice, Panel, Tabs } from "../ui/Panel";
 import type { Answer } from "../useQuery";
 import { UtilityView } from "../utility";
-import { paths } from "../words";
+import { paths, phaseInWords } from "../words";
 import type { Moment } from "./useMoment";
 
 type Tab = "Graph" | "Utility" | "History";
@@ -28,6 +28,7 @@ interface Props {
   selected: string | null;
   onSelect(id: string | null): void;
   onSeek(tick: number): void;
+  onPick(agent: number): void;
 }
 
 export function BrainPanel(props: Props) {
@@ -53,6 +54,18 @@ export function BrainPanel(props: Props) {
       />
       {agent && <h2 className="brain-agent">{agent.name}</h2>}
       {moment && <span className="brain-path clip">{paths(moment.frame.active)}</span>}
+      {moment?.frame.partners.map(({ node, name, phase, agent: partner, agent_id: id }) => (
+        <span key={node} className="brain-partner clip dim">
+          {name}: {phaseInWords(phase)}{" "}
+          {id === null ? (
+            <span title="It is not recorded">{partner}</span>
+          ) : (
+            <button type="button" className="link" title="Show this agent" onClick={() => props.onPick(id)}>
+              {partner}
+            </button>
+          )}
+        </span>
+      ))}
       {moment && moment.frame.tick < moment.tick && (
         <span className="tag" data-tone="warning" title="It has no record of the playhead's tick">
           as of tick {moment.frame.tick}

@@ -194,6 +194,7 @@ export function Workspace({ link, session }: { link: Link; session: Session }) {
                   selected={selected}
                   onSelect={setSelected}
                   onSeek={seek}
+                  onPick={setAgent}
                 />
                 <Split label="Height of the world" direction="column" sized="second" initial="42%">
                   <Inspector

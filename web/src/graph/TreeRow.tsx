@@ -23,6 +23,8 @@ const KIND_ICONS: Record<string, IconName> = {
   wait_for: "hourglass",
   cooldown: "hourglass",
   claim: "lock",
+  invite: "pair",
+  accept: "pair",
   condition: "condition",
   if: "condition",
   invert: "cross",

@@ -4,7 +4,7 @@ import type { Event, Value } from "../api";
 import type { Holder } from "../events";
 import type { Outline } from "../outline";
 import type { Tone } from "../ui/Panel";
-import { brief, lastName, pairs, several } from "../words";
+import { brief, lastName, pairs, phaseInWords, several } from "../words";
 
 export interface Description {
   tag: string;
@@ -17,7 +17,9 @@ const LONGEST_VALUE = 80;
 const LOG_TONES: Record<string, Tone> = { warning: "warning", error: "danger", critical: "danger" };
 
 /** Events that come on most ticks, and would bury those that say what happened. */
-export function isRoutine({ kind }: Event): boolean {
+export function isRoutine(event: Event): boolean {
+  const { kind } = event;
+  if (kind === "invitation") return event.phase === "nobody_asks";
   const ofScoring = ["consideration", "veto", "score", "scored", "margin", "kept"];
   return ["guard", ...ofScoring, "draw", "end"].includes(kind);
 }
@@ -117,12 +119,18 @@ export function describe(event: Event, outline?: Outline): Description {
     case "message": {
       const heard = event.heard_by.length
         ? `heard by ${[...new Set(event.heard_by.map(nameOf))].join(", ")}`
-        : "unheard";
+        : !event.invitation && "unheard";
       return {
         tag: "message",
         tone: "message",
         title: event.name,
-        detail: joined(event.failed && "failed", heard, given("from ", event.sender), given("", event.data)),
+        detail: joined(
+          event.invitation && "an invitation",
+          event.failed && "failed",
+          heard,
+          given("from ", event.sender),
+          given("", event.data),
+        ),
       };
     }
     case "token":
@@ -143,7 +151,21 @@ export function describe(event: Event, outline?: Outline): Description {
       return { tag: "kept", tone: "plain", title: subject, detail: "it has left the list" };
     case "refused":
       return { tag: "refused", tone: "warning", title: brief(event.token), detail: heldBy(event.holders) };
+    case "invitation":
+      return {
+        tag: "invitation",
+        tone: event.phase === "together" ? "active" : "message",
+        title: event.name,
+        detail: standing(event.phase, event.partner),
+      };
     case "wait":
+      if (event.phase)
+        return {
+          tag: "wait",
+          tone: "plain",
+          title: event.name ?? "",
+          detail: standing(event.phase, event.partner),
+        };
       return {
         tag: "wait",
         tone: "plain",
@@ -182,6 +204,10 @@ export function describe(event: Event, outline?: Outline): Description {
       // A later release may record kinds that this page does not know.
       return { tag: (event as Event).kind, tone: "plain", title: name };
   }
+}
+
+function standing(phase: string, partner?: Holder | null): string {
+  return [phaseInWords(phase), partner?.agent].filter(Boolean).join(" ");
 }
 
 function heldBy(holders: Holder[] = []): string | undefined {

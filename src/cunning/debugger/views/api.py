@@ -117,6 +117,14 @@ class PositionQuery(TypedDict):  # What a `find_position` tried.
     winner: int | None  # An index of `candidates`.
 
 
+class Partner(TypedDict):  # Whom a running `invite` or `accept` is about.
+    node: str
+    name: str  # The invitation's.
+    phase: str
+    agent: str
+    agent_id: int | None  # None if it is not recorded.
+
+
 class Frame(TypedDict):
     tick: int  # The agent's latest at or before the one asked for.
     now: float
@@ -134,6 +142,7 @@ class Frame(TypedDict):
     blackboard: dict[str, Value]
     changed: list[str]  # The inputs and blackboard entries that differ from the frame before.
     events: list[Event]
+    partners: list[Partner]
 
 
 class Span(TypedDict):

@@ -44,6 +44,7 @@ def describe_frame(recording: Recording, agent: int, tick: int) -> api.Frame | N
         "unread": frame.unread,
         "blackboard": frame.blackboard,
         "events": frame.events,
+        "partners": _partners(frame),
         "statuses": statuses_after(
             recording.outline(frame.definition), [f for f in recent if f.definition == frame.definition]
         ),
@@ -66,6 +67,16 @@ def _position_query(frames: list[Frame]) -> api.PositionQuery | None:
                 return None
             return {"tick": frame.tick, "candidates": event["candidates"], "winner": event["winner"]}
     return None
+
+
+def _partners(frame: Frame) -> list[api.Partner]:
+    return [
+        api.Partner(
+            node=id, name=w["name"], phase=w["phase"], agent=other["agent"], agent_id=other["agent_id"]
+        )
+        for id, w in (frame.waits or {}).items()
+        if (other := w.get("partner"))
+    ]
 
 
 def _changed(before: Frame, frame: Frame) -> list[str]:

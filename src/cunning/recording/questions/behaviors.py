@@ -4,6 +4,7 @@ from typing import Any
 
 from ...expressions import text_of
 from ...model.definition import Rate, term_of
+from ...model.invitations import reconsiders_on
 from ...rules.locks import breaks_locks
 from ..frames import Event
 from .advice import Blocker, advise, blocked_by, local_changes
@@ -150,7 +151,8 @@ def _why_not_scored(moment: Moment, utility: Any) -> str:
         return f"not reconsidered, because {_lock(moment, held[-1])}"
     if utility.id not in moment.running:
         return "its selector ended on this tick"
-    messages = f" or on {listed(utility.reconsider_on, 'or')}" if utility.reconsider_on else ""
+    names = reconsiders_on(utility)
+    messages = f" or on {listed(names, 'or')}" if names else ""
     if isinstance(utility.every, Rate):
         return f"not reconsidered on this tick; {next_due(moment, utility.every)}{messages}"
     running = next((b.name for b in utility.behaviors if b.id in moment.running), "the running behavior")

@@ -13,6 +13,7 @@ from ..frames import Event
 from ..outline import Outline
 from .advice import Blocker, Reason, blocked_by
 from .guards import guard_text, reads_of
+from .invitations import standing
 from .moment import Moment
 from .positions import position_text
 from .waits import held_by, holders_text, token_text, tokens_as_written, wait_text, waits
@@ -40,6 +41,8 @@ def why_not_reached(moment: Moment, parent: Any, child: Any) -> Reason:
         return Reason(moment, f"it was done before an interruption, and {skipping}")
     if isinstance(parent, model.Node) and has_failed(moment, parent):
         return why_it_failed(moment, parent)
+    if text := standing(moment, parent):
+        return Reason(moment, text if standing(moment, parent, only_endings=True) else f"it is {text}")
     if isinstance(parent, _SEQUENCES) and running is not None and comes_before(parent, running, child):
         return Reason(moment, f"it comes after {name_of(running)}, which is still running")
     if wait := next(
@@ -105,6 +108,8 @@ def what_cut_off(moment: Moment, node: Any) -> Reason | None:
                 return Reason(moment, f"{parent.path} was left")
         elif reason := passed_over(moment, parent, child):
             return reason
+        elif text := standing(moment, parent, only_endings=True):
+            return Reason(moment, text)
         elif isinstance(parent, model.Parallel | model.Race) and moment.ending(parent):
             ids = {each.id for each in _children(parent) if each is not child}
             ended = [
@@ -218,6 +223,8 @@ def why_it_failed(moment: Moment, node: Any) -> Reason:
     ]
     if errors := moment.events("error", node=node.id):
         text = f"{name_of(node)} raised {errors[-1]['type']}: {errors[-1]['text']}"
+    elif not failed and (ending := standing(moment, node, only_endings=True)):
+        text = ending
     elif isinstance(node, model.Invert):
         text = f"{name_of(node.do)} succeeded, and is inverted"
     elif isinstance(node, model.Timeout) and not failed:

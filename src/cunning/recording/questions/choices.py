@@ -6,17 +6,19 @@ from typing import Any
 from ... import model
 from ...expressions import did_you_mean
 from ...model.calls import Call
-from ...model.outline import children_of
+from ...model.invitations import JointAction
+from ...model.outline import children_of, kind_of
 from . import branches, waits
 from .advice import Reason, advise
 from .answers import Explanation, prefixed, said
 from .behaviors import why_behavior, why_not_behavior
+from .invitations import GOING_ON, standing
 from .moment import Moment
 from .positions import position_lines
 from .reruns.goal import Goal
 from .reruns.trees import NodeGoal, is_branching
 from .states import cause_of, why_not_state, why_state
-from .wording import listed, name_of
+from .wording import listed, name_of, shown
 
 _MOST_MATCHES = 4
 
@@ -71,10 +73,15 @@ def _why_branch(moment: Moment, selector: Any) -> list[str]:
 
 def _event_lines(moment: Moment) -> list[str]:
     nodes, lines = moment.outline.nodes, []
-    for event in moment.events("message", "transition", "held", "stop", "error", "control"):
+    for event in moment.events("message", "transition", "held", "stop", "error", "control", "invitation"):
         transition = moment.outline.transition(event)
         arrow = transition and f"{event['node']} -> {transition.targets_in_words}"
-        if event["kind"] == "message":
+        if event["kind"] == "message" and event.get("invitation"):
+            lines.append(f"An invitation to {event['name']} arrived from {shown(event['sender'])}")
+        elif event["kind"] == "invitation" and event["phase"] != "nobody_asks":
+            if event["node"] not in moment.running and (node := nodes.get(event["node"])):
+                lines += filter(None, [standing(moment, node, only_endings=True)])
+        elif event["kind"] == "message":
             hearers = [name_of(nodes[id]) for id in dict.fromkeys(event["heard_by"]) if id in nodes]
             heard = f"was heard by {listed(hearers)}" if event["heard_by"] else "went unheard"
             lines.append(f"{event['name']} arrived and {heard}")
@@ -101,7 +108,7 @@ def _work_lines(moment: Moment) -> list[str]:
         lines.append(f"Running: {listed(name_of(nodes[id]) for id in working)}{holding}")
     for wait in waiting.values():
         text = waits.wait_text(moment, wait)
-        lines.append(text[0].upper() + text[1:])
+        lines.append(text if wait.phase and wait.phase not in GOING_ON else text[0].upper() + text[1:])
         if stuck := waits.deadlock(moment, wait):
             lines.append(f"  It is a deadlock: {waits.deadlock_text(stuck)}")
     return lines
@@ -139,6 +146,8 @@ def _names(node: Any) -> list[str]:
     if not isinstance(node, model.Node):
         steps = node.path.split("/")
         return ["/".join(steps[start:]) for start in reversed(range(len(steps)))]
+    if isinstance(node, JointAction):
+        return [name_of(node), kind_of(node)]
     return [] if name_of(node).startswith("the ") else [name_of(node)]
 
 

@@ -6,6 +6,7 @@ from ... import model
 from ...expressions import text_of
 from ...model.calls import Call
 from ...model.definition import Checked
+from .invitations import invitation_text
 from .moment import Moment
 from .wording import listed, name_of, seconds_text, shown
 
@@ -13,7 +14,7 @@ _MOST_IN_A_DEADLOCK = 200
 
 
 class Wait(NamedTuple):
-    """A running `wait`, `wait_for` or `claim`, or an action that listens."""
+    """A running `wait`, `wait_for`, `claim`, `invite` or `accept`, or an action that listens."""
 
     node: str
     elapsed: float
@@ -25,6 +26,10 @@ class Wait(NamedTuple):
     token: Any = None
     holders: list[dict[str, Any]] | None = None
     """Of a claim: each with `agent`, `agent_id` and `node`."""
+    name: str = ""
+    phase: str = ""
+    partner: dict[str, Any] | None = None
+    """These three are of an `invite` or an `accept`."""
 
 
 def waits(moment: Moment) -> list[Wait]:
@@ -114,6 +119,8 @@ def wait_text(moment: Moment, wait: Wait) -> str:
     node, elapsed = moment.outline.nodes.get(wait.node), seconds_text(wait.elapsed)
     if wait.holders is not None:
         text = f"waiting {elapsed} for the token {token_text(wait.token)} ({holders_text(wait.holders)})"
+    elif wait.phase:
+        text = invitation_text(wait.name, wait.phase, wait.partner)
     elif wait.seconds is not None:
         text = f"waiting {elapsed} of {seconds_text(float(wait.seconds))}"
     elif isinstance(node, Call):

@@ -8,6 +8,7 @@ from ...expressions import text_of
 from ...model import Condition, Node, WaitFor
 from ...model.calls import Call
 from ...model.definition import term_of
+from ...model.invitations import JointAction
 from ...model.outline import descendants, kind_of
 from ..values import NOT_FINITE
 
@@ -78,6 +79,8 @@ def name_of(definition: Any) -> str:
         return definition.word
     if not isinstance(definition, Node) or definition.id.partition("#")[2] == getattr(definition, "name", 0):
         return str(definition.name)
+    if isinstance(definition, JointAction):
+        return f"{kind_of(definition)} {definition.name}"
     if isinstance(definition, Condition):
         return f"the condition `{text_of(term_of(definition.when))}`"
     if isinstance(definition, WaitFor):

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeAlias, TypeVar, get_args
 
+from ...expressions.identity import key_of
 from ...model import Combine, Consideration, Node, Pick, Transition
 from ...rules.picking import draw
 from ..core import trace
@@ -172,7 +173,7 @@ class Context(Generic[Agent]):
     def invitations(self, name: str) -> list[Any]:
         """Return the agents that are asking this one, earliest first. One that was accepted stays listed."""
         askers = [run.asker for run in self._scope.brain.invitations if run.name == name and run.is_listed()]
-        return list({id(asker): asker for asker in askers}.values())
+        return list({key_of(asker): asker for asker in askers}.values())
 
     def log(
         self,

@@ -145,7 +145,7 @@ class Run(Generic[PlanType]):
         return False
 
     def waits_for(self) -> dict[str, Any] | None:
-        """For a recording: return its `seconds`, its `messages`, or a `token` and that token's `holders`."""
+        """For a recording: return its `seconds`, `messages`, `token` and `holders`, or `partner`."""
         return None
 
     def held_tokens(self) -> Sequence[object]:

@@ -35,7 +35,7 @@ _SENTENCES = {
     "token": "{owner} {change} the token {token!r}",
     "continued": "{owner} resumed at {step}",
     "kept": "{owner} keeps the target {target!r}, which has left its list",
-    "invitation": "{owner}: invitation {name} with {partner!r}: {change}",
+    "invitation": "{owner}: invitation to {name}: {phase}",
     "control": "{text}",
 }
 
@@ -87,6 +87,8 @@ def changed(current: Observer | None, observer: Observer, *, is_added: bool) -> 
 def describe(kind: str, owner: str, values: dict[str, Any]) -> str:
     wording = "locked" if kind == "held" and "transition" not in values else kind
     sentence = _SENTENCES[wording].format(owner=owner, **values)
+    if values.get("partner") is not None:
+        sentence += f" [partner {values['partner'].name}]"
     return sentence if values.get("target") is None else f"{sentence} [target {values['target']!r}]"
 
 
@@ -108,6 +110,8 @@ def event(brain: BrainState, kind: str, owner: str, values: dict[str, Any]) -> N
 def message(brain: BrainState, owner: str, message: Message, **more: bool) -> None:
     if brain.traces():
         fields = {name: getattr(message, name) for name in ("name", "data", "sender", "request", "failed")}
+        if any(run.is_announced_by(message) for run in brain.invitations):
+            fields["invitation"] = True
         event(brain, "message", owner, fields | more)
 
 

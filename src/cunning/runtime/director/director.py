@@ -18,7 +18,7 @@ from ..core.state import HOLD_ALL
 from ..core.ticking import checked_dt, milliseconds_warning, raise_together
 from ..core.tokens import Tokens
 from ..saves.values import Decode, Encode
-from .members import Frame, GroupBlackboard, Member, MemberIndex, checked_rate, serve, type_name
+from .members import AT_ONCE, Frame, GroupBlackboard, Member, MemberIndex, checked_rate, serve, type_name
 from .nearby import Nearby
 from .saving import read_director, write_director
 
@@ -207,7 +207,8 @@ class Director:
         member = self._member(brain)
         if member.every != checked_rate(every):
             member.every, member.phase = every, self._next_turn(f"every {every}")
-            member.schedule(member.ticked.number)
+            if member.due_in != AT_ONCE:
+                member.schedule(member.ticked.number)
             brain._state.end_rest()
 
     def set_group(self, brain: Brain, group: Hashable) -> None:

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from .director import Director
     from .nearby import Nearby
 
+AT_ONCE = -1
+"""The `due_in` of one whose partner is waiting for its tick."""
+
 
 @dataclass(slots=True)
 class Frame:
@@ -117,7 +120,7 @@ class Member:
         director = self.director
         if self.is_leaving:
             return
-        self.due_in = min(self.due_in, director._frame + 1)
+        self.due_in = AT_ONCE
         if director.budget is not None and not director._is_ticking:
             director._members, director._queue = {self.brain: self, **director._members}, None
 

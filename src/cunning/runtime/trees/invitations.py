@@ -10,6 +10,7 @@ asker's place there, so that the asker stays listed until that run has ended.
 
 from __future__ import annotations
 
+import contextlib
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -18,8 +19,9 @@ from ...expressions.identity import is_same
 from ...model.fingerprint import fingerprint
 from ...rules.timers import TOLERANCE
 from ..core.blackboard import store
-from ..core.messages import withdraw
+from ..core.messages import Message, withdraw
 from ..core.plan import Plan
+from ..core.rest import Rest
 from ..core.run import Run, Saved, walk
 from ..core.state import HAD_EFFECT
 from ..core.status import FAILED, PREEMPTED, RUNNING, SUCCEEDED, Status, StopReason
@@ -29,14 +31,11 @@ from .leaves import seconds_of
 PARTINGS, ACCEPTANCES, ARRIVALS, MUTUAL_INVITATIONS = range(4)
 
 # A run's phases, and then its endings. Saves and recordings hold these words.
-NEW, WAITING, COMMITTED, TOGETHER = _PHASES = "new", "waiting", "committed", "together"
+NEW, ASKED, ACCEPTED, COMMITTED, TOGETHER = _PHASES = "new", "asked", "accepted", "committed", "together"
 NOBODY_ASKS, REFUSED, TIMED_OUT, WITHDRAWN = _REFUSALS = "nobody_asks", "refused", "timed_out", "withdrawn"
-ABSENT, PARTNER_LEFT, PARTNER_FAILED, PARTNER_SUCCEEDED = _OTHER_ENDINGS = (
-    "absent",
-    "partner_left",
-    "partner_failed",
-    "partner_succeeded",
-)
+ABSENT = "absent"
+PARTNER_LEFT, PARTNER_FAILED, PARTNER_SUCCEEDED = "partner_left", "partner_failed", "partner_succeeded"
+_ENDINGS = (*_REFUSALS, ABSENT, PARTNER_LEFT, PARTNER_FAILED, PARTNER_SUCCEEDED)
 
 
 class JointPlan(Plan):
@@ -50,8 +49,8 @@ class JointPlan(Plan):
 
 class JointRun(OneChildRun[JointPlan]):
     __slots__ = (
-        *("has_ended", "has_last_update", "host", "is_unlinked", "other", "partner", "partner_ticket"),
-        *("phase", "place", "ticket"),
+        *("has_ended", "has_last_update", "host", "is_unlinked", "other", "partner", "partner_brain"),
+        *("partner_ticket", "phase", "place", "ticket"),
     )
     plan_type = JointPlan
     saved: ClassVar[tuple[Saved, ...]] = (
@@ -68,6 +67,7 @@ class JointRun(OneChildRun[JointPlan]):
         self.phase = NEW
         self.partner: Any = None
         """The other agent."""
+        self.partner_brain: Any = None
         self.other: JointRun | None = None
         """The other agent's run."""
         self.ticket = self.partner_ticket = 0
@@ -102,21 +102,22 @@ class JointRun(OneChildRun[JointPlan]):
         if self.has_last_update and (status := super().update()) is not RUNNING:
             return status
         self.cut_off()
-        self.note(self.phase)
         self.scope.note_failure(is_refusal=self.phase in _REFUSALS)
         return self.child_ended(SUCCEEDED if self.phase == PARTNER_SUCCEEDED else FAILED)
 
+    def can_rest(self, rest: Rest) -> bool:
+        return self.phase == TOGETHER and not self.is_unlinked and super().can_rest(rest)
+
     def advance(self) -> None:
-        if self.is_unlinked:
-            self.retake_token()
-            if self.is_unlinked:
-                self.is_unlinked, self.phase = False, PARTNER_LEFT
+        if self.is_unlinked and not self.find_partner():
+            self.is_unlinked, self.phase = False, PARTNER_LEFT
         if self.phase == NEW and self.may_start():
             self.brain.requests += 1
             self.ticket = self.brain.requests
             self.approach()
         elif self.phase == COMMITTED and self.may_start():
-            if self.other is not None and self.other.phase == COMMITTED and self.other.brain.owner.paused:
+            other = self.partner_brain
+            if other.is_stopped or (other.owner.paused and self.other and self.other.phase == COMMITTED):
                 self.phase = WITHDRAWN
                 return
             self.phase = TOGETHER
@@ -125,15 +126,21 @@ class JointRun(OneChildRun[JointPlan]):
             self.greet()
 
     def greet(self) -> None:
-        self.note("met")
+        self.note(TOGETHER)
         self.scope.note_failure(is_refusal=False)
         if (key := self.plan.definition.into) is not None:
             store(self.scope, key, self.partner)
 
-    def note(self, change: str) -> None:
-        self.brain.note("invitation", self.plan.id, change=change, name=self.name, partner=self.partner)
+    def note(self, phase: str) -> None:
+        partner = self.partner_brain and self.partner_brain.owner
+        self.brain.note("invitation", self.plan.id, name=self.name, phase=phase, partner=partner)
+
+    def waits_for(self) -> dict[str, Any] | None:
+        partner = self.partner_brain and self.partner_brain.owner
+        return None if self.phase == NEW else {"name": self.name, "phase": self.phase, "partner": partner}
 
     def tick_soon(self) -> None:
+        self.brain.end_rest()
         if self.brain.member is not None:
             self.brain.member.tick_soon()
 
@@ -180,13 +187,14 @@ class JointRun(OneChildRun[JointPlan]):
         self.leave(PARTNER_LEFT, is_gone=reason is StopReason.STOP_AI)
 
     def cut_off(self) -> None:
+        self.note(self.phase)
         OneChildRun.stop(self, PREEMPTED)
 
     def leave(self, ending: str, *, is_gone: bool = False) -> None:
         if self.has_ended:
             return
         if self.is_unlinked:
-            self.retake_token()
+            self.find_partner()
         self.has_ended = True
         if self.host is self.brain:
             self.unlist()
@@ -207,7 +215,7 @@ class JointRun(OneChildRun[JointPlan]):
             # The game may already have deleted the agent, so nothing must read it or save it.
             other.unlist()
         other.has_last_update = has_last_update and not other.brain.owner.paused
-        other.phase = WITHDRAWN if other.phase == COMMITTED and ending == PARTNER_LEFT else ending
+        other.phase = WITHDRAWN if other.phase == COMMITTED and self.phase != TOGETHER else ending
         other.tick_soon()
         if other.child is not None and not other.has_last_update:
             other.brain.owner._state.control(other.cut_off, is_a_stop=True)
@@ -217,12 +225,14 @@ class JointRun(OneChildRun[JointPlan]):
         if not self.place:
             return False
         self.unlist()
-        name, agent = self.name, self.brain.agent
-        return bool(withdraw(self.host, lambda m: m.name == name and m.sender is agent and m.data is None))
+        return bool(withdraw(self.host, self.is_announced_by))
+
+    def is_announced_by(self, message: Message) -> bool:
+        return message.name == self.name and message.data is None and is_same(message.sender, self.asker)
 
     def refuse(self) -> None:
         """The brain that lists it has stopped, or has met another."""
-        if self.phase == WAITING and self.place:
+        if self.phase == ASKED and self.place:
             self.withdraw()
             self.phase = REFUSED
             self.tick_soon()
@@ -244,20 +254,28 @@ class JointRun(OneChildRun[JointPlan]):
 
     def load(self, state: dict[str, Any], children: list[Run[Any]]) -> None:
         self.restore(state, children)
-        if self.phase not in (*_PHASES, *_REFUSALS, *_OTHER_ENDINGS):
+        if self.phase not in (*_PHASES, *_ENDINGS):
             raise ValueError(f"{self.plan.id} has no phase {self.phase!r}")
-        self.is_unlinked = self.phase in (WAITING, COMMITTED, TOGETHER)
-        if self.place and self.phase != WAITING:
+        self.is_unlinked = self.phase in (ASKED, COMMITTED, TOGETHER)
+        if self.place and self.phase != ASKED:
             self.enlist(self.brain, self.place)
 
     def retake_token(self) -> None:
-        """Find its partner again. Brains that are restored one by one can only do so at their next tick."""
-        try:
-            brain = self.brain_of(self.partner) if self.is_unlinked else None
-        except LookupError:
-            return
-        if brain is not None:
-            self.link_to(brain)
+        """A director has read all its brains by now. Those restored one by one must wait for a tick."""
+        member = self.brain.member
+        if self.is_unlinked and member is not None:
+            for brain in member.receivers(self.partner) or ():
+                self.link_to(brain._state)
+
+    def find_partner(self) -> bool:
+        with contextlib.suppress(LookupError):
+            if self.brain.member is None and (brain := self.brain_of(self.partner)) is not None:
+                if self.phase == ASKED:
+                    # That brain may have had the message while nobody was listed, so ask anew.
+                    withdraw(brain, self.is_announced_by)
+                    self.place = 0
+                self.link_to(brain)
+        return not self.is_unlinked
 
     def link_to(self, brain: Any) -> None:
         for run in walk(brain.root):
@@ -268,20 +286,19 @@ class JointRun(OneChildRun[JointPlan]):
                 and is_same(run.partner, self.brain.agent)
             ):
                 self.other, run.other = run, self
+                self.partner_brain, run.partner_brain = brain, self.brain
                 self.is_unlinked = run.is_unlinked = False
 
     def brain_of(self, agent: object) -> Any:
         found = () if agent is None else self.brain.owner._receivers(agent)
         return next((brain._state for brain in found if not brain._state.is_stopped), None)
 
-    def resume(self) -> None:
-        """A director has restored all its brains by now, so a partner that is missing is gone."""
+    def repair(self) -> None:
         if self.is_unlinked and self.brain.member is not None:
             self.is_unlinked, self.phase = False, PARTNER_LEFT
             self.cut_off()
-
-    def repair(self) -> None:
-        if self.phase == TOGETHER and self.child is None:
+            self.tick_soon()
+        elif self.phase == TOGETHER and self.child is None:
             self.tick_soon()
 
 
@@ -303,17 +320,18 @@ class InviteRun(JointRun):
         if host is None or host is brain:
             self.phase = ABSENT
             return
-        self.phase, self.host = WAITING, host
+        self.phase = ASKED
+        self.host = self.partner_brain = host
         if self.partner is host.owner:
             self.partner = host.agent
-        self.note("asked")
+        self.note(ASKED)
         self.send(may_wait=brain.is_in_frame())
 
     def advance(self) -> None:
-        if self.phase == WAITING and not self.is_unlinked and not self.place and not self.has_expired():
+        if self.phase == ASKED and not self.is_unlinked and not self.place and not self.has_expired():
             self.send(may_wait=False)
         super().advance()
-        if self.phase == WAITING and self.has_expired():
+        if self.phase == ASKED and self.has_expired():
             self.phase = TIMED_OUT
 
     def send(self, *, may_wait: bool) -> None:
@@ -322,7 +340,7 @@ class InviteRun(JointRun):
 
     def arrive(self, *, may_wait: bool) -> None:
         host = self.host
-        if self.has_ended or self.phase != WAITING or self.place or (may_wait and self.closes_a_ring()):
+        if self.has_ended or self.phase != ASKED or self.place or (may_wait and self.closes_a_ring()):
             return
         if host.is_stopped:
             self.phase = ABSENT
@@ -368,18 +386,15 @@ class InviteRun(JointRun):
         return self.host is brain or not (brain.is_stopped or brain.owner.paused or self.has_expired())
 
     def is_open(self) -> bool:
-        return self.phase == WAITING and (self.taker is None or self.taker.has_ended) and self.is_listed()
+        return self.phase == ASKED and (self.taker is None or self.taker.has_ended) and self.is_listed()
 
     def link_to(self, brain: Any) -> None:
-        if self.phase != WAITING:
+        if self.phase != ASKED:
             super().link_to(brain)
             return
-        self.host, self.is_unlinked = brain, False
+        self.host, self.partner_brain, self.is_unlinked = brain, brain, False
         if self.place:
             self.enlist(brain, self.place)
-
-    def waits_for(self) -> dict[str, Any] | None:
-        return {"seconds": self.deadline - self.began} if self.phase == WAITING else None
 
 
 class AcceptRun(JointRun):
@@ -394,17 +409,19 @@ class AcceptRun(JointRun):
             self.phase = NOBODY_ASKS
             return
         asker = askers[0]
-        self.phase, self.partner, asker.taker = WAITING, asker.asker, self
+        self.phase, self.partner, asker.taker = ACCEPTED, asker.asker, self
+        self.partner_brain = asker.brain
         self.brain.progress = HAD_EFFECT
-        self.note("accepted")
+        self.note(ACCEPTED)
         self.brain.after_frame(ACCEPTANCES, lambda: self.commit(asker))
 
     def commit(self, asker: InviteRun) -> None:
         if self.has_ended:
             return
         asker.taker = None
-        if asker.has_ended or asker.phase != WAITING:
+        if asker.has_ended or asker.phase != ASKED:
             self.phase = WITHDRAWN
+            self.tick_soon()
             return
         self.enlist(self.brain, asker.place)
         asker.unlist()

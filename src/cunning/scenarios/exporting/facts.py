@@ -6,7 +6,7 @@ from typing import Any
 
 from ...decisions.python_terms import recorded_as
 from ...expressions import Apply, Const, Invoke, Read
-from ...model import leaves, tree
+from ...model import Invite, leaves, tree
 from ...model.calls import Call
 from ...model.definition import term_of
 from ...model.outline import descendants
@@ -122,7 +122,9 @@ class Facts:
                 moment: Moment = "start" if id in unusual and not has_heard else "update"
                 ahead = moment if id in started else None
                 ends.append(Finish(self._name_among(id, rivals), event["status"] == "FAILED", on, ahead))
-        return [*ends, *(self._send(event, index) for event in sends)]
+        met = (self.nodes[e["node"]] for e in self.events(index, "invitation") if e["phase"] == "together")
+        answers = [Send(node.name) for node in met if isinstance(node, Invite)]
+        return [*ends, *answers, *(self._send(event, index) for event in sends)]
 
     def _send(self, event: Event, index: int) -> Send:
         if all(isinstance(self.nodes.get(id), Call | None) for id in event["heard_by"]) and event["heard_by"]:

@@ -12,6 +12,9 @@ from ....runtime import Archetype
 from .api import ValueControl
 from .controls import Control, Controls
 
+_ANSWERED = ("random", "invitations")
+"""The harness answers these itself. The user invites with a message."""
+
 
 def inputs_of(archetype: Archetype, functions: Collection[str]) -> list[ValueControl]:
     """An object begins as a mapping with the members that are read of it, and a list with one such."""
@@ -54,7 +57,7 @@ def inputs_of(archetype: Archetype, functions: Collection[str]) -> list[ValueCon
             inputs[text] = described(control)
             if control.type is Type.OBJECT:
                 inputs[text]["value"] = stub(text, controls, text.removeprefix(GROUP_PREFIX))
-        elif name in functions and name != "random" and name not in inputs:
+        elif name in functions and name not in _ANSWERED and name not in inputs:
             each = inputs[name] = {**described(control), "name": name}
             if each["type"] == "float":
                 each["value"] = each["min"] / 2 + each["max"] / 2

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterator
 from typing import Any, cast
 
 from .... import model
+from ....expressions import did_you_mean
 from ....model.outline import children_of, descendants, kind_of
 from ..branches import has_failed, why_it_failed
 from ..moment import Moment
@@ -54,6 +55,11 @@ def _always_failing(census: Census, edition: Edition, owner: Any) -> Iterator[Ca
         ):
             text += f"; it waits for {node.name}, which never reached any recorded agent"
             follows.append(("message", node.name))
+    if isinstance(culprit, model.Invite):
+        nodes = [node for each in census.editions for node in each.outline.nodes.values()]
+        accepted = [node.name for node in nodes if isinstance(node, model.Accept)]
+        if culprit.name not in accepted:
+            text += f"; no recorded asset accepts {culprit.name}{did_you_mean(culprit.name, accepted)}"
     follows.append((edition, "failed", owner.id))
     around: list[Any] = [n for n in edition.outline.lineage(owner.id)[:-1] if not isinstance(n, model.Node)]
     explains = [(edition, "failed", node.id) for node in around if node.do and has_failed(moment, node.do)]
@@ -72,7 +78,7 @@ def _is_expected(moment: Moment, owner: Any, culprit: Any, failures: int) -> boo
     """Tell whether failing is how it is meant to end, or may well be bad luck."""
     around = moment.outline.lineage(culprit.id)[len(moment.outline.lineage(owner.id)) :]
     is_handled = any(each.done == "failed" for each in getattr(owner, "transitions", ()))
-    is_optional = isinstance(culprit, model.Condition | model.Claim | model.Cooldown)
+    is_optional = isinstance(culprit, model.Condition | model.Claim | model.Cooldown | model.Accept)
     if isinstance(owner, model.State) and (is_handled or is_optional):
         return True
     # "Do this while that holds", and "repeat while that holds", once they have done some work.

@@ -32,8 +32,9 @@ class Messages:
             Use(node.name, edition, node, node)
             for edition in census.editions
             for node in edition.outline.nodes.values()
-            if isinstance(node, Outgoing | model.Raise)
+            if isinstance(node, Outgoing | model.Raise | model.Invite)
         ]
+        self._invitations = {use.name for use in self.senders if isinstance(use.node, model.Invite)}
         self.sent = [*self.arrived, *(use.name for use in self.senders)]
         """The names that arrived, or that an asset may send."""
         self.in_vain = [
@@ -48,7 +49,8 @@ class Messages:
         return any(matches(pattern, name) for name in self.arrived)
 
     def is_listened_for(self, name: str) -> bool:
-        return any(matches(use.name, name) for use in self.listeners)
+        """An invitation needs no listener."""
+        return name in self._invitations or any(matches(use.name, name) for use in self.listeners)
 
     def sender_of(self, pattern: str) -> Use | None:
         return next((use for use in self.senders if matches(pattern, use.name)), None)

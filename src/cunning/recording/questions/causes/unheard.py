@@ -26,7 +26,7 @@ class Unheard(Detector):
     def see(self, moment: Moment) -> None:
         for event in moment.events("message"):
             name = event["name"]
-            if event["heard_by"]:
+            if event["heard_by"] or event.get("invitation"):
                 self._heard.add(name)
             elif event.get("raised"):
                 self._lost[name][self.edition, "harmless", ""].add(moment)

@@ -138,7 +138,7 @@ class TickRecord:
         split = next((depth for depth, (one, other) in enumerate(pairs) if one is not other), 0)
         if not split or not getattr(theirs[split - 1], "parallel", False):
             return False
-        ties = model.Set | model.Raise | model.Claim
+        ties = model.Set | model.Raise | model.Claim | model.Invite | model.Accept
         is_plain = not any(
             isinstance(each, ties) or getattr(each, "final", False)
             for each in self.outline.within(theirs[split])

@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeAlias, TypeVar
 
 from .... import model
 from ....model.calls import Call
+from ....model.invitations import JointAction
 from ....model.outline import children_of
 from ....rules.timers import TOLERANCE
 from ....rules.transitions import matches
@@ -102,7 +103,7 @@ class NodeGoal(Goal):
         """A node that starts after a message is updated at once."""
         resumes = node.id in self.running
         self.running.setdefault(node.id, self.clock)
-        acts = isinstance(node, (*_LEAVES, model.Claim, model.Cooldown)) and not (
+        acts = isinstance(node, (*_LEAVES, model.Claim, model.Cooldown, JointAction)) and not (
             resumes and phase == "message"
         )
         if acts and self.outline.is_inside(node.id, self.node):
@@ -137,6 +138,8 @@ class NodeGoal(Goal):
             drawn = [child for child in children if child.id in (self.running if resumes else self.seen)]
             is_known = len(drawn) == 1 and (resumes or self._is_recorded(node))
             return self._run(drawn[0] if is_known else self._guess("the draw of", node, children), phase)
+        if isinstance(node, JointAction):
+            return self._with_partner(node, children[0], phase)
         if children:
             return self._decorate(node, children[0], phase)
         if isinstance(node, _LEAVES):
@@ -246,6 +249,22 @@ class NodeGoal(Goal):
         if self._recorded_end(child) is status:
             return self._recorded_end(node)
         return self._guess("the rounds of", node, (None, status))
+
+    def _with_partner(self, node: Any, child: Any, phase: Phase) -> Status:
+        """What the partner does is known only where the recording shows this node's update."""
+        is_known = self._is_recorded(node) and self.moment.ending(node) != "INTERRUPTED"
+        phases = {event["phase"] for event in self.moment.events("invitation", node=node.id)}
+        if child.id not in self.running:
+            if phase != "update":
+                return None
+            if not is_known:
+                self.note_writes(node)
+                return self._guess("the outcome of", node, (None, False))
+            if "together" not in phases and child.id not in self.seen:
+                return self._recorded_end(node)
+        status = self._run(child, phase)
+        is_parted = is_known and phase == "update" and any(each.startswith("partner_") for each in phases)
+        return self._recorded_end(node) if status is None and is_parted else status
 
     def _is_out_of_time(self, node: Any, child: Any) -> bool:
         if isinstance(node.seconds, int | float):
