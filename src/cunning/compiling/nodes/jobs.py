@@ -9,7 +9,7 @@ from ...lowering.sequences import Sequence
 from ...lowering.unit import RUNNING
 from ..cast import Cast
 from ..unit import CompiledUnit
-from ..values import is_same
+from ..values import is_none, is_same
 from .base import CompiledNode, list_record, shared_record
 
 _FIELDS = {"sequence": WORD, "target": ANY, "step": WORD}
@@ -58,7 +58,8 @@ class ResumableSequence(CompiledNode, Sequence):
 def each_unfinished(unit: CompiledUnit, sequence: Any) -> Iterator[Value]:
     """Yield a target once, while writing what is done for each that a sequence has not finished."""
     for job in _each_job(_jobs(unit).get()):
-        with unit.code.when(job["sequence"].equals(_key_of(unit, sequence))):
+        # A thing that the game no longer had when it restored a save is none.
+        with unit.code.when(job["sequence"].equals(_key_of(unit, sequence)) & ~is_none(job["target"])):
             yield job["target"]
 
 

@@ -293,7 +293,8 @@ class UtilityRun(TargetScope[UtilityPlan]):
             kept[key_of(choice.chosen_target)] = choice.chosen_target
         for name in behavior.jobs:
             for job in jobs_of(self.brain, name).values():
-                kept.setdefault(key_of(job.target), job.target)
+                if job.target is not None:
+                    kept.setdefault(key_of(job.target), job.target)
         if not kept:
             return targets
         listed = [] if targets is None else list(targets)
