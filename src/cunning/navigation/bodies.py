@@ -26,7 +26,7 @@ class Body:
     """An agent or another thing that takes up room."""
 
     def __init__(self, number: int, key: Hashable) -> None:
-        self.number = number
+        self.number, self.turn = number, number % _MEASURE_EVERY
         self.key = key
         """`None` once it has been removed."""
         self.thing: Any = None
@@ -129,7 +129,9 @@ class Bodies:
         errors: list[Exception] = []
         self.turn = turn = (self.turn + 1) % _MEASURE_EVERY
         get_position = self._get_position
-        for body in [b for b in self.by_key.values() if not b.speed or b.number % _MEASURE_EVERY == turn]:
+        if not (callable(self._radius) or callable(self._priority)):
+            turn = -1
+        for body in [b for b in self.by_key.values() if not b.speed or b.turn == turn]:
             if body.is_added:
                 thing = body.thing
             elif (brain := body.living_brain()) is not None:
@@ -142,7 +144,7 @@ class Bodies:
                     body.x, body.y = self._grid._spot_of(position, thing)
                     body.seen = position if type(position) is tuple else None  # any other may change in place
                     self.file(body, body.x, body.y)
-                if body.number % _MEASURE_EVERY == turn:
+                if body.turn == turn:
                     radius, body.priority = self._measure(thing, body.own_radius, body.own_priority)
                     self._resize(body, radius)
             except Exception as error:

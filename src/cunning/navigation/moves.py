@@ -44,7 +44,7 @@ class Move:
         self.request, self.target, self.radius, self.walker = request, target, radius, walker
         self.fixed_target: Spot | None = None
         """The target in tiles, if it is a point that cannot change."""
-        self.follows_thing = not is_point(target)
+        self.follows_thing, self.target_id = not is_point(target), id(target)
         self.target_seen: object = None
         self.target_spot: Spot = (0.0, 0.0)
         """In tiles, the game's point that is `target_seen`."""
@@ -221,13 +221,13 @@ class Moves:
                     move.delay = max(move.delay - dt, 0.0)
                     if move.delay:
                         continue
-                target = move.fixed_target or located.get(id(move.target))
+                target = move.fixed_target or located.get(move.target_id)
                 if target is None:
                     point = get_position(move.target) if move.follows_thing else move.target
                     if point is not move.target_seen:
                         move.target_spot = self.grid._spot_of(point, move.target)
                         move.target_seen = point if type(point) is tuple else None  # any other may change
-                    target = located[id(move.target)] = move.target_spot
+                    target = located[move.target_id] = move.target_spot
                 if planner.version != terrain.version:
                     self._note_edits()
                 agent, walker, body = brain.agent, move.walker, move.body

@@ -307,7 +307,7 @@ class _Reader:
 
     def _read_body(self, record: Any) -> Body:
         thing = self._things[record["thing"]]
-        body = Body(0, key_for(thing))
+        body = Body(self._read(record["number"], int), key_for(thing))
         self._load(body, _BODY, record)
         self._read_radius(body.radius)
         self._read_radius(body.own_radius or 0.0)

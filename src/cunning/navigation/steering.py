@@ -307,8 +307,7 @@ class Steering:
         # One that is alone looks farther, and so need not look again so soon.
         nearest = sight = look if self.close or self.is_jostled else 2 * look
         for other in bodies.index.near(radius + bodies.largest + sight + _LONGEST_TRAVEL, x, y):
-            dx, dy, room = other.x - x, other.y - y, radius + other.radius
-            apart = hypot(dx, dy)
+            apart, room = hypot(other.x - x, other.y - y), radius + other.radius
             if apart > room + sight or other is body or room == radius:
                 continue
             if apart - room < nearest:
@@ -321,7 +320,7 @@ class Steering:
                 and (other.speed or not self.gathering.holds(other, target))
             ):
                 continue
-            gap = apart - room * _YIELDING
+            dx, dy, gap = other.x - x, other.y - y, apart - room * _YIELDING
             if other.speed:
                 if gap < travel + min(other.speed * _PERIOD, _LONGEST_TRAVEL):
                     close.append(other)
@@ -354,10 +353,17 @@ class Steering:
             close = sorted(close, key=lambda other: hypot(other.x - x, other.y - y) - other.radius)[
                 :_MOST_CLOSE
             ]
-        self.close = [
-            (other, (radius + other.radius) * (_YIELDING if other.speed and other.rank > rank else _PRESSING))
-            for other in close
-        ]
+        self.close = (
+            [
+                (
+                    other,
+                    (radius + other.radius) * (_YIELDING if other.speed and other.rank > rank else _PRESSING),
+                )
+                for other in close
+            ]
+            if close
+            else []
+        )
         turn = (
             self._turn(ahead, target, free, ux, uy, is_oncoming)
             if is_blocked and self.held < _JOIN_AFTER
