@@ -309,6 +309,31 @@ def test_a_third_does_not_come_between_two_who_ask_each_other(order):
     assert sorted(scene.diary) == [(2, "ann starts"), (2, "bob starts")]
 
 
+def test_two_who_ask_each_other_meet_once_a_pause_is_over(order):
+    scene = Scene(order, ann=(ASKER, "bob"), bob=(asset(f"[{{wait: 0.3}}, {{{ASK}}}]"), "ann")).tick()
+    scene.ann.pause()
+    assert scene.tick(5).talking == set()
+    scene.ann.resume()
+    assert scene.tick(2).talking == {"ann", "bob"}
+
+
+@pytest.mark.parametrize("frames", [1, 2, 5])
+def test_entity_numbers_meet_across_a_save(frames):
+    text = "name: {}\nblackboard: {{partner: null}}\nroot: {{retry: {{do: {{{}}}}}}}"
+    asker = loads(
+        text.format("A", "invite: {name: Chat, to: 1002, timeout: .inf, into: partner, do: {wait: 9}}")
+    )
+    listener = loads(text.format("B", "accept: {name: Chat, sender: 1001, into: partner, do: {wait: 9}}"))
+    director = Director(0)
+    for number, archetype in enumerate([asker, listener], 1001):
+        director.spawn(archetype, number)
+    for frame in range(6):
+        if frame == frames:
+            director = Director.restore([asker, listener], json.loads(json.dumps(director.save())))
+        director.tick(DT)
+    assert [brain.blackboard["partner"] for brain in director.brains] == [1002, 1001]
+
+
 def test_one_who_asks_later_meets_the_one_who_is_waiting(order):
     scene = Scene(order, ann=(ASKER, "bob"), bob=(asset(f"[{{wait: 0.5}}, {{{ASK}}}]"), "ann")).tick(30)
     assert sorted(scene.diary) == [(6, "ann starts"), (6, "bob starts")]

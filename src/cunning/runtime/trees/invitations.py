@@ -254,8 +254,8 @@ class JointRun(OneChildRun[JointPlan]):
 
     def load(self, state: dict[str, Any], children: list[Run[Any]]) -> None:
         self.restore(state, children)
-        if self.phase not in (*_PHASES, *_ENDINGS):
-            raise ValueError(f"{self.plan.id} has no phase {self.phase!r}")
+        if self.phase not in (NEW, ASKED, COMMITTED, TOGETHER, *_ENDINGS):
+            raise ValueError(f"{self.plan.id} cannot be saved in the phase {self.phase!r}")
         self.is_unlinked = self.phase in (ASKED, COMMITTED, TOGETHER)
         if self.place and self.phase != ASKED:
             self.enlist(self.brain, self.place)
@@ -328,7 +328,8 @@ class InviteRun(JointRun):
         self.send(may_wait=brain.is_in_frame())
 
     def advance(self) -> None:
-        if self.phase == ASKED and not self.is_unlinked and not self.place and not self.has_expired():
+        if self.phase == ASKED and not self.is_unlinked and (not self.place or self.brain.invitations):
+            # It was held back for a ring, or a pause kept it from meeting one who asks it.
             self.send(may_wait=False)
         super().advance()
         if self.phase == ASKED and self.has_expired():
@@ -340,7 +341,9 @@ class InviteRun(JointRun):
 
     def arrive(self, *, may_wait: bool) -> None:
         host = self.host
-        if self.has_ended or self.phase != ASKED or self.place or (may_wait and self.closes_a_ring()):
+        if self.has_ended or self.phase != ASKED or self.place or self.has_expired():
+            return
+        if may_wait and self.closes_a_ring():
             return
         if host.is_stopped:
             self.phase = ABSENT
