@@ -110,7 +110,9 @@ def on_membership(
 def load_into(brain: Brain, saved: Any, before_resuming: Hook) -> None:
     """Put a save, which holds none of the game's objects, in place of whatever a brain was running."""
     state = brain._state
-    state.memory = state.root = None
+    state.end_rest()
+    state.drop_root()
+    state.memory = None
     read_brain(state, saved, Unpacker(None))
     before_resuming()
     wake(state)

@@ -94,7 +94,7 @@ class Brain:
     def tick(self, dt: float) -> Status:
         """Advance the clock by `dt` seconds, deliver messages and update the root. Return its status."""
         state = self._state
-        if state.mode or state.root is None:
+        if state.mode:
             if state.mode != RESTING:
                 return state.tick_in_full(dt)
             rest = state.rest

@@ -29,7 +29,7 @@ def reload(brain: Runner, archetype: Archetype) -> None:
         if counterpart and isinstance(root, Finished) and counterpart.fingerprint != root.plan.fingerprint:
             counterpart = None
         if not _keep(root, counterpart, kept):
-            brain.root = None
+            brain.drop_root()
 
     # A generator that runs on may have yielded a lock.
     program.has_locks |= brain.program.has_locks

@@ -28,8 +28,10 @@ from .state import (
 from .status import RUNNING, SUCCEEDED, Status, StopReason
 from .trace import DEBUG, Observer, logs_at
 
-BUSY, PAUSED, STOPPED, HOOKED, RESTING = 1, 2, 4, 8, 16
-"""The bits of `mode`. With none set, a tick takes the short way in `Brain.tick`."""
+BUSY, PAUSED, STOPPED, HOOKED, RESTING, ROOTLESS = 1, 2, 4, 8, 16, 32
+"""The bits of `mode`. With none set, a tick takes the short way in `Brain.tick`.
+
+`ROOTLESS` is set from whenever the brain has no root until its next pass."""
 
 SMALLEST_SUSPICIOUS_DT = 4.0
 LARGEST_SUSPICIOUS_DT = 100.0
@@ -76,7 +78,8 @@ class Runner(BrainState):
         self.program = archetype._program(owner.agent)
         self.now = self.dt = 0.0
         self.offset = self.phase = offset
-        self.passes = self.deliveries = self.requests = self.hold = self.progress = self.mode = 0
+        self.passes = self.deliveries = self.requests = self.hold = self.progress = 0
+        self.mode = ROOTLESS
         self.untraced_in = -1
         self.rest = AWAKE[0]
         self.member = self.observer = self.tick = self.commands = self.yielding = None
@@ -102,6 +105,10 @@ class Runner(BrainState):
         """The message that it is taking."""
         delivery = this_thread.delivery
         return delivery.message if delivery.brain is self else None
+
+    def drop_root(self) -> None:
+        self.mode |= ROOTLESS
+        self.root = None
 
     def active(self) -> tuple[str, ...]:
         return () if self.root is None else tuple(self.root.paths())
@@ -145,7 +152,7 @@ class Runner(BrainState):
 
     def tick_in_full(self, dt: Any) -> Status:
         dt = checked_dt(dt)
-        if self.mode and not self.is_ready("tick"):
+        if self.mode & ~ROOTLESS and not self.is_ready("tick"):
             return self.latest_status()
         if dt >= SMALLEST_SUSPICIOUS_DT and self.member is None and (warning := milliseconds_warning(dt)):
             trace.warn_once(self, "milliseconds", warning)
@@ -169,6 +176,8 @@ class Runner(BrainState):
             if self.root is None:
                 self.start_root()
                 self.run_controls()
+            if self.root is not None:
+                self.mode &= ~ROOTLESS
             self.now += dt
             if (self.inbox or self.delayed) and self.hold < HOLD_UPDATES:
                 self.deliver()
@@ -249,7 +258,7 @@ class Runner(BrainState):
     def note_status(self, status: Status) -> None:
         self.status = status
         if status is not RUNNING and not self.program.root_stays:
-            self.root = None
+            self.drop_root()
 
     def wrap_up(self) -> Status:
         """Carry out deferred control calls, report a changed `active`, and then raise what went wrong."""
@@ -310,7 +319,7 @@ class Runner(BrainState):
                 elif self.root is not None:
                     # A guard that exits the program would interrupt every repair.
                     self.root.stop(StopReason.ERROR)
-                    self.root = None
+                    self.drop_root()
                 while tick.controls:
                     self.run_next_control(tick, HOLD_ALL)
                 break
@@ -406,7 +415,8 @@ class Runner(BrainState):
         for invitation in self.invitations:
             self.after_frame(0, invitation.refuse)
         self.mode = self.mode & ~PAUSED | STOPPED
-        self.root = self.memory = self.delayed = None
+        self.drop_root()
+        self.memory = self.delayed = None
         # Steps that ran in the stop may have cancelled some of them, or restarted the brain again.
         kept = set(map(id, keeping))
         self.inbox[:] = [message for message in self.inbox if id(message) in kept]

@@ -11,7 +11,7 @@ from ..core.reloading import Signature, match_nodes, repair
 from ..core.rng import Rng
 from ..core.run import Finished, RootScope, Run, Scope, walk
 from ..core.status import RUNNING, Status
-from ..core.ticking import BUSY, HOOKED, PAUSED, STOPPED, Runner
+from ..core.ticking import BUSY, HOOKED, PAUSED, ROOTLESS, STOPPED, Runner
 from .memory import read_memory, write_memory
 from .references import BrainPacker, point_at
 from .values import SaveError, Unpacker, damage_as_error, expect, expect_time, formed
@@ -127,7 +127,8 @@ def _read_counters(brain: Runner, saved: Mapping[str, Any]) -> None:
         expect(saved[key], int, key) for key in ("offset", "passes", "requests", "ticks")
     )
     brain.phase = ticks + brain.offset - brain.passes
-    brain.mode = brain.mode & HOOKED | {"running": 0, "paused": PAUSED, "stopped": STOPPED}[saved["mode"]]
+    mode = {"running": 0, "paused": PAUSED, "stopped": STOPPED}[saved["mode"]]
+    brain.mode = brain.mode & HOOKED | ROOTLESS | mode
     brain.status = None if saved["status"] is None else Status(saved["status"])
 
 
