@@ -17,6 +17,8 @@ from cunning.batches.report import write_report
 from cunning.batches.store import Store
 from cunning.cli import main
 from cunning.crowd import Crowd, bulk_actions
+from cunning.editing import AssetFile
+from cunning.editing.projects import Project, unsaved
 from cunning.navigation import Grid, GridNavigator, Perception, Senses
 from cunning.recording import findings, why, why_not
 from cunning.recording.recording import Recording
@@ -44,6 +46,7 @@ DIGESTS = {
     "scenario_1_asset.yaml": "572306bf268c",
     "senses_1.json": "a27619b8b1fb",
     "swarmer.yaml": "ff8487a0e5cc",
+    "unsaved_1.json": "2922a563416d",
 }
 
 
@@ -389,3 +392,13 @@ def test_the_first_results_of_a_batch_open_and_make_a_report(tmp_path):
     assert store.results[MatchKey(3, 1, "B")].crash == "ValueError: the sword is <missing>"
     write_report(tmp_path / "report.html", store.description, store.results, 12, str)
     assert "12 matches over 3 seeds" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_the_first_unsaved_changes_are_offered(tmp_path):
+    folder = tmp_path.resolve()
+    (folder / "bat.yaml").write_bytes(b"root: flap\r\n")
+    (folder / ".cunning-unsaved").mkdir()
+    (folder / ".cunning-unsaved" / "page.json").write_bytes((FOLDER / "unsaved_1.json").read_bytes())
+    project = Project([AssetFile(folder, folder)])
+    (found,), _ = unsaved.leftovers(project)
+    assert found.texts == {folder / "bat.yaml": ("root: dive\r\n", project.stored(folder / "bat.yaml"))}

@@ -141,6 +141,27 @@ def test_a_rename_is_one_undo_and_one_save_and_a_shared_edit_asks(editor, folder
     assert castle.on_disk(folder) == renamed | {SHARED: FILES[SHARED].replace("Sit", "Kneel")}
 
 
+def test_typing_goes_on_through_the_question_and_variants_follow_only_the_finished_name(editor, folder):
+    editor.select("define", "Stagger")
+    editor.select("define", "Stagger", "transitions", 0)
+    editor.inspector.get_by_label("When").click()
+    editor.page.keyboard.type("hits ")
+    expect(editor.page.get_by_role("dialog", name="For whom")).to_be_visible()
+    editor.page.keyboard.type("> 0")
+    click(editor, "For everyone")
+
+    editor.select(*STATES, "Idle")
+    editor.select(*STATES, "Idle", "transitions", 0)
+    # On its way, the name is empty, and then that of the next transition.
+    for name in ("", "doze", "dozer"):
+        editor.inspector.get_by_label("Name").fill(name)
+        editor.settle()
+    editor.save()
+    renamed = {name: text.replace("notice", "dozer") for name, text in FILES.items()}
+    guarded = FILES[SHARED].replace("true}", "true, when: hits > 0}")
+    assert castle.on_disk(folder) == renamed | {SHARED: guarded}
+
+
 def test_stories_are_played_marked_and_kept_from_the_sandbox(editor, folder):
     tools = editor.page.get_by_role("region", name="Tools")
     editor.show("Stories")

@@ -52,9 +52,13 @@ function ForWhom({
 }: NonNullable<ProjectState["question"]>) {
   const dialog = useRef<HTMLDialogElement>(null);
   useEffect(() => {
-    dialog.current?.showModal();
-    // Keys that were meant for a field must not press a button.
-    dialog.current?.focus();
+    // One who is typing or dragging in a form may go on, and what they do waits for the answer.
+    if (document.activeElement?.closest(".form")) dialog.current?.setAttribute("open", "");
+    else {
+      dialog.current?.showModal();
+      // A key that was meant for the canvas must not press a button.
+      dialog.current?.focus();
+    }
   }, []);
 
   function onClose() {
@@ -70,7 +74,7 @@ function ForWhom({
       <p className="dim">
         {others.length ? `It is also used by ${others.join(", ")}.` : "No other asset uses it yet."}
       </p>
-      <form method="dialog">
+      <form method="dialog" onMouseDown={(event) => event.preventDefault()}>
         <button type="submit" className="button" value="everyone" disabled={"everyone" in why_not}>
           For everyone
         </button>

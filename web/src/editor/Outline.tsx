@@ -37,9 +37,9 @@ const ICONS: Record<string, IconName> = {
 const namedIn = (item: Item): Item[] =>
   item.children.flatMap((child) => (isKeyed(child) ? [child] : namedIn(child)));
 
-function noteOn({ kind, value, line, origin, slot }: Item): string {
+function noteOn({ kind, value, line, origin, address }: Item): string {
   if (kind !== "input" && kind !== "entry")
-    return !origin ? "" : line !== null ? "changed" : slot === "define" ? "shared" : "inherited";
+    return !origin ? "" : line !== null ? "changed" : address[0] === "define" ? "shared" : "inherited";
   return words(isMapping(value) ? (value.default ?? value.type) : value);
 }
 

@@ -161,6 +161,16 @@ export class Project {
     this.record(new Map(changes.map(({ file, text }) => [file, text])), merge);
   }
 
+  /** Takes back the last step, if it is one of `merge`, without showing that. Returns what brings it back. */
+  rewind(merge: string | undefined): () => void {
+    const [{ past, documents }, last] = [this.now, this.now.past.at(-1)];
+    if (!last || merge === undefined || merge !== this.lastMerge) return () => {};
+    this.put(last.texts);
+    this.now.past = past.slice(0, -1);
+    this.lastMerge = undefined;
+    return () => this.set({ past, documents });
+  }
+
   /** Resolves to null if the user would rather not make the edit. */
   async ask(sharing: Sharing): Promise<SharingAnswer | null> {
     const answer = await new Promise<SharingAnswer | null>((answer) =>

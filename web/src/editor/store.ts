@@ -115,7 +115,17 @@ export class Store {
   edit = (edits: Edit[], { merge, selects }: EditOptions = {}) =>
     this.project.enqueue(async () => {
       if (merge && this.project.waiting[1] === merge) return;
-      const edited = await this.send(edits, merge);
+      // Variants know a transition by its name, so they must not follow that through every keystroke.
+      const isName = edits.every(
+        (edit) => edit.do === "set" && edit.at.length > 1 && edit.at.at(-1) === "name",
+      );
+      const putBack = this.project.rewind(isName ? merge : undefined);
+      let edited: Edited | undefined;
+      try {
+        edited = await this.send(edits, merge);
+      } finally {
+        if (!edited) putBack();
+      }
       if (!edited) return false;
       const place = placeAfter(this.now, edits, edited);
       const made = selects && edited.selected && itemsOf(edited).around(edited.selected);

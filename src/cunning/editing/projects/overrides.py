@@ -54,9 +54,17 @@ def make(draft: Draft, edit: Mapping[str, Any]) -> tuple[Address | None, Refacto
         moves = [
             (old, new) for old, new in pairs if old[:-1] != new[:-1] and _has_names(value_at(whole, old))
         ]
-    old_name = name_in(value_at(whole, at)) if edit["do"] == "set" and at[1:] and at[-1] == "name" else None
-    is_renamed = old_name and name_in(draft.get(at)) not in (None, old_name)
+    is_renamed = edit["do"] == "set" and _is_new_name(whole, draft.data, at)
     return selected, Refactoring(edit, whole, moves) if moves or is_renamed else None
+
+
+def _is_new_name(before: Any, after: Any, at: Address) -> bool:
+    """A name that another item of the list has is not followed, since an override would then change both."""
+    if len(at) < 2 or at[-1] != "name":
+        return False
+    old, new, others = name_in(value_at(before, at)), name_in(value_at(after, at)), value_at(before, at[:-2])
+    taken = list(map(_name_of, others)) if isinstance(others, list) else []
+    return bool(old and new) and new not in (old, *taken)
 
 
 def _has_names(value: Any) -> bool:
