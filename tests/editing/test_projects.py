@@ -68,6 +68,13 @@ def test_a_folder_too_large_to_search_is_said_to_be(change, monkeypatch):
     assert "too large to search" in change.result.notes[-1]
 
 
+def test_a_rename_in_a_file_that_was_opened_alone_says_what_it_cannot_reach(folder):
+    project = Project([AssetFile(folder / "shared/moves.yaml", folder / "shared")])
+    edit = {"do": "rename", "at": ["blackboard", "hits"], "name": "blows"}
+    texts, _, notes = edit_project(project, folder / "shared/moves.yaml", [edit])
+    assert (len(texts), notes) == (1, ["Files outside this one's folder do not follow."])
+
+
 def test_a_rename_changes_that_name_and_nothing_else(change):
     texts = change("grunt.yaml", "rename", at=IDLE, name="Calm")
     touched = ("grunt.yaml", "elite.yaml", "boss.yaml", "stories/grunt.scenario.yaml")

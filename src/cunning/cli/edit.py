@@ -16,7 +16,7 @@ from .shared.terminal import RefusalError, refusing
 
 
 @click.command()
-@click.argument("path", type=click.Path(path_type=Path), default=".")
+@click.argument("path", type=click.Path(path_type=Path))
 @loading_options
 @click.option(
     "--recording", type=EXISTING_FILE, help="A recorded game, to see what an edit would have changed in it."
@@ -32,8 +32,8 @@ def edit(
 ) -> None:
     """Open a project in the visual editor, until Ctrl-C.
 
-    PATH is the project's folder, by default the current one, or a file to open in its folder. If there is no
-    such file, it opens empty, and the first save creates it.
+    PATH is the project's folder, or a file to open in its folder. If there is no such file, it opens empty,
+    and the first save creates it.
     """
     asset = _asset(path, modules, root)
     with until_interrupted() as stack:

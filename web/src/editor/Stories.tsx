@@ -96,7 +96,7 @@ function Story({ store, story }: { store: Store; story: StoryResult }) {
           {failure ? "failed" : "passed"}
         </span>
         <span className="grow">
-          {name} {failure && <span className="dim">{failure}</span>}
+          {name} {failure && <span className="dim editor-failure">{failure}</span>}
         </span>
         <span className="faint">{store.project.nameOf(file)}</span>
       </summary>

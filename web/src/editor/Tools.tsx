@@ -39,6 +39,7 @@ export function Tools({ store, problems, tool, onTool, onActive, stories, failed
     <Panel
       label="Tools"
       head={<Tabs names={TOOLS} current={tool} counts={counts} onChange={onTool} />}
+      tools={tool === "Sandbox" && keepStory}
       canEnlarge
     >
       {tool === "Problems" ? (

@@ -1,6 +1,5 @@
 """Edits a project. What refers to a renamed or moved part follows it, in every file or in none."""
 
-import difflib
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -9,11 +8,10 @@ from ...formats.documents import _SHARED_BY_INCLUDES
 from ..data import MISSING, Address, EditError, same, value_at
 from ..draft import Draft
 from ..edits import finished, refusing_faults
-from ..items import free_name
 from ..pieces import Piece
-from .creating import named_from
 from .overrides import Refactoring, blaming, change_to, follow, make
 from .project import Project
+from .sharing import including, shared_with, source_of, without_new_gaps
 from .stories import follow_in_scenario
 
 Edit: TypeAlias = Mapping[str, Any]
@@ -81,29 +79,11 @@ class _Work:
             raise EditError('This edit needs "file", which does not lead back to this one.')
         at = next(iter(_addresses(edit)), ()) if edit["do"] == "share" else None
         if at is not None:
-            if len(at) != 2 or at[0] not in _SHARED_BY_INCLUDES:
-                raise EditError("Only a definition, an input or a blackboard entry can be shared.")
-            draft, shared = (Draft(before.file(each), before.text(each)) for each in (path, other))
-            draft.require_own(at)
-            if free_name(shared, at[:1], str(at[1])) != at[1]:
-                raise EditError(f'{before.name(other)} has a "{at[1]}" already; rename one of them first.')
-            shared.insert(at, draft.copy(at))
-            draft.document.remove(at)
-            rest = draft.document.copy(at[:1])
-            if not (rest.data or rest.above or rest.has_comments):
-                draft.document.remove(at[:1])
-            self.project = before.with_texts({path: finished(draft), other: finished(shared)})
-        names = value_at(before.own(path), ("include",))
+            self.project = shared_with(before, path, at, other)
         if other not in before.reads(path):
-            name = named_from(path, other)
-            is_first = names in (MISSING, None)
-            self._lead(
-                path,
-                {"do": "set", "at": ["include"], "value": name}
-                if is_first
-                else {"do": "add", "to": ["include"], "value": name},
-            )
+            self._lead(path, including(before, path, other))
             if not other.is_relative_to(path.parent):
+                name = before.name(other)
                 self.notes.append(
                     f"{name} is outside this asset's folder, so the game must load it with root=."
                 )
@@ -123,25 +103,16 @@ class _Work:
         if edit.get("do") in _ONLY_WHERE_DEFINED:
             origins = {self.project.origin(path, at) for at in addresses}
             is_inside_a_definition = all(at[:1] == ("define",) and at[2:] for at in addresses)
-            if len(origins) == 1 and not (is_inside_a_definition and self._source(path, addresses[0][:2])):
+            if len(origins) == 1 and not (
+                is_inside_a_definition and source_of(self.project, path, addresses[0][:2])
+            ):
                 return origins.pop()
-        sources = {self._source(path, at[:2]) for at in addresses}
+        sources = {source_of(self.project, path, at[:2]) for at in addresses}
         if len(sources) == 1 and (source := sources.pop()):
             if len(addresses[0]) == 2 and edit.get("do") in ("delete", "remove", "duplicate", "move"):
                 return path
             return source if self._is_for_everyone(path, addresses[0][:2], source, is_asked=True) else path
         return path
-
-    def _source(self, path: Path, at: Address) -> Path | None:
-        """Return the shared file that a definition or a declaration comes from, unchanged."""
-        project = self.project
-        if len(at) != 2 or at[0] not in _SHARED_BY_INCLUDES or _declares(project, path, at):
-            return None
-        # Other values are what a variant is for.
-        if at[0] != "define" and project.head(path).base:
-            return None
-        origin = project.origin(path, at)
-        return origin if any(origin in project.head(each).includes for each in project.reads(path)) else None
 
     def _is_for_everyone(self, path: Path, at: Address, source: Path, *, is_asked: bool) -> bool:
         """Unless `is_asked`, only a name in the definition changes, which is asked only if it matters."""
@@ -169,7 +140,7 @@ class _Work:
         draft = self.drafts[-1] if is_current else Draft(self.project.file(path), self.project.text(path))
         own = draft.document.data
         for at in dict.fromkeys(at[:2] for at in _addresses(edit) if at[2:] and self._sharing == "alone"):
-            if self._source(path, at) and not self.project.head(path).base:
+            if source_of(self.project, path, at) and not self.project.head(path).base:
                 draft.insert(at, Piece(draft.get(at)))
         selected, led = make(draft, edit)
         self._keep(path, draft, own)
@@ -179,7 +150,7 @@ class _Work:
         """`own` is the draft's data from before. A shared definition that it has copied since may go back."""
         shared: list[Draft] = []
         for at in _new_names(own, draft.document.data) if self.project.head(path).names else ():
-            source = self._source(path, at)
+            source = source_of(self.project, path, at)
             if source is None or draft.get(at) is MISSING:
                 continue
             draft.notes[:] = [note for note in draft.notes if not note.startswith(f'"{at[1]}" comes from')]
@@ -192,7 +163,7 @@ class _Work:
             is_only_one = at[0] not in own and len(draft.document.data[at[0]]) == 1
             draft.document.remove(at[:1] if is_only_one else at)
         text = (
-            _without_new_gaps(self.project.text(path), draft.document.text) if shared else draft.document.text
+            without_new_gaps(self.project.text(path), draft.document.text) if shared else draft.document.text
         )
         self.project = self.project.with_texts({path: text})
         self.drafts += [each for each in (*shared, draft) if each not in self.drafts]
@@ -222,6 +193,8 @@ class _Work:
                 text, notes = follow_in_scenario(before, self.project, path, done)
             self.project = self.project.with_texts({path: text})
             self.notes += notes
+        if before.is_a_guess and not before.scenarios(*done):
+            self.notes.append("Files outside this one's folder do not follow.")
         if not before.search.is_whole:
             self.notes.append("This folder is too large to search whole, so files deep in it did not follow.")
 
@@ -288,21 +261,6 @@ def _addresses(edit: Edit) -> list[Address]:
     found = [at for each in lists for at in (each if isinstance(each[0], list) else [each])]
     is_sound = all(isinstance(at, list) and at and all(type(s) in (str, int) for s in at) for at in found)
     return list(map(tuple, found)) if is_sound else []
-
-
-def _without_new_gaps(old: str, new: str) -> str:
-    """A section that came and went leaves the blank lines that were put around it."""
-    lines = new.splitlines(keepends=True)
-    changes = difflib.SequenceMatcher(
-        None, old.splitlines(keepends=True), lines, autojunk=False
-    ).get_opcodes()
-    kept = (
-        lines[i]
-        for tag, _, _, start, end in changes
-        for i in range(start, end)
-        if tag != "insert" or lines[i].strip()
-    )
-    return "".join(kept)
 
 
 def _declares(project: Project, path: Path, at: Address) -> bool:

@@ -52,6 +52,11 @@ class Project:
         changed._paths, changed._reads, changed._data = None, {}, {}
         return changed
 
+    @property
+    def is_a_guess(self) -> bool:
+        """Whether its folder is just that of a file, so that the user's project may be larger."""
+        return all(each.path != each.root == real_path(each.path.parent) for each in self._lenders)
+
     def root_of(self, path: Path) -> Path | None:
         return next((root for root in self.roots if path.is_relative_to(root)), None)
 

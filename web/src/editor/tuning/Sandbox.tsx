@@ -1,6 +1,6 @@
 /** The brain, run with no game: the user sets its inputs, sends it messages and ends its actions. */
 
-import { type ReactNode, useEffect, useEffectEvent, useState, useSyncExternalStore } from "react";
+import { useEffect, useEffectEvent, useState, useSyncExternalStore } from "react";
 import { Icon, IconButton } from "../../ui/Icon";
 import { Notice } from "../../ui/Panel";
 import { pairs, paths } from "../../words";
@@ -24,8 +24,7 @@ export function Sandbox({
   view,
   finished,
   onActive,
-  keepStory,
-}: TuningProps & { finished: Finished; onActive?(ids: string[]): void; keepStory?: ReactNode }) {
+}: TuningProps & { finished: Finished; onActive?(ids: string[]): void }) {
   const runner = Runner.of(file);
   const { state, pending, problem, isPlaying, hasUnseenValues, speed, endsActions, seconds } =
     useSyncExternalStore(runner.subscribe, () => runner.now);
@@ -95,7 +94,6 @@ export function Sandbox({
               Paused: play or step to see the effect
             </span>
           )}
-          {keepStory}
         </div>
         {warning && (
           <p className="tool-warning" role="alert">
