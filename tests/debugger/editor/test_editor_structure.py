@@ -96,7 +96,9 @@ def test_states_are_renamed_nested_copied_and_deleted_and_undo_restores_every_by
     expect(editor.drawn("define", "Peering", "transitions", 0)).to_have_text("after 2")
     title(editor, *STATES, "Hunt", "states", "Scan").click(button="right")
     editor.page.get_by_role("option", name="Delete").click()
-    expect(editor.page.get_by_role("log")).to_have_text("Removed 2 transitions into Scan.")
+    expect(editor.page.get_by_role("log")).to_have_text(
+        'Removed 2 transitions into Scan. "Scan2" is first now, so its layer starts there.'
+    )
     data = saved_data(editor)
     assert data["define"]["Peering"]["do"] == "peer"
     assert data["root"]["machine"]["states"]["Hunt"] == {"states": {"Scan2": {"use": "Peering"}}}
