@@ -26,6 +26,7 @@ LAYERS = [
     "editing",
     "checker",
     "batches",
+    "tuning",
     "analysis",
     "lowering",
     "crowd",

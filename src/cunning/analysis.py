@@ -1,4 +1,4 @@
-"""The public names of the checker, scenario tests and match batches."""
+"""The public names of the checker, scenario tests, match batches and tuning."""
 
 import importlib
 from typing import TYPE_CHECKING
@@ -8,9 +8,11 @@ __all__ = [
     "Finding",
     "Match",
     "ScenarioReport",
+    "TuningReport",
     "check",
     "export_scenario",
     "run_scenarios",
+    "tune",
     "with_assets",
 ]
 
@@ -18,11 +20,13 @@ if TYPE_CHECKING:
     from .batches import Match, with_assets
     from .checker import CheckReport, Finding, check
     from .scenarios import ScenarioReport, export_scenario, run_scenarios
+    from .tuning import TuningReport, tune
 else:
     _HOMES = {
         "batches": ("Match", "with_assets"),
         "checker": ("CheckReport", "Finding", "check"),
         "scenarios": ("ScenarioReport", "export_scenario", "run_scenarios"),
+        "tuning": ("TuningReport", "tune"),
     }
 
     def __getattr__(name: str) -> object:

@@ -81,9 +81,9 @@ class Game:
         """Give the match function another body."""
         self.write("game.py", GAME.partition("    hold(match.seed)")[0] + f"    {body}\n")
 
-    def run(self, *options, match="game.py", code=0):
+    def run(self, *options, match="game.py", code=0, command="simulate"):
         """Run the command in this process, by default with one worker."""
-        arguments = ["simulate", *filter(None, [match]), *options]
+        arguments = [command, *filter(None, [match]), *options]
         if not any(option.startswith(("--workers", "--scheduler")) for option in options):
             arguments.append("--workers=1")
         result = CliRunner().invoke(main, arguments, catch_exceptions=False)

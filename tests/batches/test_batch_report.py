@@ -14,10 +14,10 @@ pytestmark = pytest.mark.usefixtures("without_processes")
 
 
 class Page(HTMLParser):
-    def __init__(self, game):
+    def __init__(self, game, out="batch"):
         super().__init__()
         self.tags, self.attributes, self._texts, self._section = set(), [], {}, "top"
-        self.feed(game.read("batch/report.html"))
+        self.feed(game.read(f"{out}/report.html"))
 
     def handle_starttag(self, tag, attrs):
         self.tags.add(tag)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from numbers import Real
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -66,6 +67,7 @@ class Match:
         self.archetypes: Mapping[str, Archetype] = _Archetypes(archetypes)
         """The assets by name, in this match's edition and with its overrides."""
         self._entries = entries
+        self._replaced: set[str] = set()
         self._recorder = recorder
         self._tally = Tally(archetypes.values())
 
@@ -91,6 +93,10 @@ class Match:
 
     def _follow(self, brain: Brain) -> None:
         if brain not in self._tally.clocks:
+            name = brain.archetype.name
             # A level's own settings for an NPC would otherwise hide the value that is being tried.
-            brain.blackboard.update(own_copy(self._entries.get(brain.archetype.name, {})))
+            for key, value in own_copy(self._entries.get(name, {})).items():
+                if isinstance(own := brain.blackboard.get(key), Real) and own != value:
+                    self._replaced.add(f"{name}.{key}")
+                brain.blackboard[key] = value
             self._tally.follow(brain)

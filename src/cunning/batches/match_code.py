@@ -36,7 +36,9 @@ class MatchCode:
         # A loose file called `duel.v2.py` has a dot in its name, and yet no package.
         package = module.__package__ if module.__package__ and module.__package__ in sys.modules else ""
         top = file.parents[package.count(".") + 1 if package else 0]
-        code = cls(module.__name__, package, name, str(file), file.read_bytes(), (str(top), str(Path.cwd())))
+        # A worker must not run a script's main part.
+        known_as = "_match_script" if module.__name__ == "__main__" else module.__name__
+        code = cls(known_as, package, name, str(file), file.read_bytes(), (str(top), str(Path.cwd())))
         _loaded[code.module] = module
         return code
 

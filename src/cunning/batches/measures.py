@@ -108,9 +108,9 @@ def outcomes(results: Iterable[Result]) -> list[Measure]:
     for name, each in values.items():
         if any(isinstance(value, str) for value in each):
             commonest = Counter(map(str, each)).most_common(MOST_ANSWERS)
-            measures += [_answer(name, answer) for answer, _ in commonest]
+            measures += [answer_share(name, answer) for answer, _ in commonest]
         else:
-            measures.append(_number(name, all(isinstance(value, bool) for value in each)))
+            measures.append(number(name, all(isinstance(value, bool) for value in each)))
     return measures
 
 
@@ -149,11 +149,11 @@ def text_of(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def _number(name: str, is_yes_or_no: bool) -> Measure:
+def number(name: str, is_yes_or_no: bool) -> Measure:
     return Measure(name, lambda result: cast(Any, result.outcomes.get(name)), is_yes_or_no, is_yes_or_no)
 
 
-def _answer(name: str, answer: str) -> Measure:
+def answer_share(name: str, answer: str) -> Measure:
     def is_given(result: Result) -> bool | None:
         value = result.outcomes.get(name)
         return None if value is None else str(value) == answer

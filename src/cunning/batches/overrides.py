@@ -28,9 +28,9 @@ def trail_to(document: LocatedMapping, address: str) -> Trail:
         raise BatchError(f'"{first}" could be {" or ".join(starts[first])}; give more of its path')
     (trail,) = starts[first].values()
     while rest:
-        options = _keys_of(_at(document, trail))
+        options = _keys_of(value_at(document, trail))
         word, rest = split_off(rest, options)
-        if word not in options and (rest or not isinstance(_at(document, trail), dict | None)):
+        if word not in options and (rest or not isinstance(value_at(document, trail), dict | None)):
             raise BatchError(f'"{trail[-1]}" has no "{word}"{_hint(word, options)}')
         trail += (options.get(word, word),)
     return trail
@@ -40,7 +40,7 @@ def refuse_a_new_name(
     document: LocatedMapping, trail: Trail, value: Any, check: Callable[[LocatedMapping], object]
 ) -> None:
     """A key that is not written may be a field left at its default. Where any key loads, it is a typo."""
-    options = _keys_of(_at(document, trail[:-1]))
+    options = _keys_of(value_at(document, trail[:-1]))
     if trail[-1] in options.values():
         return
     try:
@@ -123,7 +123,7 @@ def _keys_of(value: Any) -> dict[str, Any]:
     return named | {str(index): index for index in range(len(value))}
 
 
-def _at(value: Any, trail: Trail) -> Any:
+def value_at(value: Any, trail: Trail) -> Any:
     for key in trail:
         value = value[key] if isinstance(value, list) else _as_mapping(value).get(key)
     return value

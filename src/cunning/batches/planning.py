@@ -21,6 +21,8 @@ from .plan import EDITIONS, Job, Plan, Request, settings_of
 from .playing import edition_of
 
 MOST_SETTINGS = 1_000
+MOST_MATCHES = 1_000_000
+LONGEST_TIMEOUT = 1_000_000
 _BY_NAME = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
 
 
@@ -28,26 +30,36 @@ def make_plan(code: MatchCode, request: Request) -> Plan:
     grid, root = request.grid, request.root
     if (count := math.prod(map(len, grid.values()))) > MOST_SETTINGS:
         raise BatchError(f"--set makes {count:,} combinations, more than the limit of {MOST_SETTINGS:,}")
+    if request.timeout is not None and not 0 < request.timeout <= LONGEST_TIMEOUT:
+        raise BatchError(f"--timeout is in seconds, above 0 and up to {LONGEST_TIMEOUT:,}")
     function = code.function()
     declared = declared_by(function)
     assets = _replaced(_own_assets(function, declared), request.replacements, root, declared)
     editions = {EDITIONS[0]: assets}
     if request.against:
         editions[EDITIONS[1]] = _replaced(assets, request.against, root, declared)
-    parameters = _parameters(function, code.name)
+    parameters = parameters_of(function, code.name)
     _check_parameters(code.name, parameters, grid, assets)
-    addresses = {name: split_off(name, assets) for name in grid if name not in parameters}
     jobs = {}
     for index, setting in enumerate(settings_of(grid)):
-        own = {name: value for name, value in setting.items() if name in parameters}
-        overrides: dict[str, dict[str, Any]] = {}
-        for name, (asset, address) in addresses.items():
-            overrides.setdefault(asset, {})[address] = setting[name]
         for edition, texts in editions.items():
-            jobs[index, edition] = Job(code, texts, own, overrides, request.timeout)
-            for asset, changes in overrides.items():
+            job = jobs[index, edition] = job_with(Job(code, texts, {}, {}, request.timeout), setting)
+            for asset, changes in job.overrides.items():
                 _check_overrides(asset, texts[asset], changes, declared)
     return Plan(code, grid, editions, jobs)
+
+
+def job_with(job: Job, setting: Mapping[str, Any]) -> Job:
+    """Return a job with more values set, whose names have been checked."""
+    known = parameters_of(job.code.function(), job.code.name)
+    parameters, overrides = dict(job.parameters), {name: dict(each) for name, each in job.overrides.items()}
+    for name, value in setting.items():
+        if name in known:
+            parameters[name] = value
+        else:
+            asset, address = split_off(name, job.assets)
+            overrides.setdefault(asset, {})[address] = value
+    return replace(job, parameters=parameters, overrides=overrides)
 
 
 def parse_grid(options: Sequence[str]) -> dict[str, list[Any]]:
@@ -112,7 +124,7 @@ def _asset_replaced_by(name: str, text: AssetText, assets: Mapping[str, AssetTex
     return name if others else only
 
 
-def _parameters(function: Callable[..., Any], name: str) -> dict[str, inspect.Parameter]:
+def parameters_of(function: Callable[..., Any], name: str) -> dict[str, inspect.Parameter]:
     parameters = list(inspect.signature(function).parameters.values())
     if not parameters or parameters[0].kind is inspect.Parameter.KEYWORD_ONLY:
         raise BatchError(f"{name} must take the match first: def {name}(match):")

@@ -10,11 +10,12 @@ from enum import Enum
 from typing import Any
 
 from ..model.declarations import own_copy
+from ..model.located import LocatedMapping
 from ..recording.recorder import Recorder
 from ..runtime import Archetype
 from .assets import AssetText, build, document_of
 from .match import Declared, Match, declared_by
-from .overrides import overridden, trail_to
+from .overrides import Trail, overridden, trail_to
 from .plan import Job, MatchKey
 from .seeding import seeded
 from .tally import Usage
@@ -34,6 +35,8 @@ class Result:
     usage: dict[str, Usage] = field(default_factory=dict)
     crash: str | None = None
     traceback: str | None = None
+    replaced: list[str] = field(default_factory=list, compare=False)
+    """The blackboard entries, as `ASSET.ENTRY`, in which an override replaced an NPC's own number."""
 
 
 def play(job: Job, match: Match, unwatched: Callable[[], AbstractContextManager[None]]) -> Result:
@@ -55,6 +58,15 @@ def crashes_in(results: Mapping[MatchKey, Result]) -> dict[str, list[MatchKey]]:
     return crashes
 
 
+def document_with(asset: AssetText, changes: Mapping[str, Any]) -> tuple[LocatedMapping, list[Trail]]:
+    """Return an asset's data with overrides, and where they are."""
+    document = document_of(asset)
+    trails = {trail_to(document, address): value for address, value in changes.items()}
+    for trail, value in trails.items():
+        document = overridden(document, trail, value)
+    return document, list(trails)
+
+
 def edition_of(
     name: str, asset: AssetText, changes: Mapping[str, Any], declared: Declared
 ) -> tuple[Archetype, dict[str, Any]]:
@@ -63,10 +75,7 @@ def edition_of(
     if key not in _editions:
         if len(_editions) >= MOST_EDITIONS_KEPT:
             _editions.popitem()  # Settings come round in turn, so the oldest is the next to be needed.
-        document = document_of(asset)
-        trails = {trail_to(document, address): value for address, value in changes.items()}
-        for trail, value in trails.items():
-            document = overridden(document, trail, value)
+        document, trails = document_with(asset, changes)
         archetype = build(document, name, declared)
         entries = [trail[1] for trail in trails if trail[0] == "blackboard" and trail[1:]]
         defaults = {key: each.default for key, each in archetype.blackboard.items() if key in entries}
@@ -91,7 +100,8 @@ def play_unguarded(job: Job, match: Match) -> Result:
         returned = returned._asdict()
     elif not isinstance(returned, Mapping):
         returned = {} if returned is None else {"outcome": returned}
-    return Result({str(name): _plain(name, value) for name, value in returned.items()}, match._tally.finish())
+    outcomes = {str(name): _plain(name, value) for name, value in returned.items()}
+    return Result(outcomes, match._tally.finish(), replaced=sorted(match._replaced))
 
 
 def _plain(name: object, value: Any) -> Value:

@@ -11,12 +11,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
+from ..model import DefinitionError
 from .files.history import FileUse
 from .files.hooks import install_hooks
 from .files.journal import Journal
 from .files.names import FileNames
 from .files.tracker import FileTracker
-from .playing import play, prepare
+from .playing import Result, play, prepare
 from .processes import GREETING, JOURNAL_VARIABLE, SECONDS_TO_END, kill_group
 from .seeding import IMPORT_SEED, seeded
 from .time_limit import OutOfTime
@@ -45,6 +46,14 @@ def serve() -> None:
         try:
             with seeded(IMPORT_SEED):
                 match = prepare(job, task if isinstance(task, int) else IMPORT_SEED)
+        except DefinitionError as error:  # Values that a search chose may each be fine, but not together.
+            if not isinstance(task, int):
+                reply(str(error))
+                continue
+            reply(None)
+            is_busy.clear()
+            reply(((Result(crash=f"these values do not load: {error.faults[0].message}"), FileUse()), True))
+            continue
         except (Exception, SystemExit) as error:
             reply(f"{type(error).__name__}: {error}")
             continue

@@ -1,6 +1,6 @@
 """Hands matches to workers, and takes each one's result exactly once."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from dataclasses import dataclass
 from itertools import islice, takewhile
@@ -8,7 +8,7 @@ from typing import Any
 
 from .errors import BatchError
 from .files.history import FileUse
-from .plan import MatchKey, Plan
+from .plan import Job, MatchKey
 from .playing import Result
 from .processes import Batch, KilledAtTimeLimitError, ProcessDiedError, ask
 from .store import Store
@@ -24,20 +24,24 @@ Played = tuple[Result, FileUse]
 
 @dataclass(frozen=True)
 class Runner:
-    plan: Plan
+    jobs: Mapping[tuple[int, str], Job]
+    """By setting and edition."""
     batch: Batch
     workers: Workers
     on_count: Callable[[int], None]
     """Is told how many workers there are, as they come and go."""
 
-    def digests(self, names: list[str]) -> dict[str, str | None]:
-        """Ask a worker, since a cluster may have files that this machine has not."""
+    def check_files(self, store: Store) -> None:
+        """Refuse results from before a change. It asks a worker, since a cluster has its own files."""
+        if not (names := list(store.files.read)):
+            return
         for _ in range(2):
-            future = self.workers.executor.submit(ask, self.batch, next(iter(self.plan.jobs.values())), names)
+            future = self.workers.executor.submit(ask, self.batch, next(iter(self.jobs.values())), names)
             while not wait([future], _POLL_SECONDS).done:
                 self.on_count(self.workers.count())
             if (digests := self._answer(future)) is not None:
-                return dict(digests)
+                store.check_files(digests)
+                return
         raise BatchError("a worker's process died twice while it loaded the match")
 
     def play(self, keys: list[MatchKey], store: Store) -> Iterator[Result]:
@@ -71,7 +75,7 @@ class Runner:
             self.on_count(count := self.workers.count())
             room = max(1, count) * self.workers.matches_each - len(playing)
             for key in islice(waiting, max(0, room)):
-                job = self.plan.jobs[key.setting, key.edition]
+                job = self.jobs[key.setting, key.edition]
                 playing[self.workers.executor.submit(ask, self.batch, job, key.seed)] = key
             if not playing:
                 return

@@ -2,19 +2,20 @@
 
 import csv
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from .plan import MatchKey, settings_of
+from .plan import MatchKey
 from .playing import Result
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
 
 
-def write_csv(path: Path, grid: Mapping[str, list[Any]], results: Mapping[MatchKey, Result]) -> None:
-    settings = settings_of(grid)
-    rows = [_row(key, settings[key.setting], results[key]) for key in sorted(results)]
+def write_csv(
+    path: Path, results: Mapping[MatchKey, Result], setting_of: Callable[[MatchKey], Mapping[str, Any]]
+) -> None:
+    rows = [_row(key, setting_of(key), results[key]) for key in sorted(results)]
     columns = sorted(dict.fromkeys(key for row in rows for key in row), key=lambda key: key[0])
     titles: dict[str, None] = {}
     for _, name in columns:

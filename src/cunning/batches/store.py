@@ -113,7 +113,9 @@ class Store:
                 for name, fields in data["usage"].items()
             }
             key = MatchKey(data["seed"], data["setting"], data["edition"])
-            result = Result(data["outcomes"], usage, data["crash"], data["traceback"])
+            result = Result(
+                data["outcomes"], usage, data["crash"], data["traceback"], data.get("replaced", [])
+            )
             self.files.note_writes(data.get("wrote", {}))
             self.files.note_reads(data.get("read", {}).items())
             self.results[key] = result
@@ -143,6 +145,9 @@ def _parsed(line: bytes) -> dict[str, Any]:
 
 
 def _changes(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[str]:
+    if old.get("command") != new.get("command"):
+        yield f"they were played by cunning {old.get('command', 'simulate')}"
+        return
     if old.get("match") != new["match"]:
         yield f"the match was {old.get('match')}"
         return

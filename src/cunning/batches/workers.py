@@ -1,9 +1,10 @@
 """The two places where matches are played, each behind a `concurrent.futures` executor."""
 
 import logging
+import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,6 +24,15 @@ class Workers:
     """What a match's future raises when its worker has died."""
     end_batch: Callable[[Batch], None] = end_batch
     """Ends a batch's processes on every worker."""
+
+
+def workers_for(count: int | None, scheduler: str | None) -> AbstractContextManager[Workers]:
+    """By default, one local process for each core."""
+    if scheduler is None:
+        return local_workers(count or os.cpu_count() or 1)
+    if count is not None:
+        raise BatchError("--workers is for local processes; with --scheduler, the cluster has its own")
+    return dask_workers(scheduler)
 
 
 @contextmanager

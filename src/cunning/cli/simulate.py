@@ -1,18 +1,15 @@
 """`cunning simulate`: play a match over many seeds and settings, and report on how it went."""
 
-import importlib
 import itertools
-import os
 from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 
 import click
 
 from ..batches.errors import BatchError, ChangeError
-from ..batches.match_code import MatchCode
 from ..batches.measures import Sample
-from ..batches.plan import MatchKey, Plan, Request
-from ..batches.planning import make_plan, parse_grid
+from ..batches.plan import MatchKey, Plan, Request, settings_of
+from ..batches.planning import MOST_MATCHES, make_plan, parse_grid
 from ..batches.playing import play_unguarded, prepare
 from ..batches.processes import Batch
 from ..batches.progress import ProgressBar
@@ -22,20 +19,14 @@ from ..batches.seeding import IMPORT_SEED, seeded
 from ..batches.spreadsheet import write_csv
 from ..batches.store import Store
 from ..batches.summary import crash_lines, outcome_lines
-from ..batches.workers import Workers, dask_workers, local_workers
-from ..extras import missing_extra
-from ..formats.documents import PARSERS
-from ..model import DefinitionError
+from ..batches.workers import Workers, workers_for
 from ..recording import RecordingError
 from ..recording.recorder import Recorder
 from .shared.assets import root_option
-from .shared.files import FILE, FOLDER
-from .shared.game_code import game_module
+from .shared.batches import INTERRUPTED, asset_option, batch_options, code_of, refusing_a_batch
+from .shared.files import FILE
 from .shared.terminal import RefusalError, refusing, say
 
-MOST_MATCHES = 1_000_000
-LONGEST_TIMEOUT = 1_000_000
-INTERRUPTED = 130
 _SEED = click.IntRange(0, 2**63 - 1)
 
 
@@ -52,23 +43,10 @@ _SEED = click.IntRange(0, 2**63 - 1)
     multiple=True,
     help="Values to try for a parameter of the match, or for ASSET.ENTRY. Every combination is played.",
 )
-@click.option("--asset", "assets", metavar="FILE", multiple=True, help="Play with this edition of an asset.")
+@asset_option
 @click.option("--against", metavar="FILE", multiple=True, help="Play this edition too, as B, and compare.")
 @root_option
-@click.option(
-    "--out",
-    metavar="FOLDER",
-    type=FOLDER,
-    default="batch",
-    show_default=True,
-    help="The folder for the results. A batch that is there already is resumed.",
-)
-@click.option("--fresh", is_flag=True, help="Discard the results in that folder first.")
-@click.option(
-    "--workers", metavar="N", type=click.IntRange(1), help="Local processes.  [default: one for each core]"
-)
-@click.option("--timeout", type=float, metavar="SECONDS", help="A match that takes longer counts as crashed.")
-@click.option("--scheduler", metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
+@batch_options(out="batch")
 @click.option(
     "--repeat", type=_SEED, metavar="SEED", help="Play one match in this process, and store nothing."
 )
@@ -94,45 +72,23 @@ def simulate(
     MATCH is a function: game.py, game.py:duel or game.matches:duel. The default is the arena.
     The exit code is 1 if a match crashed.
     """
-    if scheduler is not None and workers is not None:
-        raise click.UsageError("--workers is for local processes; with --scheduler, the cluster has its own")
-    if timeout is not None and not 0 < timeout <= LONGEST_TIMEOUT:
-        raise click.UsageError(f"--timeout is in seconds, above 0 and up to {LONGEST_TIMEOUT:,}")
     if record is not None and repeat is None:
         raise click.UsageError("--record is for one match; choose it with --repeat SEED")
-    with refusing(BatchError, DefinitionError):
+    with refusing_a_batch(out):
+        place = workers_for(workers, scheduler)
         request = Request(match, parse_grid(settings), assets, against, root, timeout)
         with seeded(IMPORT_SEED):
-            plan = make_plan(_code_of(match), request)
+            plan = make_plan(code_of(match), request)
     if repeat is not None:
         _repeat(plan, repeat, record)
         return
     if (count := seeds * len(plan.jobs)) > MOST_MATCHES:
         raise RefusalError(f"that makes {count:,} matches, more than the limit of {MOST_MATCHES:,}")
-    place = local_workers(workers or os.cpu_count() or 1) if scheduler is None else dask_workers(scheduler)
     if scheduler:
         click.echo(f"Connecting to {scheduler}", err=True)
-    try:
+    with refusing_a_batch(out):
         code = _batch(plan, request, range(first_seed, first_seed + seeds), out, fresh, place)
-    except BatchError as error:
-        raise RefusalError(str(error)) from None
-    except OSError as error:
-        raise RefusalError(f"{error.filename or out}: {error.strerror or error}") from None
     click.get_current_context().exit(code)
-
-
-def _code_of(match: str | None) -> MatchCode:
-    if match is None:
-        try:
-            return MatchCode.of(importlib.import_module("cunning.arena.match"), "arena")
-        except ModuleNotFoundError as error:
-            raise RefusalError(str(missing_extra(error, "the arena", "demo"))) from None
-    where, _, name = match.rpartition(":")
-    if not (where and name.isidentifier()):  # A Windows path has a colon of its own.
-        where, name = match, ""
-    if Path(where).suffix.lower() in PARSERS:
-        raise RefusalError(f"{match}: a match is a Python function; give an asset with --asset or --against")
-    return MatchCode.of(game_module(where), name)
 
 
 def _repeat(plan: Plan, seed: int, record: Path | None) -> None:
@@ -158,12 +114,13 @@ def _batch(
     with place as workers:
         try:
             store = Store.open(lines, plan.description(), fresh=fresh)
-            code = _play(Runner(plan, batch, workers, bar.show_workers), store, keys, bar)
+            code = _play(Runner(plan.jobs, batch, workers, bar.show_workers), store, keys, bar)
         finally:
             workers.end_batch(batch)
     results = {key: store.results[key] for key in keys if key in store.results}
     write_report(page, store.description, results, len(keys), request.command_for)
-    write_csv(sheet, plan.grid, results)
+    settings = settings_of(plan.grid)
+    write_csv(sheet, results, lambda key: settings[key.setting])
     crashes = list(crash_lines(results, request.command_for))
     for line in (*outcome_lines(Sample(store.description, results)), *crashes, f"Wrote {page} and {sheet}."):
         say(line)
@@ -177,8 +134,7 @@ def _play(runner: Runner, store: Store, keys: list[MatchKey], bar: ProgressBar) 
     waiting = store.unplayed(keys)
     unverified = [key for key in keys if key in store.unverified]
     try:
-        if store.files.read:
-            store.check_files(runner.digests(list(store.files.read)))
+        runner.check_files(store)
         if len(waiting) < len(keys):
             say(f"Resuming: {len(keys) - len(waiting):,} of {len(keys):,} matches are in {store.path}.")
         # Old results need a replay only if new ones are going to join them.

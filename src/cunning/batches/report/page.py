@@ -19,6 +19,9 @@ _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _MOST_SETTINGS_NAMED = 4
 _MOST_TABLES_OPEN = 3
 
+Section = tuple[str, str, str, list[Element]]
+"""Its link's selector, its id, its link's text, and its content. An empty one is left out."""
+
 
 def write_report(
     path: Path,
@@ -37,7 +40,7 @@ def write_report(
     editions = [differences(sample, each) for each in compared if sample.has_two_editions]
     settings = [effects(sample, each) for each in compared if sample.contrasts]
     sections = [
-        ("a.danger", "crashes", "Crashes", _crashes(results, command_for)),
+        ("a.danger", "crashes", "Crashes", crash_cards(results, command_for)),
         ("a", "editions", "B against A", _paired("B against A", "B \N{MINUS SIGN} A", editions)),
         (
             "a",
@@ -55,17 +58,22 @@ def write_report(
         f"This batch is unfinished: {len(results)} of {_matches(planned)}. ",
         "Run the same command again to resume it.",
     )
+    notice = unfinished if len(results) < planned else None
+    title = f"{description['match']}: {_matches(len(results))}"
+    write_page(path, title, _header(description, results), sections, notice)
+
+
+def write_page(
+    path: Path, title: str, header: Element, sections: Sequence[Section], notice: Content = None
+) -> None:
+    shown = [each for each in sections if each[3]]
     body = tag(
         "body",
-        _header(description, results),
-        tag("nav", (tag(link, text, href=f"#{name}") for link, name, text, content in sections if content)),
-        tag(
-            "main",
-            unfinished if len(results) < planned else None,
-            (tag("section", content, id=name) for _, name, _, content in sections if content),
-        ),
+        header,
+        tag("nav", (tag(link, text, href=f"#{name}") for link, name, text, _ in shown)),
+        tag("main", notice, (tag("section", content, id=name) for _, name, _, content in shown)),
     )
-    page = tag("html", _head(f"{description['match']}: {_matches(len(results))}"), body, lang="en")
+    page = tag("html", _head(title), body, lang="en")
     text = f"<!doctype html>\n{tostring(page, encoding='unicode', method='html')}\n"
     path.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
 
@@ -102,7 +110,7 @@ def _header(description: Mapping[str, Any], results: Mapping[MatchKey, Result]) 
     )
 
 
-def _crashes(results: Mapping[MatchKey, Result], command_for: Callable[[MatchKey], str]) -> list[Element]:
+def crash_cards(results: Mapping[MatchKey, Result], command_for: Callable[[MatchKey], str]) -> list[Element]:
     cards = []
     for crash, keys in crashes_in(results).items():
         seeds = ", ".join(dict.fromkeys(str(key.seed) for key in keys))

@@ -35,7 +35,7 @@ class Axis:
         return round(100 * min(1.0, max(0.0, share)), 2)
 
 
-class _Row(NamedTuple):
+class Row(NamedTuple):
     setting: str
     edition: str
     style: str
@@ -52,15 +52,15 @@ def levels(sample: Sample, measure: Measure) -> Element:
     for setting, label in enumerate(sample.settings):
         for index, edition in enumerate(sample.editions):
             shown = "" if index else label, edition if sample.has_two_editions else ""
-            rows.append(_Row(*shown, edition, sample.estimate(measure, setting, edition)))
-    return _plot(Axis.over([1.0] if measure.is_fraction else _ends(rows)), measure, rows, is_signed=False)
+            rows.append(Row(*shown, edition, sample.estimate(measure, setting, edition)))
+    return plot(Axis.over([1.0] if measure.is_fraction else ends_of(rows)), measure, rows)
 
 
 def differences(sample: Sample, measure: Measure) -> Element:
     """B minus A under each setting."""
     estimates = {index: sample.difference(measure, index) for index in range(len(sample.settings))}
-    rows = [_Row(sample.settings[index], "", style_of(each), each) for index, each in estimates.items()]
-    return _plot(Axis.over(_ends(rows)), measure, rows, is_signed=True)
+    rows = [Row(sample.settings[index], "", style_of(each), each) for index, each in estimates.items()]
+    return plot(Axis.over(ends_of(rows)), measure, rows, is_signed=True)
 
 
 def effects(sample: Sample, measure: Measure) -> Element:
@@ -70,36 +70,47 @@ def effects(sample: Sample, measure: Measure) -> Element:
         for index, edition in enumerate(sample.editions):
             effect = sample.effect(measure, contrast, edition)
             shown = "" if index else contrast.label, edition if sample.has_two_editions else ""
-            rows.append(_Row(*shown, style_of(effect), effect))
-    return _plot(Axis.over(_ends(rows)), measure, rows, is_signed=True)
+            rows.append(Row(*shown, style_of(effect), effect))
+    return plot(Axis.over(ends_of(rows)), measure, rows, is_signed=True)
+
+
+def stretch(selector: str, start: float, end: float) -> Element:
+    return tag(selector, style=f"left: {start}%; right: calc(100% - {end}%)")
 
 
 def style_of(difference: Estimate | None) -> str:
     return "clear" if difference and difference.excludes_zero else "unclear"
 
 
-def _ends(rows: Sequence[_Row]) -> list[float]:
+def ends_of(rows: Sequence[Row]) -> list[float]:
     return [end for row in rows if row.estimate for end in row.estimate[:3] if math.isfinite(end)]
 
 
-def _plot(axis: Axis, measure: Measure, rows: list[_Row], *, is_signed: bool) -> Element:
+def plot(
+    axis: Axis, measure: Measure, rows: list[Row], *, is_signed: bool = False, target: Sequence[float] = ()
+) -> Element:
+    """`target` is the two ends of a stretch to mark on every row."""
     ticks = [(axis.place(tick), amount(measure, tick, is_signed=is_signed)) for tick in axis.ticks]
     if sum(len(text) for _, text in ticks) > _MOST_LETTERS_ON_AN_AXIS:
         ticks = [(at, text if at in (0, 100) else "") for at, text in ticks]
     labels = tag(
         "div.axis", (tag("span", text, style=f"left: {at}%") for at, text in ticks), aria_hidden="true"
     )
-    drawn = (_row(axis, measure, row, index == 0, is_signed) for index, row in enumerate(rows))
+    drawn = (_row(axis, measure, row, index == 0, is_signed, target) for index, row in enumerate(rows))
     return tag("figure.card", tag("figcaption", measure.title), tag("div.plot", drawn, labels))
 
 
-def _row(axis: Axis, measure: Measure, row: _Row, is_first: bool, is_signed: bool) -> Element:
+def _row(
+    axis: Axis, measure: Measure, row: Row, is_first: bool, is_signed: bool, target: Sequence[float]
+) -> Element:
     """A dot with whiskers, and its numbers."""
     marks, value, spread = [tag("i.zero", style=f"left: {axis.place(0.0)}%")], None, "no result"
+    if target:
+        marks.append(stretch("i.target", axis.place(target[0]), axis.place(target[1])))
     if estimate := row.estimate:
         at = axis.place(estimate.value)
         start, end = map(axis.place, (estimate.low, estimate.high)) if estimate.is_bounded else (at, at)
-        marks.append(tag("i.whisker", style=f"left: {start}%; right: calc(100% - {end}%)"))
+        marks.append(stretch("i.whisker", start, end))
         marks.append(tag("i.dot", style=f"left: {at}%", title=counted(estimate.size, "seed")))
         value, spread = value_and_interval(measure, estimate, is_signed=is_signed)
     return tag(
