@@ -79,7 +79,7 @@ def test_a_copy_of_the_package_needs_no_metadata(tmp_path):
 
 
 # Where the library of an extra may be imported. All the rest is the core.
-EXTRAS_LIE_IN = ("tuning/", *("arena/", "crowd/", "debugger/", "checker/", "batches/workers.py", "navigation/"),)
+EXTRAS_LIE_IN = ("arena/", "crowd/", "debugger/", "checker/", "batches/workers.py", "navigation/", "tuning/")
 
 
 def run_time_nodes(node):

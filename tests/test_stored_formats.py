@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from cunning import RUNNING, Brain, Director, SaveError, load, loads
-from cunning.analysis import run_scenarios
+from cunning.analysis import TuningReport, run_scenarios
 from cunning.arena.session import Session
 from cunning.batches.plan import MatchKey
 from cunning.batches.report import write_report
@@ -47,6 +47,8 @@ DIGESTS = {
     "senses_1.json": "a27619b8b1fb",
     "swarmer.yaml": "ff8487a0e5cc",
     "unsaved_1.json": "2922a563416d",
+    "tuning_1.json": "700be3bfda27",
+    "tuning_1.jsonl": "b7438c180c6b",
 }
 
 
@@ -402,3 +404,12 @@ def test_the_first_unsaved_changes_are_offered(tmp_path):
     project = Project([AssetFile(folder, folder)])
     (found,), _ = unsaved.leftovers(project)
     assert found.texts == {folder / "bat.yaml": ("root: dive\r\n", project.stored(folder / "bat.yaml"))}
+
+
+def test_the_first_results_of_tuning_open_whole():
+    report = TuningReport._read(FOLDER / "tuning_1.json")
+    assert (report.changes, report.reached, report.crashed) == ({"ogre_damage": 8.39}, True, 0)
+    assert "won 80% 30% (10.8% to 60.3%) 89.1% (77% to 95.3%) reached" in " ".join(str(report).split())
+    store = Store.read(FOLDER / "tuning_1.jsonl")
+    assert store.description["command"] == "tune"
+    assert store.results[MatchKey(1000002, 1197604288682806, "A")].outcomes == {"won": False, "seconds": 74}

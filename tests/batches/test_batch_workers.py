@@ -88,6 +88,15 @@ def test_a_batch_that_is_killed_leaves_its_results_and_no_worker(game):
     assert "Resuming: 2 of 4" in game.run("--seeds=4")
 
 
+def test_tuning_on_a_cluster_gives_the_answer_of_local_workers(game):
+    where, *_ = game.cluster("--no-nanny", "--nthreads=2")
+    game.play("return {'score': start + random.gauss(0, 1)}")
+    options = "--vary=start=0..20", "--target=score=13.5..14.5", "--matches=100"
+    assert "10 -> 14" in game.run(*options, f"--scheduler={where}", "--out=remote", command="tune")
+    game.run(*options, command="tune")
+    assert game.read("remote/tuning.json") == game.read("tuned/tuning.json")
+
+
 def test_a_dask_worker_killed_midway_loses_no_match_and_counts_none_twice(game):
     where, scheduler, started = game.cluster("--no-nanny", "--nthreads=1", workers=2)
     workers = {worker.pid: worker for worker in started}

@@ -236,3 +236,26 @@ def test_a_script_tunes_its_own_match_with_two_workers_as_the_command_does_with_
     assert game.finish(game.start("game.py")) == "{'start': 14} True 0\n"
     tune(game, "--vary=start=0..20", "--target=score=13.5..14.5")
     assert result(game, "script") == result(game)
+
+
+@quick
+@pytest.mark.parametrize(
+    ("text", "words"), [("[1]", "does not hold"), ('{"cunning_tuning": 2}', "newer than this")]
+)
+def test_a_result_that_is_not_understood_is_left_alone(game, text, words):
+    game.write("tuning.json", text)
+    assert words in tune(game, *SPOTS_SOONER, "--out=.", "--fresh", code=2)
+    assert game.read("tuning.json") == text
+
+
+@quick
+def test_assets_whose_files_have_one_name_get_a_folder_each(game):
+    (game.folder / "elite").mkdir()
+    game.write("elite/guard.yaml", game.read("guard.yaml").replace("name: Guard", "name: Elite"))
+    game.write("game.py", game.read("game.py").replace('"guard.yaml"', '"guard.yaml", "elite/guard.yaml"'))
+    tune(game, "--set=Elite.sight=9", "--set=Guard.sight=2", "--vary=start=9..11", "--target=luck=0..")
+    found = {name: load(f"tuned/{file}") for name, file in result(game)["variants"].items()}
+    assert {name: each.blackboard["sight"].default for name, each in found.items()} == {
+        "Elite": 9,
+        "Guard": 2,
+    }

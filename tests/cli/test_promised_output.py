@@ -118,6 +118,7 @@ def test_a_log_has_the_fields_that_the_docs_list_for_each_kind(run):
         ("show broken.yaml", 2),
         ("simulate gone.py", 2),
         ("test broken.yaml", 2),
+        ("tune gone.py --vary a=1..2 --target b=1", 2),
         ("whatif run.db broken.yaml", 2),
         ("why run.db --agent Nobody", 2),
     ],

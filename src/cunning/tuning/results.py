@@ -192,6 +192,8 @@ def _doubt(target: Data, *, is_alone: bool) -> str | None:
     low, high = target["low"], target["high"]
     if low != high and ((low is not None and after.value < low) or (high is not None and after.value > high)):
         return f"{name} may be just outside its target: it is {found}. Try more --matches."
+    if low == high and not after.low - 1e-12 <= low <= after.high + 1e-12:
+        return f"{name} is close to {goal}, but not exactly on it: it is {found}."
     if target["share"] and after.high - after.low > _WIDE_SHARE:
         return f"{name} is known only roughly, as {found}. Four times the --matches halves that interval."
     return None
