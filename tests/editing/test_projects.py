@@ -95,6 +95,41 @@ def test_a_shared_name_is_renamed_everywhere_from_anywhere(change, file, at):
     assert change(file, "rename", at=at, name="other") == expected
 
 
+def test_files_follow_in_the_form_that_they_were_saved_in(change, folder):
+    files = {
+        "elite.yaml": "\ufeff" + FILES["elite.yaml"].replace("\n", "\r\n"),
+        "more/ünï code.json": json.dumps(
+            {"extends": "..\\grunt.yaml", "root": {"machine": {"states": {"Idle": {"do": "nap"}}}}}
+        ),
+    }
+    castle.write(folder, files)
+    texts = change("grunt.yaml", "rename", at=IDLE, name="Calm")
+    assert texts.items() >= {name: text.replace("Idle", "Calm") for name, text in files.items()}.items()
+    texts = change("grunt.yaml", "fold", at=[IDLE], name="Calm")
+    states = json.loads(texts["more/ünï code.json"])["root"]["machine"]["states"]
+    assert states == {"Calm": {"states": {"Idle": {"do": "nap"}}}}
+
+
+def test_a_base_in_scxml_is_not_edited_through_its_variant(change, folder):
+    castle.write(
+        folder, {"door.scxml": '<scxml><state id="Shut"/></scxml>', "gate.yaml": "extends: door.scxml\n"}
+    )
+    with pytest.raises(EditError, match="SCXML cannot be edited"):
+        change("gate.yaml", "rename", at=[*STATES, "Shut"], name="Closed")
+
+
+def test_a_nodes_name_follows_into_stories(change, folder):
+    story = "cunning_scenario: 1\nasset: a.yaml\nstories: {s: [{expect: {running: [bite, 'A#bite']}}]}\n"
+    asset = "root: {machine: {states: {A: {do: {move_to: {target: [0, 0], name: bite}}}}}}\n"
+    castle.write(folder, {"a.yaml": asset, "a.scenario.yaml": story})
+    texts = change("a.yaml", "set", at=[*STATES, "A", "do", "move_to", "name"], value="nip")
+    assert texts["a.scenario.yaml"] == story.replace("bite", "nip")
+    # Here it is an argument, which happens to be an action's word too.
+    asset = "root: {machine: {states: {A: {do: {bite: {name: bite}}}}}}\n"
+    castle.write(folder, {"a.yaml": asset, "a.scenario.yaml": story.replace(", 'A#bite'", "")})
+    assert list(change("a.yaml", "set", at=[*STATES, "A", "do", "bite", "name"], value="nip")) == ["a.yaml"]
+
+
 def test_a_transitions_name_follows_into_the_variant_that_tunes_it(change):
     texts = change("grunt.yaml", "set", at=[*IDLE, "transitions", 0, "name"], value="spot")
     assert texts == {name: FILES[name].replace("notice", "spot") for name in ("grunt.yaml", "elite.yaml")}

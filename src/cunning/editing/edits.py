@@ -28,7 +28,7 @@ class Edited(NamedTuple):
 def apply_edits(file: AssetFile, text: str, edits: Sequence[Mapping[str, Any]]) -> Edited:
     """Make all of the edits in order, or raise an `EditError`. web/src/editor/api.ts lists their forms."""
     with refusing_faults():
-        draft = Draft(file, text)
+        draft = draft_of(file, text)
         selected = [apply_edit(draft, edit) for edit in edits]
         return (
             Edited(text, None, [])
@@ -37,9 +37,13 @@ def apply_edits(file: AssetFile, text: str, edits: Sequence[Mapping[str, Any]]) 
         )
 
 
+def draft_of(file: AssetFile, text: str) -> Draft:
+    if file.why_read_only:
+        raise EditError(file.why_read_only)
+    return Draft(file, text)
+
+
 def apply_edit(draft: Draft, edit: Mapping[str, Any]) -> Address | None:
-    if draft.file.why_read_only:
-        raise EditError(draft.file.why_read_only)
     if not draft.data:
         draft.set(("cunning",), ASSET_FORMAT)
     return _apply(draft, _Edit(edit))

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from ...formats.documents import _SHARED_BY_INCLUDES
 from ..data import MISSING, Address, EditError, same, value_at
 from ..draft import Draft
-from ..edits import finished, refusing_faults
+from ..edits import draft_of, finished, refusing_faults
 from ..pieces import Piece
 from .overrides import Refactoring, blaming, change_to, follow, make
 from .project import Project
@@ -137,7 +137,7 @@ class _Work:
 
     def _lead(self, path: Path, edit: Edit) -> tuple[Address | None, Refactoring | None]:
         is_current = self._latest == (path, self.project)
-        draft = self.drafts[-1] if is_current else Draft(self.project.file(path), self.project.text(path))
+        draft = self.drafts[-1] if is_current else draft_of(self.project.file(path), self.project.text(path))
         own = draft.document.data
         for at in dict.fromkeys(at[:2] for at in _addresses(edit) if at[2:] and self._sharing == "alone"):
             if source_of(self.project, path, at) and not self.project.head(path).base:
@@ -157,7 +157,7 @@ class _Work:
             if not self._is_for_everyone(path, at, source, is_asked=False):
                 self.notes.append(f'{self.project.name(path)} now has its own "{at[1]}".')
                 continue
-            shared.append(Draft(self.project.file(source), self.project.text(source)))
+            shared.append(draft_of(self.project.file(source), self.project.text(source)))
             change_to(shared[-1], at, draft.get(at))
             self.project = self.project.with_texts({source: shared[-1].document.text})
             is_only_one = at[0] not in own and len(draft.document.data[at[0]]) == 1

@@ -6,8 +6,7 @@ from typing import Any
 
 from ...formats.documents import _SHARED_BY_INCLUDES
 from ..data import MISSING, Address, EditError, value_at
-from ..draft import Draft
-from ..edits import finished
+from ..edits import draft_of, finished
 from ..items import free_name
 from .creating import named_from
 from .project import Project
@@ -35,7 +34,7 @@ def shared_with(project: Project, path: Path, at: Address, other: Path) -> Proje
     """Move a definition or a declaration to another file, with its comments."""
     if len(at) != 2 or at[0] not in _SHARED_BY_INCLUDES:
         raise EditError("Only a definition, an input or a blackboard entry can be shared.")
-    draft, shared = (Draft(project.file(each), project.text(each)) for each in (path, other))
+    draft, shared = (draft_of(project.file(each), project.text(each)) for each in (path, other))
     draft.require_own(at)
     if free_name(shared, at[:1], str(at[1])) != at[1]:
         raise EditError(f'{project.name(other)} has a "{at[1]}" already; rename one of them first.')

@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from ...model.calls import Call
+from ...model.faults import DefinitionError
 from ...runtime import Archetype
 from ...scenarios import ScenarioReport
 from ...scenarios.suite import play_files
@@ -37,7 +39,12 @@ def follow_in_scenario(
     """Return the scenario's new text, and notes."""
     cast = before.head(path).cast
     renamings = {
-        asset: Renaming(changes[asset], after.whole(asset), after.file(asset).kinds)
+        asset: Renaming(
+            changes[asset],
+            after.whole(asset),
+            after.file(asset).kinds,
+            _renamed_actions(before, after, asset) if changes[asset].edit["do"] == "set" else {},
+        )
         for asset in set(cast.values()) & changes.keys()
     }
 
@@ -78,6 +85,22 @@ def follow_in_scenario(
             chosen[at] = [max(new_names(name), key=functools.partial(progress, at))]
             notes.append(f'In {before.name(path)}, "{name.text}" meant several parts; check its stories.')
     return _rewritten(text, path, chosen, keys), notes
+
+
+def _renamed_actions(before: Project, after: Project, asset: Path) -> dict[str, str]:
+    """Only loading tells whether `name` names an action or is one of its arguments."""
+    try:
+        old, new = (
+            {
+                each.name
+                for each in project.load(asset)._blueprint.by_id.values()
+                if isinstance(each, Call) and each.name
+            }
+            for project in (before, after)
+        )
+    except DefinitionError:
+        return {}
+    return dict(zip(old - new, new - old, strict=False))
 
 
 def _as_written(document: Document, cast: list[str]) -> dict[Address, list[Name]]:

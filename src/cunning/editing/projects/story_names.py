@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from ...model.outline import is_on_path
 from ...scenarios.cast_steps import EVERYONE
 from ...scenarios.story import SOLO
-from ..data import Address, name_in, value_at
+from ..data import Address, name_in
 from ..outline import Outline
 from ..references import match_instances, message_after, moved, names_after
 from .overrides import Refactoring
@@ -113,7 +113,10 @@ def _entries(value: Any) -> list[tuple[str, Any]]:
 class Renaming:
     """Tells what the names that a story has for an asset's parts have become."""
 
-    def __init__(self, change: Refactoring, whole: Any, kinds: Mapping[str, object]) -> None:
+    def __init__(
+        self, change: Refactoring, whole: Any, kinds: Mapping[str, object], nodes: Mapping[str, str]
+    ) -> None:
+        """`nodes` has the new name of an action that was renamed."""
         self._before, self._after = Outline(change.whole, kinds), Outline(whole, kinds)
         moves: dict[Address, Address] = {}
         for old, new in change.moves if change.edit["do"] != "lift" else ():
@@ -124,10 +127,7 @@ class Renaming:
         self._values = {
             str(at[1]): str(to[1]) for at, to in moves.items() if at[:-1] in (("inputs",), ("blackboard",))
         }
-        self._nodes: dict[str, str] = {}
-        at = tuple(change.edit["at"]) if change.edit["do"] == "set" else ()
-        if (part := self._before.parts.get(at[:-2])) and part.kind == "node":
-            self._nodes[str(name_in(value_at(change.whole, at)))] = str(name_in(value_at(whole, at)))
+        self._nodes = nodes
 
     def of(self, meaning: _Meaning, text: str) -> list[str]:
         match meaning:
