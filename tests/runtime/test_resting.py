@@ -194,6 +194,27 @@ def test_a_wait_is_left_alone_until_the_very_tick_in_which_it_is_due(root, has_d
     assert brain.now == pytest.approx(5)
 
 
+def test_a_message_wakes_the_activities_of_a_machine_that_goes_on_polling():
+    archetype = loads("""
+        blackboard: {ended: false}
+        root:
+          machine:
+            states:
+              A:
+                do: [{wait_for: Go}, {wait: 0.5}, {set: {ended: true}}]
+                transitions: [{to: B, when: elapsed > 9}]
+              B: {}
+    """)
+    brain = Brain(archetype)
+    for _ in range(10):
+        brain.tick(DT)
+    assert state_of(brain).rest.polls
+    brain.send("Go")
+    for _ in range(31):
+        brain.tick(DT)
+    assert brain.blackboard["ended"]
+
+
 def test_a_run_with_an_update_of_its_own_does_not_inherit_leave_to_rest():
     class Blink(OneChildRun):
         def update(self):
