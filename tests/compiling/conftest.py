@@ -2,20 +2,7 @@
 
 import pytest
 
-from cunning.compiling.remote import PROGRAMS, ToolError, programs_for
-
-
-@pytest.fixture(scope="session")
-def needs(lacking):
-    """`needs(target)` gives its programs, or skips the test. In CI that is a failure."""
-
-    def programs(target):
-        try:
-            return programs_for(target)
-        except ToolError as error:
-            return lacking(str(error))
-
-    return programs
+from cunning.compiling.remote import PROGRAMS
 
 
 @pytest.fixture(params=list(PROGRAMS))

@@ -1,10 +1,7 @@
 """A real browser, and pages of the debugger on a recording and on a running game."""
 
 import contextlib
-import functools
 import json
-import os
-import shutil
 import threading
 import time
 import urllib.error
@@ -24,8 +21,6 @@ from cunning.debugger.server import Server
 from cunning.debugger.source import Source
 from cunning.recording.recording import Recording
 from support.patience import PATIENCE
-
-SYSTEM_BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
 
 class Client:
@@ -187,47 +182,6 @@ def arena_recording(tmp_path_factory):
         while not session.is_over(120) and session.visits["Warden"].total() < 1_200:
             session.step()
     return path
-
-
-@pytest.fixture(scope="session")
-def browser(lacking):
-    """Playwright's own Chromium, or else the system's. In CI, having neither is a failure."""
-    from playwright.sync_api import expect, sync_playwright
-
-    expect.set_options(timeout=PATIENCE * 1000)
-    with sync_playwright() as playwright:
-        program = None
-        if not Path(playwright.chromium.executable_path).exists():
-            program = next(filter(None, map(shutil.which, SYSTEM_BROWSERS)), None)
-            if program is None:
-                lacking("there is no Chromium: install one, or run python -m playwright install chromium")
-        # Chromium's sandbox cannot start as root.
-        is_root = hasattr(os, "geteuid") and os.geteuid() == 0
-        yield playwright.chromium.launch(
-            executable_path=program, chromium_sandbox=bool(program) and not is_root
-        )
-
-
-@pytest.fixture
-def open_page(browser):
-    """`open_page(url)` gives a Playwright page. An uncaught error or a foreign request fails the test."""
-    context, faults = browser.new_context(viewport={"width": 1440, "height": 900}), []
-    context.set_default_timeout(PATIENCE * 1000)
-
-    def check_request(origin, request):
-        if not request.url.startswith((origin, "blob:", "data:")):
-            faults.append(f"the page asked for {request.url}")
-
-    def open_url(url):
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(error.stack or error.message))
-        page.on("request", functools.partial(check_request, url.partition("/?")[0]))
-        page.goto(url)
-        return page
-
-    yield open_url
-    context.close()
-    assert faults == []
 
 
 @pytest.fixture
