@@ -144,6 +144,31 @@ def test_the_page_steers_the_member_itself(game, pack):
         assert refused in refusal.value.text
 
 
+@pytest.mark.parametrize(
+    "command", [{"do": "send", "name": "Hit"}, {"do": "set", "key": "share", "value": "0.25"}], ids=str
+)
+def test_a_crowds_errors_are_logged_from_the_pages_first_change_until_closing(command, step_game, caplog):
+    text = """
+    name: Miner
+    blackboard: {share: 1.0, gold: {type: int, default: 0}}
+    root: {reactive_selector: [[{set: {gold: =share}}, {wait_for: Hit}]]}
+    """
+    crowd = Crowd(loads(text), 9, cache=False)
+    crowd.blackboard["share"][7] = 0.5
+    game = step_game(crowd, lambda: crowd.tick(0.25))
+    with pytest.raises(TypeError, match="whole number"):
+        crowd.tick(0.25)
+    game.watch(FIRST + 7)
+    game.command(agent=FIRST + 7, **command)
+    (error,) = game.frames(3)["live"]["errors"]
+    assert (error["agent"], error["count"]) == (FIRST + 7, 3)
+    assert error["text"].startswith("Miner 7 raised TypeError at #root.0.0: ")
+    assert caplog.text.count("the game goes on") == 1
+    game.debugger.close()
+    with pytest.raises(TypeError, match="whole number"):
+        crowd.tick(0.25)
+
+
 def test_a_crowd_that_is_ticked_while_paused_stands_still(game, pack):
     pack.inputs["distance"] = 5
     game.frames(1)

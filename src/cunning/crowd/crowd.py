@@ -37,6 +37,9 @@ class Observer(Protocol):
     def has_run(self) -> None:
         """A tick or a finish is over, and its errors are yet to be raised."""
 
+    def catches(self, error: Exception, member: int) -> bool:
+        """Return whether it has dealt with an error, which is then not raised."""
+
 
 class Crowd:
     """`size` members of an archetype, compiled to machine code over NumPy arrays.
@@ -279,19 +282,22 @@ class Crowd:
     def _run(
         self, function: Callable[[int], None], events: Array | None, finishing: Array | None = None
     ) -> None:
-        population, errors = self._population, []
+        population = self._population
+        errors: list[tuple[Exception, int]] = []
         population.table.set_tick(population.ticks, population.dt, population.size)
         for report, member in population.table.run(function, events, finishing):
             where = f"member {member} at {report.owner}"
             if report.error is None:
                 self._warn_once(report, f"{where}: {report.sentence}")
             else:
-                errors.append(report.error(report.sentence))
-                errors[-1].add_note(f"in {self._archetype.name}, {where}")
+                error = report.error(report.sentence)
+                error.add_note(f"in {self._archetype.name}, {where}")
+                errors.append((error, member))
         for observer in self._observers:
             observer.has_run()
+            errors = [each for each in errors if not observer.catches(*each)]
         if errors:
-            raise_together(errors, f"a crowd of {self._archetype.name}")
+            raise_together([error for error, _ in errors], f"a crowd of {self._archetype.name}")
 
     def _warn_once(self, key: object, sentence: str) -> None:
         if key not in self._archetype._warned:

@@ -80,8 +80,8 @@ class Commands:
         if place := self._game.crowds.place_of(agent):
             place[0].send(place[1], name, given.get("data"))
         else:
-            self._catch_errors()
             brain.send(name, **given)
+        self._catch_errors()
 
     def set(self, agent: int, key: str, value: str, anyway: bool = False) -> None:
         brain, parsed = self._brain(agent), _value_of(value)
@@ -112,7 +112,7 @@ class Commands:
         self._game.errors.caught.clear()
 
     def _catch_errors(self) -> None:
-        """A shadow's errors are its member's, and the crowd's to raise."""
+        """A shadow's errors are its member's, and the crowd's to report."""
         brains = self._game.roster.brains.items()
         self._game.errors.turn_on(brain for id, brain in brains if id < IDS_FOR_A_CROWD)
 

@@ -3,7 +3,7 @@
 import functools
 import weakref
 from collections.abc import Callable, Iterable
-from typing import cast
+from typing import NamedTuple, cast
 
 from ...runtime import Brain
 from ...runtime.tooling import logger, state_of
@@ -16,26 +16,33 @@ LONGEST_TEXT = 500
 OnError = Callable[..., object] | None
 
 
+class ErrorSource(NamedTuple):
+    archetype: str
+    agent: int
+    name: str
+    place: str
+
+
 class ErrorCatcher:
-    """Once the page has sent or set anything, any brain's error may be its doing.
+    """Once the page has sent or set anything, any brain's or crowd's error may be its doing.
 
     A value is kept for later ticks and passed on to other brains, so no narrower rule would be safe.
     """
 
     def __init__(self, recorder: LiveRecorder) -> None:
         self._recorder = recorder
-        self._is_on = False
+        self.is_on = False
         self._covered: weakref.WeakSet[Brain] = weakref.WeakSet()
         self.caught: dict[tuple[str, ...], CaughtError] = {}
         """The first of each kind."""
 
     def turn_on(self, brains: Iterable[Brain]) -> None:
-        self._is_on = True
+        self.is_on = True
         for brain in brains:
             self.cover(brain)
 
     def cover(self, brain: Brain) -> None:
-        if self._is_on and brain not in self._covered:
+        if self.is_on and brain not in self._covered:
             state = state_of(brain)
             self._covered.add(brain)
             state.on_error = functools.partial(self._catch, state.on_error)
@@ -54,17 +61,20 @@ class ErrorCatcher:
                 is_handled = True
         except Exception as raised:
             error = raised
-        kind, notes = type(error).__name__, getattr(error, "__notes__", [""])
-        place = str(notes[-1]).removeprefix(f"in {brain.name} ")
-        key = (brain.archetype.name, kind, place)
+        place = str(getattr(error, "__notes__", [""])[-1]).removeprefix(f"in {brain.name} ")
+        source = ErrorSource(brain.archetype.name, self._recorder.id_of(brain), brain.name, place)
+        self.note(error, source, is_handled=is_handled)
+
+    def note(self, error: Exception, source: ErrorSource, *, is_handled: bool = False) -> None:
+        kind = type(error).__name__
+        key = (source.archetype, kind, source.place)
         if known := self.caught.get(key):
             self.caught[key] = {**known, "count": known["count"] + 1}
             return
         if len(self.caught) >= MOST_ERRORS:
             del self.caught[next(iter(self.caught))]
         said = self._recorder._copier.name(error)[:LONGEST_TEXT]
-        text = f"{brain.name} raised {kind} {place}".rstrip() + f": {said}"
-        agent, tick = self._recorder.id_of(brain), self._recorder.tick
-        self.caught[key] = CaughtError(agent=agent, tick=tick, text=text, count=1)
+        text = f"{source.name} raised {kind} {source.place}".rstrip() + f": {said}"
+        self.caught[key] = CaughtError(agent=source.agent, tick=self._recorder.tick, text=text, count=1)
         if not is_handled:
             logger.error("the game goes on, since the debugger's page may have caused this", exc_info=error)

@@ -92,7 +92,7 @@ class Game:
         self._has_new_hosts = True
         hook = self._hooks[host] = functools.partial(self._tick_begins, weakref.ref(host))
         if not isinstance(host, Brain | Director):
-            self.crowds.attach(host, functools.partial(self._may_tick, hook))
+            self.crowds.attach(host, functools.partial(self._may_tick, hook), self.errors)
             return
         add_hook(host, hook, is_first=True)
         if isinstance(host, Director):

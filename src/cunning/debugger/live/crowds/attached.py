@@ -5,18 +5,21 @@ from collections.abc import Callable, Sequence
 from ....crowd import Crowd
 from ....crowd.program import Array
 from ...source import RefusalError
+from ..errors import ErrorCatcher, ErrorSource
 from .shadow import Shadow, StubArchetype
 
 
 class AttachedCrowd:
     """The crowd's observer. The id of a member's agent is `first_id` plus its index."""
 
-    def __init__(self, crowd: Crowd, first_id: int, may_tick: Callable[[], bool]) -> None:
+    def __init__(
+        self, crowd: Crowd, first_id: int, may_tick: Callable[[], bool], errors: ErrorCatcher
+    ) -> None:
         self.crowd = crowd
         self.first_id = first_id
         self.shadows: dict[int, Shadow] = {}
         """Of the watched members, by index."""
-        self._may_tick = may_tick
+        self._may_tick, self._errors = may_tick, errors
         self._archetype = StubArchetype.like(crowd.archetype)
 
     def name_of(self, index: int) -> str:
@@ -58,3 +61,10 @@ class AttachedCrowd:
     def has_run(self) -> None:
         for shadow in self.shadows.values():
             shadow.has_run()
+
+    def catches(self, error: Exception, member: int) -> bool:
+        if self._errors.is_on:
+            kind = self._archetype.name
+            place = error.__notes__[-1].removeprefix(f"in {kind}, member {member} ")
+            self._errors.note(error, ErrorSource(kind, self.first_id + member, self.name_of(member), place))
+        return self._errors.is_on

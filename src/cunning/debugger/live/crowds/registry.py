@@ -6,6 +6,7 @@ import weakref
 from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING, TypeGuard
 
+from ..errors import ErrorCatcher
 from ..recorder import LiveRecorder
 from ..roster import Roster
 
@@ -30,10 +31,10 @@ class CrowdRegistry:
         self._first_ids = itertools.count(IDS_FOR_A_CROWD, IDS_FOR_A_CROWD)
         self._references: tuple[weakref.ref[AttachedCrowd], ...] = ()
 
-    def attach(self, crowd: "Crowd", may_tick: Callable[[], bool]) -> None:
+    def attach(self, crowd: "Crowd", may_tick: Callable[[], bool], errors: ErrorCatcher) -> None:
         from .attached import AttachedCrowd
 
-        attached = AttachedCrowd(crowd, next(self._first_ids), may_tick)
+        attached = AttachedCrowd(crowd, next(self._first_ids), may_tick, errors)
         crowd._observers += (attached,)
         self._references = tuple(map(weakref.ref, (*self._attached(), attached)))
 

@@ -100,7 +100,7 @@ class Shadow(Brain):
         self._endings = tick.endings
         for name in tick.messages:
             self.send(name)
-        # Errors are in the trace by now, and the crowd has raised its own.
+        # Errors are in the trace by now, and the crowd has reported its own.
         with contextlib.suppress(Exception):
             self.tick(self.crowd._population.dt)
 
