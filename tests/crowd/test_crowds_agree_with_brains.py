@@ -92,6 +92,28 @@ def test_a_layers_activity_may_set_and_draw_what_the_states_inside_leave_alone(l
     agree({"machine": {"states": {"Idle": idle}}})
 
 
+HIT, COUNT = {"wait_for": "Hit"}, {"set": {"count": "=count + 1"}}
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        {"repeat": {"do": [COUNT, HIT]}},
+        {"reactive_sequence": [COUNT, HIT, work("chase")]},
+        {"utility": {"behaviors": {"Listen": {"do": [COUNT, HIT]}}}},
+        {"cooldown": {"seconds": "=level", "do": [COUNT, HIT]}},
+    ],
+    ids=lambda node: next(iter(node)),
+)
+def test_a_node_knows_what_a_message_did_to_it_when_an_earlier_action_is_finished_at_once(later):
+    agree({"reactive_sequence": [{"selector": [{"condition": "ammo > 1"}, work("reload")]}, later]})
+
+
+def test_an_action_in_an_if_takes_over_from_the_running_branch(lanes):
+    bark = [{"if": {"when": "alert", "then": work("_bark")}}, {"condition": "near > 0.8"}]
+    agree({"reactive_sequence": [{"reactive_selector": [bark, [COUNT, work("graze")]]}]})
+
+
 def test_an_infinite_score_is_within_an_infinite_reach_of_every_other(lanes):
     behaviors = {name: {"do": work(name), "weight": weight} for name, weight in (("A", 1), ("B", "=1 / 0"))}
     agree({"utility": {"pick": {"within": "=1 / 0"}, "behaviors": behaviors}})

@@ -97,6 +97,7 @@ class Author:
 
     def node(self, label, depth):
         kinds = (self.leaf, self.leaf, self.composite, self.composite, self.composite, self.timeout)
+        kinds += (self.decorator, self.decorator, self.draw)
         kinds += () if self.is_plain else (self.machine, self.machine, self.utility, self.utility)
         return self.random.choice(kinds)(label, depth) if depth > 0 else self.leaf(label)
 
@@ -116,6 +117,7 @@ class Author:
         if self.maybe(0.55):
             return self.action(label)
         others = [{"wait": self.seconds()}, {"condition": self.guard()}]
+        others += [{"wait_for": self.random.choice(PATTERNS)}, self.branch(label)]
         return self.random.choice(others if self.is_plain else [*others, self.assignment()])
 
     def assignment(self):
@@ -123,7 +125,31 @@ class Author:
 
     def steps(self, label):
         count = self.random.choice((0, 0, 0, 0, 1, 2))
-        return [self.action(f"{label}{i}") if self.maybe(0.3) else self.assignment() for i in range(count)]
+        return [self.step(f"{label}{i}") for i in range(count)]
+
+    def step(self, label):
+        if self.maybe(0.15):
+            return self.branch(label)
+        return self.action(label) if self.is_plain or self.maybe(0.3) else self.assignment()
+
+    def branch(self, label):
+        then = [self.step(f"{label}_then{i}") for i in range(self.random.randint(1, 2))]
+        otherwise = {"else": self.step(f"{label}_else")} if self.maybe(0.5) else {}
+        return {"if": {"when": self.guard(), "then": then, **otherwise}}
+
+    def decorator(self, label, depth):
+        times = self.some(times=(0.7, 1, 2, 3, *(() if self.is_plain else ("=ammo", "=near * 4"))))
+        settings = {"invert": {}, "repeat": times, "retry": times, "cooldown": {"seconds": self.seconds()}}
+        kind = self.random.choice(list(settings))
+        return {kind: {**settings[kind], "do": self.node(f"{label}.0", depth - 1)}}
+
+    def draw(self, label, depth):
+        if self.is_plain:
+            return self.decorator(label, depth)
+        children = [self.node(f"{label}.{index}", depth - 1) for index in range(self.random.randint(1, 3))]
+        weights = [self.random.choice((1, 0.3, "=near", "=ammo", "=random(0, 1)")) for _ in children]
+        options = self.some(weights=(0.6, weights), no_repeat=(0.5, *range(len(children))))
+        return {"random": {"do": children, **options}}
 
     def timeout(self, label, depth):
         return {"timeout": {"seconds": self.seconds(), "do": self.node(f"{label}.0", depth - 1)}}
@@ -248,12 +274,10 @@ class Work(Action):
         ctx.agent.started.add(self.label)
 
     def update(self, ctx):
-        # A game can finish a crowd's action only after the tick's messages, and a step not at all.
-        if (
-            not state_of(ctx.brain).hearing
-            and self.label not in ctx.agent.steps
-            and ctx.agent.dice.random() < 0.3
-        ):
+        if self.label in ctx.agent.steps:
+            return SUCCEEDED
+        # A game can finish a crowd's action only after the tick's messages.
+        if not state_of(ctx.brain).hearing and ctx.agent.dice.random() < 0.3:
             failed = ctx.agent.dice.random() < 0.35
             ctx.agent.ended.append((self.label, failed))
             return FAILED if failed else SUCCEEDED

@@ -13,11 +13,11 @@ from ..model.blueprint import Blueprint
 from ..model.calls import Call
 from ..model.definition import Checked
 from ..model.faults import Faults
-from ..model.outline import descendants, kind_of
+from ..model.outline import children_of, descendants, kind_of
 from ..rules.done import done_events
 from ..rules.transitions import listens_for
 from .kernel import Kernel
-from .nodes import NODES, ParkingSequence
+from .nodes import NODES, ParkingSequence, has_action
 from .unit import CrowdUnit
 
 
@@ -48,13 +48,20 @@ class _Checker(Coverage):
                 self.try_writing(part, "values", self.terms.store, key, value)
             return
         for name, value in _field_values(part):
-            if isinstance(value, Checked) and name != "for_each":
+            if isinstance(value, Checked) and name not in ("for_each", "request"):
                 is_guard = name in ("when", "uninterruptible")
                 write = self.terms.write if isinstance(part, Call) else self.terms.number
                 self.try_writing(part, name, self.terms.truth if is_guard else write, value.term)
             is_step = name in ("enter", "exit") or (name == "do" and isinstance(part, model.Transition))
-            if is_step and type(value) in NODES and not isinstance(value, Call | model.Set):
-                self.refuse(value, None, f'run "{kind_of(value)}" as a step, but only actions and "set"')
+            if (is_step or isinstance(part, model.If)) and type(value) in NODES:
+                self.check_step(value)
+
+    def check_step(self, step: Any) -> None:
+        if type(step) is model.Sequence:
+            for each in step.do:
+                self.check_step(each)
+        elif type(step) in NODES and not isinstance(step, Call | model.Set | model.If):
+            self.refuse(step, None, f'run "{kind_of(step)}" as a step, but only actions, "set" and "if"')
 
     def uncovered_settings(self, part: Any) -> Iterator[tuple[str, str]]:
         if isinstance(self.owner, Call):
@@ -67,6 +74,10 @@ class _Checker(Coverage):
             yield "states", 'raise "done.state" events; use "done" on the layer\'s transition instead'
         if isinstance(part, model.Sequence) and part.resume:
             yield "resume", 'use "resume"; note the step in the blackboard instead'
+        if isinstance(part, model.WaitFor):
+            for field in ("request", "into"):
+                if getattr(part, field) is not None:
+                    yield field, f'use "{field}", since its messages have only a name'
         if isinstance(part, model.Behavior) and part.keep_target:
             yield "keep_target", 'use "keep_target"'
         if isinstance(part, model.Behavior) and part.for_each is not None:
@@ -108,16 +119,16 @@ def _shared_by(layer: Any) -> list[str]:
     A brain goes on from a layer's action before it updates the states inside. A crowd learns that the action
     has ended only after the tick, so it gives the same result only if neither side disturbs the other.
     """
-    if not _has_action(layer.do):
+    if not has_action(layer.do):
         return []
-    used, changed = _effects(_after_start(layer.do, lambda node: not _has_action(node)))
-    inner = (_after_start(do, lambda node: isinstance(node, model.Set)) for do in _activities_inside(layer))
+    used, changed = _effects(_after_start(layer.do, lambda node: not has_action(node)))
+    inner = (_after_start(do, _is_over_at_start) for do in _activities_inside(layer))
     inner_used, inner_changed = _effects(each for later in inner for each in later)
     return sorted(changed & (inner_used | inner_changed) | used & inner_changed)
 
 
-def _has_action(node: Any) -> bool:
-    return any(isinstance(each, Call) for each in descendants(node))
+def _is_over_at_start(node: Any) -> bool:
+    return isinstance(node, model.Set | model.If)
 
 
 def _activities_inside(layer: Any) -> Iterator[Any]:
@@ -129,13 +140,14 @@ def _activities_inside(layer: Any) -> Iterator[Any]:
 
 def _after_start(node: Any, is_passed: Callable[[Any], bool]) -> Iterator[Any]:
     """Yield what may still take effect once a node has started and gone past the children that are passed."""
-    if isinstance(node, model.Timeout):
-        yield from _after_start(node.do, is_passed)
+    if isinstance(node, model.Timeout | model.Invert | model.Random):
+        for _, child in children_of(node):
+            yield from _after_start(child, is_passed)
     elif type(node) in (model.Sequence, model.Selector):
         first = next((at for at, child in enumerate(node.do) if not is_passed(child)), len(node.do))
         for at, child in enumerate(node.do[first:]):
             yield from descendants(child) if at else _after_start(child, is_passed)
-    elif not isinstance(node, Call | model.Wait | model.Set):
+    elif not (isinstance(node, Call | model.Wait) or _is_over_at_start(node)):
         yield from descendants(node)
 
 
@@ -148,6 +160,9 @@ def _effects(definitions: Iterable[Any]) -> tuple[set[str], set[str]]:
         used.update(f'"{each.name}"' for term in terms for each in walk(term) if isinstance(each, Read))
         if isinstance(definition, model.Set):
             changed.update(f'"{key}"' for key in definition.values)
-        if any(map(draws, terms)) or getattr(definition, "pick", "best") != "best":
+        picks_at_random = (
+            isinstance(definition, model.Random) or getattr(definition, "pick", "best") != "best"
+        )
+        if picks_at_random or any(map(draws, terms)):
             changed.add("random numbers")
     return used, changed

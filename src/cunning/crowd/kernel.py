@@ -41,7 +41,7 @@ class Kernel:
     def begin(self) -> None:
         code, unit = self.code, self.unit
         life = self.life.get()
-        for column in unit.cleared_each_tick:
+        for column in (*unit.cleared_each_tick, *unit.kept_for_finish):
             column.set(0)
         with code.when(life.equals(IDLE)):
             code.call("start", "start", self.start, code.this)

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ..lowering.decorators import Cooldown, Decorator, Random, Repeat
 from ..lowering.form import FLOAT, Column, Flags
-from ..lowering.leaves import Timer
+from ..lowering.leaves import Timer, WaitFor
 from ..lowering.machine import Machine
 from ..lowering.node import Node
 from ..lowering.reactive import Reactive
@@ -17,7 +18,7 @@ from ..rules.history import child_toward, tracks_previous
 from ..rules.transitions import transitions_of
 from ..runtime import RUNNING as STILL_RUNNING
 from ..runtime import Brain, Message
-from ..runtime.tooling import Packer, Signature, state_of
+from ..runtime.tooling import Packer, Program, Signature, state_of
 from .kernel import LIVE
 from .nodes import Action
 from .population import Population
@@ -49,6 +50,7 @@ class MemberColumns:
         """`brain` has the crowd's definitions, and gives the save its name and blackboard."""
         population, root, rng = self._population, self._kernel.root, self.rng_state()
         ticks = population.ticks + int(self.peek(self._unit.phase, self._index)) - self._index
+        program = state_of(brain).program
         is_live = self.peek(self._kernel.life) == LIVE
         return brain.save() | {
             "seed": str(population.seeds[self._index]),
@@ -60,9 +62,9 @@ class MemberColumns:
             "passes": ticks,
             "status": STILL_RUNNING.value if is_live else None,
             "queued": [],
-            "memory": [[kind, id, _packed(value)] for kind, id, value in self._memories(root)],
+            "memory": [[kind, id, _packed(value)] for kind, id, value in self._memories(root, program)],
             "root_began": self._time(root.site.scope.began),
-            "root": self._node(root, state_of(brain).program.root) if is_live else None,
+            "root": self._node(root, program.root) if is_live else None,
         }
 
     def _time(self, column: Column) -> Any:
@@ -73,22 +75,32 @@ class MemberColumns:
             return self._machine(node, plan)
         if isinstance(node, Utility):
             return self._utility(node, plan)
-        began, running = self._now, node.children[:1]
+        began, running = self._now, node.running_in(self.peek) if isinstance(node, Decorator) else []
         state: Record = {}
         if isinstance(node, Action):
             state = {"arguments": dict.fromkeys(plan.expressions), "listens": [], "outcomes": []}
         elif isinstance(node, Timer):
-            began, seconds = self._time(node.slot("began", FLOAT)), node.definition.seconds
-            is_kept = isinstance(seconds, Checked)
-            state = {"seconds": self.peek(node.slot("seconds", FLOAT)) if is_kept else seconds}
+            began, state = self._time(node.slot("began", FLOAT)), {"seconds": self._setting(node, "seconds")}
+        elif isinstance(node, WaitFor):
+            state = {"request": None}
+        elif isinstance(node, Repeat):
+            rounds = int(self.peek(node.rounds))
+            state = {"times": self._setting(node, "times"), "rounds": rounds, "next_round_in": 0}
+        elif isinstance(node, Random):
+            state = {"index": self.peek(node.drawn) - 1, "kinds": [p.kind for p in plan.children]}
         elif isinstance(node, Sequence | Reactive):
             if isinstance(node, Sequence):
                 number = self.peek(node.index) + 1
             else:
                 number = sum(node.lasting) if node.is_child_fixed else self.peek(node.running)
-            running = node.children[number - 1 : number] if number else []
+            running = [node.children[number - 1]] if number else []
             state = {"index": max(0, number - 1), "kinds": [p.kind for p in plan.children], "carries_on": 0}
         return _record(plan, began, state, [self._child(child, plan) for child in running])
+
+    def _setting(self, node: Node, field: str) -> Any:
+        """Only the value of an expression has a column."""
+        written = getattr(node.definition, field)
+        return self.peek(node.slot(field, FLOAT)) if isinstance(written, Checked) else written
 
     def _child(self, node: Node, parent: Any) -> Record:
         return self._node(node, _plan_of(node.definition, parent))
@@ -135,7 +147,7 @@ class MemberColumns:
         state = {"chooses_in": 0, "owes_a_look": rescore_pending, "had_choice": bool(number)}
         return _record(plan, self._time(utility.terms.scope.began), state, choices)
 
-    def _memories(self, node: Node) -> Iterator[tuple[str, str, object]]:
+    def _memories(self, node: Node, program: Program) -> Iterator[tuple[str, str, object]]:
         if isinstance(node, Machine):
             for layer in (node.root, *node.states):
                 yield from self._memories_of_layer(node, layer)
@@ -145,8 +157,13 @@ class MemberColumns:
             for number, behavior in node.behaviors.items():
                 if behavior.cooldown:
                     yield "cooldowns", behavior.id, [[None, self.peek(node.ready_at(number))]]
+        elif isinstance(node, Random):
+            numbers = filter(None, map(self.peek, reversed(node.recent)))
+            yield "drawn", node.definition.id, [number - 1 for number in numbers]
+        elif isinstance(node, Cooldown):
+            yield "ready_at", program.cooldown_key(node.definition), self.peek(node.ready_at)
         for child in node.children:
-            yield from self._memories(child)
+            yield from self._memories(child, program)
 
     def _memories_of_layer(self, machine: Machine, layer: Vertex) -> Iterator[tuple[str, str, object]]:
         if layer.definition.history and (leaf := self.peek(machine.memory(layer, "history"))):

@@ -12,6 +12,7 @@ from ..lowering.unit import RUNNING, SUCCEEDED
 from ..lowering.utility import Utility
 from ..model.calls import Call
 from ..model.definition import Checked
+from ..model.outline import descendants
 
 if TYPE_CHECKING:
     from .unit import CrowdUnit
@@ -28,16 +29,6 @@ class Action(Node):
         self.number = self.unit.action_numbers[definition.id]
 
     def write_start(self) -> Value:
-        self.begin()
-        self.unit.running.add(self.number)
-        return self.status(RUNNING)
-
-    def step(self) -> Value:
-        self.begin()
-        self.unit.stopped.add(self.number)
-        return self.status(SUCCEEDED)
-
-    def begin(self) -> None:
         for node, child in self.site.above:
             node.make_way(child)
         for argument in self.definition.arguments.values():
@@ -45,6 +36,11 @@ class Action(Node):
             if isinstance(argument, Checked) and draws(argument.term):
                 self.terms.write(argument.term)
         self.unit.started.add(self.number)
+        (self.unit.stopped if self.site.is_step else self.unit.running).add(self.number)
+        return self.status(SUCCEEDED if self.site.is_step else RUNNING)
+
+    def step(self) -> Value:
+        return self.start()
 
     def write_event(self, event: Event) -> Value:
         ends = self.code.compute(BOOL, "is finishing", detail=self.number)
@@ -88,6 +84,20 @@ class ParkingSequence(reactive.ReactiveSequence):
         return running
 
 
+def may_be_parked(site: Site) -> bool:
+    """Tell whether an action comes before this place in a reactive sequence around it."""
+    return any(
+        has_action(earlier)
+        for node, child in site.above
+        if isinstance(node, ParkingSequence)
+        for earlier in node.definition.do[: [each is child for each in node.definition.do].index(True)]
+    )
+
+
+def has_action(definition: Any) -> bool:
+    return any(isinstance(each, Call) for each in descendants(definition))
+
+
 NODES: dict[type, type[Node]] = {
     Call: Action,
     model.Machine: Machine,
@@ -96,8 +106,15 @@ NODES: dict[type, type[Node]] = {
     model.Selector: sequences.Selector,
     model.ReactiveSequence: ParkingSequence,
     model.ReactiveSelector: reactive.ReactiveSelector,
+    model.Random: decorators.Random,
+    model.Invert: decorators.Invert,
+    model.Repeat: decorators.Repeat,
+    model.Retry: decorators.Retry,
+    model.Timeout: decorators.Timeout,
+    model.Cooldown: decorators.Cooldown,
+    model.If: leaves.If,
     model.Condition: leaves.Condition,
     model.Wait: leaves.Wait,
-    model.Timeout: decorators.Timeout,
+    model.WaitFor: leaves.WaitFor,
     model.Set: leaves.Set,
 }

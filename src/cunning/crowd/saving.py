@@ -81,7 +81,10 @@ def _read(program: Program, archive: zipfile.ZipFile, header: dict[str, Any]) ->
 
     if (version := header["cunning_crowd"]) != VERSION:
         raise SaveError(f"this crowd's save has version {version!r}; update cunning to open it")
-    if header["shape"] != _shape_of(program) or {*program.columns.values()} - set(header["columns"]):
+    columns = {column: name for column, name in program.columns.items() if name in header["columns"]}
+    # These begin every tick at 0, so a save without them is whole.
+    missing = program.columns.keys() - columns.keys() - set(program.unit.kept_for_finish)
+    if header["shape"] != _shape_of(program) or missing:
         name = program.unit.blueprint.name
         raise SaveError(f"this crowd was not saved with the nodes, timers and variables that {name} has now")
     population = Population(program, whole_number(header["seed"], "the seed"))
@@ -92,7 +95,7 @@ def _read(program: Program, archive: zipfile.ZipFile, header: dict[str, Any]) ->
         raise ValueError("its counts do not agree")
     population.grow(len(seeds))
     population.seeds[: len(seeds)] = seeds
-    for column, name in program.columns.items():
+    for column, name in columns.items():
         values = array(f"columns/{header['columns'].index(name)}", population[column].dtype)
         if column.field.most is not None and values.max(initial=0) > column.field.most:
             raise ValueError("it names a node that does not exist")

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..expressions import Type
 from ..lowering.form import BOOL, FLOAT, LONG, Code, Column, Record, Value, type_with
+from ..lowering.form import Type as FormType
 from ..lowering.node import Node, Scope
 from ..lowering.terms import Facts
 from ..lowering.unit import Report, Unit, patterns_in
@@ -14,7 +15,7 @@ from ..model.calls import Call
 from ..model.declarations import Variable
 from ..model.outline import descendants
 from ..runtime.tooling import GOLDEN_GAMMA
-from .nodes import NODES
+from .nodes import NODES, may_be_parked
 from .terms import CrowdTerms
 
 
@@ -28,7 +29,7 @@ def type_of(variable: Variable) -> str | None:
 
 
 @dataclass
-class ScratchMark:
+class ColumnMark:
     column: Column
 
     def set(self) -> None:
@@ -67,6 +68,7 @@ class CrowdUnit(Unit):
         self.reports: dict[Report, int] = {}
         self.cleared_each_tick += [*self.started.words, *self.stopped.words, *self.parked.words]
         self.cleared_each_message: list[Column] = []
+        self.kept_for_finish: list[Column] = []
 
     def actions_in(self, *definitions: Any) -> list[int]:
         inside = (each for definition in definitions for each in descendants(definition))
@@ -81,12 +83,19 @@ class CrowdUnit(Unit):
     def report(self, report: Report, about: Any = None) -> None:
         self.code.perform(None, "report", detail=self.reports.setdefault(report, len(self.reports)))
 
-    def tick_mark(self, node: Node, name: str, *, counts_ahead: bool = False) -> ScratchMark:
-        return ScratchMark(node.scratch(name))
+    def tick_column(self, node: Node, name: str, type: FormType) -> Column:
+        if not (node.listens and may_be_parked(node.site)):
+            return node.scratch(name, type)
+        # It may take a message in the tick, and have its update only when the game finishes an action.
+        self.kept_for_finish.append(column := self.column(f"{node.definition.id} {name}", type))
+        return column
 
-    def delivery_mark(self, node: Node, name: str) -> ScratchMark:
+    def tick_mark(self, node: Node, name: str, *, counts_ahead: bool = False) -> ColumnMark:
+        return ColumnMark(self.tick_column(node, name, BOOL))
+
+    def delivery_mark(self, node: Node, name: str) -> ColumnMark:
         self.cleared_each_message.append(column := node.scratch(name))
-        return ScratchMark(column)
+        return ColumnMark(column)
 
     def _draw(self) -> Value:
         """SplitMix64, as in `runtime/core/rng.py`."""

@@ -110,6 +110,10 @@ class Decorator(Node):
 
 
 class Invert(Decorator):
+    def __init__(self, definition: Any, site: Site) -> None:
+        super().__init__(definition, site)
+        self.lasts = self.unit.has_callbacks or self.children[0].lasts
+
     def child_ended(self, status: Value) -> Value:
         return status.equals(SUCCEEDED).select(FAILED, SUCCEEDED, STATUS)
 

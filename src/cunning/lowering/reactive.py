@@ -26,7 +26,9 @@ class Reactive(Node):
         self.lasts = self.unit.has_callbacks or bool(self.lasting)
         self.running = self.index_slot("child", {len(self.children): ""})
         self.type = self.running.type
-        self.is_child_fixed = site.is_always_updated and len(self.lasting) < 2 and not self.unit.has_callbacks
+        # An action in an `if` does not last, but a running child makes way for it.
+        rivals = sum(child.lasts or child.has_actions for child in self.children)
+        self.is_child_fixed = site.is_always_updated and rivals < 2 and not self.unit.has_callbacks
         """Whether only one child can be running whenever it is, which then needs no column."""
 
     def current(self) -> Value:
@@ -172,7 +174,7 @@ class ReactiveSequence(Reactive):
     def __init__(self, definition: Any, site: Site) -> None:
         super().__init__(definition, site)
         self.condition_count = leading_condition_count(definition)
-        self.resume_at = (self.slot if self.unit.has_callbacks else self.scratch)("carries on", self.type)
+        self.resume_at = self.unit.tick_column(self, "carries on", self.type)
         """Where a message or a hold left off: the next update does not repeat the actions before it."""
         self.skips = self.listens or self.may_be_held
 

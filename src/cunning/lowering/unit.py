@@ -145,6 +145,10 @@ class Unit(ABC):
     def kept_message(self, node: Node, name: str, *, is_scratch: bool = False) -> KeptMessage:
         return KeptMessage()
 
+    def tick_column(self, node: Node, name: str, type: Type) -> Column:
+        """Return a column for what a node notes as it takes a message, and needs in its next update."""
+        return node.slot(name, type)
+
     def events_of(self, machine: Node, is_unsettled: Column) -> Events | None:
         """Return a machine's queue, if anything in it raises events."""
         return None

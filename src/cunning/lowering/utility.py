@@ -40,13 +40,13 @@ class Utility(Node):
         """The choice, until its `do` ends."""
         self.rescore_pending = self.slot("owes a look", BOOL)
         """Whether a lock has held back a scoring pass. Saves know its column by that other name."""
+        self.listens |= bool(definition.reconsider_on)
         self.has_decided, self.is_new = unit.tick_mark(self, "decided"), unit.delivery_mark(self, "new")
         self.has_concluded = unit.tick_mark(self, "concluded", counts_ahead=True)
         longest = max(each.no_repeat for each in definition.behaviors)
         self.recent = [unit.memory(f"{definition.id} recent {n}", self.type) for n in range(longest)]
         self.stops_quietly &= not (unit.has_callbacks or any(each.cooldown for each in definition.behaviors))
         self.can_resume &= not any(isinstance(each.cooldown, Checked) for each in definition.behaviors)
-        self.listens |= bool(definition.reconsider_on)
         self.can_lock |= any(each.uninterruptible for each in definition.behaviors)
         self.chooses = True
         unit.note_places(self.choice, {each.id: (n, n) for n, each in self.behaviors.items()})

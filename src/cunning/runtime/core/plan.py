@@ -200,7 +200,7 @@ class Program:
         given = [(key, term_of(v)) for node in sets for key, v in node.values.items() if v is not None]
         return {key for key, _ in given} - {key for key, term in given if not _reads_the_game(term)}
 
-    def cooldown_key(self, plan: Plan) -> str:
+    def cooldown_key(self, plan: Plan | Cooldown) -> str:
         """Name a cooldown by what it guards, so that it stays with its node when an edit moves that."""
         return self._cooldown_keys.get(plan.id, plan.id)
 
