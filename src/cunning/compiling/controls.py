@@ -94,6 +94,8 @@ def _do_job(unit: "CompiledUnit", job: Value) -> None:
         queue["count"] = kept.get()
     with code.when(job.equals(REMOVE)):
         _unlink(brain)
+        for claim in unit.claims.values():
+            claim.unlink()
     with code.when(
         job.equals(RESTART) | (job.equals(START) & brain["life"].equals(NEW) & ~brain["is_stopped"])
     ):

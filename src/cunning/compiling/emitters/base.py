@@ -45,6 +45,7 @@ _OPERATORS = {
     **dict.fromkeys(("==", "<", "<=", ">", ">="), ORDER),
 }
 _NAMES_BY_TYPE: dict[Any, str] = {BOOL: "holds", FLOAT: "number", TEXT: "text", LIST: "items"}
+_ON_OPEN_GROUND = {"reachable": "point", "line_of_sight": "true"}
 PUBLIC_NUMBERINGS = (STATUS, REASON, RESTORED, KIND)
 FEWEST_IN_A_SWITCH = 3
 SIGNATURE = "Written by cunning"
@@ -202,7 +203,18 @@ class Emitter(ABC):
     def default_of(self, hook: Hook) -> str:
         return self.result_of(hook, FAILED if hook.is_required else RUNNING)
 
+    def is_own(self, hook: Hook) -> bool:
+        """Tell whether it is not a function of the game's, which may have any name."""
+        return self.cast.hooks.get(hook.name) is hook
+
+    def can_lack(self, hook: Hook) -> bool:
+        """Tell whether a director must check for a required hook. By default, a member is a property."""
+        return hook.member is None
+
     def stub_result_of(self, hook: Hook) -> str:
+        """A stub's ground is open, so that a brain does something before the hooks are filled in."""
+        if hook.name in _ON_OPEN_GROUND and self.is_own(hook):
+            return _ON_OPEN_GROUND[hook.name]
         return self.result_of(hook, SUCCEEDED if hook.is_required else RUNNING)
 
     def report(self, text: str) -> str:
@@ -276,6 +288,10 @@ class Emitter(ABC):
                 case s.Assign(place, value):
                     self.line(f"{self._worked_out(place)[0]} = {self.expression(value)}{self.end}")
                     self._note_stored(value, place.detail)
+                case s.When(Value(operation="not", operands=[Value(operation="has hook", detail=hook)])) if (
+                    not self.can_lack(hook)
+                ):
+                    pass
                 case s.When(condition, then, otherwise):
                     test = self.expression(condition) if then else self._negation(condition)[0]
                     self.branches([(test, then or otherwise)], otherwise if then else [])

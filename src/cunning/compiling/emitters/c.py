@@ -322,6 +322,9 @@ class C(Emitter):
             self.line(*["return self;"] * function.is_constructor)
         self.line("")
 
+    def can_lack(self, hook: Hook) -> bool:
+        return True
+
     def stubs(self) -> dict[str, str]:
         hooks = support.hooks_to_stub(self.cast)
         self.line(f'#include "{self.stem}.h"', "")

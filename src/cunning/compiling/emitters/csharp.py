@@ -95,7 +95,6 @@ class CSharp(Emitter):
         "text in": "{a}.ToString()",
         "is full": "false",
         "take game": "{a}.game = {1}",
-        "has hook": "true",
         "read line": '(Console.ReadLine() ?? "")',
         "write line": "Console.WriteLine({1})",
         "new list": "new Value[{0}]",
@@ -267,6 +266,9 @@ class CSharp(Emitter):
             with self.braces("static void Main()"):
                 self.line("Console.InputEncoding = Console.OutputEncoding = new UTF8Encoding(false);")
                 self.line(f"Support.{self.names[self.driver.main]}(new DrivenGame(), null);")
+
+    def can_lack(self, hook: Hook) -> bool:
+        return False  # It is abstract.
 
     def stubs(self) -> dict[str, str]:
         self.line("using System.Collections.Generic;", f"using {self.namespace};", "")

@@ -293,8 +293,10 @@ class GDScript(Emitter):
         for hook in (each for each in support.hooks_to_stub(self.cast) if each.member is None):
             self.line("", "")
             self.comment(hook.doc)
-            given = ", ".join(f"_{each}" for each in self.parameters_of(hook))
+            result = self.stub_result_of(hook)
+            # Godot warns of an unused parameter that has no underscore.
+            given = ", ".join(each if each == result else f"_{each}" for each in self.parameters_of(hook))
             with self.braces(f"func {self.names[hook]}({given})"):
                 if hook.is_required and hook.gives is not None:
-                    self.line(f"return {f'{constant}.' * (hook.gives is STATUS)}{self.stub_result_of(hook)}")
+                    self.line(f"return {f'{constant}.' * (hook.gives is STATUS)}{result}")
         return {f"{self.stem}_game.gd": self.take_lines() + "\n"}

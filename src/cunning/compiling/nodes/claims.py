@@ -211,6 +211,12 @@ class Claim(CompiledNode, Decorator):
         with self.code.when(self.record.get()["is_robbed"]):
             self.stop(PREEMPTED)
 
+    def unlink(self) -> None:
+        """Godot counts references, so it would never free a removed brain that is part of a cycle."""
+        self.record.get()["brain"] = None
+        for index in self.code.counting(self.code.constant(WORD, self.seats.count)):
+            self.brain[self.seats, index]["next"] = None
+
     def write_update(self) -> Value:
         self.evict()
         return super().write_update()
