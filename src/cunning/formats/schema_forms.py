@@ -86,12 +86,18 @@ def is_ignore(shape: Shape, word: str) -> bool:
     return word == "ignore" and isinstance(shape, shapes.Raw)
 
 
+def is_three_way(owner: Any, word: str) -> bool:
+    """Tell a flag whose `false` says more than leaving it out, so that it has no default and no checkbox."""
+    return owner is Transition and word == "latch"
+
+
 def control_of(shape: Shape, owner: Any = None, word: str = "") -> Json:
     """Describe the control for the field `word` of a definition or an action."""
     match shape:
         case Value():
+            choices = [True, False] if is_three_way(owner, word) else choices_of(shape)
             return {"is": "value", "type": shape.type.value, "dynamic": shape.dynamic} | (
-                {"choices": choices} if (choices := choices_of(shape)) else {}
+                {"choices": choices} if choices else {}
             )
         case shapes.Expression():
             return {"is": "expression", "flag": shape.keeps_booleans}

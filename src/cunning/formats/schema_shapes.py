@@ -10,7 +10,7 @@ from ..model.declarations import Variable
 from ..model.definition import BuiltIn, Field, fields_of
 from ..model.ignoring import CODES, IGNORE_HELP
 from ..model.shapes import Assignments, Child, Expression, Key, Many, Name, Named, OneOf, Part, Shape, Value
-from .schema_forms import Json, choices_of, control_of, default_of, is_ignore, layout_of
+from .schema_forms import Json, choices_of, control_of, default_of, is_ignore, is_three_way, layout_of
 from .schema_help import description_of, field_description
 from .schema_values import (
     MARKED,
@@ -134,7 +134,8 @@ class Shapes:
             schema = self.or_partial(any_of(schema, NOTHING) if may_be_empty else schema)
             help_text = field_description(BuiltIn if field is _NODE_NAME else code, field.name)
             help_text = IGNORE_HELP if is_ignore(shape, word) else help_text
-            notes = ({"description": help_text} if help_text else {}) | default_of(defaults.get(word))
+            default = None if is_three_way(code, word) else defaults.get(word)
+            notes = ({"description": help_text} if help_text else {}) | default_of(default)
             properties[word] = notes | schema | self._form(control_of(shape, code, word))
         required = [word for word, field in fields.items() if field.required]
         takes_any = is_action and owner.takes_any

@@ -258,6 +258,19 @@ def test_a_finding_is_ignored_with_a_reason(open_editor):
     assert saved_state(editor, "Flee") == {"ignore": {"dead-end": "the game removes it"}}
 
 
+def test_latch_can_be_false_or_true_or_left_out(open_editor):
+    editor = open_editor(GUARD.replace("# a breather", "\n        uninterruptible: true"))
+    editor.select(*STATES, "Idle", "transitions", 1)
+    editor.show("Problems")
+    tools = editor.page.get_by_role("region", name="Tools")
+    expect(tools).to_contain_text("latch: false")
+    button(editor, "More fields").click()
+    for choice, written in [("false", {"latch": False}), ("true", {"latch": True}), ("\u2014", {})]:
+        field(editor, "Latch").select_option(label=choice)
+        assert saved_state(editor, "Idle")["transitions"][1] == {"to": "Flee", "on": "Hit", **written}
+        expect(tools.get_by_text("latch: false")).to_have_count(0 if written else 1)
+
+
 def test_passing_through_every_field_changes_no_byte(open_editor):
     text = (Path(cunning.arena.__file__).parent / "assets/imp.yaml").read_text(encoding="utf-8")
     editor = open_editor(text)
