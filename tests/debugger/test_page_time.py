@@ -1,5 +1,6 @@
 """The page says which time it shows, in its address and in each panel."""
 
+import contextlib
 import re
 from types import SimpleNamespace
 
@@ -7,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 import cunning.debugger
-from cunning import Director, Recorder
+from cunning import Brain, Director, Recorder, loads
 from support.watchman import GUARD, body, garrison, play
 
 
@@ -78,6 +79,62 @@ def test_an_answer_is_marked_as_old_until_the_new_one_comes(siege, open_page):
     release("why")
     expect(why).to_contain_text("Strike")
     expect(why.get_by_text("old: tick")).to_have_count(0)
+
+
+def old_tag(where):
+    return where.get_by_text("old", exact=True)
+
+
+@contextlib.contextmanager
+def unanswered(page, question):
+    """Each request for it fails until the block ends, and the page keeps asking."""
+    address = re.compile(rf"/api/{question}\?")
+    page.route(address, lambda route: route.abort())
+    yield
+    page.unroute(address)
+
+
+def test_the_world_and_the_timeline_are_marked_as_old_while_their_requests_fail(siege, open_page):
+    page = open_page(f"{siege.url}#agent=1&tick=10")
+    expect(panel(page, "Why")).to_contain_text("Stand")
+    expect(panel(page, "World")).not_to_contain_text("Loading")
+    for name, question, place in [
+        ("World", "world", "agent=1&tick=15"),
+        ("Timeline", "frame", "agent=1&tick=25"),
+        ("Timeline", "timeline", "agent=2&tick=25"),
+    ]:
+        with unanswered(page, question):
+            page.goto(f"{siege.url}#{place}")
+            expect(old_tag(panel(page, name))).to_be_visible()
+        expect(old_tag(page)).to_have_count(0)
+
+
+def test_the_score_plot_is_marked_as_old_until_it_has_the_ticks_in_view(tmp_path, recorded_page):
+    brain = Brain(loads("root: {utility: {behaviors: {Nap: {do: {wait: 9}}}}}"), {})
+    with Recorder(tmp_path / "run.db").attach(brain):
+        for _ in range(100):
+            brain.tick(1 / 60)
+    page = recorded_page(tmp_path / "run.db")
+    plot = page.locator(".utility-plot")
+    expect(plot.locator("[data-behavior]")).to_have_count(1)
+    with unanswered(page, "scores"):
+        page.keyboard.press("+")
+        expect(old_tag(plot)).to_be_visible()
+    expect(old_tag(plot)).to_have_count(0)
+
+
+def test_a_running_game_does_not_outdate_the_timeline_of_its_past(live_page):
+    director, _ = garrison("Ann")
+    page, _ = live_page(director, lambda: play(director, 1))
+    expect(panel(page, "Why")).to_contain_text("Stand")
+    page.keyboard.press("Home")
+    page.wait_for_url(re.compile("tick="))
+    expect(old_tag(panel(page, "Timeline"))).to_have_count(0)
+    with unanswered(page, "timeline"):
+        page.wait_for_event("requestfailed")
+        expect(old_tag(panel(page, "Timeline"))).to_have_count(0)
+        page.keyboard.press("End")
+        expect(old_tag(panel(page, "Timeline"))).to_be_visible()
 
 
 def test_the_live_list_follows_the_playhead_where_it_can_and_says_where_not(live_page):

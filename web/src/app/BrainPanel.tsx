@@ -97,6 +97,7 @@ export function BrainPanel(props: Props) {
                 first={Math.floor(view.first)}
                 last={Math.min(Math.ceil(view.last), props.lastTick)}
                 tick={kept.tick}
+                isLive={props.isLive}
                 onSeek={onSeek}
               />
             </div>

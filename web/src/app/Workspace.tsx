@@ -52,7 +52,7 @@ export function Workspace({ link, session }: { link: Link; session: Session }) {
   const timeline = useQuery(
     id,
     link.revision,
-    (signal) => getTimeline(id ?? 0, first, last, signal),
+    async (signal) => ({ ...(await getTimeline(id ?? 0, first, last, signal)), until: last }),
     TIMELINE_DELAY_MS,
   );
 
@@ -210,6 +210,7 @@ export function Workspace({ link, session }: { link: Link; session: Session }) {
                     version={version}
                     current={id}
                     query={moment?.frame.position_query ?? null}
+                    isQueryOld={!!answer.isOld}
                     onPick={setAgent}
                   />
                 </Split>
@@ -219,6 +220,7 @@ export function Workspace({ link, session }: { link: Link; session: Session }) {
           <TimelinePanel
             session={session}
             moment={moment}
+            isMomentOld={!!answer.isOld}
             agent={id}
             answer={timeline}
             playhead={playhead}

@@ -23,8 +23,9 @@ interface Props {
   session: Session;
   agent: number | null;
   moment: Moment | null;
-  /** Over the whole session. */
-  answer: Answer<Timeline>;
+  isMomentOld: boolean;
+  /** Over the whole session, whose last tick was then `until`. */
+  answer: Answer<Timeline & { until: number }>;
   playhead: Playhead;
   view: View;
   onChange(forward: boolean): void;
@@ -36,7 +37,16 @@ export function heightFor(timeline: Timeline | undefined): string {
   return `clamp(168px, ${HEAD_AND_RULER + rows * ROW_HEIGHT}px, 36%)`;
 }
 
-export function TimelinePanel({ session, agent, moment, answer, playhead, view, onChange }: Props) {
+export function TimelinePanel({
+  session,
+  agent,
+  moment,
+  isMomentOld,
+  answer,
+  playhead,
+  view,
+  onChange,
+}: Props) {
   const whole = answer.data;
   const [first, last] = [Math.floor(view.first), Math.ceil(view.last)];
   // When the whole has too many marks to send, those in view are asked for again.
@@ -50,12 +60,15 @@ export function TimelinePanel({ session, agent, moment, answer, playhead, view, 
   const layers = useMemo(() => layerRows(whole), [whole]);
   const rows = useMemo(() => [...layers, ...markRows(marks ?? [])], [layers, marks]);
   const { tick } = playhead;
+  const error = answer.error ?? closer.error;
+  // A game that runs on does not outdate the past that the playhead is in.
+  const isBehind = whole ? answer.isOld && tick >= whole.until : agent !== null && !error;
 
   const tools = (
     <>
-      {answer.error && (
+      {error && (
         <span className="tag clip" data-tone="danger">
-          {answer.error}
+          {error}
         </span>
       )}
       {!!omitted && <span className="tag">Zoom in for {count(omitted)} more marks</span>}
@@ -74,6 +87,7 @@ export function TimelinePanel({ session, agent, moment, answer, playhead, view, 
     <Panel
       label="Timeline"
       tools={tools}
+      isOld={isBehind || closer.isOld || isMomentOld}
       head={<Transport session={session} playhead={playhead} now={moment?.frame.now} onChange={onChange} />}
     >
       <Tracks

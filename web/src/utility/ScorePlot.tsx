@@ -2,11 +2,13 @@ import { memo, type PointerEvent, useMemo, useRef } from "react";
 import type { Part, Real, Scores } from "../api";
 import { seriesColor } from "../colors";
 import { clamp, roundStep } from "../numbers";
+import { OldTag } from "../ui/Panel";
 import { useSize } from "../ui/useSize";
 
 interface ScorePlotProps {
   selector: Part;
   scores: Scores | undefined;
+  isOld: boolean;
   /** The id of the behavior whose line stands out. */
   open: string | undefined;
   first: number;
@@ -23,7 +25,7 @@ const BOTTOM = 28;
 const STRIP = 6;
 
 /** Each behavior's score over time, above a strip that shows which one ran. */
-export function ScorePlot({ selector, scores, open, first, last, tick, onSeek }: ScorePlotProps) {
+export function ScorePlot({ selector, scores, isOld, open, first, last, tick, onSeek }: ScorePlotProps) {
   const element = useRef<HTMLDivElement>(null);
   const size = useSize(element);
   const width = Math.max(1, size.width - LEFT - RIGHT);
@@ -46,7 +48,8 @@ export function ScorePlot({ selector, scores, open, first, last, tick, onSeek }:
 
   return (
     <div className="utility-plot" ref={element} onPointerDown={seek} onPointerMove={seek}>
-      <svg role="img" aria-label="Scores over time">
+      {isOld && <OldTag />}
+      <svg role="img" aria-label="Scores over time" aria-busy={isOld}>
         <g transform={`translate(${LEFT} ${TOP})`}>
           {[0, 0.5, 1].map((share) => (
             <g key={share} transform={`translate(0 ${(1 - share) * height})`}>

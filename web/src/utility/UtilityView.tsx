@@ -22,6 +22,7 @@ export interface UtilityViewProps {
   first: number;
   last: number;
   tick: number;
+  isLive: boolean;
   onSeek(tick: number): void;
 }
 
@@ -73,11 +74,17 @@ export function UtilityView(props: UtilityViewProps) {
 }
 
 function Selector(props: UtilityViewProps & { selector: Part; behavior: Part | undefined }) {
-  const { selector, behavior, frame, onSelect, agent, first, last, tick, onSeek } = props;
+  const { selector, behavior, frame, onSelect, agent, first, last, tick, isLive, onSeek } = props;
   // The selection names a behavior; this says which of its targets.
   const [clicked, setClicked] = useState<string>();
-  const load = (signal: AbortSignal) => getScores(agent, selector.id, first, last, signal);
+  const load = async (signal: AbortSignal) => ({
+    ...(await getScores(agent, selector.id, first, last, signal)),
+    asked: { first, last },
+  });
   const answer = useQuery(`${agent} ${selector.id}`, `${first} ${last}`, load, PLOT_DELAY_MS);
+  const asked = answer.data?.asked;
+  // A game that runs on does not outdate the past that the playhead is in.
+  const isPast = isLive && asked?.first === first && tick < asked.last;
   const entries = rank(selector, frame?.scoring_passes[selector.id]);
   const running = entries.find(
     (each) => each.candidate?.chosen && frame?.running[each.behavior.id] !== undefined,
@@ -108,6 +115,7 @@ function Selector(props: UtilityViewProps & { selector: Part; behavior: Part | u
       ) : (
         <ScorePlot
           scores={answer.data}
+          isOld={!asked || (!!answer.isOld && !isPast)}
           open={open?.behavior.id}
           {...{ selector, tick, onSeek, ...plotted }}
         />

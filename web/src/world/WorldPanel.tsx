@@ -19,20 +19,20 @@ interface Props {
   current: number | null;
   /** The current agent's latest. */
   query: PositionQuery | null;
+  isQueryOld: boolean;
   onPick(agent: number): void;
 }
 
-export function WorldPanel({ tick, version, current, query, onPick }: Props) {
+export function WorldPanel({ tick, version, current, query, isQueryOld, onPick }: Props) {
   const [plane, setPlane] = useState<Plane>("y down");
   const [camera, setCamera] = useState<Camera | null>(null);
   const [isFollowing, setFollowing] = useState(false);
   const [crowd, setCrowd] = useState(0);
-  const { data: world, error } = useQuery(
-    "world",
-    version,
-    (signal) => getWorld(tick, undefined, signal),
-    crowd * DELAY_MS_PER_AGENT,
-  );
+  const {
+    data: world,
+    error,
+    isOld,
+  } = useQuery("world", version, (signal) => getWorld(tick, undefined, signal), crowd * DELAY_MS_PER_AGENT);
   if (world && world.agents.length !== crowd) setCrowd(world.agents.length);
 
   const tried = query?.candidates.flatMap(({ point }) => (point ? [point] : [])) ?? [];
@@ -88,7 +88,7 @@ export function WorldPanel({ tick, version, current, query, onPick }: Props) {
   );
 
   return (
-    <Panel label="World" tools={tools} canEnlarge>
+    <Panel label="World" tools={tools} canEnlarge isOld={isOld || (!!query && isQueryOld)}>
       {world && bounds ? (
         <div className="world-view">
           <WorldCanvas
