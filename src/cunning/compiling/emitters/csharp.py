@@ -19,6 +19,7 @@ from ...lowering.form import (
     Type,
     Value,
 )
+from ...lowering.form.statements import Block
 from ...lowering.unit import IDLE, STATUS
 from ..values import BUFFER, GAME, RNG
 from . import names, support
@@ -145,6 +146,16 @@ class CSharp(Emitter):
         text = f"({self.operand(value, ATOM)} ? 1 : 0)" if value.type == BOOL else self.operand(value, ATOM)
         is_implicit = self.spelled(to) == self.spelled(value.type) or getattr(value.type, "base", None) is to
         return text if is_implicit else f"({self.spelled(to)}){text}"
+
+    def block(self, block: Block) -> None:
+        """Mono's compiler takes time exponential in a method's `goto`s, so `break` serves where it can."""
+        with self.braces(*("while (true)", "") if block.is_loop else ("do", " while (false);")):
+            self.statements(block.body)
+        if block in self.labels:
+            self.line(f"{self.labels[block]}:;")
+
+    def leave(self, block: Block) -> None:
+        self.line("break;" if self.open[-1] is block else f"goto {self.label_of(block)};")
 
     def summary(self, doc: str | None) -> None:
         if doc:
