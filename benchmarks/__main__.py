@@ -25,6 +25,7 @@ WORKLOADS = {
 PROGRAMS = [
     "scaling",
     "crowds",
+    "compiled",
     "soak",
     "paths",
     "sensing",
@@ -101,6 +102,7 @@ def main(names: tuple[str, ...], agents: int, ticks: int, seed: int, peers: bool
     N          a reactive behavior tree with nested selectors
     scaling    a tick and a load, by the number of states
     crowds     M, U and T over arrays, against C; what a crowd costs to build
+    compiled   M, U and T as C, C# and JavaScript, against C by hand and XState
     soak       memory over a million brain ticks
     paths      path finding
     sensing    sight, noise, broadcasts and nearby, by the number of NPCs
