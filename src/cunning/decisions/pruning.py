@@ -103,7 +103,7 @@ class Pruning:
         is_known = isinstance(weight, Const) or (
             isinstance(weight, Read) and weight.source is Source.BLACKBOARD
         )
-        return is_known and not any(map(self._leaves_a_trace, _terms(behavior)))
+        return is_known and not any(map(self._leaves_a_trace, scoring_terms(behavior)))
 
     def _leaves_a_trace(self, term: Term) -> bool:
         """A draw moves the generator on, and a read of a cached input fixes its value for the period."""
@@ -112,7 +112,7 @@ class Pruning:
         return is_draw(term)
 
 
-def _terms(behavior: Behavior) -> Iterator[Term]:
+def scoring_terms(behavior: Behavior) -> Iterator[Term]:
     pending: list[object] = [behavior.when, *behavior.considerations]
     for part in pending:
         if isinstance(part, Checked):

@@ -152,7 +152,15 @@ class ReactiveSelector(Reactive):
             self.stop_later(number, running)
 
     def is_tried(self, number: int, running: Value, *, is_update: bool) -> Value:
-        return ~self.later_is_locked(number, running)
+        return ~self.later_is_locked(number, running) & self.may_run(number, running)
+
+    def may_run(self, number: int, running: Value) -> Value:
+        """Spare source code the calls that start a branch whose conditions fail."""
+        child = self.numbered[number]
+        term = gate(child.definition) if self.unit.has_callbacks and not child.is_instant else None
+        if term is None or self.terms.has_effect(term):
+            return self.flag(True)
+        return self.terms.truth(term) | running.equals(number)
 
     def hold_up(self, number: int, first: Value, block: Exit) -> Value:
         """Under a hold it still passes over the branches whose conditions fail."""

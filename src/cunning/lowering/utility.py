@@ -163,8 +163,13 @@ class Utility(Node):
                     is_allowed |= self.behavior_of(offer).equals(number)
                 return (score > bar) & is_allowed
 
-            offers.keep(may_win)
-            has_any = Picker(self.unit, offers).has_any()
+            if self.definition.pick == "best" and not forcing:
+                # If any may win, the best may.
+                best = Picker(self.unit, offers).best()[1].named("best")
+                has_any = ((best > bar) & (best > 0.0)).named("has any")
+            else:
+                offers.keep(may_win)
+                has_any = Picker(self.unit, offers).has_any()
             with code.when(has_any | ~((held > 0.0) | is_locked)):
                 block.leave(self.switch(offers, has_any))
         return block.result

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 from ...decisions.form import Fact
-from ...decisions.pruning import pruning_of
+from ...decisions.pruning import pruning_of, scoring_terms
 from ...decisions.scoring import score_behaviors
 from ...lowering import maths
 from ...lowering.decisions import Emit, write_statements
@@ -16,6 +16,7 @@ from ...lowering.picking import FixedOffers, Offers, push
 from ...lowering.terms import Terms
 from ...lowering.unit import FAILED
 from ...lowering.utility import Utility
+from ...model.definition import term_of
 from ...model.outline import jobs_on_target
 from ...rules import back_off
 from ...rules.picking import is_cooling, too_recent
@@ -47,10 +48,18 @@ class ListedOffers:
 
 
 class PrunedUtility(CompiledNode, Utility):
+    def is_arithmetic(self) -> bool:
+        """Tell whether scoring calls nothing. The branches that prune it then cost more than they save."""
+        return not any(
+            each.for_each is not None
+            or any(map(self.terms.has_effect, (term_of(each.weight), *scoring_terms(each))))
+            for each in self.behaviors.values()
+        )
+
     def write_scoring(self, emit: Emit) -> None:
         inputs = self.unit.blueprint.inputs
         # A trace must have the answers for every candidate, so that the debugger can show their scores.
-        pruning = None if self.cast.tracer else pruning_of(self.definition, inputs)
+        pruning = None if self.cast.tracer or self.is_arithmetic() else pruning_of(self.definition, inputs)
         scoring = score_behaviors(self.definition, inputs, self.behaviors, pruning)
         terms = dataclasses.replace(
             self.terms, locals={"floor": Variable(self.code, FLOAT, name="least to matter")}
