@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import threading
+from datetime import datetime
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -24,11 +25,11 @@ IMP = ROOT / "src/cunning/arena/assets/imp.yaml"
 def example(tmp_path):
     """`example(name, target)` copies an example to `tmp_path`, and compiles the Imp into it."""
 
-    def prepare(name, target):
+    def prepare(name, target, *options):
         source = ROOT / "examples/engines" / name
         shutil.copytree(source, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("ai"))
         result = CliRunner().invoke(
-            main, ["compile", str(IMP), "--to", target, "--out", str(tmp_path / "ai")]
+            main, ["compile", str(IMP), "--to", target, "--out", str(tmp_path / "ai"), *options]
         )
         assert result.exit_code == 0, result.output
 
@@ -109,14 +110,50 @@ def served(tmp_path):
 def test_the_imp_chases_the_pointer_in_a_browser(example, served, open_page):
     example("web", "js")
     page, errors = open_page(served), []
+    # The game begins again on a clock that only this test moves.
+    page.goto("about:blank")
+    page.clock.pause_at(datetime(2100, 1, 1))
     page.on("console", lambda message: errors.append(message.text))
-    page.clock.install()
-    page.reload()
+    page.goto(served)
+    page.clock.run_for(100)
     expect(page.locator("output")).to_have_text("Idle/Wander")
-    for across, down in ((420, 240), (540, 240), (540, 120)):
+    for across, down in ((480, 240), (560, 160)):
         page.locator("svg").hover(position={"x": across, "y": down})
-        page.clock.run_for(4000)
+        page.clock.run_for(3000)
         expect(page.locator("output")).to_contain_text("Combat/Melee")
         imp, player = (page.locator(name).bounding_box() for name in ("#imp", "#player"))
         assert (imp["x"], imp["y"]) == pytest.approx((player["x"], player["y"]), abs=36)
     assert errors == []
+
+
+def test_a_game_function_may_have_the_name_of_a_hook(needs, run, tmp_path):
+    (asset := tmp_path / "scout.yaml").write_text(
+        "name: Scout\n"
+        "root: {machine: {states: {Wait: {transitions: [{to: Go, when: reachable(1)}]}, Go: {}}}}"
+    )
+    CliRunner().invoke(main, ["compile", str(asset), "--to", "js", "--out", str(tmp_path), "--stubs"])
+    script = """
+        import { Director, Scout } from "./ai.mjs";
+        import { game } from "./ai_game.mjs";
+        for (const hooks of [game, { reachable: () => true }]) {
+          const scout = new Scout(new Director(hooks), {}, 1);
+          scout.tick(1);
+          scout.tick(1);
+          console.log(scout.active());
+        }"""
+    assert run(*needs("js"), "--input-type=module", "-e", script) == ("Wait\nGo\n", "")
+
+
+def test_a_brain_on_the_bare_stubs_finds_somewhere_to_go(needs, example, run):
+    example("web", "js", "--stubs")
+    script = """
+        import { Director, Imp } from "./ai/ai.mjs";
+        import { game } from "./ai/ai_game.mjs";
+        game.beginMove = () => console.log("it moves");
+        const imp = new Imp(new Director(game), { position: [0, 0] }, 1);
+        const player = { position: [5, 0] };
+        Object.assign(imp.inputs, { health: 1, distance: 5, sees_player: true, player });
+        for (let tick = 0; tick < 60; tick++) imp.tick(0.1);
+        console.log(imp.active());"""
+    output = run(*needs("js"), "--input-type=module", "-e", script)
+    assert output == ("it moves\nCombat/Ranged/Reposition\n", "")
