@@ -3,6 +3,7 @@
 import hashlib
 import json
 import math
+import shutil
 from collections import deque
 from pathlib import Path
 
@@ -23,6 +24,7 @@ from cunning.navigation import Grid, GridNavigator, Perception, Senses
 from cunning.recording import findings, why, why_not
 from cunning.recording.recording import Recording
 from fixtures.cast import Npc, Work, count_frames, hooks, note
+from support.plain_game import CONTINUED, Thing, cunning, playing
 
 FOLDER = Path(__file__).with_name("fixtures")
 RECORDING = FOLDER / "recording_1.db"
@@ -35,6 +37,9 @@ DIGESTS = {
     "asset_1_moves.yaml": "815ff8d080ac",
     "batch_1.jsonl": "9fef22d1d1fe",
     "brain_1.json": "ceeef0a60759",
+    "compiled_1.save": "896b41d19fe3",
+    "compiled_1.trace": "8be931b24975",
+    "compiled_1_asset.yaml": "d151917db7a3",
     "crowd_1.zip": "e9afa76ca71b",
     "director_1.json": "ec7dd4c5d191",
     "navigator_1.json": "dcd33853cbad",
@@ -413,3 +418,24 @@ def test_the_first_results_of_tuning_open_whole():
     store = Store.read(FOLDER / "tuning_1.jsonl")
     assert store.description["command"] == "tune"
     assert store.results[MatchKey(1000002, 1197604288682806, "A")].outcomes == {"won": False, "seconds": 74}
+
+
+def test_the_first_trace_opens_with_no_disagreement():
+    result = cunning("why", FOLDER / "compiled_1.trace", "--tick", 3)
+    assert result.stderr == ""
+    assert "from Watch, because `noise > limit` was true (noise = 0.75, limit = 0.5)" in result.stdout
+
+
+def test_the_first_compiled_save_opens_and_goes_on_as_its_original_did(lacking, tmp_path):
+    if not shutil.which("node"):
+        lacking("there is no Node on the PATH")
+    with playing([FOLDER / "compiled_1_asset.yaml"], "js", tmp_path) as (game, remote):
+        assert remote.command(0, "restore", (FOLDER / "compiled_1.save").read_text("utf-8")) == CONTINUED
+        story = []
+        for _ in range(5):
+            remote.command(0, "frame", 0.25)
+            blackboard, (active,) = remote.show(0)
+            story.append((active, blackboard["foe"].name))
+    assert story == [*[("Alarm", "thief")] * 3, ("Watch", "thief"), ("Watch", "cat")]
+    assert list(blackboard.values()) == [0.5, 2, 'très "vif"', Thing("cat"), (1.5, -2)]
+    assert game.take("write_log") == [0.7457817572627011]

@@ -15,16 +15,13 @@ from cunning.compiling.remote import build, running
 from cunning.compiling.settings import Capacities, Settings
 from cunning.compiling.tracing.replay import replay
 from cunning.recording import why
+from support.plain_game import CONTINUED, FLAGS, STRICT
 from support.random_casts import random_cast
 from support.two_games import CAST_SIZE, BrainsGame, CompiledGame, load_cast
 
 COUNT = int(os.environ.get("COMPILED_SEEDS", "6"))
 FRAMES = 25
 ROOMY = Capacities(queue=512)
-STRICT = ("-Wall", "-Wextra", "-Werror", "-pedantic")
-FLAGS = {"c": ("-std=c99", *STRICT, "-fsanitize=address,undefined", "-fno-sanitize-recover=all")}
-FLAGS["csharp"] = ("-warnaserror", "-langversion:6", "-checked+")
-CONTINUED = 2
 
 
 class Case:

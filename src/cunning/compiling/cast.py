@@ -199,8 +199,9 @@ class Cast:
             add(f"read {name}", type if is_of_things else ANY, doc, is_of_things, name, thing=THING)
         for name, types in sorted(self.types.parameters.items()):
             given = {f"argument {number}": type for number, type in enumerate(types, 1)}
+            is_taken = name in (*self.hooks, "write_trace", "traced_position")
             self.hooks[f"function {name}"] = Hook(
-                name,
+                f"{name} function" if is_taken else name,
                 {"brain": self.brain, **given},
                 self.types.results[name],
                 f"The function `{name}`.",

@@ -310,7 +310,7 @@ def _check(cast: Cast, reader: Value, saved: Value) -> None:
     code, last = cast.code, Variable(cast.code, WORD, name="last mark")
     text.open_reader(reader, saved)
     code.fail_if(~takes(reader, HEADER), "this is no save of a compiled brain")
-    code.fail_if(text.read_number(reader).differs(VERSION), "this save is of a later version; update cunning")
+    code.fail_if(text.read_number(reader) > VERSION, "this save is of a later version; update cunning")
     after_version = reader["at"].named("after version")
     with code.loop() as loop:
         loop.leave_if((unit := text.code_at(saved, reader["at"])).equals(0))

@@ -277,13 +277,13 @@ def read_as(cast: Cast, reader: Value, brain: Value, type: Type) -> Value:
 
 @routine
 def checksum_of(text: Value) -> Value:
-    """Digest the visible ASCII before the last `#`, so that line ends and encodings may change."""
+    """Digest the spaces and visible ASCII before the last `#`, so that line ends and encodings may change."""
     code = text.code
     total, result, at = (Variable(code, WORD, name=name) for name in ("total", "result", "at"))
     with code.loop() as loop:
         loop.leave_if((unit := code_at(text, at.get())).equals(0))
         result.set(unit.equals(ord("#")).select(total.get(), result.get()))
-        with code.when(_is_visible(unit)):
+        with code.when(unit.is_between(ord(" "), ord("~"))):
             total.set((total.get() * 31 + unit).apply("remainder", _CHECKSUM_PRIME, gives=WORD))
         at.set(at.get() + 1)
     return result.get()

@@ -1,6 +1,7 @@
 """C99 that also builds as C++."""
 
 import math
+import re
 import string
 from collections.abc import Iterator
 
@@ -92,11 +93,14 @@ class C(Emitter):
         self.globals = names.Scope({f"@{name}" for name in support.words("c", "taken")} | set(self.helpers))
         for record in self.cast.records:
             self.names[record] = self.globals.add(record.name, names.snake, prefix="@")
-            scope = names.Scope(self.reserved | ({"brain"} if record.base else set()))
+        for record in self.cast.records:
+            scope = names.Scope(self.reserved_for_members() | ({"brain"} if record.base else set()))
             for each in sorted(record.kept_fields(), key=lambda each: not is_public(each)):
-                self.names[each] = scope.add(each.name, names.snake, is_verbatim=each.is_verbatim)
+                # The C library has macros such as `L_tmpnam` and `M_PIl`.
+                is_verbatim = each.is_verbatim and not re.match(r"[A-Z]_", each.name)
+                self.names[each] = scope.add(each.name, names.snake, is_verbatim=is_verbatim)
         for function in sorted(self.functions, key=lambda each: not each.is_public):
-            owner = "" if function.record is None else function.record.name
+            owner = "" if function.record is None else self.names[function.record]
             self.names[function] = self.globals.add(f"{owner} {function.name}", names.snake, prefix="@")
         for unit in self.cast.units:
             self.names[unit] = self.globals.add(f"as {unit.record.name}", names.snake, prefix="@")
@@ -108,6 +112,11 @@ class C(Emitter):
                 self.names[type.name, number] = self.constant_name(
                     symbol if type is STATUS else f"{type.name} {symbol}"
                 )
+
+    def reserved_for_members(self) -> frozenset[str]:
+        """In C++ a member may not have the name of a type that its struct uses."""
+        types = [*support.words("c", "taken"), *(self.names[each][1:] for each in self.cast.records)]
+        return self.reserved | {f"{self.stem}_{each}" for each in types}
 
     def constant_name(self, text: str) -> str:
         return self.globals.add(text, names.upper, prefix="@@")
@@ -187,7 +196,8 @@ class C(Emitter):
 
     def new(self, record: Record, arguments: list[str]) -> str:
         created = f"({self.typed('', record)})calloc(1, sizeof({self.names[record]}))"
-        return created if not arguments else f"{self.names[record]}_init({', '.join([created, *arguments])})"
+        init = next((each for each in self.methods_of(record) if each.is_constructor), None)
+        return created if init is None else self.call(self.names[init], None, [created, *arguments])
 
     def item(self, data: object) -> str:
         kind = "POINT" + str(len(data)) if isinstance(data, tuple) else _KINDS.get(type(data), "NUMBER")
@@ -209,11 +219,8 @@ class C(Emitter):
         return self.typed(f"{name}({', '.join([*first, *given])})", hook.gives)
 
     def with_prefix(self, files: dict[str, str]) -> dict[str, str]:
-        capitals, size = self.stem.upper(), str(self.cast.capacities.text)
         return {
-            name: text.replace("@@TEXT_SIZE", size)
-            .replace("@@", f"{capitals}_")
-            .replace("@", f"{self.stem}_")
+            name: text.replace("@@", f"{self.stem.upper()}_").replace("@", f"{self.stem}_")
             for name, text in files.items()
         }
 
@@ -221,6 +228,7 @@ class C(Emitter):
         return self.with_prefix({f"{self.stem}.h": self.header(), f"{self.stem}.c": self.source()})
 
     def header(self) -> str:
+        self.line(f"#define @@TEXT_SIZE {self.cast.capacities.text}", "")
         for type in PUBLIC_NUMBERINGS:
             self.comment(type.doc)
             self.line(f"typedef int32_t {self.typed('', type)};")
@@ -302,7 +310,8 @@ class C(Emitter):
     def thunk(self, hook: Hook) -> None:
         with self.braces(f"static {self.hook_signature(self.names[hook, 'call'], hook, '@director *self')}"):
             name = f"self->game.{self.names[hook]}"
-            call = f"{name}({', '.join(self.parameters_of(hook))})"
+            # The brackets keep a macro of its name, such as `isinf`, from being expanded.
+            call = f"({name})({', '.join(self.parameters_of(hook))})"
             if hook.gives is None:
                 self.line(f"if ({name}) {call};")
                 self.line(*['else fprintf(stderr, "%s\\n", text);'] * (hook.name == "report_error"))

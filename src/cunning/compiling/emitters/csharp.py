@@ -103,13 +103,16 @@ class CSharp(Emitter):
     }
 
     def give_names(self) -> None:
-        self.namespace = names.Scope(self.reserved).add(self.stem, names.pascal)
-        taken = self.reserved | {self.namespace}
+        self.namespace = names.Scope(self.reserved | {"Brain", "Director"}).add(self.stem, names.pascal)
+        taken = self.reserved_for_members()
         types = names.Scope(taken)
         self.names |= {record: types.add(record.name, names.pascal) for record in self.cast.records}
         self.globals = names.Scope(taken | set(self.helpers), types)
         self.name_members(names.pascal, names.camel, "")
         self.name_hooks(names.pascal)
+
+    def reserved_for_members(self) -> frozenset[str]:
+        return self.reserved | {self.namespace, f"{self.namespace}Game"}
 
     def outer_names(self, record: Record) -> set[str]:
         # A member may not have its class's name, and must not hide a support function.

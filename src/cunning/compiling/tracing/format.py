@@ -5,13 +5,14 @@ and a variable by its place among the inputs, the blackboard entries and, last, 
 """
 
 import base64
-import codecs
 import contextlib
+import json
 import os
 import zlib
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from pathlib import Path
+from typing import TextIO
 
 from ...model.blueprint import Blueprint
 
@@ -59,9 +60,16 @@ CONTROLS = ("start", "stop", "restart", "replan", "remove")
 CALLS = ("start", "update", "message", "stop", "resume", "begin_move", "cancel_move", "broadcast")
 
 
+def open_trace(path: Path) -> TextIO:
+    """What PowerShell redirects to a file is in UTF-16."""
+    with path.open("rb") as file:
+        encoding = json.detect_encoding(file.read(4))
+    return path.open(encoding=encoding, errors="replace")
+
+
 def is_trace(path: Path) -> bool:
-    with contextlib.suppress(OSError), path.open("rb") as file:
-        return HEADER.encode() in file.read(len(HEADER) + len(codecs.BOM_UTF8))
+    with contextlib.suppress(OSError, UnicodeError), open_trace(path) as file:
+        return file.read(len(HEADER)) == HEADER
     return False
 
 

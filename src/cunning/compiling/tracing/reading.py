@@ -36,7 +36,9 @@ class Trace:
         self.is_cut_off = False
         self.line_number = 1
         self._lines = enumerate(file, 2)
-        word, _, version = file.readline().strip().partition(" ")
+        word, _, version = (first := file.readline()).strip().partition(" ")
+        if word == HEADER and not first.endswith("\n"):
+            raise RecordingError(f"{name} is cut off before its first tick")
         if word != HEADER or not version.isdecimal():
             raise RecordingError(f"{name} is no trace of compiled code")
         if version != str(VERSION):
@@ -63,6 +65,7 @@ class Trace:
             ValueError,
             TypeError,
             LookupError,
+            AttributeError,
             ArithmeticError,
             OSError,
             RecursionError,

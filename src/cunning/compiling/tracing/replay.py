@@ -24,7 +24,7 @@ from ...runtime import (
 )
 from ...runtime.tooling import BUSY, add_hook, run_of, state_of
 from ..notation import CompiledMessage
-from .format import CALLS, CONTROLS, Line, variables_of
+from .format import CALLS, CONTROLS, Line, open_trace, variables_of
 from .game import ReplayedGame, Thing
 from .reading import Entry, Trace
 
@@ -57,7 +57,7 @@ class Outcome:
 
 def replay(path: Path, recording: Path) -> Outcome:
     """Raise `RecordingError` if the file is no whole trace, unless it only ends early."""
-    with path.open(encoding="utf-8-sig", errors="replace") as file, Recorder(recording) as recorder:
+    with open_trace(path) as file, Recorder(recording) as recorder:
         player = _Player(Trace(file, str(path), game := ReplayedGame()), game, recorder)
         with player.trace.reading():
             for entry in player.trace:
