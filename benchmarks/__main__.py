@@ -30,6 +30,7 @@ PROGRAMS = [
     "paths",
     "sensing",
     "arena",
+    "village",
     "frames",
     "waiting",
     "avoidance",
@@ -107,6 +108,7 @@ def main(names: tuple[str, ...], agents: int, ticks: int, seed: int, peers: bool
     paths      path finding
     sensing    sight, noise, broadcasts and nearby, by the number of NPCs
     arena      the cost of the demo's AI in a frame
+    village    a frame of the village example, and its save
     frames     a whole frame's AI and the worst frame, against the last release
     waiting    an NPC that only waits, against the last release
     avoidance  bodies in a gate, a door and a plaza, against RVO2
