@@ -27,6 +27,7 @@ from ...lowering.unit import STATUS
 from ..values import BUFFER, GAME, RNG
 from . import names, support
 from .base import ATOM, PUBLIC_NUMBERINGS, Emitter, is_public
+from .inlining import inlined_functions
 
 _TYPES: dict[Type, str] = {
     BOOL: "bool",
@@ -91,6 +92,7 @@ class C(Emitter):
 
     def give_names(self) -> None:
         self.globals = names.Scope({f"@{name}" for name in support.words("c", "taken")} | set(self.helpers))
+        self.inline, self.inlined = self.constant_name("inline"), inlined_functions(self.functions)
         for record in self.cast.records:
             self.names[record] = self.globals.add(record.name, names.snake, prefix="@")
         for record in self.cast.records:
@@ -212,7 +214,8 @@ class C(Emitter):
         given = [self.typed(self.names[each], each.type) for each in function.parameters]
         this = [] if function.record is None else [self.typed("self", function.record)]
         gives = function.record if function.is_constructor else function.gives
-        return self.typed(f"{self.names[function]}({', '.join(this + given) or 'void'})", gives)
+        head = self.typed(f"{self.names[function]}({', '.join(this + given) or 'void'})", gives)
+        return f"{self.inline} {head}" if function in self.inlined else head
 
     def hook_signature(self, name: str, hook: Hook, *first: str) -> str:
         given = (self.typed(*each) for each in self.parameters_of(hook).items())

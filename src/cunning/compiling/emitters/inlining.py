@@ -1,9 +1,10 @@
-"""Decides which values need a variable in source code. The rest are written where they are used."""
+"""Decides which values need a variable in source code, and which functions a C compiler is to inline."""
 
 import bisect
 import collections
+import functools
 
-from ...lowering.form import Value
+from ...lowering.form import Function, Value
 from ...lowering.form.statements import (
     Assign,
     Block,
@@ -14,9 +15,33 @@ from ...lowering.form.statements import (
     Statement,
     bodies_of,
     operands_of,
+    walk,
 )
 
 _ANYTHING = "any field"
+_IN_EVERY_TICK = ("run tick", " update", " settle", " poll")
+"""How the names of an archetype's busiest methods end. They call one another only down the tree."""
+_MOST_STATEMENTS_COPIED = 200
+
+
+def inlined_functions(functions: list[Function]) -> set[Function]:
+    """Return those that every tick runs, unless they are large and have several callers."""
+
+    def callees(function: Function) -> list[Function]:
+        calls = (each for each in walk(function.body) if isinstance(each, Value) and each.operation == "call")
+        return [each.detail for each in calls]
+
+    @functools.cache
+    def size(function: Function) -> int:
+        own = sum(not isinstance(each, Value | Comment) for each in walk(function.body))
+        return own + sum(map(size, filter(is_inlined, callees(function))))
+
+    def is_inlined(function: Function) -> bool:
+        is_busy = function.record and function.record.base and function.name.endswith(_IN_EVERY_TICK)
+        return bool(is_busy) and (callers[function] == 1 or size(function) <= _MOST_STATEMENTS_COPIED)
+
+    callers = collections.Counter(each for function in functions for each in callees(function))
+    return set(filter(is_inlined, functions))
 
 
 def kept_values(body: Body) -> tuple[set[Value], set[Value], set[Value]]:
