@@ -58,6 +58,16 @@ def test_a_save_of_version_1_continues_as_its_crowd_would_on_any_cpu(saved, lane
     assert (restored.seed, restored.add(1).tolist()) == (5, [8])
 
 
+def test_a_save_opens_without_the_columns_that_last_only_from_a_tick_to_its_finishes():
+    text = "root: {reactive_sequence: [aim, {utility: {reconsider_on: Hit, behaviors: {Bite: {do: bite}}}}]}"
+    archetype = cunning.loads(text, actions=bulk_actions("aim", "bite"))
+    crowd = Crowd.restore(archetype, (FIXTURES / "crowd_1_reactive.zip").read_bytes())
+    assert (crowd.active(0), crowd.active(1)) == ((), ("Bite",))
+    crowd.tick(0.1)
+    crowd.finish("aim")
+    assert (crowd.running("bite").tolist(), crowd.started("bite").tolist()) == ([True, True], [True, False])
+
+
 def test_a_save_opens_after_numbers_were_tuned_but_not_after_nodes_changed(saved):
     assert len(Crowd.restore(swarmer(ASSET.replace("distance > 15", "distance > 18")), saved)) == 20
     for edited in (ASSET.replace("Stunned", "Dazed"), ASSET.replace("calm, angry", "angry, calm")):
