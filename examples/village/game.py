@@ -67,16 +67,23 @@ class Game:
 
         self.map = pytiled_parser.parse_map(MAP)
         self.places = read_places(self.map)
-        self.amenities = [place for place in self.places if place.offers]
-        self.workplaces = {trade: [p for p in self.places if p.trade == trade] for trade in TRADES}
         self.grid = Grid.from_tiled(
             MAP,
             walls=["buildings", "trees"],
-            see_through=["water", "furniture"],
+            see_through="water",
             floors="bridges",
             costs={"roads": 0.7},
             tile_size=1,
         )
+        for place in self.places:
+            if place.offers or place.trade:
+                self.grid.set_walkable(self.grid.cell_at(place.position), False, opaque=False)
+        for place in self.places:
+            place.arrange_seats(self.grid)
+        usable = [place for place in self.places if place.seats]
+        self.amenities = [place for place in usable if place.offers]
+        self.workplaces = {trade: [place for place in usable if place.trade == trade] for trade in TRADES}
+
         self.navigator = GridNavigator(
             self.grid,
             speed=lambda person: SPEEDS[person.role],

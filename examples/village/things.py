@@ -2,12 +2,11 @@
 
 import math
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 
 import pytiled_parser
 
-from cunning.navigation import Senses
+from cunning.navigation import Grid, Senses
 
 MAP = Path(__file__).parent / "map" / "village.tmx"
 Point = tuple[float, float]
@@ -28,13 +27,15 @@ class Place:
     uses: str = ""  # goods, one for each visit
     makes: str = ""
     batch: int = 1
+    spots: list[Point] = field(default_factory=list)  # where to stand, for each seat
 
-    @cached_property
-    def spots(self) -> list[Point]:
-        """Where to stand, for each seat."""
+    def arrange_seats(self, grid: Grid) -> None:
+        """Spread the seats around it, and drop those that fall in a wall."""
         x, y = self.position
         angles = (math.tau * seat / self.seats for seat in range(self.seats))
-        return [(x + 1.1 * math.cos(angle), y + 1.1 * math.sin(angle)) for angle in angles]
+        ring = ((x + 1.1 * math.cos(angle), y + 1.1 * math.sin(angle)) for angle in angles)
+        self.spots = [spot for spot in ring if grid.is_walkable(grid.cell_at(spot))]
+        self.seats = len(self.spots)
 
 
 @dataclass(frozen=True)

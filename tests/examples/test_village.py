@@ -12,6 +12,7 @@ from cunning.cli import main as cli
 from examples.village.__main__ import SAVE, Session, main
 from examples.village.drawing import CLOTHES, TILE, View, activity
 from examples.village.game import ASSETS, STEPS_AN_HOUR, Game
+from examples.village.things import Place
 
 
 def state(game):
@@ -66,6 +67,13 @@ def test_villagers_sleep_at_night_and_the_village_is_dark():
     view.draw(night, game, followed=game.people[0])
     assert [person.doing for person in game.people[:5]] == ["sleep"] * 5
     assert pygame.transform.average_color(night)[1] < 0.7 * pygame.transform.average_color(day)[1]
+
+
+def test_a_table_beside_a_house_loses_the_seats_in_the_wall():
+    table = Place("table", "table", (15.5, 4.5), seats=4)
+    table.arrange_seats(Game(villagers=0).grid)
+    assert table.seats == len(table.spots) == 3
+    assert all(y > 4 for _, y in table.spots)
 
 
 def test_the_assets_pass_the_checker():
