@@ -97,6 +97,7 @@ FAULTS = {
     "root:\n- growl\n- log: =group.alarm": (3, "share it through inputs and actions"),
     "inputs: {a: str}\nroot:\n- condition: a < 'b'": (3, "put text in order"),
     "blackboard: {route: [a]}\nroot:\n- set: {route: [b]}": (3, "set it in an action"),
+    'root:\n- growl\n- log: "a\\0b"': (3, "U+0000"),
     "root:\n- growl\n- invite: {name: Chat, to: 1}": (3, "invite"),
 }
 

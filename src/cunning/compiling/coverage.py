@@ -6,7 +6,7 @@ from typing import Any
 
 from .. import model
 from ..expressions import Apply, Const, Term
-from ..lowering.coverage import Coverage
+from ..lowering.coverage import Coverage, field_values, parts_of
 from ..lowering.form import ANY, BOOL, FLOAT, LIST, TEXT
 from ..lowering.node import Scope
 from ..model.calls import Call
@@ -52,6 +52,10 @@ class CompiledCoverage(Coverage):
         for each in written_in(definition):
             field = "values" if isinstance(each.part, model.Set) else each.field
             self.try_writing(each.part, field, functools.partial(self.write, each))
+        for part in (each for each in parts_of(definition) if not isinstance(each, Call | model.Set)):
+            for field, value in field_values(part):
+                if isinstance(value, str):
+                    self.try_writing(part, field, self.terms.constant, value)
 
     def write(self, written: Written) -> None:
         part, term, terms, types = written.part, written.term, self.terms, self.unit.cast.types
