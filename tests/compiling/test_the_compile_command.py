@@ -98,6 +98,7 @@ FAULTS = {
     "inputs: {a: str}\nroot:\n- condition: a < 'b'": (3, "put text in order"),
     "blackboard: {route: [a]}\nroot:\n- set: {route: [b]}": (3, "set it in an action"),
     'root:\n- growl\n- log: "a\\0b"': (3, "U+0000"),
+    "root:\n- send: {name: Go, data: {by: [a, b]}}": (2, 'send the list "by"', "make it an input"),
     "root:\n- growl\n- invite: {name: Chat, to: 1}": (3, "invite"),
 }
 

@@ -68,6 +68,12 @@ def test_a_trace_opens_however_it_was_saved(how, tmp_path):
     assert "très" in saved
 
 
+def test_a_trace_whose_things_have_no_names_says_so(tmp_path):
+    result = cunning("why", stored(tmp_path, TRACE.replace('@"npc0"', '@""')), "--tick", 3)
+    assert "name_of gave empty text, so things cannot be told apart" in result.stderr
+    assert REASON in result.stdout
+
+
 def test_a_trace_that_ends_early_opens_up_to_its_last_whole_tick(tmp_path):
     result = cunning("why", stored(tmp_path, TRACE[: TRACE.index("2135587862")]), "--tick", 3)
     assert "the trace is cut off, and ends with its last whole tick, 6" in result.stderr

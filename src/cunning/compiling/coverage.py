@@ -9,6 +9,7 @@ from ..expressions import Apply, Const, Term
 from ..lowering.coverage import Coverage, field_values, parts_of
 from ..lowering.form import ANY, BOOL, FLOAT, LIST, TEXT
 from ..lowering.node import Scope
+from ..lowering.terms import NotCoveredError
 from ..model.calls import Call
 from ..model.definition import Checked, Definition, term_of
 from ..model.faults import Faults
@@ -65,6 +66,10 @@ class CompiledCoverage(Coverage):
             terms.typed(term, types.actions[part.word].arguments[written.field])
         elif written.field == "data" and (mapping := mapping_in(term)) is not None:
             for key, value in mapping.items():
+                if types.of(self.unit.blueprint, value) == LIST:
+                    raise NotCoveredError(
+                        f'send the list "{key}", whose memory is the game\'s; make it an input'
+                    )
                 terms.typed(value, types.payload[key])
         elif written.use is Use.LIST:
             list(terms.each_item(term))

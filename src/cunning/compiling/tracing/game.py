@@ -41,7 +41,7 @@ class ReplayedGame:
     def __init__(self) -> None:
         self.up_axis = 2
         self.members: dict[tuple[str, str], Any] = {}
-        self._things: dict[str, Thing] = {}
+        self.things: dict[str, Thing] = {}
         self._answers: dict[Any, Any] = {}
         self._positions: dict[Thing, Any] = {}
         """The latest of each, which the world view asks for more often than the compiled code did."""
@@ -52,7 +52,7 @@ class ReplayedGame:
         return thing._label
 
     def named(self, name: str) -> Thing:
-        return self._things.setdefault(name, Thing(name, self))
+        return self.things.setdefault(name, Thing(name, self))
 
     def agent(self, thing: Thing | None) -> Thing:
         """Return one that is the same thing, but has the brain's inputs for its attributes."""

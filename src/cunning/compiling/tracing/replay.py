@@ -42,8 +42,11 @@ class Outcome:
     restored: list[tuple[int, str]] = field(default_factory=list)
     """The brains that were restored from a save, and not followed from that tick on."""
     cut_off_after: int | None = None
+    has_nameless_things: bool = False
 
     def warnings(self) -> Iterator[str]:
+        if self.has_nameless_things:
+            yield "the game's name_of gave empty text, so things cannot be told apart; give each a name"
         for tick, name, sentence in self.disagreements[:1]:
             count = len({tick for tick, _, _ in self.disagreements})
             later = f"; {count:,} ticks are marked in all, and what follows the first is not to be trusted"
@@ -66,6 +69,7 @@ def replay(path: Path, recording: Path) -> Outcome:
         if not recorder.tick:
             raise RecordingError(f"{path} ends before its first whole tick")
         player.outcome.cut_off_after = recorder.tick if player.trace.is_cut_off else None
+        player.outcome.has_nameless_things = "" in game.things
     return player.outcome
 
 
@@ -154,7 +158,7 @@ class _Player:
         brain = self.director.spawn(
             self.archetypes[archetype],
             own,
-            None if agent is None else self.game.name_of(agent),
+            None if agent is None else self.game.name_of(agent) or None,
             seed=seed,
             offset=offset,
         )
