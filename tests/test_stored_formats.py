@@ -41,6 +41,7 @@ DIGESTS = {
     "compiled_1.trace": "8be931b24975",
     "compiled_1_asset.yaml": "d151917db7a3",
     "crowd_1.zip": "e9afa76ca71b",
+    "crowd_1_reactive.zip": "095e8c6993a2",
     "director_1.json": "ec7dd4c5d191",
     "navigator_1.json": "dcd33853cbad",
     "perception_1.json": "8f4efe7d813b",

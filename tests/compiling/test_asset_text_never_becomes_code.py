@@ -123,3 +123,12 @@ def test_any_word_names_an_archetype_an_action_a_state_and_a_message(target, nee
 def test_any_word_names_the_files(target, name, needs, tmp_path):
     file = written(tmp_path, "imp.json", name="Imp", inputs={"hp": "float"}, root=[{"work": {"on": "=hp"}}])
     build_with_stubs([file], target, needs, tmp_path, name)
+
+
+def test_a_godot_game_may_have_a_class_of_an_archetypes_name(needs, tmp_path):
+    (out := tmp_path / "out").mkdir()
+    (out / "imp.gd").write_text("extends Node\nclass_name Imp\n")
+    classes = [{"base": "Node", "class": "Imp", "language": "GDScript", "path": "res://imp.gd"}]
+    (out / "project.godot").write_text(f"config_version=4\n_global_script_classes={json.dumps(classes)}\n")
+    build_with_stubs([written(tmp_path, "imp.json", name="Imp", root="growl")], "gdscript", needs, tmp_path)
+    assert "class ImpBrain extends Brain:" in (out / "ai.gd").read_text()

@@ -192,7 +192,7 @@ func dig_update(_brain, _action): return "done"
 func is_safe(_brain): return null
 func report_error(_brain, text): print(text)
 func _init():
-    var brain = Ai.Fragile.new(Ai.Director.new(self), null, 1)
+    var brain = Ai.FragileBrain.new(Ai.Director.new(self), null, 1)
     for _tick in range(5): brain.tick(0.25)
     print("in ", brain.active())
     quit()

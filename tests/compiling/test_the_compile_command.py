@@ -26,8 +26,9 @@ def contents(folder):
     return {file.name: file.read_bytes() for file in folder.iterdir()}
 
 
-@pytest.mark.parametrize("options", [("--trace",), WITH_CODE], ids=["alone", "with its actions"])
-def test_the_arena_and_its_stubs_build(target, options, needs, tmp_path):
+def test_the_arena_and_its_stubs_build(target, needs, tmp_path):
+    """The types come before any language, so two targets take them from the actions and two infer them."""
+    options = WITH_CODE if target in ("c", "gdscript") else ("--trace",)
     result = cunning("compile", *ARENA, "--to", target, "--out", tmp_path, "--stubs", *options)
     assert result.exit_code == 0, result.output
     build_stubs(target, needs(target), tmp_path)

@@ -11,7 +11,7 @@ var shown = ""
 
 func _ready():
 	director = Ai.Director.new(self)
-	imp = Ai.Imp.new(director, $Imp, 1)  # 1 is its seed.
+	imp = Ai.ImpBrain.new(director, $Imp, 1)  # 1 is its seed.
 	imp.blackboard.melee_range = 6
 	imp.inputs.health = 100
 	imp.inputs.player = $Player

@@ -23,7 +23,7 @@ from ...lowering.form import statements as s
 from ...lowering.unit import STATUS
 from ..values import BUFFER, RNG
 from . import names, support
-from .base import ATOM, PUBLIC_NUMBERINGS, Emitter, is_whole
+from .base import ATOM, PUBLIC_NUMBERINGS, Emitter, is_public, is_whole
 from .structure import leaves_of
 
 _BUILT_IN = ("sqrt", "exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "floor", "ceil")
@@ -82,7 +82,10 @@ class GDScript(Emitter):
     }
 
     def give_names(self) -> None:
-        self.names |= {record: self.globals.add(record.name, names.pascal) for record in self.cast.records}
+        for record in self.cast.records:
+            # Godot refuses an inner class that has the name of one of its own, or of a game's `class_name`.
+            name = f"{record.name} brain" if record.base else record.name
+            self.names[record] = self.globals.add(name if is_public(record) else f"own {name}", names.pascal)
         self.name_members(names.snake, names.snake, "_")
         self.name_hooks(names.snake)
         self.flags: dict[s.Block, str] = {}
