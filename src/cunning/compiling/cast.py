@@ -199,7 +199,7 @@ class Cast:
             add(f"read {name}", type if is_of_things else ANY, doc, is_of_things, name, thing=THING)
         for name, types in sorted(self.types.parameters.items()):
             given = {f"argument {number}": type for number, type in enumerate(types, 1)}
-            is_taken = name in (*self.hooks, "write_trace", "traced_position")
+            is_taken = name in ("report_error", "name_of", "thing_named", "write_trace")
             self.hooks[f"function {name}"] = Hook(
                 f"{name} function" if is_taken else name,
                 {"brain": self.brain, **given},

@@ -203,13 +203,17 @@ class Emitter(ABC):
     def default_of(self, hook: Hook) -> str:
         return self.result_of(hook, FAILED if hook.is_required else RUNNING)
 
+    def is_own(self, hook: Hook) -> bool:
+        """Tell whether it is not a function of the game's, which may have nearly any name."""
+        return self.cast.hooks.get(hook.name) is hook
+
     def can_lack(self, hook: Hook) -> bool:
         """Tell whether a director must check for a required hook. By default, a member is a property."""
         return hook.member is None
 
     def stub_result_of(self, hook: Hook) -> str:
         """A stub's ground is open, so that a brain does something before the hooks are filled in."""
-        if hook.name in _ON_OPEN_GROUND:
+        if hook.name in _ON_OPEN_GROUND and self.is_own(hook):
             return _ON_OPEN_GROUND[hook.name]
         return self.result_of(hook, SUCCEEDED if hook.is_required else RUNNING)
 

@@ -222,7 +222,7 @@ class JavaScript(Emitter):
         result = f"{name} ? {name}({', '.join(given)}) : {'console.error(text)' if is_last else default}"
         taken_as = (
             "asPoint"
-            if hook.name in ("position_of", "reachable", "traced_position")
+            if hook.name in ("position_of", "reachable", "traced_position") and self.is_own(hook)
             else _TAKEN_AS.get(hook.gives)
         )
         self.line("")
