@@ -59,7 +59,8 @@ def test_the_typed_soldier_roams_then_heals_and_shoots():
 def test_the_typed_tools_answer(tmp_path):
     tools = run_path(str(TOOLS))
     change, finding, scenario = tools["record_and_ask"](tmp_path)
-    assert (change, finding, scenario[:12]) == ("distance < 10", "flip-flop", "passed: True")
+    # From 8 to 10 the wolf would leave Hunt in the tick in which it entered.
+    assert (change, finding, scenario[:12]) == ("distance <= 8", "flip-flop", "passed: True")
     assert tools["hunters"](11) == 2
 
 

@@ -3,10 +3,10 @@
 from typing import TYPE_CHECKING, Any
 
 from .. import model
-from ..lowering import decorators, leaves, reactive, sequences
+from ..lowering import leaves, reactive, sequences
 from ..lowering.form import BOOL, Value
-from ..lowering.machine import Machine
 from ..lowering.node import Event, Node, Site
+from ..lowering.nodes import SHARED_NODES
 from ..lowering.terms import draws
 from ..lowering.unit import RUNNING, SUCCEEDED
 from ..lowering.utility import Utility
@@ -99,22 +99,10 @@ def has_action(definition: Any) -> bool:
 
 
 NODES: dict[type, type[Node]] = {
+    **SHARED_NODES,
     Call: Action,
-    model.Machine: Machine,
     model.Utility: Utility,
     model.Sequence: sequences.Sequence,
-    model.Selector: sequences.Selector,
     model.ReactiveSequence: ParkingSequence,
-    model.ReactiveSelector: reactive.ReactiveSelector,
-    model.Random: decorators.Random,
-    model.Invert: decorators.Invert,
-    model.Repeat: decorators.Repeat,
-    model.Retry: decorators.Retry,
-    model.Timeout: decorators.Timeout,
-    model.Cooldown: decorators.Cooldown,
-    model.If: leaves.If,
-    model.Condition: leaves.Condition,
-    model.Wait: leaves.Wait,
     model.WaitFor: leaves.WaitFor,
-    model.Set: leaves.Set,
 }

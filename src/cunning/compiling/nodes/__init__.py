@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from ... import model
-from ...lowering import decorators, leaves, parallel, reactive, sequences
-from ...lowering.machine import Machine
+from ...lowering import parallel, reactive, sequences
 from ...lowering.node import Node, Site
+from ...lowering.nodes import SHARED_NODES
 from ...model.calls import Call
 from ...navigation.find_position import FindPosition
 from ...navigation.move_to import MoveTo
@@ -30,27 +30,15 @@ def _utility(definition: Any, site: Site) -> Node:
 
 
 NODES: dict[type, Callable[[Any, Site], Node]] = {
+    **SHARED_NODES,
     Call: _action,
-    model.Machine: Machine,
     model.Utility: _utility,
     model.Sequence: _sequence,
-    model.Selector: sequences.Selector,
     model.ReactiveSequence: reactive.ReactiveSequence,
-    model.ReactiveSelector: reactive.ReactiveSelector,
     model.Parallel: parallel.Parallel,
     model.Race: parallel.Race,
-    model.Random: decorators.Random,
-    model.Invert: decorators.Invert,
-    model.Repeat: decorators.Repeat,
-    model.Retry: decorators.Retry,
-    model.Timeout: decorators.Timeout,
-    model.Cooldown: decorators.Cooldown,
     model.Claim: claims.Claim,
-    model.If: leaves.If,
-    model.Condition: leaves.Condition,
-    model.Wait: leaves.Wait,
     model.WaitFor: messaging.WaitFor,
-    model.Set: leaves.Set,
     model.Send: messaging.Send,
     model.Broadcast: messaging.Broadcast,
     model.Cancel: messaging.Cancel,
