@@ -17,6 +17,7 @@ from cunning.compiling.tracing.replay import replay
 from cunning.recording import why
 from support.plain_game import CONTINUED, FLAGS, STRICT
 from support.random_casts import random_cast
+from support.random_workshops import random_workshop
 from support.two_games import CAST_SIZE, BrainsGame, CompiledGame, load_cast
 
 COUNT = int(os.environ.get("COMPILED_SEEDS", "6"))
@@ -95,3 +96,16 @@ def test_the_c_builds_as_optimized_cpp_without_a_warning(number, needs, tmp_path
     assert (result.returncode, result.stderr) == (0, "")
     symbols = subprocess.check_output(["nm", "--undefined-only", "ai.o"], cwd=tmp_path, text=True)
     assert not any(word in symbols for word in ("alloc", "_Zn"))
+
+
+def test_under_a_lock_a_forced_behavior_competes_only_when_due(target, tmp_path):
+    behaviors = {
+        "Eat": {"weight": 0.5, "uninterruptible": "near < 0.9", "do": {"repeat": {"work": {"label": "eat"}}}},
+        "Flee": {"weight": "=hurt", "force": True, "do": {"work": {"label": "flee"}}},
+    }
+    root = {"utility": {"every": {"ticks": 4}, "behaviors": behaviors}}
+    cast = load_cast([random_workshop(0)[0] | {"root": root}], tmp_path)
+    journal, game = BrainsGame(1, cast).play(40), CompiledGame(1, 1)
+    assert all(label in str(journal) for label in ("eat", "flee"))
+    with running(build([cast[0]._blueprint], target, tmp_path, Settings()), game) as remote:
+        assert game.connect(remote).play(40) == journal

@@ -71,6 +71,15 @@ def test_a_transition_that_a_lock_held_back_is_polled_whatever_its_rate_says(lan
     agree({"machine": {"every": {"ticks": 5}, "states": {"Swipe": swipe, "Idle": idle}}})
 
 
+@pytest.mark.parametrize("every", [{"ticks": 4}, "never"], ids=str)
+def test_under_a_lock_a_forced_behavior_competes_only_when_due_or_told(lanes, every):
+    behaviors = {
+        "Eat": {"weight": 0.5, "uninterruptible": "near < 0.9", "do": {"wait": 99}},
+        "Flee": {"weight": "=hurt", "force": True, "do": {"wait": 0.1}},
+    }
+    agree({"utility": {"every": every, "reconsider_on": ["Hit"], "behaviors": behaviors}})
+
+
 def test_history_and_cooldowns_are_as_if_never_cut_off_when_an_earlier_action_is_finished_at_once(lanes):
     behaviors = {
         name: {"do": work(name), "weight": weight, "cooldown": 0.3}

@@ -124,7 +124,7 @@ class Utility(Run):
 
     def on_update(self):
         if self.is_busy():
-            is_due = self.is_held or self.brain.is_due(self.data.get("every"))
+            is_due = self.brain.is_due(self.data.get("every")) or (self.is_held and not self.is_locked())
         else:
             is_due = self.choice is None or self.ended_in < self.brain.ticks
         if is_due and self.scored_in < self.brain.ticks:

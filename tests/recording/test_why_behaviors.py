@@ -107,6 +107,19 @@ def test_an_uninterruptible_behavior_is_not_reconsidered(story):
     assert npc.why_not("Shoot").lines[0] == "Shoot: not reconsidered, because Strike was uninterruptible"
 
 
+def test_a_forced_behavior_waits_for_the_next_pass_and_not_for_the_lock(story):
+    asset = soldier("every: {ticks: 3}", strike="uninterruptible: true")
+    npc = story(
+        asset.replace("Shoot:", "Flee: {force: true, when: distance > 2, do: rest}\n      Shoot:"),
+        *[CLOSE] * 4,
+        FIGHT,
+        {},
+    )
+    assert npc.why_not("Flee", 5).lines[0] == "Flee: not reconsidered on this tick; next at 6"
+    assert npc.why_not("Shoot", 5).lines[0] == "Shoot: not reconsidered, because Strike was uninterruptible"
+    assert npc.replayed(6).active == ("Flee",)
+
+
 def test_between_scoring_passes_the_next_one_is_named_and_the_last_one_explained(story):
     npc = story(soldier("every: {ticks: 5}"), *[FIGHT] * 6, CLOSE, *[{}] * 6)
     first, second, *_ = npc.why_not("Strike", 7).lines

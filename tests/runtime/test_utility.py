@@ -4,7 +4,18 @@ from collections import Counter
 
 import pytest
 
-from cunning import FAILED, RUNNING, SUCCEEDED, Archetype, Behavior, Consideration, Rate, Utility, Within
+from cunning import (
+    FAILED,
+    RUNNING,
+    SUCCEEDED,
+    Archetype,
+    Behavior,
+    Brain,
+    Consideration,
+    Rate,
+    Utility,
+    Within,
+)
 from decisions.stage import Act, Npc
 
 
@@ -189,6 +200,63 @@ def test_an_uninterruptible_behavior_whose_first_step_clears_its_own_trigger_run
 def test_a_forced_behavior_breaks_a_lock_only_when_it_wins():
     npc = rivals(eat="uninterruptible: true", sleep="force: true")
     assert [npc.tick(), npc.tick(), npc.tick(b=0.9)] == ["+eat eat", "eat", SWITCH]
+
+
+def test_under_a_lock_a_forced_behavior_competes_only_when_the_selector_is_due():
+    npc = rivals("every: {ticks: 3}", eat="uninterruptible: true", sleep="force: true")
+    assert npc.choices(4) == ["Eat"] * 4
+    npc.agent["b"] = 0.9
+    assert npc.choices(2) == ["Eat", "Sleep"]
+
+
+def test_under_a_lock_a_forced_behavior_competes_once_for_each_message():
+    npc = rivals("every: never, reconsider_on: Hurt", eat="uninterruptible: true", sleep="force: true")
+    npc.tick()
+    npc.brain.send("Hurt")
+    assert [npc.tick(), npc.tick(b=0.9), npc.tick()] == ["eat"] * 3
+    npc.brain.send("Hurt")
+    assert npc.tick() == SWITCH
+
+
+def test_a_pass_in_which_only_forced_behaviors_competed_is_made_up_for_when_the_lock_lifts():
+    npc = rivals("every: {ticks: 3}", eat="uninterruptible: busy", sleep="force: true")
+    npc.choices(3)
+    assert [npc.tick(b=0.9), npc.tick(busy=False)] == ["eat", SWITCH]
+
+
+LONG_MEAL = """
+    inputs: {threat: float}
+    root:
+      parallel:
+        - [{wait: 2.5}, interject, {wait: 99}]
+        - utility:
+            every: {ticks: 10}
+            behaviors:
+              Eat: {weight: 0.5, uninterruptible: true, do: {wait: 99}}
+              Flee: {force: true, weight: =threat, do: {wait: 99}}
+    """
+
+
+def test_a_long_lock_is_scored_at_its_rate_and_a_rest_misses_no_pass():
+    ticks = []
+    functions = {"threat": lambda ctx: ticks.append(round(ctx.now * 4)) or 0}
+    npc = Npc(LONG_MEAL.replace("interject, ", ""), functions=functions)
+    npc.choices(200)
+    assert ticks[1:] == list(range(10, 201, 10))
+
+
+@pytest.mark.parametrize("is_loaded", [False, True])
+def test_a_pass_that_a_reload_puts_off_is_not_lost_to_forced_behaviors(is_loaded):
+    def interject(ctx):
+        ctx.brain.reload(ctx.brain.archetype)
+
+    npc = Npc(LONG_MEAL, actions=[interject], threat=0.0)
+    npc.choices(9)
+    npc.agent["threat"] = 1.0
+    assert npc.choices(1) == ["Eat"]
+    if is_loaded:
+        npc.brain = Brain.restore(npc.brain.archetype, npc.agent, npc.brain.save())
+    assert npc.choices(1) == ["Flee"]
 
 
 def test_replan_stops_even_a_locked_behavior_and_chooses_with_no_margin():

@@ -15,7 +15,7 @@ from ..rules.picking import can_be_outscored, is_cooling, margin_of, score_to_be
 from . import maths
 from .decisions import write_statements
 from .form import BOOL, FLOAT, Column, Value, Variable
-from .node import Event, Node, Peek, Scope, Site, own_lock_of, subroutine
+from .node import Event, Node, Peek, Scope, Site, own_lock_of
 from .picking import FixedOffers, Offers, Picker, push
 from .terms import Terms
 from .unit import FAILED, REPLANNING, RUNNING, STATUS
@@ -40,6 +40,7 @@ class Utility(Node):
         """The choice, until its `do` ends."""
         self.rescore_pending = self.slot("owes a look", BOOL)
         """Whether a lock has held back a scoring pass. Saves know its column by that other name."""
+        self.forcing = [number for number, each in self.behaviors.items() if breaks_locks(each)]
         self.listens |= bool(definition.reconsider_on)
         self.has_decided, self.is_new = unit.tick_mark(self, "decided"), unit.delivery_mark(self, "new")
         self.has_concluded = unit.tick_mark(self, "concluded", counts_ahead=True)
@@ -72,14 +73,17 @@ class Utility(Node):
         with code.block(STATUS, RUNNING) as block:
             is_running = self.running.get().differs(0)
             rescores = Variable(code, BOOL, ~self.has_concluded.holds(), "rescores")
+            is_retry = Variable(code, BOOL, name="is retry") if self.tells_retries_apart() else None
             with code.when(is_running):
                 is_rated = isinstance(every, Rate)
                 due = self.terms.guard(is_due(every) if is_rated else every is None, self.definition)
                 rescores.set(
                     due | self.rescore_pending.get() if self.can_lock or self.unit.has_callbacks else due
                 )
+                if is_retry is not None:
+                    is_retry.set(~due)
             with code.when(rescores.get() & ~self.has_decided.holds()):
-                status = self.decide()
+                status = self.decide(None if is_retry is None else is_retry.get())
                 block.leave_if(status.differs(RUNNING) | self.is_stopping(), status)
             block.leave(self.pass_on(lambda child: child.update(), lambda _: True))
         return block.result
@@ -138,11 +142,18 @@ class Utility(Node):
             may &= recent.get().differs(number)
         return may | self.running.get().equals(number)
 
-    @subroutine
-    def decide(self) -> Value:
+    def tells_retries_apart(self) -> bool:
+        """A retry is a pass that is not due, but was held back. Under a lock, even `force` sits it out."""
+        return bool(self.forcing) and self.can_lock and self.definition.every is not None
+
+    def decide(self, is_retry: Value | None = None) -> Value:
+        if not self.tells_retries_apart():
+            return self.call("decide", self.write_decision)
+        return self.call("decide", self.write_decision, self.flag(False) if is_retry is None else is_retry)
+
+    def write_decision(self, is_retry: Value | None = None) -> Value:
         """Choose, or with a behavior running, reconsider. A score of 0 stands for no candidate."""
-        code = self.code
-        forcing = [number for number, each in self.behaviors.items() if breaks_locks(each)]
+        code, forcing = self.code, self.forcing
         with code.block(STATUS, RUNNING) as block:
             with code.when(self.is_held()):
                 self.rescore_pending.set(self.running.get().differs(0))
@@ -151,6 +162,8 @@ class Utility(Node):
             self.rescore_pending.set(is_locked)
             if not forcing:
                 block.leave_if(is_locked)
+            elif is_retry is not None:
+                block.leave_if(is_locked & is_retry)
             self.has_decided.set()
             offers = self.offers()
             held = self.score_of_running(offers).named("held")

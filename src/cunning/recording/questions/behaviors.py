@@ -121,7 +121,8 @@ def why_not_behavior(moment: Moment, behavior: Any) -> Explanation:
     utility, name = moment.outline.parents[behavior.id], name_of(behavior)
     if moment.events("scored", node=utility.id):
         return _in_a_pass(ScoringPass(moment, utility), behavior) + _lock_guards(moment, utility)
-    answer = said(f"{name}: {_why_not_scored(moment, utility)}") + _lock_guards(moment, utility)
+    why = _why_not_scored(moment, utility, has_force=breaks_locks(behavior))
+    answer = said(f"{name}: {why}") + _lock_guards(moment, utility)
     scored = moment.last_with(lambda earlier: earlier.events("scored", node=utility.id), utility.id)
     if scored is not None:
         last = _in_a_pass(ScoringPass(scored, utility), behavior)
@@ -146,8 +147,8 @@ def _lock_guards(moment: Moment, utility: Any) -> Explanation:
     return advise(moment, holder, [reason.after("  its lock ")], lambda _: [])
 
 
-def _why_not_scored(moment: Moment, utility: Any) -> str:
-    if held := moment.events("held", node=utility.id):
+def _why_not_scored(moment: Moment, utility: Any, *, has_force: bool = False) -> str:
+    if (held := moment.events("held", node=utility.id)) and not has_force:
         return f"not reconsidered, because {_lock(moment, held[-1])}"
     if utility.id not in moment.running:
         return "its selector ended on this tick"

@@ -78,7 +78,10 @@ class UtilityPlan(Plan):
 
 
 class UtilityRun(TargetScope[UtilityPlan]):
-    __slots__ = ("choice", "choices", "chooses_in", "decided_in", "lost_choice", "rescore_pending", "since")
+    __slots__ = (
+        *("choice", "choices", "chooses_in", "decided_in", "is_overdue", "lost_choice", "rescore_pending"),
+        "since",
+    )
     plan_type = UtilityPlan
     saved = (Saved("chooses_in", "chooses_in", int), Saved("owes_a_look", "rescore_pending", bool))
 
@@ -92,6 +95,8 @@ class UtilityRun(TargetScope[UtilityPlan]):
         """The pass from which a choice that has ended is replaced."""
         self.rescore_pending = False
         """Whether a lock has held back a scoring pass."""
+        self.is_overdue = False
+        """Whether a control call or a command held that pass back, so that even `force` has had no turn."""
         self.lost_choice = False
         self.since = self.brain.deliveries
 
@@ -134,7 +139,9 @@ class UtilityRun(TargetScope[UtilityPlan]):
             # As `keep` would, to save a call in the ticks between two scoring passes.
             status = RUNNING if brain.hold and not self.may_update() else running.child.update()  # type: ignore[union-attr]
             return RUNNING if status is RUNNING else self.conclude(running, status)
-        elif (brain.hold or plan.program.has_locks or self.rescore_pending) and self.is_held_back(running):
+        elif (brain.hold or plan.program.has_locks or self.rescore_pending) and self.is_held_back(
+            running, only_decides
+        ):
             return self.keep(running, only_decides)
         self.decided_in = passes
         is_clear = False
@@ -201,22 +208,30 @@ class UtilityRun(TargetScope[UtilityPlan]):
         if choice is None or choice.child is None:
             return False
         if self.rescore_pending:
-            if choice.plan.definition.uninterruptible is not True or plan.can_force or self.brain.traces():
+            if choice.plan.definition.uninterruptible is not True or self.is_overdue or self.brain.traces():
                 return False
             rest.end_at(self.brain.now + _LONGEST_LOCKED_REST)
-        elif plan.is_due is True or (
-            plan.is_due and not rest.end_when_due(plan.definition.every, self.brain)
+        if (plan.can_force or not self.rescore_pending) and (
+            plan.is_due is True or (plan.is_due and not rest.end_when_due(plan.definition.every, self.brain))
         ):
             return False
         return choice.child.can_rest(rest)
 
-    def is_held_back(self, running: BehaviorRun) -> bool:
-        """Under a lock, a selector scores only for the sake of behaviors that have `force`."""
+    def is_held_back(self, running: BehaviorRun, is_asked: bool) -> bool:
+        """Under a lock, a selector scores only for behaviors that have `force`, and no more often."""
         brain = self.brain
-        is_locked = self.rescore_pending = bool(brain.hold) or running.is_locked()
-        if is_locked and not brain.hold and brain.traces():
+        if not brain.hold and not running.is_locked():
+            self.rescore_pending = False
+            return False
+        is_retry, self.rescore_pending = self.rescore_pending and not is_asked, True
+        if not brain.hold and brain.traces():
             brain.note("held", self.plan.id, by=lock_holder([running]), message=None)
-        return is_locked and (bool(brain.hold) or not self.plan.can_force)
+        due = self.plan.is_due
+        competes = self.plan.can_force and (
+            not is_retry or self.is_overdue or due is True or bool(due and due(self))
+        )
+        self.is_overdue = competes and bool(brain.hold)
+        return not competes or self.is_overdue
 
     def count_choice(self, behavior: BehaviorPlan, target: object) -> None:
         self.choices += 1
@@ -380,9 +395,11 @@ class UtilityRun(TargetScope[UtilityPlan]):
         self.choice = next((run for run in children if isinstance(run, BehaviorRun)), None)
         self.candidate = self.scope.target
         self.lost_choice = self.choice is None and state["had_choice"]
+        self.is_overdue = bool(state.get("is_overdue"))
 
     def snapshot(self) -> dict[str, Any]:
-        return {**super().snapshot(), "had_choice": self.choice is not None}
+        overdue = {"is_overdue": True} if self.is_overdue and self.rescore_pending else {}
+        return {**super().snapshot(), "had_choice": self.choice is not None, **overdue}
 
     def repair(self) -> None:
         choice = self.choice

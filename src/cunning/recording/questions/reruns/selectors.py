@@ -97,9 +97,16 @@ class WinningChanges:
         return False
 
     def _locks_tested_for(self, scoring: ScoringPass) -> list[RecordedDecision]:
-        """Return the locks of the running behavior that were found not to hold, just before a pass."""
+        """Return the locks of the running behavior that were found not to hold, just before a pass.
+
+        A pass that only made up for one that was held back would not have been made under a lock.
+        """
         events, outline = self._record.events, scoring.moment.outline
         since = max((at for at in range(scoring.index) if events[at]["kind"] not in _IN_A_PASS), default=-1)
+        own = (each for each in events[max(since, 0) : scoring.index] if each["node"] == scoring.utility.id)
+        was_due = any(e["kind"] == "heard" or (e.get("part") == "due" and e["value"]) for e in own)
+        if scoring.utility.every is not None and not was_due:
+            return []
         tests = (each for each in self._record.decisions if since < each.at < scoring.index)
         locks = (each for each in tests if each.event.get("part") == "lock" and not each.event["value"])
         return [each for each in locks if outline.is_inside(each.event["node"], scoring.utility)]
