@@ -81,7 +81,8 @@ def test_a_trace_replays_with_no_disagreement(target, number, tmp_path):
     with case.running(target, traces=True) as remote:
         assert case.game.connect(remote).play(FRAMES) == case.journal
     (trace := tmp_path / "run.trace").write_text("".join(case.game.trace), encoding="utf-8")
-    assert list(replay(trace, tmp_path / "run.db").warnings()) == []
+    outcome = replay(trace, tmp_path / "run.db")
+    assert (outcome.disagreements, list(outcome.warnings())) == ([], [])
     assert why(tmp_path / "run.db", "npc0", 1).lines
 
 

@@ -1,12 +1,13 @@
 """Traces open in every tool, and a trace or a save that is not sound is refused in plain words."""
 
+import json
 import random
 from pathlib import Path
 
 import pytest
 
 from cunning.cli.shared.recordings import open_recording
-from cunning.debugger.source import Source
+from cunning.debugger.trace_source import source_of
 from support.plain_game import CONTINUED, REFUSED, RESTARTED, Thing, cunning, playing
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -38,7 +39,7 @@ def test_a_trace_outlives_an_edit_of_its_asset_and_opens_in_every_tool(target, t
     assert (REASON in why.stdout, why.stderr) == (True, "")
     assert "tick 3" in cunning("whatif", trace, deaf).stdout
     with open_recording(trace) as recording:
-        source = Source(recording, trace.name)
+        source = source_of(recording, trace.name)
         assert REASON in str(source.why(recording.agents()[0].id, 3))
 
 
@@ -56,9 +57,29 @@ def test_a_disagreement_is_marked_at_its_tick(old, new, tick, sentence, tmp_path
     trace = stored(tmp_path, TRACE.replace(old, new, 1))
     sentence = f"the compiled code disagrees: {sentence}"
     result = cunning("why", trace)
-    assert f"tick {tick}, npc0: {sentence}" in result.stderr
-    marks = [line for line in cunning("log", trace).stdout.splitlines() if "disagrees" in line]
+    assert result.stdout.startswith(f"disagreement: npc0, tick {tick}: {sentence}")
+    assert "No findings" not in result.output
+    log = cunning("log", trace)
+    assert f"On tick {tick}, for npc0, {sentence}" in log.stderr
+    marks = [line for line in log.stdout.splitlines() if "disagrees" in line]
     assert marks[0].split()[:3] == [str(tick), "npc0", "error"]
+
+
+def test_every_answer_begins_with_a_disagreement(tmp_path):
+    trace = stored(tmp_path, TRACE.replace("h 0 2 2", "h 0 2 5", 1))
+    doubt = (
+        "On tick 8, for npc0, the compiled code disagrees: it set alarms to 5, and a brain to 2, "
+        "so what is said of this tick and later ones is not to be trusted."
+    )
+    for command, *rest in (("why", "--tick", 8), ("why", "--not", "Alarm"), ("whatif", ASSET)):
+        assert cunning(command, trace, *rest).stdout.splitlines()[0] == doubt
+    assert json.loads(cunning("whatif", trace, ASSET, "--json").stdout)["disagreement"] == doubt
+    with open_recording(trace) as recording:
+        source, id = source_of(recording, trace.name), recording.agent("npc0").id
+        first = source.findings(id)[0]
+        assert (first["code"], first["agent"], first["first_tick"]) == ("disagreement", id, 8)
+        for answer in (source.why(id, 8), source.why_not(id, 8, "Watch"), source.why_not_in_run("Watch", id)):
+            assert answer["lines"][0] == doubt
 
 
 @pytest.mark.parametrize("how", [{"encoding": "utf-8-sig"}, {"encoding": "utf-16"}, {"newline": "\r\n"}])

@@ -18,9 +18,9 @@ def debug(file: Path, port: int, no_browser: bool) -> None:
         recording = stack.enter_context(open_recording(file))
         from ..debugger.server import Server  # noqa: I001 - first, since it names a missing extra
         from ..debugger.routes import question_routes
-        from ..debugger.source import Source
+        from ..debugger.trace_source import source_of
 
-        source = Source(recording, file.name)
+        source = source_of(recording, file.name)
         source.session()
         server = stack.enter_context(contextlib.closing(Server(question_routes(source), port)))
         server.announce(open_browser=not no_browser)

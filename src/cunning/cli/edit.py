@@ -41,11 +41,11 @@ def edit(
         from ..debugger.editor.answers import Editor
         from ..debugger.editor.routes import editor_routes
         from ..debugger.routes import question_routes
-        from ..debugger.source import Source
+        from ..debugger.trace_source import source_of
 
         source, routes = None, []
         if recording is not None:
-            source = Source(stack.enter_context(open_recording(recording)), recording.name)
+            source = source_of(stack.enter_context(open_recording(recording)), recording.name)
             source.session()
             routes = question_routes(source)
         routes += editor_routes(Editor(lambda: [(asset, None)], source))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from ..compiling.tracing.replayed import doubt_about
 from ..recording.questions.what_if import CAVEAT, Report, agents_of, decisions_of, judge, without_the_game
 from ..recording.questions.wording import listed
 from .shared.assets import load_asset, loading_options
@@ -30,12 +31,16 @@ def whatif(
     FILE is the edited asset. Each decision is judged alone, on what was recorded at that moment.
     """
     archetype = without_the_game(load_asset(edited, modules, root))
-    with opened(file) as run:
+    with opened(file, warns_of_doubt=False) as run:
+        doubt = doubt_about(run)
         agents = agents_of(run, archetype.name) if agent is None else [run.agent(agent)]
         report = judge(decisions_of(run, agents, run.first_tick, run.last_tick), archetype)
     if as_json:
-        say(json.dumps({**report.as_json(), "agents": [each._asdict() for each in agents]}))
+        judged = {**report.as_json(), "agents": [each._asdict() for each in agents]}
+        say(json.dumps({"disagreement": doubt, **judged}))
     else:
+        if doubt:
+            say(doubt)
         _tell(report, {each.id: each.name for each in agents})
 
 

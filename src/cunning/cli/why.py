@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from ..compiling.tracing.replayed import disagreement_in, doubt_about
 from ..recording import questions
 from ..recording.questions.wording import counted
 from ..recording.recording import Recording
@@ -23,7 +24,9 @@ def why(file: Path, agent: str | None, tick: int | None, absent: str | None) -> 
 
     Without --tick, --not is about the whole run. With neither, list what looks wrong.
     """
-    with opened(file) as recording:
+    with opened(file, warns_of_doubt=False) as recording:
+        if (absent, tick) != (None, None) and (doubt := doubt_about(recording)):
+            say(doubt)
         if absent is not None:
             who = agent if tick is None else named_or_only(recording, agent)
             _print(questions.why_not(recording, who, tick, absent))
@@ -40,7 +43,7 @@ def _print(answer: questions.Explanation) -> None:
 
 
 def _list_findings(recording: Recording, agent: str | None) -> None:
-    found = questions.findings(recording, agent)
+    found = [*filter(None, [disagreement_in(recording)]), *questions.findings(recording, agent)]
     for each in found:
         first, last = each.first_tick, each.last_tick
         ticks = f"tick {first}" if first == last else f"ticks {first} to {last}"

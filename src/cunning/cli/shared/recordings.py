@@ -21,26 +21,32 @@ agent_option = click.option(
 
 
 @contextlib.contextmanager
-def open_recording(file: Path) -> Iterator[Recording]:
-    """A trace of compiled code is played into a recording that lasts as long as the command."""
+def open_recording(file: Path, *, warns_of_doubt: bool = True) -> Iterator[Recording]:
+    """A trace of compiled code is played into a recording that lasts as long as the command.
+
+    A command that begins its own answer with a disagreement needs no warning of it.
+    """
     if not is_trace(file):
         with Recording.open(file) as recording:
             yield recording
         return
     from ...compiling.tracing.replay import replay
+    from ...compiling.tracing.replayed import ReplayedTrace, doubt_about
 
     with tempfile.TemporaryDirectory() as folder:
-        for warning in replay(file, played := Path(folder, f"{file.stem}.db")).warnings():
-            click.echo(printable(f"{file}: {warning}"), err=True)
-        with Recording.open(played) as recording:
-            yield recording
+        outcome = replay(file, played := Path(folder, f"{file.stem}.db"))
+        with ReplayedTrace.open(played) as trace:
+            trace.disagreement = outcome.first_disagreement()
+            for warning in filter(None, [warns_of_doubt and doubt_about(trace), *outcome.warnings()]):
+                click.echo(printable(f"{file}: {warning}"), err=True)
+            yield trace
 
 
 @contextlib.contextmanager
-def opened(file: Path) -> Iterator[Recording]:
+def opened(file: Path, *, warns_of_doubt: bool = True) -> Iterator[Recording]:
     """Open a recording, and turn a bad file, name or tick into a message."""
     try:
-        with open_recording(file) as recording:
+        with open_recording(file, warns_of_doubt=warns_of_doubt) as recording:
             yield recording
     except (RecordingError, LookupError) as error:
         if isinstance(error, KeyError | IndexError):

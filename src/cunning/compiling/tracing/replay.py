@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ...recording import RecordingError
+from ...recording.questions import Finding
 from ...recording.recorder import Recorder
 from ...runtime import (
     FAILED,
@@ -37,20 +38,26 @@ class DisagreementError(Exception):
 
 @dataclass
 class Outcome:
-    disagreements: list[tuple[int, str, str]] = field(default_factory=list)
-    """Each is a tick, a brain's name and a sentence."""
+    disagreements: list[Finding] = field(default_factory=list)
+    """One for each tick of a brain's that is marked."""
     restored: list[tuple[int, str]] = field(default_factory=list)
     """The brains that were restored from a save, and not followed from that tick on."""
     cut_off_after: int | None = None
     has_nameless_things: bool = False
 
+    def first_disagreement(self) -> Finding | None:
+        if not self.disagreements:
+            return None
+        first, count = self.disagreements[0], len({each.first_tick for each in self.disagreements})
+        later = f" ({count:,} ticks are marked in all)" * (count > 1)
+        message = f"{first.message}{later}, so what is said of this tick and later ones is not to be trusted"
+        names = {each.agent_id: each.agent for each in self.disagreements}
+        return first._replace(message=message, agents=tuple(names.values()))
+
     def warnings(self) -> Iterator[str]:
+        """Say what the recording lacks."""
         if self.has_nameless_things:
             yield "the game's name_of gave empty text, so things cannot be told apart; give each a name"
-        for tick, name, sentence in self.disagreements[:1]:
-            count = len({tick for tick, _, _ in self.disagreements})
-            later = f"; {count:,} ticks are marked in all, and what follows the first is not to be trusted"
-            yield f"tick {tick}, {name}: {sentence}{later * (count > 1)}"
         for tick, name in self.restored[:1]:
             others = f", nor {len(self.restored) - 1:,} more" * (len(self.restored) > 1)
             yield f"{name} is not followed after tick {tick}{others}: a trace cannot follow a restore"
@@ -301,9 +308,12 @@ class _Player:
     def mark(self) -> None:
         """An error in a step of its own shows on the timeline, in the log and in the page."""
         for brain, sentence in self.unmarked.items():
-            self.outcome.disagreements.append((self.recorder.tick, brain.name, sentence))
-            state = state_of(brain)
-            state.control(functools.partial(state.report, DisagreementError(sentence), state.program.root.id))
+            state, tick = state_of(brain), self.recorder.tick
+            # A recorder numbers its agents from 1, as they are attached.
+            id, root = self.brains.index(brain) + 1, state.program.root.id
+            found = Finding("disagreement", brain.name, id, tick, tick, root, sentence)
+            self.outcome.disagreements.append(found)
+            state.control(functools.partial(state.report, DisagreementError(sentence), root))
         self.unmarked.clear()
 
 
