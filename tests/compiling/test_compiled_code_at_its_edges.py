@@ -55,6 +55,26 @@ def test_passing_each_capacity_is_reported_with_its_setting(target, tmp_path):
             assert passed(ticks=0) == {"text=400"}
 
 
+def test_a_director_removes_all_its_brains_even_from_a_hook(target, tmp_path):
+    (asset := tmp_path / "orc.yaml").write_text("root: chop")
+    with playing([asset], target, tmp_path, traces=True) as (_, remote):
+        for _ in range(2):
+            remote.spawn(0, None, 1, 0)
+        remote.command(0, "frame", 0.25)
+        calls = []
+
+        def answer(hook, brain, *_):
+            if hook.startswith("chop"):
+                calls.append(f"{hook} {brain}")
+            if (hook, brain) == ("chop update", 1):
+                remote.command(1, "remove_all")
+
+        remote.answer = answer
+        for _ in range(2):
+            remote.command(0, "frame", 0.25)
+    assert calls == ["chop update 0", "chop update 1", "chop stop 0", "chop stop 2", "chop stop 1"]
+
+
 def test_too_many_tokens_with_a_capacity_are_reported(needs, tmp_path):
     (asset := tmp_path / "orc.yaml").write_text("root: {claim: {token: axe, do: {wait: 1}}}")
     cunning("compile", asset, "--to", "js", "--out", tmp_path, "--capacity", "tokens=1")

@@ -116,6 +116,29 @@ def test_a_program_that_ends_fails_the_story(play, monkeypatch):
     assert "nothing is not defined" in result.output
 
 
+@pytest.mark.parametrize(
+    "work", ["", "this.director._callWriteLog(this, '', '', 0)"], ids=["silent", "calling"]
+)
+def test_a_program_that_hangs_fails_the_story(play, monkeypatch, work):
+    monkeypatch.setattr("cunning.compiling.remote.SECONDS_FOR_A_COMMAND", 0.2)
+    plant(monkeypatch, "7.5", f"(() => {{ for (;;) {{ {work} }} }})()")
+    result = play(GUARD.replace("do: attack", "do: {log: hi}"), GUARDING)
+    assert result.exit_code == 1
+    assert "the compiled program hangs: one step took over 0.2 seconds" in result.output
+
+
+def test_an_error_of_the_directors_fails_the_story(play):
+    asset = "root: {claim: {token: axe, do: {claim: {token: saw, do: chop}}}}"
+    story = "tokens: {axe: 2, saw: 2}\nstories: {a: [{ticks: 2}]}"
+    result = play(
+        asset, story, "--capacity", "tokens=1", head=HEAD.replace("asset: npc.yaml", "cast: {ann: npc.yaml}")
+    )
+    assert result.exit_code == 1
+    assert (
+        "reports: too many tokens have a capacity; compile with a higher --capacity tokens=1" in result.output
+    )
+
+
 def test_a_story_that_fails_on_a_brain_says_why_not(play):
     result = play(
         GUARD, "stories: {a: [{set: {distance: 9}}, {expect: {in: Idle}}, {expect: {in: Fight, for: 3}}]}"

@@ -18,7 +18,7 @@ func _ready():
 
 
 func _exit_tree():
-	imp.remove()
+	director.remove_all()
 
 
 func _physics_process(delta):

@@ -41,7 +41,7 @@ class Interface:
         export(brain, "forward", self.forward, "Queue a copy of a message.", cast.message)
         doc = "Withdraw the queued messages of a name, or only those of one request."
         export(brain, "cancel", self.cancel, doc, TEXT, ANY, optional=1)
-        export(brain, "finish_move", self.finish_move, "Answer `begin_move`.", LONG, BOOL)
+        export(brain, "finish_move", self.finish_move, "Answer `begin_move()`.", LONG, BOOL)
         export(brain, "start", self.start, "Start the root now. This is optional: the first tick does it.")
         export(
             brain, "stop", self.stop, "Stop everything that runs. The brain then ignores ticks and messages."
@@ -58,6 +58,7 @@ class Interface:
         export(director, "tick", self.tick_all, "Tick every brain, in the order they were made.", FLOAT)
         doc = "Let so many brains hold a token at once, in place of one."
         export(director, "set_capacity", functools.partial(tokens.set_capacity, cast), doc, ANY, WORD)
+        export(director, "remove_all", self.remove_all, "Remove every brain, as when a level ends.")
         for key, type in cast.types.payload.items():
             doc = f"Give the data a key, which assets read as `message.data.{key}`."
             export(cast.message, f"set {key}", functools.partial(self.set_key, key), doc, type)
@@ -218,6 +219,16 @@ class Interface:
         with self.code.when(~self.code.this["is_removed"]):
             self.code.this["is_removed"] = True
             control(self.cast, self.code.this, controls.REMOVE)
+
+    def remove_all(self) -> None:
+        code, cast = self.code, self.cast
+        # A hook may remove others, and a brain in the middle of a step stays in the list until that ends.
+        with code.loop() as loop, code.block(name="one") as block:
+            for brain in cast.each_linked(code.this["first"]):
+                with code.when(~brain["is_removed"]):
+                    cast.invoke(cast.brain, "remove", brain)
+                    block.leave()
+            loop.leave()
 
     def random(self) -> Value:
         return self.code.perform(FLOAT, "random", self.code.this["rng"])

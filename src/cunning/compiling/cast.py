@@ -129,6 +129,7 @@ class Cast:
             dt=FLOAT,
             is_ticking=BOOL,
             tickets=LONG,
+            last_error=TEXT,
         )
         fill(
             self.director,
@@ -177,9 +178,9 @@ class Cast:
         add("report_error", None, "Something went wrong. The brain goes on without it.", text=TEXT)
         add("write_log", None, "A `log` node ran.", level=TEXT, category=TEXT, text=ANY)
         add("name_of", TEXT, "Name a thing, for a save.", thing=THING)
-        add("thing_named", THING, "Find the thing that `name_of` gave this name.", name=TEXT)
+        add("thing_named", THING, "Find the thing that `name_of()` gave this name.", name=TEXT)
         add("position_of", ANY, "Give the point where a thing is.", True, "position", thing=THING)
-        doc = "Take the agent to within `radius` of a thing or a point, and then call `finish_move`."
+        doc = "Take the agent to within `radius` of a thing or a point, and then call `finish_move()`."
         add("begin_move", None, doc, True, request=LONG, target=ANY, radius=FLOAT)
         add("cancel_move", None, "Drop a move. It may have finished already.", True, request=LONG)
         add(
@@ -191,7 +192,7 @@ class Cast:
         )
         add("line_of_sight", BOOL, "Tell whether nothing blocks the view.", True, first=ANY, second=ANY)
         add("path_length", ANY, "Give the length of the agent's path, or none.", True, target=ANY)
-        doc = "To `forward` a broadcast yourself, as with a spatial index, give true. No radius is -1."
+        doc = "To `forward()` a broadcast yourself, as with a spatial index, give true. No radius is -1."
         add("broadcast", BOOL, doc, message=self.message, group=ANY, radius=FLOAT)
         for name, type in sorted(self.types.members.items()):
             is_of_things = name in self.types.read_of_things
@@ -298,6 +299,7 @@ class Cast:
     def tell(self, director: Value, text: Operand) -> None:
         """Report an error that is no one brain's."""
         nobody, said = self.code.constant(self.brain, None), self.code.constant(TEXT, "").alike(text)
+        director["last_error"] = said  # Only `driver.py` reads this, so a game's code does not have it.
         self.code.perform(None, "hook", director, nobody, said, detail=self.hooks["report_error"])
 
     def report_overflow(self, brain: Value, what: str, capacity: str) -> None:

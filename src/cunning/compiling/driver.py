@@ -2,6 +2,7 @@
 
 It reads commands, a line each, and answers each with `done`. A hook writes `call`, its name and its
 arguments, and then takes commands until one is `return`. Values are as in `text.py`.
+An error that is no brain's comes before `done`, as the line `error` and then its text.
 `remote.py` is the other end.
 """
 
@@ -81,7 +82,7 @@ class Driver:
             return None if hook.gives is None else self._read(driver, brain, hook.gives)
 
         def checked(*given: Value) -> Value | None:
-            # An error that is no brain's cannot find its driver.
+            # An error that is no brain's cannot find its driver, so `_serve` passes it on.
             with self.code.when(given[0].differs(None)):
                 body(*given)
             return None
@@ -158,6 +159,10 @@ class Driver:
             loop.leave_if(text.peek(reader).equals(0))
             loop.leave_if(takes(reader, "return"))
             self._obey(driver)
+            with code.when((error := driver["director"]["last_error"].named("error")).differs("")):
+                for line in (code.constant(TEXT, "error"), error):
+                    code.perform(None, "write line", driver["line"], line)
+                driver["director"]["last_error"] = ""
             self._send(driver)
 
     @routine
@@ -188,6 +193,7 @@ class Driver:
                 "capacity",
                 lambda: cast.invoke(cast.director, "set_capacity", director, read(ANY), read(WORD)),
             )
+            on("remove_all", lambda: cast.invoke(cast.director, "remove_all", director))
             on("y_is_up", lambda: director.__setitem__("y_is_up", read(BOOL)))
             on("halves", lambda: code.perform(None, "set halves", brain["rng"], read(LONG), read(LONG)))
             for name in ("group", "now", "offset", "agent", "passes", "ticked_in"):

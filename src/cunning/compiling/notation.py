@@ -3,10 +3,11 @@
 import math
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any, Protocol
 
 from ..expressions.arithmetic import is_boolean
+from ..runtime import Message
 
 _TOKEN = re.compile(r'@?"(?:[^"\\]|\\.)*"|\S+', re.DOTALL)
 _NUMBER = re.compile(r"(-?\d{1,16})(?:p(-?\d{1,4}))?")
@@ -29,16 +30,9 @@ class Things(Protocol):
 
 
 @dataclass
-class CompiledMessage:
+class CompiledMessage(Message):
     """Its fields are in the order of `saving.py`. `keys` is its data, if that is a mapping."""
 
-    name: str
-    data: Any = None
-    sender: Any = None
-    request: Any = None
-    failed: bool = False
-    flags: int = 0
-    delay: float = 0.0
     is_mapping: bool = False
     sent_at: float = 0.0
     sent_in: int = 0
@@ -62,7 +56,7 @@ def spell(value: Any, things: Things) -> str:
     if isinstance(value, str):
         return quoted(value)
     if isinstance(value, CompiledMessage):
-        *plain, keys = vars(value).values()
+        *plain, keys = (getattr(value, each.name) for each in fields(value) if each.init)
         pairs = (f": {spell(key, things)} {spell(each, things)}" for key, each in keys.items())
         return " ".join(["<", *(spell(each, things) for each in plain), *pairs, ">"])
     if isinstance(value, tuple | list):

@@ -7,6 +7,7 @@ import socket
 import struct
 import subprocess
 import tempfile
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -27,10 +28,12 @@ PROGRAMS: dict[str, list[tuple[str, ...]]] = {
 }
 """What each target needs on the PATH: one of each group."""
 _SECONDS_TO_CONNECT = 60
+SECONDS_FOR_A_COMMAND = 30.0
+_SECONDS_BETWEEN_CHECKS = 0.1
 
 
 class ToolError(RuntimeError):
-    """A compiler is missing or refused the code, or the program ended."""
+    """A compiler is missing or refused the code, or the program ended or hangs."""
 
 
 def programs_for(target: str) -> list[str]:
@@ -77,6 +80,7 @@ class Remote:
         self._write, self._read, self.things = write, read, things
         self.answer: Callable[..., object] = lambda *_: None
         self.count = 0
+        self._open_hooks, self._is_waiting, self._seconds_waited = 0, False, 0.0
 
     def spawn(self, archetype: int, agent: object, seed: int, offset: int) -> int:
         """Return the new brain's number."""
@@ -112,11 +116,43 @@ class Remote:
 
     def exchange(self, line: str) -> tuple[bool, list[Any]]:
         """Send a command or a reply. Return whether a hook is called next, and its name and arguments."""
+        if not self._open_hooks:
+            self._seconds_waited = 0.0
+        self._is_waiting, error = True, None
         self._write(f"{line}\n")
-        word, _, rest = self._read().partition(" ")
+        if (said := self._read()).strip() == "error":
+            error, said = self._read().strip(), self._read()
+        self._is_waiting = False
+        word, _, rest = said.partition(" ")
         if word.strip() not in ("call", "done"):
             raise ToolError("the compiled program ended")
+        self._open_hooks += (word == "call") - line.startswith("return ")
+        if error is not None:
+            self.answer("report_error", None, error)
         return word == "call", parse(rest, self.things)
+
+    @contextlib.contextmanager
+    def watched(self, kill: Callable[[], None]) -> Iterator[None]:
+        """Kill a program that takes too long over one command. The time in Python's hooks does not count."""
+
+        def watch() -> None:
+            while not (hangs.is_set() or is_over.wait(_SECONDS_BETWEEN_CHECKS)):
+                self._seconds_waited += _SECONDS_BETWEEN_CHECKS * self._is_waiting
+                if self._seconds_waited > SECONDS_FOR_A_COMMAND:
+                    hangs.set()
+                    kill()
+
+        is_over, hangs = threading.Event(), threading.Event()
+        threading.Thread(target=watch, daemon=True).start()
+        try:
+            yield
+        except (ToolError, OSError):
+            if hangs.is_set():
+                sentence = f"the compiled program hangs: one step took over {SECONDS_FOR_A_COMMAND:g} seconds"
+                raise ToolError(sentence) from None
+            raise
+        finally:
+            is_over.set()
 
     def _run(self, line: str) -> list[Any]:
         while True:
@@ -142,12 +178,15 @@ def running(command: Sequence[str], things: Things) -> Iterator[Remote]:
             command, stdin=subprocess.PIPE, stdout=output, stderr=errors, env=environment
         )
         stack.enter_context(process)
+        stack.callback(_close_input, process)
         stack.callback(process.kill)
         try:
             if server is None:
-                yield _over_pipes(process, things)
+                remote = _over_pipes(process, things)
             else:
-                yield _over_socket(stack.enter_context(_accepted(server, process)), things)
+                remote = _over_socket(stack.enter_context(_accepted(server, process)), things)
+            with remote.watched(process.kill):
+                yield remote
         except (ToolError, OSError) as error:
             errors.seek(0)
             raise ToolError(f"{error}\n{errors.read().decode(errors='replace')[-4000:]}".strip()) from None
@@ -155,6 +194,13 @@ def running(command: Sequence[str], things: Things) -> Iterator[Remote]:
         # A script error does not end Godot, which goes on with null.
         if b"SCRIPT ERROR" in (said := errors.read()):
             raise ToolError(said.decode(errors="replace")[:4000])
+
+
+def _close_input(process: "subprocess.Popen[bytes]") -> None:
+    """A line that the program ended before taking is still in the buffer, and fails once more."""
+    assert process.stdin is not None
+    with contextlib.suppress(OSError):
+        process.stdin.close()
 
 
 def _over_pipes(process: "subprocess.Popen[bytes]", things: Things) -> Remote:

@@ -265,7 +265,8 @@ def export(cast: Cast) -> None:
             text.put_number(writer, text.checksum_of(text.text_in(writer)).to(FLOAT))
             put(writer, "\n")
             code.fail_if(
-                writer["has_failed"], "a brain that holds a thing cannot be saved unless name_of names it"
+                writer["has_failed"],
+                "a brain that holds a thing cannot be saved unless the game's hook names that",
             )
             advice = f"compile with a higher --capacity text={cast.capacities.text}"
             code.fail_if(
@@ -300,7 +301,7 @@ def export(cast: Cast) -> None:
             block.leave(brain["is_continued"].select(CONTINUED, RESTARTED, RESTORED))
         return block.result
 
-    doc = "Give the whole run as text, or empty text after an error. In C it lasts until the next save."
+    doc = "Give the whole run as text, or empty text after an error."
     cast.export(cast.brain, "save", save, doc)
     cast.export(cast.brain, "restore", restore, "Stop what runs, and continue from a save.", TEXT)
 

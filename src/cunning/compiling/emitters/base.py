@@ -227,7 +227,16 @@ class Emitter(ABC):
 
     def comment(self, text: str | None) -> None:
         if text:
-            self.line(f"{self.comment_mark} {names.comment_text(text)}")
+            self.line(f"{self.comment_mark} {self.comment_text(text)}")
+
+    def comment_text(self, text: str) -> str:
+        """A hook or a brain's method that is mentioned, as `forward()`, is spelled as in this language."""
+
+        def respell(found: re.Match[str]) -> str:
+            named = self.cast.hooks.get(found[1]) or self.cast.code.functions.get((self.cast.brain, found[1]))
+            return f"`{self.names.get(named, found[1])}`"
+
+        return names.comment_text(re.sub(r"`(\w+)\(\)`", respell, text))
 
     @contextmanager
     def indented(self) -> Iterator[None]:

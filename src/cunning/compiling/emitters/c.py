@@ -158,8 +158,8 @@ class C(Emitter):
         )
         return f'"{"".join(spelled)}"'
 
-    def comment(self, text: str | None) -> None:
-        super().comment(text and text.replace("@", "U+0040"))
+    def comment_text(self, text: str) -> str:
+        return super().comment_text(text.replace("@", "U+0040"))
 
     def null(self, type: Type) -> str:
         return "@none()" if type == ANY else "@list_of(NULL, 0)" if type == LIST else "NULL"
@@ -249,8 +249,11 @@ class C(Emitter):
             self.struct(record)
         for function in (each for each in self.functions if each.is_public):
             self.line("")
-            self.comment(function.doc)
+            self.comment(function.doc + " It lasts until the next save." * (function.name == "save"))
             self.line(f"{self.signature(function)};")
+        self.line("")
+        self.comment(f"Make a director for the hooks in {self.stem}_game.c. That file defines this.")
+        self.line("void @set_up(@director *director);")
         for number, unit in enumerate(self.cast.units):
             name = self.names[unit.record]
             self.line("")

@@ -162,7 +162,7 @@ class CSharp(Emitter):
 
     def summary(self, doc: str | None) -> None:
         if doc:
-            self.line(f"/// <summary>{html.escape(names.comment_text(doc), quote=False)}</summary>")
+            self.line(f"/// <summary>{html.escape(self.comment_text(doc), quote=False)}</summary>")
 
     def files(self) -> dict[str, str]:
         parts = support.sections("csharp")

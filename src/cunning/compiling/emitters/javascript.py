@@ -128,7 +128,7 @@ class JavaScript(Emitter):
 
     def doc(self, text: str | None) -> None:
         if text:
-            self.line(f"/** {names.comment_text(text)} */")
+            self.line(f"/** {self.comment_text(text)} */")
 
     def files(self) -> dict[str, str]:
         files = {f"{self.stem}.mjs": self.module(), f"{self.stem}.d.mts": self.declarations()}

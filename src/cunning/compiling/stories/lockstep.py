@@ -141,8 +141,9 @@ class Lockstep:
             before.mirror.pass_on_changes(before)
         self._before = None
 
-    def _mirror(self, number: int) -> Mirror:
-        return self.mirrors[number if number < len(self.mirrors) else 0]
+    def _mirror(self, number: int | None) -> Mirror:
+        """The first answers for a stand-in, and for the director."""
+        return self.mirrors[number if number is not None and number < len(self.mirrors) else 0]
 
     def _run_to_callback(self, wanted: Callback | None) -> Callback | None:
         """Give `None` once its command is done."""

@@ -4,7 +4,7 @@ import enum
 import math
 import numbers
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 from ...expressions.arithmetic import is_boolean
@@ -15,7 +15,7 @@ from ...scenarios.things import label_of
 from ..driver import MOST_THINGS
 from ..notation import CompiledMessage
 
-MESSAGE_FIELDS = ("name", "data", "sender", "request", "failed", "flags", "delay")
+MESSAGE_FIELDS = [each.name for each in fields(Message) if each.init]
 
 
 class UnplayableError(Exception):
@@ -107,7 +107,8 @@ class Converter:
         return f'"{value}"' if isinstance(value, str) else label_of(self.original(value))[:200]
 
 
-def fields_of(message: Message | CompiledMessage) -> dict[str, Any]:
-    fields = {name: getattr(message, name) for name in MESSAGE_FIELDS}
-    is_mapping = isinstance(message, CompiledMessage) and message.is_mapping
-    return fields | {"data": dict(message.keys)} if is_mapping else fields  # type: ignore[union-attr]
+def fields_of(message: Message) -> dict[str, Any]:
+    found = {name: getattr(message, name) for name in MESSAGE_FIELDS}
+    if isinstance(message, CompiledMessage) and message.is_mapping:
+        found["data"] = dict(message.keys)
+    return found

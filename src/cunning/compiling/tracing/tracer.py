@@ -242,7 +242,7 @@ class Tracer:
 
         if record is cast.brain and name in ("tick", *CONTROLS, *_SENDING, *_SIMPLE):
             return of_a_brain
-        if record is cast.director and name != "init":
+        if record is cast.director and name in ("tick", "set_capacity"):
             return of_the_director
         return of_a_new_brain if record.base is cast.brain else body
 
