@@ -7,6 +7,12 @@ import sys
 
 import pytest
 
+from cunning.debugger.editor.answers import Editor
+from cunning.debugger.editor.routes import editor_routes
+from cunning.debugger.server import Server
+from cunning.editing import AssetFile
+from support import castle
+
 _HOLD_REQUESTS = """() => {
   const send = fetch, { promise, resolve } = Promise.withResolvers();
   window.fetch = (...request) => promise.then(() => send(...request));
@@ -99,6 +105,15 @@ class EditorPage:
 def editor_on():
     """`editor_on(page, path)` gives an `EditorPage` for a page that is open already, as in a live game."""
     return EditorPage
+
+
+@pytest.fixture
+def castle_editor(tmp_path, closing, open_page):
+    """On the `grunt.yaml` of the project in `support.castle`, with a server in this process."""
+    folder = castle.write(tmp_path / "castle")
+    file = AssetFile(folder / "grunt.yaml", folder)
+    server = closing(Server(editor_routes(Editor(lambda: [(file, None)])), page="editor"))
+    return EditorPage(open_page(server.url), file.path)
 
 
 @pytest.fixture

@@ -7,10 +7,6 @@ import pytest
 from playwright.sync_api import expect
 
 from cunning.analysis import run_scenarios
-from cunning.debugger.editor.answers import Editor
-from cunning.debugger.editor.routes import editor_routes
-from cunning.debugger.server import Server
-from cunning.editing import AssetFile
 from support import castle
 from support.castle import FILES, STATES
 
@@ -44,11 +40,8 @@ def start(folder, open_page, editor_on):
 
 
 @pytest.fixture
-def editor(folder, closing, open_page, editor_on):
-    """On `grunt.yaml`, with a server in this process."""
-    file = AssetFile(folder / "grunt.yaml", folder)
-    server = closing(Server(editor_routes(Editor(lambda: [(file, None)])), page="editor"))
-    return editor_on(open_page(server.url), file.path)
+def editor(folder, castle_editor):
+    return castle_editor
 
 
 def files(editor):

@@ -1,6 +1,7 @@
 /** What the project has to ask: about conflicts, about work that was left unsaved, and about shared parts. */
 
-import { useEffect, useRef } from "react";
+import { type SyntheticEvent, useEffect, useRef } from "react";
+import type { SharingAnswer } from "./api";
 import { Conflict } from "./Conflict";
 import type { Project, ProjectState } from "./project";
 
@@ -61,29 +62,43 @@ function ForWhom({
     }
   }, []);
 
-  function onClose() {
-    const value = dialog.current?.returnValue;
-    answer(value === "everyone" || value === "alone" ? value : null);
-  }
+  // A dialog's `close` event comes in a later task, and the page would seem idle until then.
+  const closeWith = (value: SharingAnswer | null) => (event: SyntheticEvent) => {
+    event.preventDefault();
+    dialog.current?.close();
+    answer(value);
+  };
 
   return (
-    <dialog className="editor-question" ref={dialog} tabIndex={-1} aria-label="For whom" onClose={onClose}>
+    <dialog
+      className="editor-question"
+      ref={dialog}
+      tabIndex={-1}
+      aria-label="For whom"
+      onCancel={closeWith(null)}
+      onClose={() => answer(null)}
+    >
       <h2>
         This changes "{shared}", which comes from {source}
       </h2>
       <p className="dim">
         {others.length ? `It is also used by ${others.join(", ")}.` : "No other asset uses it yet."}
       </p>
-      <form method="dialog" onMouseDown={(event) => event.preventDefault()}>
-        <button type="submit" className="button" value="everyone" disabled={"everyone" in why_not}>
+      <form onMouseDown={(event) => event.preventDefault()}>
+        <button
+          type="button"
+          className="button"
+          onClick={closeWith("everyone")}
+          disabled={"everyone" in why_not}
+        >
           For everyone
         </button>
         <span>{why_not.everyone ?? `Changes ${touched.everyone?.join(", ")}.`}</span>
-        <button type="submit" className="button" value="alone" disabled={"alone" in why_not}>
+        <button type="button" className="button" onClick={closeWith("alone")} disabled={"alone" in why_not}>
           For this asset alone
         </button>
         <span>{why_not.alone ?? `${asset} gets its own version.`}</span>
-        <button type="submit" className="button">
+        <button type="button" className="button" onClick={closeWith(null)}>
           Cancel
         </button>
       </form>

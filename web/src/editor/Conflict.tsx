@@ -8,8 +8,8 @@ import type { Document, Project } from "./project";
 const linesOf = (text: string) => text.split(/(?<=\n)/);
 
 /** Undefined if both have changed the same lines. */
-function merge(mine: string, base: string, theirs: string): string | undefined {
-  const regions = diff3Merge(linesOf(mine), linesOf(base), linesOf(theirs));
+function merge({ text, stored }: Document, disk: Stored): string | undefined {
+  const regions = diff3Merge(linesOf(text ?? ""), linesOf(stored.text), linesOf(disk.text));
   return regions.every(({ ok }) => ok) ? regions.flatMap(({ ok }) => ok).join("") : undefined;
 }
 
@@ -20,10 +20,10 @@ interface Props {
   disk: Stored;
 }
 
-export function Conflict({ project, file, document: { text, stored }, disk }: Props) {
+export function Conflict({ project, file, document, disk }: Props) {
   const name = project.nameOf(file);
   const isGone = disk.revision === null;
-  const merged = useMemo(() => merge(text ?? "", stored.text, disk.text), [text, stored, disk]);
+  const merged = useMemo(() => merge(document, disk), [document, disk]);
   const overlap =
     merged === undefined ? "in the same lines as your unsaved changes" : "and you have unsaved changes";
   const button = (label: string, onClick: () => void) => (
@@ -39,13 +39,18 @@ export function Conflict({ project, file, document: { text, stored }, disk }: Pr
       {!isGone &&
         merged !== undefined &&
         button("Keep both", () =>
-          project.resolve(file, disk, merged, "Both changes are here now, and not yet saved."),
+          project.resolve(
+            file,
+            disk,
+            (mine) => merge(mine, disk),
+            "Both changes are here now, and not yet saved.",
+          ),
         )}
       {!isGone &&
         button("Take the disk's", () =>
-          project.resolve(file, disk, disk.text, "Read again. Undo brings back your version."),
+          project.resolve(file, disk, () => disk.text, "Read again. Undo brings back your version."),
         )}
-      {isGone && button("Let it go", () => project.resolve(file, disk, null, "Undo brings it back."))}
+      {isGone && button("Let it go", () => project.resolve(file, disk, () => null, "Undo brings it back."))}
       {button(isGone ? "Save it again" : "Save mine over it", () => project.overwrite(file, disk))}
     </div>
   );

@@ -41,7 +41,10 @@ function Shown({ project, asked, part }: Props & { project: Project }) {
   const { store, session, message, isBusy } = useSyncExternalStore(project.subscribe, () => project.now);
   const hasFiles = session.first !== null;
   // biome-ignore lint/correctness/useExhaustiveDependencies: an empty folder's first file is shown as it appears
-  useEffect(() => void project.show(asked, part), [project, asked, part, hasFiles]);
+  useEffect(() => {
+    // The address also follows a visit, and showing that file again would undo a later one that is on its way.
+    if (part !== null || project.now.store?.file !== asked) project.show(asked, part);
+  }, [project, asked, part, hasFiles]);
 
   useEffect(() => {
     let timer: number | undefined;

@@ -28,7 +28,9 @@ export function Inspector({ context: { store, vocabulary }, selected, problems, 
 
   /** The form offers a part that it has just added, before the store has it. */
   async function goTo(address: Address) {
+    const hasMovedOn = store.watchSelection();
     if (!store.now.items.at(address)) await store.settled();
+    if (hasMovedOn()) return;
     const origin = address[0] === "define" && store.now.items.at(address)?.origin;
     if (origin) store.project.visit(origin, address);
     else store.reveal(address);

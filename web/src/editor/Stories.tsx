@@ -117,7 +117,11 @@ export function KeepStory({ context: { store, prompt } }: { context: CommandCont
   const runner = Runner.of(store.file);
   const answer = (name: string) =>
     store.project.add(
-      () => keepStory({ file: store.file, text: store.now.view.text }, runner.id, name),
+      async () => {
+        runner.play(false);
+        await runner.settled();
+        return keepStory({ file: store.file, text: store.now.view.text }, runner.id, name);
+      },
       (file) => `The story is in ${file}, not saved yet.`,
     );
   return (

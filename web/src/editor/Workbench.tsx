@@ -47,7 +47,7 @@ const MOUSE: [string, string][] = [
 ];
 
 export function Workbench({ store }: { store: Store }) {
-  const { view, items, session, tool, question, isBusy } = useSyncExternalStore(
+  const { view, items, session, tool, question, isBusy, waitingCommands } = useSyncExternalStore(
     store.subscribe,
     () => store.now,
   );
@@ -79,7 +79,7 @@ export function Workbench({ store }: { store: Store }) {
     { group: "File", keys: ["?"], does: "This help", run: () => setHelping(true) },
   ];
   useShortcuts(shortcuts);
-  const isBehind = useTypeAhead(store);
+  const isBehind = useTypeAhead(store) || waitingCommands > 0;
 
   useEffect(() => {
     document.title = `${isDirty ? "• " : ""}${file.name} · cunning editor`;

@@ -32,11 +32,14 @@ export interface Document {
 
 type Texts = Map<string, string | null>;
 
-/** The texts that a change replaced, and where the user was. */
-interface Step {
-  texts: Texts;
+interface Where {
   file: string | undefined;
   place: Place | undefined;
+}
+
+/** The texts that a change replaced, and where the user was. */
+interface Step extends Where {
+  texts: Texts;
 }
 
 export interface Message {
@@ -62,6 +65,8 @@ export interface ProjectState {
   question: (Sharing & { answer(answer: SharingAnswer | null): void }) | null;
   message: Message | null;
   isBusy: boolean;
+  /** Those that have yet to look at the selection, which the mouse must not move before they have. */
+  waitingCommands: number;
   isLost: boolean;
 }
 
@@ -92,7 +97,7 @@ export class Project {
     return new Project({
       ...{ session, leftovers, unreadable: problems, unsafe: null, documents: new Map(), store: undefined },
       ...{ tool: "Problems", past: [], future: [], version: 0, question: null, message: null },
-      ...{ isBusy: false, isLost: false },
+      ...{ isBusy: false, waitingCommands: 0, isLost: false },
     });
   }
 
@@ -151,14 +156,14 @@ export class Project {
     });
 
   /** Makes changes one step of undo. Those in a row with the same `merge` are one step together. */
-  advance(changes: Change[], merge?: string): void {
+  advance(changes: Change[], merge?: string, where?: Where): void {
     const documents = new Map(this.now.documents);
     for (const { file, stored } of changes) {
       const known = documents.get(file);
       if (!known || !isChanged(known)) documents.set(file, { text: textOf(stored), stored, conflict: null });
     }
     this.now = { ...this.now, documents };
-    this.record(new Map(changes.map(({ file, text }) => [file, text])), merge);
+    this.record(new Map(changes.map(({ file, text }) => [file, text])), merge, where);
   }
 
   /** Takes back the last step, if it is one of `merge`, without showing that. Returns what brings it back. */
@@ -195,9 +200,17 @@ export class Project {
       await this.enqueue(() => this.reread());
   }
 
-  /** Ends a conflict with the disk's text, or one merged from both. */
-  resolve = (file: string, disk: Stored, text: string | null, note: string) =>
+  /** Ends a conflict with the disk's text, or one merged from both. If `choose` gives none, the conflict stays. */
+  resolve = (
+    file: string,
+    disk: Stored,
+    choose: (mine: Document) => string | null | undefined,
+    note: string,
+  ) =>
     this.enqueue(async () => {
+      const mine = this.now.documents.get(file);
+      const text = mine?.conflict ? choose(mine) : undefined;
+      if (text === undefined) return;
       this.record(new Map([[file, text]]));
       this.change(file, { stored: disk, conflict: null });
       await this.refresh();
@@ -349,9 +362,9 @@ export class Project {
     });
   }
 
-  private record(texts: Texts, merge?: string): void {
+  private record(texts: Texts, merge?: string, where?: Where): void {
     if ([...texts].every(([file, text]) => text === this.now.documents.get(file)?.text)) return;
-    const step = this.stepBefore(texts);
+    const step = { ...this.stepBefore(texts), ...where };
     const last = merge !== undefined && merge === this.lastMerge ? this.now.past.at(-1) : undefined;
     const past = last
       ? this.now.past.with(-1, { ...last, texts: new Map([...step.texts, ...last.texts]) })

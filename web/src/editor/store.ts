@@ -32,16 +32,23 @@ export type Snapshot = Shown & ProjectState & Pick<Document, "stored">;
 interface EditOptions {
   /** Edits in a row with the same word are one step of undo. */
   merge?: string;
-  /** Whether to select what the edit made. */
+  /** Whether to select what the edit made, unless the user has selected something else by then. */
   selects?: boolean;
+}
+
+/** What the user has answered about a shared part, once they have. */
+interface Answered {
+  answer?: SharingAnswer | null;
+  merge?: string;
 }
 
 const ROOT: Address = ["root"];
 
 export class Store {
   private snapshot: { of: ProjectState; now: Snapshot } | undefined;
-  /** The user's last answer about something shared. It holds while they go on with that part. */
-  private answered: { about: string; answer: SharingAnswer | null; merge: string | undefined } | undefined;
+  /** By what they are about. One holds for the edits that are made until the user leaves that part. */
+  private answers = new Map<string, Answered>();
+  private selections = 0;
 
   private constructor(
     readonly project: Project,
@@ -92,8 +99,16 @@ export class Store {
   save = () => this.project.save();
 
   select(selection: Address[], opened = this.now.opened): void {
-    if (!selection.some((address) => aboutOf(address) === this.answered?.about)) this.answered = undefined;
+    for (const about of this.answers.keys())
+      if (!selection.some((address) => aboutOf(address) === about)) this.answers.delete(about);
+    this.selections += 1;
     this.show({ selection, opened });
+  }
+
+  /** Returns what tells, later on, whether the user has selected anything since. */
+  watchSelection(): () => boolean {
+    const { selections } = this;
+    return () => this.selections !== selections;
   }
 
   /** Selects the part at an address, and opens what holds it if the canvas does not. */
@@ -112,8 +127,12 @@ export class Store {
   }
 
   /** Resolves to whether the edits were made. */
-  edit = (edits: Edit[], { merge, selects }: EditOptions = {}) =>
-    this.project.enqueue(async () => {
+  edit = (edits: Edit[], { merge, selects }: EditOptions = {}) => {
+    // The user may be elsewhere when its turn comes.
+    const [madeAt, hasMovedOn, about] = [this.place, this.watchSelection(), aboutEdits(edits)];
+    const answered = this.answers.get(about) ?? {};
+    this.answers.set(about, answered);
+    return this.project.enqueue(async () => {
       if (merge && this.project.waiting[1] === merge) return;
       // Variants know a transition by its name, so they must not follow that through every keystroke.
       const isName = edits.every(
@@ -122,13 +141,13 @@ export class Store {
       const putBack = this.project.rewind(isName ? merge : undefined);
       let edited: Edited | undefined;
       try {
-        edited = await this.send(edits, merge);
+        edited = await this.send(edits, merge, answered);
       } finally {
         if (!edited) putBack();
       }
       if (!edited) return false;
       const place = placeAfter(this.now, edits, edited);
-      const made = selects && edited.selected && itemsOf(edited).around(edited.selected);
+      const made = selects && !hasMovedOn() && edited.selected && itemsOf(edited).around(edited.selected);
       if (made) Object.assign(place, { selection: [made.address], opened: openedFor(made, place.opened) });
       // This file's text was made from what the page had read, even if the disk has moved on since.
       const {
@@ -138,11 +157,13 @@ export class Store {
       this.project.advance(
         edited.changes.map((change) => (change.file === file ? { ...change, stored } : change)),
         merge,
+        { file, place: hasMovedOn() ? madeAt : this.place },
       );
       this.show(shown(edited, place));
       const text = [...this.project.alsoChanged(edited.changes, this.file), ...edited.notes].join(" ");
       this.say(text ? { text, tone: "plain" } : null);
     }, merge);
+  };
 
   /** Shows the project's text as it is now. */
   async refresh(place?: Place): Promise<void> {
@@ -152,18 +173,16 @@ export class Store {
   }
 
   /** Nothing comes of it if the edit is of something shared, and the user thinks better of it. */
-  private async send(edits: Edit[], merge: string | undefined): Promise<Edited | undefined> {
+  private async send(edits: Edit[], merge: string | undefined, known: Answered): Promise<Edited | undefined> {
     const draft = draftOf(this.project, this.file);
     const first = await applyEdits(draft, edits);
     if (!("shared" in first)) return first;
-    const [edit] = edits;
-    const about = edit && "at" in edit && edit.do !== "rename" ? aboutOf(edit.at.flat()) : "";
-    const known =
-      about.includes(JSON.stringify(first.shared)) && this.answered?.about === about && this.answered;
+    const isAboutIt = aboutEdits(edits).includes(JSON.stringify(first.shared));
     const holds =
-      known && (known.answer ? !first.why_not[known.answer] : merge !== undefined && known.merge === merge);
+      isAboutIt &&
+      (known.answer ? !first.why_not[known.answer] : merge !== undefined && known.merge === merge);
     const answer = holds ? known.answer : await this.project.ask(first);
-    this.answered = { about, answer, merge };
+    if (isAboutIt) Object.assign(known, { answer, merge });
     const second = answer && (await applyEdits(draft, edits, answer));
     return second && !("shared" in second) ? second : undefined;
   }
@@ -182,6 +201,9 @@ const draftOf = (project: Project, file: string) => ({
 /** The definition or declaration that an address is in. */
 const aboutOf = (address: Address) => keyOf(address.slice(0, 2));
 
+const aboutEdits = ([edit]: Edit[]) =>
+  edit && "at" in edit && edit.do !== "rename" ? aboutOf(edit.at.flat()) : "";
+
 function openedFor(item: Item | undefined, opened: Address): Address {
   const outermost = item && lineage(item).at(-1);
   return outermost && isDrawable(outermost) && !startsWith(item.address, opened) ? outermost.address : opened;
@@ -199,12 +221,24 @@ function shown(view: View, { selection, opened }: Place) {
   };
 }
 
-/** Follows the selection and the opened part through a rename or a move. */
-function placeAfter({ selection, opened }: Place, edits: Edit[], { selected }: Edited): Place {
-  const last = edits.at(-1);
+/** A part of a list has another index once an earlier one is gone, so it is known by its value. */
+function movedUp(old: Item | undefined, { all }: Items): Item | undefined {
+  const isInPlace = ({ address }: Item) =>
+    address.length === old?.address.length &&
+    old.address.every((step, at) =>
+      typeof step === "number" ? Number(address[at]) <= step : address[at] === step,
+    );
+  return all.filter(isInPlace).findLast(({ value }) => JSON.stringify(value) === JSON.stringify(old?.value));
+}
+
+/** Follows the selection and the opened part through a rename, a move or a deletion. */
+function placeAfter({ selection, opened, items }: Shown, edits: Edit[], edited: Edited): Place {
+  const [last, { selected }] = [edits.at(-1), edited];
   if (last?.do === "delete") {
     const outward = (address: Address) =>
-      last.at.find((gone) => startsWith(address, gone))?.slice(0, -1) ?? address;
+      last.at.find((gone) => startsWith(address, gone))?.slice(0, -1) ??
+      movedUp(items.at(address), itemsOf(edited))?.address ??
+      address;
     return { selection: selection.map(outward), opened: outward(opened) };
   }
   if (!selected || (last?.do !== "rename" && last?.do !== "move")) return { selection, opened };

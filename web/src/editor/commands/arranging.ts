@@ -15,9 +15,10 @@ const together = ([first, ...others]: Item[]) => ({ at: first?.address ?? [], al
 
 /** Makes edits that put `count` parts side by side, and selects them all. */
 export async function makeSeveral({ store }: CommandContext, edits: Edit[], count: number) {
+  const hasMovedOn = store.watchSelection();
   const isMade = await store.edit(edits, { selects: true });
   const [first] = store.selected;
-  if (!isMade || !first || count === 1) return isMade;
+  if (!isMade || !first || count === 1 || hasMovedOn()) return isMade;
   const siblings = siblingsOf(store.now.items, first);
   store.select(addressesOf(siblings.slice(siblings.indexOf(first)).slice(0, count)));
   return true;

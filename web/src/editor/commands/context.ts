@@ -69,13 +69,21 @@ export function wholeSelection({ store: { selected, now } }: CommandContext): It
 
 /** Makes something, selects it, and goes on to the field that the user will want next. */
 export async function make(context: CommandContext, edits: Edit[], next?: string): Promise<void> {
+  const hasMovedOn = context.store.watchSelection();
   const isMade = await context.store.edit(edits, { selects: true });
-  if (isMade && next) context.inspect(next);
+  if (isMade && next && !hasMovedOn()) context.inspect(next);
 }
 
 /** Each press of a key works on what the one before it left, however fast they come. */
 export async function perform(context: CommandContext, command: Command, which = 0): Promise<void> {
-  while (context.store.now.isBusy) await context.store.settled();
+  const { project } = context.store;
+  const count = (change: number) =>
+    command.isGlobal || project.set({ waitingCommands: project.now.waitingCommands + change });
+  while (project.now.isBusy) {
+    count(1);
+    await project.settled();
+    count(-1);
+  }
   const action = context.store.now.view.data && command.offer(context, which);
   if (action) action();
   else if (!command.isKeyOnly)

@@ -37,7 +37,8 @@ function wrap(context: CommandContext, nodes: Nodes) {
     const edits: Edit[] = isComposite ? gathered(nodes, kind) : [...asOne(nodes), { do: "wrap", at, kind }];
     const wanted = definition["x-form"].required?.find((word) => word !== field);
     const take = async () => {
-      if (!(await context.store.edit(edits))) return;
+      const hasMovedOn = context.store.watchSelection();
+      if (!(await context.store.edit(edits)) || hasMovedOn()) return;
       context.store.reveal(at);
       if (wanted) context.inspect(inField(wanted));
     };

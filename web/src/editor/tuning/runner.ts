@@ -29,6 +29,7 @@ export class Runner {
   private listeners = new Set<() => void>();
   private requests: SandboxRequest[] = [];
   private isBusy = false;
+  private working = Promise.resolve();
   private playedTo = 0;
   now: Snapshot = {
     state: null,
@@ -82,8 +83,14 @@ export class Runner {
     this.work();
   }
 
-  private async work(): Promise<void> {
-    if (this.isBusy) return;
+  /** Resolves once a paused sandbox has done all that it was asked. */
+  settled = () => this.working;
+
+  private work(): void {
+    if (!this.isBusy) this.working = this.sendAll();
+  }
+
+  private async sendAll(): Promise<void> {
     this.isBusy = true;
     while (this.requests.length || (this.now.isPlaying && this.listeners.size)) {
       await this.send(this.requests.shift());
