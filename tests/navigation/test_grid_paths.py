@@ -156,7 +156,7 @@ def test_sight_crosses_water_but_not_a_closed_door():
     assert grid.line_of_sight((16, 16), (112, 16))
 
 
-def test_sight_does_not_typo_between_diagonal_walls():
+def test_sight_does_not_slip_between_diagonal_walls():
     assert not grid_of(".#", "#.").line_of_sight((0.5, 0.5), (1.5, 1.5))
     assert not grid_of("#.", ".#").line_of_sight((0.5, 1.5), (1.5, 0.5))
 

@@ -57,30 +57,45 @@ class Outline:
 
 
 def spans(
-    width: int, height: int, ax: float, ay: float, bx: float, by: float, margin: float
+    width: int,
+    height: int,
+    ax: float,
+    ay: float,
+    bx: float,
+    by: float,
+    margin: float,
+    among: Sequence[int] | None = None,
 ) -> Iterator[tuple[int, int]]:
     """For each row of a flat table, the slice of cells touched by a square that slides along a line.
 
-    The slices of two rows always share a column, so no line slips between diagonal walls.
+    The slices of two rows always share a column, so no line slips between diagonal walls. `among` has a
+    bit for each cell that matters, and rows with none near the line are left out.
     """
     if ay > by:  # one direction only, so that A sees B exactly when B sees A
         ax, ay, bx, by = bx, by, ax, ay
     slope = (bx - ax) / (by - ay) if by > ay else 0.0
-    row, last = floor(ay - margin), floor(by + margin)
-    if row < 0 or last >= height:
-        row, last = max(row, 0), min(last, height - 1)
-    while row <= last:
-        top, bottom = row - margin, row + 1 + margin
-        left = ax + (top - ay) * slope if top > ay else ax
-        right = ax + (bottom - ay) * slope if bottom < by else bx
-        if left > right:
-            left, right = right, left
-        first, end = floor(left - margin), floor(right + margin) + 1
-        if first < 0 or end > width:
-            first, end = max(first, 0), min(end, width)
-        if first < end:
-            yield row * width + first, row * width + end
-        row += 1
+    first_row, end_row = floor(ay - margin), floor(by + margin) + 1
+    low, high = (
+        (floor(ax - margin), floor(bx + margin) + 1)
+        if ax < bx
+        else (floor(bx - margin), floor(ax + margin) + 1)
+    )
+    if first_row < 0 or end_row > height or low < 0 or high > width:
+        first_row, end_row = max(first_row, 0), min(end_row, height)
+        low, high = min(max(low, 0), width), min(max(high, 0), width)
+    box = (1 << high) - (1 << low)
+    for row in range(first_row, end_row):
+        if among is None or among[row] & box:
+            top, bottom = row - margin, row + 1 + margin
+            left = ax + (top - ay) * slope if top > ay else ax
+            right = ax + (bottom - ay) * slope if bottom < by else bx
+            if left > right:
+                left, right = right, left
+            first, end = floor(left - margin), floor(right + margin) + 1
+            if first < low or end > high:
+                first, end = max(first, low), min(end, high)
+            if first < end:
+                yield row * width + first, row * width + end
 
 
 def nearest_on(edge: Edge, x: float, y: float) -> Spot:

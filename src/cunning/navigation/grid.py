@@ -156,7 +156,7 @@ class Grid:
         """
         x, y = self._on_map(cell)
         opaque = not walkable if opaque is None else bool(opaque)
-        self._terrain.opaque[y * self.width + x] = opaque
+        self._terrain.set_opaque(x, y, opaque)
         if self._terrain.walls and self._terrain.walls.set_cell((x, y), walkable, opaque):
             self._terrain.note_edit(x, y, is_cheaper=bool(walkable))
         self._terrain.set_cost(x, y, self._ground.item(y, x) if walkable else inf)

@@ -46,10 +46,11 @@ class MoveTo(Action):
             for name in (MOVE_FINISHED, REPATH_FAILED):
                 ctx.unlisten(name, self.request)
             MoveTo.start(self, ctx)
-        if ctx.is_recorded:
-            route = getattr(ctx.navigator, "route", None)
+        brain = ctx._scope.brain  # and not the properties of `ctx`, which would double the cost of a tick
+        if brain.observer is not None:
+            route = getattr(brain.navigator, "route", None)
             ctx.draw("path", [ctx.agent, *(route(ctx.brain) if route else [self.target])], color="#5ab0ff")
-        if getattr(ctx.navigator, "_updates", None) != 0:
+        if getattr(brain.navigator, "_updates", None) != 0:
             return
         waited = ctx.elapsed - self.asked_at
         if waited - ctx.dt < 1 <= waited:

@@ -104,6 +104,8 @@ class Senses:
     @property
     def awareness(self) -> float:
         """1 when it senses something, falling to 0 as it forgets."""
+        if not self._age and self._position is not None:
+            return 1.0
         report = self._enrollment and self._fresher_report()
         if not report and self._position is None:
             return 0.0

@@ -147,18 +147,15 @@ class Steering:
     def _slide(self, x: float, y: float, to_x: float, to_y: float, stride: float, is_touching: bool) -> Spot:
         """Where a step that is off the line ends: within its length, and in no wall or body."""
         ground = self.ground
-        if self.is_wedged:
-            if (free := ground.clear_of_walls(x, y)) != (x, y):
-                node = None if free else ground.start((x, y))
-                self.is_jostled = True
-                return _toward(
-                    x, y, *(free or ((x, y) if node is None else ground.graph.spot_of(node))), stride
-                )
-            self.is_wedged = False
         if is_touching:
             self.is_jostled, self.is_safe = True, False
             to_x, to_y = _toward(x, y, to_x, to_y, stride)
         free = ground.clear_of_walls(to_x, to_y)
+        if self.is_wedged and free != (to_x, to_y) and (out := ground.clear_of_walls(x, y)) != (x, y):
+            node = None if out else ground.start((x, y))
+            self.is_jostled = True
+            return _toward(x, y, *(out or ((x, y) if node is None else ground.graph.spot_of(node))), stride)
+        self.is_wedged = False
         if free is None:
             return x, y
         if free != (to_x, to_y):

@@ -14,6 +14,7 @@ from cunning.navigation.walls import Walls
 
 ANY_GROUND = float_info.max
 """The limit on cost that only a wall is over."""
+_USUAL_COST = 1.0
 MOST_EDITS = 4096
 """Whoever falls further behind than this takes the whole map for changed."""
 
@@ -31,7 +32,8 @@ class Terrain:
         self.height: int = costs.shape[0]
         self.width: int = costs.shape[1]
         self.costs = array("d", costs.tobytes())  # infinite in a wall
-        self.opaque = bytearray(opaque.tobytes())
+        # With a bit for each cell, one operation tells that a row has nothing in a line's way.
+        self._opaque, self._dear = _bits(opaque), _bits(costs > _USUAL_COST)
         self.walls: Walls | None = None  # only a map with shapes pays for them
         self.version = 0  # the number of edits that may have changed a path
         self._edits: deque[Edit] = deque(maxlen=MOST_EDITS)
@@ -57,7 +59,12 @@ class Terrain:
         if cost != (old := self.cost(x, y)):
             self.costs[y * self.width + x] = cost
             self._cheapest = None
+            _set_bit(self._dear, x, y, cost > _USUAL_COST)
             self.note_edit(x, y, is_cheaper=cost < old)
+
+    def set_opaque(self, x: int, y: int, is_opaque: bool) -> None:
+        """Change whether a cell of the map blocks sight."""
+        _set_bit(self._opaque, x, y, is_opaque)
 
     def note_edit(self, x: int, y: int, *, is_cheaper: bool) -> None:
         """Note that the steps around a cell have changed."""
@@ -74,8 +81,8 @@ class Terrain:
 
         The map's edge is no obstacle.
         """
-        costs = self.costs
-        for first, end in spans(self.width, self.height, ax, ay, bx, by, margin):
+        costs, among = self.costs, self._dear if limit >= _USUAL_COST else None
+        for first, end in spans(self.width, self.height, ax, ay, bx, by, margin, among):
             for cost in costs[first:end]:
                 if cost > limit:
                     return False
@@ -85,24 +92,33 @@ class Terrain:
         """Whether no opaque cell or wall lies on a line, other than those that hold its ends."""
         # This is `spans` with no margin, written out, since sight is asked for so often.
         low_x, low_y, high_x, high_y = (bx, by, ax, ay) if ay > by else (ax, ay, bx, by)
-        slope = (high_x - low_x) / (high_y - low_y) if high_y > low_y else 0.0
-        find, width, row, last = self.opaque.find, self.width, floor(low_y), floor(high_y)
-        column = floor(low_x)
-        if row < 0:
-            row, column = 0, floor(low_x - low_y * slope)
-        if last >= self.height:
-            last = self.height - 1
-        while row <= last:
-            start, row, first = row * width, row + 1, column
-            end = column = floor(low_x + (row - low_y) * slope if row < high_y else high_x)
-            if first > end:
-                first, end = end, first
-            if end >= 0:
-                end = start + (end + 1 if end < width else width)
-                index = find(1, start + first if first > 0 else start, end)
-                while index >= 0:
-                    cell = index - start, row - 1
-                    if cell != (floor(ax), floor(ay)) and cell != (floor(bx), floor(by)):
+        top, bottom = floor(low_y), floor(high_y)
+        left, right = (floor(ax), floor(bx) + 1) if ax < bx else (floor(bx), floor(ax) + 1)
+        if left < 0 or right > self.width:
+            left, right = min(max(left, 0), self.width), min(max(right, 0), self.width)
+        box, rows = (1 << right) - (1 << left), self._opaque
+        for row in range(top if top > 0 else 0, bottom + 1 if bottom < self.height else self.height):
+            if cells := rows[row] & box:
+                slope = (high_x - low_x) / (high_y - low_y) if high_y > low_y else 0.0
+                first = floor(
+                    low_x if row == top else low_x + (row - low_y) * slope if row < high_y else high_x
+                )
+                last = floor(low_x + (row + 1 - low_y) * slope if row + 1 < high_y else high_x)
+                if first > last:
+                    first, last = last, first
+                if first > left:
+                    cells &= -1 << first if first < right else 0
+                while cells and (column := (cells & -cells).bit_length() - 1) <= last:
+                    if (column, row) not in ((floor(ax), floor(ay)), (floor(bx), floor(by))):
                         return False
-                    index = find(1, index + 1, end)
+                    cells &= cells - 1
         return self.walls is None or self.walls.exit_share(ax, ay, bx, by, for_sight=True) is not None
+
+
+def _bits(table: NDArray[np.bool_]) -> list[int]:
+    """A number for each row, whose lowest bit is the first column."""
+    return [int.from_bytes(row.tobytes(), "little") for row in np.packbits(table, 1, "little")]
+
+
+def _set_bit(rows: list[int], x: int, y: int, is_set: bool) -> None:
+    rows[y] = rows[y] | 1 << x if is_set else rows[y] & ~(1 << x)
