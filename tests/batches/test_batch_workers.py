@@ -169,7 +169,7 @@ def test_matches_on_dask_are_as_isolated_as_local_ones_and_their_files_are_watch
     assert game.rows() == game.rows("local")
     assert float(game.rows()[3]["random"]) == random.Random(4).random()
     # The crash took down no worker, and the batch left no process behind.
-    assert set(psutil.Process(nanny.pid).children(recursive=True)) == set(family)
+    game.wait_for(lambda: set(psutil.Process(nanny.pid).children(recursive=True)) == set(family))
 
     game.write("rules.py", "DAMAGE = 20")
     game.write("level.txt", "moat")

@@ -20,6 +20,7 @@ from cunning.debugger.routes import question_routes
 from cunning.debugger.server import Server
 from cunning.debugger.source import Source
 from cunning.recording.recording import Recording
+from support.debugger_page import loaded
 from support.patience import PATIENCE
 
 
@@ -44,9 +45,9 @@ class Client:
             raise
 
     def connect(self, url=None, **options):
-        return connect(
-            url or self.socket_url, proxy=None, open_timeout=PATIENCE, ping_interval=None, **options
-        )
+        # With a full queue it would answer no ping, and the server would hang up on a slow test.
+        options |= {"open_timeout": PATIENCE, "ping_interval": None, "max_queue": None}
+        return connect(url or self.socket_url, proxy=None, **options)
 
     def get(self, question, **query):
         path = f"/api/{question}?{urllib.parse.urlencode(query)}"
@@ -62,21 +63,28 @@ class Client:
 
 
 class RunningGame(Client):
-    """A game's loop on a thread of its own. `frames` counts its rounds, paused or not."""
+    """A game's loop on a thread of its own. `frames` counts its rounds, paused or not.
+
+    To change the game, a test holds the lock `between_frames`.
+    """
 
     def __init__(self, targets, step, *, asks=True):
-        self.debugger = cunning.debugger.serve(targets)
+        # It must not forget a tick that a slow test goes back to.
+        self.debugger = cunning.debugger.serve(targets, keep=10 * PATIENCE)
         super().__init__(self.debugger.url)
         self.frames = 0
+        self.between_frames = threading.Lock()
         self._over = threading.Event()
         self._thread = threading.Thread(target=self._play, args=(step, asks))
         self._thread.start()
 
     def _play(self, step, asks):
-        step()
-        while not self._over.wait(1 / 120):
-            if not (asks and self.debugger.paused):
-                step()
+        with self.between_frames:
+            step()
+        while not self._over.wait(1 / 60):
+            with self.between_frames:
+                if not (asks and self.debugger.paused):
+                    step()
             self.frames += 1
 
     def close(self):
@@ -186,8 +194,8 @@ def arena_recording(tmp_path_factory):
 
 @pytest.fixture
 def recorded_page(serve_recording, open_page):
-    """`recorded_page(path)` gives a page on that recording."""
-    return lambda path: open_page(serve_recording(path).url)
+    """`recorded_page(path, place)` gives a page that has loaded that recording, at a place like `#tick=3`."""
+    return lambda path, place="": loaded(open_page(serve_recording(path).url + place))
 
 
 @pytest.fixture

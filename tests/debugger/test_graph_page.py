@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from cunning import Brain, Recorder, loads
+from support.debugger_page import loaded
 
 KNIGHT = """
 cunning: 1
@@ -41,11 +42,6 @@ GEOMETRY = """() => {
 }"""
 
 
-def settled(page):
-    page.wait_for_selector('.graph[aria-busy="false"]', state="attached")
-    return page
-
-
 def box(page, id):
     return page.locator(f'[data-box="{id}"]')
 
@@ -78,7 +74,7 @@ def knight_at(tmp_path, serve_recording, open_page):
             knight["threat"] = 0.0 if tick < 15 else 5.0
             brain.tick(1 / 60)
     url = serve_recording(tmp_path / "knight.db").url
-    return lambda tick: settled(open_page(f"{url}#agent=1&tick={tick}"))
+    return lambda tick: loaded(open_page(f"{url}#agent=1&tick={tick}"))
 
 
 def test_scrubbing_a_knight_lights_his_guards_and_moves_nothing(knight_at):
@@ -125,11 +121,11 @@ def test_no_label_covers_a_state_of_the_arenas_enemies(
 ):
     client = serve_recording(arena_recording)
     agent = client.get("agents", search=archetype)["agents"][0]
-    page = settled(open_page(f"{client.url}#agent={agent['id']}&tick={agent['first_tick'] + 5}"))
+    page = loaded(open_page(f"{client.url}#agent={agent['id']}&tick={agent['first_tick'] + 5}"))
     if archetype == "Imp":
         assert_readable(page, least_labels=12)
         page.get_by_role("button", name="Compact").click()
-    assert_readable(settled(page), least_labels=labels)
+    assert_readable(loaded(page), least_labels=labels)
 
 
 def test_a_villager_with_200_states_begins_folded_and_is_followed_when_opened(
@@ -152,7 +148,7 @@ def test_a_villager_with_200_states_begins_folded_and_is_followed_when_opened(
     with Recorder(tmp_path / "villager.db").attach(brain):
         for _ in range(650):
             brain.tick(1 / 60)
-    page = settled(open_page(f"{serve_recording(tmp_path / 'villager.db').url}#agent=1&tick=1"))
+    page = loaded(open_page(f"{serve_recording(tmp_path / 'villager.db').url}#agent=1&tick=1"))
     states = page.locator('.graph-box[data-kind="state"]')
     expect(states).to_have_count(20 + 9)
 

@@ -24,7 +24,7 @@ root:
 """
 
 
-def test_a_goats_ranking_opens_into_its_curves_and_follows_the_plot(tmp_path, serve_recording, open_page):
+def test_a_goats_ranking_opens_into_its_curves_and_follows_the_plot(tmp_path, recorded_page):
     goat = {"hunger": 5.0, "mood": -1.0, "bushes": [1, 3]}
     brain = Brain(loads(GOAT), goat, seed=1)
     with Recorder(tmp_path / "goat.db").attach(brain):
@@ -33,7 +33,7 @@ def test_a_goats_ranking_opens_into_its_curves_and_follows_the_plot(tmp_path, se
         for tick in range(100):
             goat["hunger"] = 5.0 if tick < 50 else 10.0
             brain.tick(1 / 60)
-    page = open_page(f"{serve_recording(tmp_path / 'goat.db').url}#agent=1&tick=1")
+    page = recorded_page(tmp_path / "goat.db", "#agent=1&tick=1")
     bars = page.get_by_role("list", name="Candidates").get_by_role("button")
 
     def bar(name):

@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from cunning.recording.recording import Recording
+from support.debugger_page import expect_agent, expect_tick, loaded
 from support.patience import PATIENCE
 
 LOOK = """() => {
@@ -57,19 +58,15 @@ def laptop(arena_recording, serve_recording, open_page):
     url = serve_recording(arena_recording).url
 
     def look_at(agent, tick):
-        page = open_page(f"{url}#agent={agent}&tick={tick}")
+        # Without its token, the page starts nothing.
+        page = open_page(f"{url.partition('/?')[0]}/?")
         page.set_viewport_size({"width": 1366, "height": 768})
         page.emulate_media(reduced_motion="reduce")
         page.add_init_script(NOTE_LABELS)
-        page.reload()
-        return settled(page)
+        page.goto(f"{url}#agent={agent}&tick={tick}")
+        return loaded(page)
 
     return look_at
-
-
-def settled(page):
-    page.wait_for_selector('.graph[aria-busy="false"]', state="attached")
-    return page
 
 
 def moments(arena, archetype, is_wanted):
@@ -154,7 +151,9 @@ def test_a_score_shows_its_target_total_range_and_clamping(arena, laptop):
 
     agent, tick, _ = next(moments(arena, "Soldier", lambda e: e.get("name") == "close" and e["raw"] > 4))
     page.evaluate(f"location.hash = 'agent={agent}&tick={tick}'")
-    page.get_by_role("list", name="Candidates").get_by_role("button", name="Strike").click()
+    expect_agent(page, f"Soldier {agent}")
+    expect_tick(page, tick)
+    loaded(page).get_by_role("list", name="Candidates").get_by_role("button", name="Strike").click()
     close = details.get_by_role("article", name="close")
     expect(close).to_contain_text("clamped")
     expect(close).to_contain_text("outside the range 0 to 4, so it counts as 4")

@@ -253,10 +253,8 @@ def test_a_member_is_picked_by_its_index_in_a_browser(pack, live_page):
     page.get_by_label("Search agents").fill("31337")
     page.get_by_role("button", name="Wolf 31337").click()
     expect(page.get_by_role("list", name="Inputs")).to_contain_text("distance 20")
-    # The game's thread must not be in the middle of a tick.
-    game.command("pause")
-    pack.inputs["distance"][31_337] = 10
-    game.command("resume")
+    with game.between_frames:
+        pack.inputs["distance"][31_337] = 10
     expect(page.get_by_text("(distance = 10, sight = 12)")).to_be_visible()
 
     page.wait_for_url(f"{game.url}#agent={FIRST + 31_337}")

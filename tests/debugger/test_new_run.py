@@ -8,8 +8,6 @@ from playwright.sync_api import expect
 
 from cunning import Brain, Recorder, loads
 
-expect.set_options(timeout=20_000)
-
 
 @contextlib.contextmanager
 def playing(path, name, state):

@@ -105,7 +105,8 @@ def test_when_the_game_quits_the_page_says_so_and_keeps_what_it_showed(kennel):
 def test_enter_on_an_unchanged_value_leaves_it_as_it_is(kennel):
     page, board = kennel.page, kennel.rex.blackboard
     kept = {"foe": SimpleNamespace(), "spot": (1.0, 2.0), "trail": list(range(99))}
-    board.update(kept)
+    with kennel.game.between_frames:
+        board.update(kept)
     for name in kept:
         page.get_by_role("button", name=f"Change {name}").click()
         page.keyboard.press("Enter")

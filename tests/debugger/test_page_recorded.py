@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from cunning import RUNNING, Brain, Director, Recorder, load, loads
+from support.debugger_page import expect_agent, expect_tick, loaded, panel
 
 MARKUP = "<img src=x onerror=alert(1)>"
 SENTRY = """
@@ -53,18 +54,6 @@ def night_watch(tmp_path):
         return 3.0 if is_near else 9.0
 
     return record(tmp_path / "watch.db", ["Ada", "Bo", MARKUP], 100, distance_of)
-
-
-def panel(page, name):
-    return page.get_by_role("region", name=name, exact=True)
-
-
-def expect_tick(page, tick):
-    expect(page.get_by_role("slider", name="Playhead")).to_have_attribute("aria-valuenow", str(tick))
-
-
-def expect_agent(page, name):
-    expect(panel(page, "Brain").get_by_role("heading", name=name, exact=True)).to_be_visible()
 
 
 def test_every_panel_follows_the_playhead_to_the_tick_when_a_sentry_gives_chase(night_watch, recorded_page):
@@ -222,7 +211,7 @@ def test_why_not_for_a_whole_run_and_its_one_finding_lead_to_the_ticks_that_show
     page = recorded_page(tmp_path / "run.db")
     page.get_by_role("button", name="Cinder").click()
     expect_agent(page, "Cinder")
-    answer = panel(page, "Why not")
+    answer = panel(loaded(page), "Why not")
     answer.get_by_role("combobox").select_option("Fireball")
     answer.get_by_role("button", name="Whole run").click()
     expect(answer).to_contain_text("Reposition finished 5 times")

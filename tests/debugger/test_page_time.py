@@ -9,16 +9,13 @@ from playwright.sync_api import expect
 
 import cunning.debugger
 from cunning import Brain, Director, Recorder, loads
+from support.debugger_page import expect_agent, expect_tick, loaded, panel
 from support.watchman import GUARD, body, garrison, play
 
 
-def panel(page, name):
-    return page.get_by_role("region", name=name, exact=True)
-
-
 def expect_place(page, name, tick):
-    expect(panel(page, "Brain").get_by_role("heading", name=name, exact=True)).to_be_visible()
-    expect(page.get_by_role("slider", name="Playhead")).to_have_attribute("aria-valuenow", str(tick))
+    expect_agent(page, name)
+    expect_tick(page, tick)
 
 
 @pytest.fixture
@@ -54,7 +51,7 @@ def test_a_link_takes_effect_when_opened_or_pasted_and_the_address_follows_play(
 
 
 def test_an_answer_is_marked_as_old_until_the_new_one_comes(siege, open_page):
-    page, held = open_page(f"{siege.url}#agent=1&tick=10"), {"frame": [], "why": []}
+    page, held = loaded(open_page(f"{siege.url}#agent=1&tick=10")), {"frame": [], "why": []}
     why, values = panel(page, "Why"), panel(page, "Values")
     expect(why).to_contain_text("Stand")
 
@@ -66,7 +63,7 @@ def test_an_answer_is_marked_as_old_until_the_new_one_comes(siege, open_page):
         for route in held.pop(question):
             route.continue_()
 
-    page.route("**/api/*", hold)
+    page.route(re.compile(r"/api/(frame|why)\?"), hold)
     page.keyboard.press("End")
     expect(values.get_by_text("old", exact=True)).to_be_visible()
     expect(panel(page, "Brain").get_by_text("old", exact=True)).to_be_visible()
@@ -94,10 +91,19 @@ def unanswered(page, question):
     page.unroute(address)
 
 
+def test_a_pasted_link_stays_in_the_address_while_its_agent_is_looked_up(siege, open_page):
+    page = loaded(open_page(f"{siege.url}#agent=1&tick=10"))
+    with unanswered(page, "agent"):
+        page.goto(f"{siege.url}#agent=2&tick=25")
+        # The page asks again later than it writes the address.
+        for _ in range(2):
+            page.wait_for_event("requestfailed")
+        assert page.evaluate("location.hash") == "#agent=2&tick=25"
+    expect_place(page, "Bob", 25)
+
+
 def test_the_world_and_the_timeline_are_marked_as_old_while_their_requests_fail(siege, open_page):
-    page = open_page(f"{siege.url}#agent=1&tick=10")
-    expect(panel(page, "Why")).to_contain_text("Stand")
-    expect(panel(page, "World")).not_to_contain_text("Loading")
+    page = loaded(open_page(f"{siege.url}#agent=1&tick=10"))
     for name, question, place in [
         ("World", "world", "agent=1&tick=15"),
         ("Timeline", "frame", "agent=1&tick=25"),
@@ -127,6 +133,7 @@ def test_a_running_game_does_not_outdate_the_timeline_of_its_past(live_page):
     director, _ = garrison("Ann")
     page, _ = live_page(director, lambda: play(director, 1))
     expect(panel(page, "Why")).to_contain_text("Stand")
+    expect(panel(page, "Timeline")).to_contain_text("Stand")
     page.keyboard.press("Home")
     page.wait_for_url(re.compile("tick="))
     expect(old_tag(panel(page, "Timeline"))).to_have_count(0)
@@ -142,8 +149,9 @@ def test_the_live_list_follows_the_playhead_where_it_can_and_says_where_not(live
     page, game = live_page(director, lambda: play(director, 1))
     expect(panel(page, "Why")).to_contain_text("Stand")
     calm = game.get("session")["last_tick"]
-    for brain in brains:
-        brain.agent.distance = 1.0
+    with game.between_frames:
+        for brain in brains:
+            brain.agent.distance = 1.0
     rows = panel(page, "Agents").get_by_role("button")
     expect(rows).to_have_text(["Ann Fight \u203a Strike", "Bob Fight \u203a Strike"])
     page.goto(f"{game.url}#agent=1&tick={calm}")
@@ -160,7 +168,8 @@ def test_the_list_scrolls_to_a_breakpoints_agent_past_any_search(live_page):
     page.get_by_label("Search agents").fill("Guard 17")
     expect(panel(page, "Agents")).to_contain_text("of 300")
     game.command("add_breakpoint", kind="state", text="Dead")
-    brains[259].agent.health = 0.0
+    with game.between_frames:
+        brains[259].agent.health = 0.0
     expect(page.get_by_role("button", name="Guard 260 Dead")).to_be_in_viewport()
     hit = game.get("session")["live"]["hit"]["tick"]
     page.wait_for_url(re.compile(f"agent=260&tick={hit}$"))

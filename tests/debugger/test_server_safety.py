@@ -17,6 +17,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from cunning import Recorder
 from cunning.cli import main
 from cunning.debugger import serve
+from support.patience import PATIENCE
 from support.watchman import garrison, play
 
 
@@ -162,9 +163,10 @@ def test_the_command_prints_an_address_that_already_answers(recording, start):
 
 def test_the_demo_serves_its_enemies_live_while_it_records_them(start, tmp_path):
     demo = start("demo", "--headless", "--debug", "--record", tmp_path / "run.db")
-    while not demo.get("agents")["total"]:
-        demo.command("step")
-    assert demo.get("agents", search="imp")["matching"]
+    # A command would give up on a game that is slow to start. The socket tells of each change, however late.
+    with demo.connect() as page:
+        while not demo.get("agents", search="imp")["matching"]:
+            page.recv(PATIENCE)
     assert demo.get("world", tick=0)["shapes"]
 
 

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from cunning import Brain, Recorder, loads
+from support.debugger_page import loaded
 
 SENTRY = """
 reactive_selector:
@@ -100,7 +101,7 @@ def test_a_repeat_begins_a_new_pass_each_time_around(play):
 
 
 def test_a_tree_has_a_timeline_a_history_and_an_answer_for_a_clicked_node(play, open_page):
-    page = open_page(f"{play(SENTRY, [0] * 12 + [1] * 4).url}#agent=1&tick=10")
+    page = loaded(open_page(f"{play(SENTRY, [0] * 12 + [1] * 4).url}#agent=1&tick=10"))
     expect(page.locator(".track-heads li").first).to_have_text("Rootpatrol")
 
     def sign(id):

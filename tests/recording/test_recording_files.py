@@ -6,7 +6,6 @@ import sqlite3
 import subprocess
 import sys
 import threading
-import time
 from pathlib import PurePosixPath, PureWindowsPath
 
 import pytest
@@ -15,6 +14,7 @@ from cunning import RUNNING, Archetype, Brain, Recorder, loads
 from cunning.recording import RecordingError, store, why
 from cunning.recording.recording import Recording
 from cunning.recording.run_file import read_only_uri
+from support.patience import PATIENCE
 
 GAME = """
 import sys, time
@@ -57,13 +57,15 @@ def counts(path):
         return {frame.tick: frame.blackboard["count"] for frame in recording.frames(1, 1)}
 
 
-def test_a_killed_game_loses_at_most_its_last_second(tmp_path):
+def test_a_killed_game_keeps_what_its_recorder_had_written_unasked(tmp_path):
     with subprocess.Popen(
         [sys.executable, "-c", GAME, tmp_path / "run.db", "9999"], stdout=subprocess.PIPE
     ) as game:
         for _ in range(100):
             played = int(game.stdout.readline())
-        time.sleep(1)
+        with Recording.open(tmp_path / "run.db") as recording:
+            while recording.last_tick < played:
+                assert game.stdout.readline()
         game.kill()
     with Recording.open(tmp_path / "run.db") as recording:
         frames = list(recording.frames(1, 1))
@@ -89,7 +91,7 @@ def test_the_file_is_written_off_the_games_thread(tmp_path):
     with Recorder(tmp_path / "run.db") as recorder:
         recorder._store.connection.set_trace_callback(note)
         run(counter(recorder), 10)
-        assert has_written.wait(10)
+        assert has_written.wait(PATIENCE)
         assert threading.current_thread() not in threads
 
 

@@ -1,6 +1,6 @@
 /** Lays the panels out, and holds what they share: the agent, the tick and the selected node. */
 
-import { useEffect, useEffectEvent, useMemo, useState } from "react";
+import { useEffect, useEffectEvent, useLayoutEffect, useMemo, useState } from "react";
 import { AgentList, focusSearch } from "../agents/AgentList";
 import { type Agent, getTimeline, type Session } from "../api";
 import { Inspector } from "../inspector/Inspector";
@@ -36,7 +36,7 @@ const MOUSE: [string, string][] = [
 
 export function Workspace({ link, session }: { link: Link; session: Session }) {
   const { first_tick: first, last_tick: last, live } = session;
-  const [{ agent, hasTick, missing }, setAgent] = useAgent(link.revision);
+  const { agent, hasTick, missing, isSeeking, select: setAgent } = useAgent(link.revision);
   const [selected, setSelected] = useState<string | null>(null);
   const [isHelping, setHelping] = useState(false);
   const playhead = usePlayhead(session);
@@ -61,7 +61,7 @@ export function Workspace({ link, session }: { link: Link; session: Session }) {
   usePlayback(playhead, moment?.frame.dt);
   const isFollowingTheGame = playhead.mode === "following" && !live?.paused;
   const isMoving = isFollowingTheGame || playhead.mode === "playing";
-  useAddress(id, isFollowingTheGame ? null : tick, (linked, linkedTick) => {
+  useAddress(isSeeking ? null : id, isFollowingTheGame ? null : tick, (linked, linkedTick) => {
     if (linked !== null) setAgent(linked, linkedTick !== null);
     if (linkedTick !== null) seek(linkedTick);
     else if (live) playhead.toEnd();
@@ -92,7 +92,8 @@ export function Workspace({ link, session }: { link: Link; session: Session }) {
     if (live && !live.watched.includes(picked.id)) playhead.toEnd();
     else if (!live && nearest !== tick) seek(nearest);
   });
-  useEffect(() => {
+  // Any later, it could undo a key that was pressed meanwhile.
+  useLayoutEffect(() => {
     if (agent) meet(agent);
   }, [agent]);
 

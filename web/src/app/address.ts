@@ -1,6 +1,6 @@
 /** Keeps the file, the agent and the tick in the address, so that a reload or a link comes back to them. */
 
-import { useEffect, useEffectEvent, useRef, useSyncExternalStore } from "react";
+import { useEffect, useEffectEvent, useLayoutEffect, useRef, useSyncExternalStore } from "react";
 
 /** Browsers limit how often the address may change. */
 const WRITE_EVERY_MS = 300;
@@ -24,17 +24,20 @@ export function fromAddress(name: "agent" | "tick", hash = location.hash): numbe
   return /^\d+$/.test(text) ? Number(text) : null;
 }
 
-/** Keeps the address on an agent and a tick, and tells of a link that is pasted over it. */
+/** Keeps the address on an agent and a tick, and tells of a link that is pasted over it. With no agent it stays. */
 export function useAddress(
   agent: number | null,
   tick: number | null,
   onLink: (agent: number | null, tick: number | null) => void,
 ) {
   const timer = useRef<number>(undefined);
+  const known = useRef(location.hash);
   const write = useEffectEvent(() => {
     timer.current = undefined;
-    if (agent !== null)
-      history.replaceState(null, "", tick === null ? `#agent=${agent}` : `#agent=${agent}&tick=${tick}`);
+    // A link is in the address a moment before its event comes.
+    if (agent === null || location.hash !== known.current) return;
+    known.current = tick === null ? `#agent=${agent}` : `#agent=${agent}&tick=${tick}`;
+    history.replaceState(null, "", known.current);
   });
   // A timer that began again at each change would never run out while the playhead moves.
   const writeSoon = useEffectEvent(() => {
@@ -42,6 +45,7 @@ export function useAddress(
   });
   const follow = useEffectEvent(({ newURL }: HashChangeEvent) => {
     const { hash } = new URL(newURL);
+    known.current = hash;
     onLink(fromAddress("agent", hash), fromAddress("tick", hash));
     clearTimeout(timer.current);
     timer.current = undefined;
@@ -50,7 +54,7 @@ export function useAddress(
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: these are what is written
   useEffect(() => writeSoon(), [agent, tick]);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const listener = (event: HashChangeEvent) => follow(event);
     addEventListener("hashchange", listener);
     return () => {

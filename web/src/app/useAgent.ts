@@ -7,7 +7,7 @@ import { fromAddress } from "./address";
 
 const DELAY_MS = 300;
 
-export interface Selection {
+interface Selection {
   agent: Agent | null;
   /** Whether it came with a tick, as from a link or a finding. Otherwise the page looks for a good one. */
   hasTick: boolean;
@@ -15,7 +15,8 @@ export interface Selection {
   missing: number | null;
 }
 
-export function useAgent(revision: number): [Selection, (agent: Agent | number, hasTick?: boolean) => void] {
+/** While it `isSeeking` another agent by its id, the selection is still the one before. */
+export function useAgent(revision: number) {
   const [selection, setSelection] = useState<Selection>({ agent: null, hasTick: false, missing: null });
   const [sought, setSought] = useState<{ id: number | null; hasTick: boolean } | null>(() => ({
     id: fromAddress("agent"),
@@ -47,5 +48,5 @@ export function useAgent(revision: number): [Selection, (agent: Agent | number, 
     setSought(typeof agent === "number" ? { id: agent, hasTick } : null);
     if (typeof agent !== "number") setSelection({ agent, hasTick, missing: null });
   }
-  return [selection, select];
+  return { ...selection, isSeeking: sought !== null, select };
 }

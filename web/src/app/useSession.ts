@@ -44,6 +44,7 @@ function refusalIn(error: unknown, session: Session | null): string | null {
 
 export function useSession(): Link {
   const [state, setState] = useState<State>({ session: null, revision: 0, isLost: false, refusal: null });
+  const [runsOpened, setRunsOpened] = useState(0);
   const connection = useRef<Connection>(null);
   const watched = useRef<number[]>([]);
 
@@ -54,6 +55,7 @@ export function useSession(): Link {
     });
   }, []);
 
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a late answer about the run before must be dropped
   useEffect(() => {
     const controller = new AbortController();
     let timer: number | undefined;
@@ -83,7 +85,7 @@ export function useSession(): Link {
       clearTimeout(timer);
       connection.current?.close();
     };
-  }, [accept]);
+  }, [accept, runsOpened]);
 
   const watch = useCallback((agent: number) => {
     watched.current = [agent, ...watched.current.filter((id) => id !== agent)].slice(0, MOST_WATCHED);
@@ -97,10 +99,11 @@ export function useSession(): Link {
   }, []);
 
   const showNewRun = useCallback(() => {
-    openNewRun()
-      .then(() => getSession())
-      .then(accept, (error) => setState(lost(error)));
-  }, [accept]);
+    openNewRun().then(
+      () => setRunsOpened((count) => count + 1),
+      (error) => setState(lost(error)),
+    );
+  }, []);
 
   return { ...state, watch, command, showNewRun };
 }

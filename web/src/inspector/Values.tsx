@@ -78,7 +78,7 @@ function Tables({ moment: { agent, frame, definition }, game }: { moment: Moment
                 onSubmit={async (field, anyway) => {
                   if (field("value") !== editing.text)
                     await game.command({ do: "set", agent, key: name, value: field("value"), anyway });
-                  setEditing(null);
+                  setEditing((now) => (now === editing ? null : now));
                 }}
               >
                 <input

@@ -44,7 +44,7 @@ export function Controls({ game, agent, definition, selected, onVisit }: Props) 
   const add = (_: unknown, anyway: boolean) =>
     game
       .command({ do: "add_breakpoint", kind, text: text.trim(), agent: forAll ? null : agent.id, anyway })
-      .then(() => setText(""));
+      .then(() => setText((now) => (now === text ? "" : now)));
 
   return (
     <div className="scroll">

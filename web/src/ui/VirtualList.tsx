@@ -1,6 +1,6 @@
 /** A list that renders only the rows in view, so its cost does not grow with its length. */
 
-import { type ReactNode, useEffect, useRef, useState } from "react";
+import { type ReactNode, useLayoutEffect, useRef, useState } from "react";
 import { useSize } from "./useSize";
 
 const SPARE_ROWS = 4;
@@ -22,7 +22,7 @@ export function VirtualList({ length, rowHeight, reveal, occasion, onScroll, chi
   const [topRow, setTopRow] = useState(0);
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: an occasion is a reason to run
-  useEffect(() => {
+  useLayoutEffect(() => {
     const list = box.current;
     if (!list || reveal < 0) return;
     const top = reveal * rowHeight;
