@@ -1,13 +1,14 @@
 """`message-gap`."""
 
 from ..model.chart import Vertex
+from ..model.listening import patterns_of
 from ..recording.questions.wording import listed
 from ..rules.transitions import listens_for, matches, transitions_of
 from ..scenarios import Expect, Story
 from .analysis import Analysis
 from .formulas import either, negated
 from .guards import transitions_in
-from .index import everything_in, patterns_of
+from .index import everything_in
 from .interpreter import SymbolicTick
 from .search import Search
 from .situation import Situation

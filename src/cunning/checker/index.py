@@ -1,13 +1,12 @@
 """An index of one archetype: what lies inside what, and every expression in it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ..expressions import Term, walk
-from ..model import Behavior, Set, State, Transition, Utility, WaitFor
+from ..model import Behavior, Set, State
 from ..model.blueprint import Blueprint
 from ..model.definition import Checked, Definition
-from ..model.invitations import Accept, reconsiders_on
 from ..model.outline import arguments_of, is_on_path
 
 
@@ -34,15 +33,6 @@ def everything_in(value: Any) -> Iterator[Any]:
 
 def can_lock(value: Any) -> bool:
     return any(isinstance(each, State | Behavior) and each.uninterruptible for each in everything_in(value))
-
-
-def patterns_of(definition: Any) -> Sequence[str]:
-    """Return the messages that a definition itself listens for."""
-    if isinstance(definition, WaitFor | Accept):
-        return [definition.name]
-    if isinstance(definition, Utility):
-        return reconsiders_on(definition)
-    return definition.on if isinstance(definition, Transition) else ()
 
 
 class AssetIndex:

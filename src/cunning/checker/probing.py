@@ -6,13 +6,14 @@ from typing import Any
 
 from ..model import Behavior, State
 from ..model.declarations import Rule
+from ..model.listening import patterns_of
 from ..rules.locks import breaks_locks
 from ..rules.transitions import matches
 from .analysis import Analysis
 from .examples import example_of
 from .formulas import Truth, both, either, negated
 from .guards import interrupting
-from .index import can_lock, patterns_of
+from .index import can_lock
 from .search import Search
 from .situation import situations_of
 from .terms import Scope

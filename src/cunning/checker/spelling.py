@@ -6,11 +6,12 @@ from ..expressions.suggestions import closest
 from ..model import Behavior, Consideration, Invite, Raise
 from ..model.invitations import invitations_read
 from ..model.leaves import Outgoing
+from ..model.listening import patterns_of
 from ..rules.done import DONE_PREFIX
 from ..rules.transitions import matches
 from ..runtime import Archetype
 from .analysis import Analysis
-from .index import everything_in, fields_in, patterns_of
+from .index import everything_in, fields_in
 from .names import words_in_code
 
 

@@ -26,8 +26,9 @@ from ..lowering.form import (
     Variable,
     routine,
 )
-from ..lowering.unit import REASON, STATUS, patterns_in
+from ..lowering.unit import REASON, STATUS
 from ..model.blueprint import Blueprint
+from ..model.listening import patterns_in
 from ..navigation.navigator import MOVE_FINISHED, QUERY_FINISHED, REPATH_FAILED
 from .inference import Signature, Types
 from .settings import Settings

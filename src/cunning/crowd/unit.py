@@ -9,10 +9,11 @@ from ..lowering.form import BOOL, FLOAT, LONG, Code, Column, Record, Value, type
 from ..lowering.form import Type as FormType
 from ..lowering.node import Node, Scope
 from ..lowering.terms import Facts
-from ..lowering.unit import Report, Unit, patterns_in
+from ..lowering.unit import Report, Unit
 from ..model.blueprint import Blueprint
 from ..model.calls import Call
 from ..model.declarations import Variable
+from ..model.listening import patterns_in
 from ..model.outline import descendants
 from ..runtime.tooling import GOLDEN_GAMMA
 from .nodes import NODES, may_be_parked

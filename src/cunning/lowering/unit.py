@@ -9,7 +9,6 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 from ..model import Node as ModelNode
-from ..model import WaitFor
 from ..model.blueprint import Blueprint
 from ..model.declarations import Variable
 from ..model.outline import kind_of
@@ -172,13 +171,3 @@ class Unit(ABC):
 
     @abstractmethod
     def randrange(self, count: Value) -> Value: ...
-
-
-def patterns_in(definitions: Iterable[Any]) -> list[str]:
-    """Return what transitions, `reconsider_on` and `wait_for` listen for."""
-    found: set[str] = set()
-    for each in definitions:
-        transitions = [*getattr(each, "transitions", ()), *getattr(each, "any", ())]
-        found.update(getattr(each, "reconsider_on", ()), *(transition.on for transition in transitions))
-        found.update([each.name] if isinstance(each, WaitFor) else ())
-    return sorted(found)

@@ -7,25 +7,17 @@ from ..expressions import did_you_mean
 from ..model import Node, State
 from ..model.calls import Call
 from ..model.definition import word_of
-from ..model.invitations import Invite, JointAction, reconsiders_on
-from ..model.leaves import Outgoing, WaitFor
+from ..model.invitations import Invite
+from ..model.leaves import Outgoing
+from ..model.listening import patterns_in
 from ..model.outline import endings, is_on_path
-from ..model.utility import Utility
 from ..runtime import Archetype
 from .stubs import is_called
 
 
 def messages_of(archetype: Archetype) -> list[str]:
     """Return the messages that the asset itself listens for. The game's actions may listen for more."""
-    blueprint, names = archetype._blueprint, list[str]()
-    for vertex in (vertex for chart in blueprint.charts.values() for vertex in chart.vertices):
-        names += [name for transition in (*vertex.own, *vertex.given) for name in transition.definition.on]
-    for node in blueprint.by_id.values():
-        if isinstance(node, Utility):
-            names += reconsiders_on(node)
-        elif isinstance(node, WaitFor | JointAction):
-            names.append(str(node.name))
-    return list(dict.fromkeys(names))
+    return patterns_in(archetype._blueprint.by_id.values())
 
 
 def state_named(archetype: Archetype, name: str) -> State:

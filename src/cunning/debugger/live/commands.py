@@ -10,6 +10,7 @@ from typing import Any
 from ...expressions import did_you_mean
 from ...formats.yaml_text import parse_value
 from ...model import DefinitionError
+from ...model.listening import patterns_in
 from ...recording.values import MOST_ITEMS
 from ...rules.transitions import matches
 from ...runtime import Brain
@@ -119,7 +120,7 @@ class Commands:
     def _doubt_the_name(self, name: str, brains: Iterable[Brain]) -> None:
         """A name that is like no known one may still be one that an action listens for."""
         blueprints = {brain.archetype._blueprint for brain in brains}
-        known = {pattern for each in blueprints for pattern in messages.patterns_in(each)}
+        known = set(patterns_in(each for blueprint in blueprints for each in blueprint.by_id.values()))
         if any(matches(pattern, name) or matches(name, pattern) for pattern in known):
             return
         seen = self._game.messages_seen

@@ -1,4 +1,4 @@
-"""What an archetype listens for and reads of a message, so that the page sends one that it can use."""
+"""What an archetype reads of a message, so that the page sends one that it can use."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypeAlias
@@ -16,17 +16,6 @@ Field: TypeAlias = tuple[str, ...]
 """The names after `message`, as in `("data", "damage")`."""
 
 _MESSAGE = Read(Source.CONTEXT, "message")
-
-
-def patterns_in(blueprint: Blueprint) -> list[str]:
-    """Return what it listens for. Its actions may listen for more."""
-    patterns = {on for each in _transitions(blueprint) for on in each.definition.on}
-    for node in blueprint.by_id.values():
-        if isinstance(node, model.WaitFor):
-            patterns.add(node.name)
-        elif isinstance(node, model.Utility):
-            patterns.update(node.reconsider_on)
-    return sorted(patterns)
 
 
 def fields_read(blueprint: Blueprint, name: str) -> list[Field]:

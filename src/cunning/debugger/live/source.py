@@ -1,5 +1,6 @@
 """Answers the page's questions about a live game, on the server's threads."""
 
+from ...model.listening import patterns_in
 from ...rules.transitions import matches
 from ..api import Agent, AgentList, AgentSummary, Listeners, Point, Session
 from ..source import Source
@@ -55,7 +56,7 @@ class LiveSource(Source):
         if (brain := self._game.roster.brains.get(agent)) is None:
             return {"names": [], "reads": [], "is_heard": False}
         blueprint = brain.archetype._blueprint
-        names, fields = messages.patterns_in(blueprint), messages.fields_read(blueprint, name)
+        names, fields = patterns_in(blueprint.by_id.values()), messages.fields_read(blueprint, name)
         is_heard = any(matches(pattern, name) for pattern in names)
         return {"names": names, "reads": list(map(messages.in_words, fields)), "is_heard": is_heard}
 
