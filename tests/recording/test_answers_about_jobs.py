@@ -63,3 +63,9 @@ def test_a_claim_of_several_holds_them_all_and_waits_for_the_one_that_is_taken()
 def test_a_refusal_names_the_token_that_was_taken():
     recording = forge("token: hammer", "tokens: [anvil, hammer]")
     assert why_not(recording, "bob", 3, "job").lines[0] == "job: the token `hammer` was held by ann"
+
+
+def test_a_resumed_step_without_a_name_goes_by_its_number(story):
+    asset = HAULER.replace("KEEP", "true").replace("{wait: {name: carry, seconds: 9}}", "[hop, rest]")
+    line = "Haul#job: resumed at step 2 of 2 (the sequence with hop) at tick 4, where it had been cut off"
+    assert line in story(asset, *SCRIPT).why().lines

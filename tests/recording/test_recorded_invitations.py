@@ -75,3 +75,14 @@ def test_waiting_to_be_invited_is_no_endless_wait(tmp_path):
     host = machine("Host", "{Idle: {do: [{wait_for: Chat}, {accept: {name: Chat, do: listen}}]}}")
     found = findings(record_chat(tmp_path / "shy.db", shy, host, ticks=100, leaves_in=None))
     assert "endless-wait" not in [finding.code for finding in found]
+
+
+@pytest.mark.parametrize(("read", "accepted"), [("Caht", "Chat"), ("Chat", "Caht")])
+def test_a_misspelled_invitation_is_one_finding(tmp_path, read, accepted):
+    head = CHATTER.partition("root:")[0].replace("Chatter", "Host")
+    answer = f"{{for_each: invitations('{read}'), do: {{accept: {{name: {accepted}, do: listen}}}}}}"
+    host = chatter(f"{head}root: {{utility: {{behaviors: {{Answer: {answer}}}}}}}")
+    (finding,) = findings(record_chat(tmp_path / "typo.db", PEST, host, ticks=200, leaves_in=None))
+    assert (finding.code, finding.node.partition("#")[0]) == ("unheard", "Answer")
+    assert finding.message.startswith("the invitation to Chat failed")
+    assert "Host looks for one to Caht" in finding.message

@@ -285,3 +285,32 @@ def test_the_command_refuses_bad_input_with_a_sentence(fight, tmp_path):
     assert [(r.exit_code, word in r.output) for r, word in zip(refusals, words, strict=True)] == [
         (2, True)
     ] * 4
+
+
+HAULER = """
+inputs: {loose: list}
+root:
+  utility:
+    behaviors:
+      Idle: {weight: 0.1, do: rest}
+      Haul: {for_each: loose, keep_target: true, do: {sequence: {resume: true, do: [hop, patrol]}}}
+"""
+PICKED_UP = ({"loose": ["log"]}, {"loose": []}, {})
+
+
+def test_dropping_keep_target_differs_wherever_a_target_was_kept(story, what_if):
+    report = what_if(story(HAULER, *PICKED_UP), HAULER, "keep_target: true", "keep_target: false")
+    assert (told_by(report), report.not_judged) == ([("different", "Haul to Idle", [2, 3])], [])
+
+
+def test_adding_keep_target_is_unknown_where_a_target_was_dropped(story, what_if):
+    careless = HAULER.replace("keep_target: true", "keep_target: false")
+    report = what_if(story(careless, *PICKED_UP), HAULER)
+    assert told_by(report) == [("unknown", "Haul would keep a target that was not scored", [2])]
+    assert report.not_judged == ["`keep_target` of Haul"]
+
+
+def test_the_summary_does_not_pass_over_an_edit_that_cannot_be_judged(story, what_if):
+    report = what_if(story(HAULER, *PICKED_UP), HAULER, "resume: true", "resume: false")
+    assert report.not_judged == ["`resume` of the sequence with hop in Haul"]
+    assert report.summary.endswith("1 edit cannot be judged, and may make a difference.")

@@ -203,3 +203,41 @@ def test_an_npc_that_thinks_less_often_is_explained_by_its_last_thought(tmp_path
     answers = [why_not(tmp_path / "run.db", "cow", tick, "Bolt").lines for tick in range(5, 9)]
     assert sum(lines[0].startswith("cow did not think on tick") for lines in answers) == 3
     assert all(any(line.startswith("Bolt lost 0.5 to 1 (Graze)") for line in lines) for lines in answers)
+
+
+VILLAGER = """
+inputs: {needs: object, places: list, pay: float}
+root:
+  utility:
+    behaviors:
+      Ask: {for_each: "places if needs.company > 0.4 else []", do: rest}
+      Eat: {for_each: places, when: needs.food > 0.3, do: rest}
+      Work: {for_each: places, weight: =pay / 2, considerations: [{value: target.gain}], do: rest}
+      Stroll: {weight: 0.1, do: rest}
+"""
+
+
+def test_answers_about_targets_give_the_values_that_matter_and_say_whose_they_are(story):
+    needs, places = {"company": 0.2, "food": 0.1}, [{"gain": 0.5}, {"gain": 0.05}]
+    npc = story(VILLAGER, {"needs": needs, "places": places, "pay": 1.6})
+    assert "  weight: `pay / 2` = 0.8 (pay = 1.6)" in npc.why().lines
+    assert "was empty (needs.company = 0.2" in npc.why_not("Ask").lines[0]
+    vetoed = "(of 2 targets, none eligible) was vetoed: `needs.food > 0.3` was false (needs.food = 0.1);"
+    assert vetoed in npc.why_not("Eat").lines[0]
+    assert "target.gain < 0.125 for {gain: 0.5}" in str(npc.why_not("Stroll"))
+
+
+@pytest.mark.parametrize(
+    ("weights", "why", "why_not"),
+    [
+        ((0.5, 0.25, 0.25000001), "0.5, against C 0.25 and B 0.25", "lost 0.25 to 0.5 (A);"),
+        ((0.51234, 0.51231, 0.1), "0.51, against B 0.51 and C 0.1", "0.51 to 0.51 (A), by less than 0.0001"),
+        ((0.51234, 0.511, 0.123456), "0.512, against B 0.511 and C 0.123", "lost 0.511 to 0.512 (A);"),
+        ((0.123456, 0.00000012, 0), "0.12, against B 1e-07", "lost 1e-07 to 0.12 (A);"),
+    ],
+)
+def test_scores_have_few_digits(story, weights, why, why_not):
+    behaviors = [f"{name}: {{weight: {w:.8f}, do: rest}}" for name, w in zip("ABC", weights, strict=True)]
+    npc = story(f"root: {{utility: {{behaviors: {{{', '.join(behaviors)}}}}}}}", {})
+    assert npc.why().lines[0].endswith(f"with {why}")
+    assert why_not in npc.why_not("B").lines[0]

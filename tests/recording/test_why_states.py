@@ -200,7 +200,7 @@ def test_any_kind_of_read_can_be_the_one_to_change(story, guard, inputs, changes
 
 def test_a_function_that_was_never_called_is_unknown(story):
     answer = wolf(story, "range < 3 and scent() > 1", {"range": 5.0}, scent=lambda ctx: 2)
-    assert "unknown, since scent() was not recorded" in str(answer)
+    assert "unknown, since it depends on a value of scent() that was not recorded" in str(answer)
 
 
 @pytest.mark.parametrize(("flag", "value"), [("sees", "true"), ("not sees", "false")])
@@ -254,3 +254,18 @@ def test_each_tick_is_explained_by_the_edition_that_ran_it(tmp_path):
             wolf.tick(0.1)
     advice = [why_not(tmp_path / "run.db", "wolf", tick, "Hunt").changes[0].text for tick in range(1, 5)]
     assert advice == ["far < 3", "far < 3", "far < 5", "far < 5"]
+
+
+def test_a_transition_to_previous_is_no_way_to_any_other_sibling(story):
+    asset = """
+    root:
+      machine:
+        any: [{to: Strike, on: Foe}]
+        states:
+          Steal: {transitions: [{to: Escape, after: 9}]}
+          Escape: {}
+          Strike: {do: swing, transitions: [{to: $previous, done: true}]}
+    """
+    npc = story(asset, {}, {"send": "Foe"}, {})
+    assert npc.why_not("Steal").lines == ["Steal: Strike had not finished"]
+    assert npc.why_not("Escape").lines == ["Escape: from Strike, `$previous` leads back to Steal"]

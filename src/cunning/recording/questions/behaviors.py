@@ -9,13 +9,13 @@ from ...rules.locks import breaks_locks
 from ..frames import Event
 from .advice import Blocker, advise, blocked_by, local_changes
 from .answers import Explanation, prefixed, said
-from .guards import guard_text, next_due, reads_of
+from .guards import Reads, guard_text, next_due, reads_of, result_of, values_read
 from .moment import Moment
 from .replay import Replay
 from .reruns.selectors import WinningChanges, readings
 from .scoring_passes import Option, ScoringPass
 from .search import Search, changes_text, nothing_found
-from .wording import counted, for_target, is_clamped, listed, name_of, scores, shown, with_values
+from .wording import counted, for_target, is_clamped, listed, name_of, scores, shown
 
 _MOST_RIVALS = 4
 
@@ -54,8 +54,7 @@ def why_behavior(moment: Moment, behavior: Any) -> list[str]:
 
 
 def _kept(scoring: ScoringPass, option: Option) -> list[str]:
-    events = scoring.moment.events("kept", node=option.behavior.id)
-    is_kept = any(event["target"] == option.target for event in events)
+    is_kept = option.target in scoring.kept(option.behavior.id)
     return [f"  {shown(option.target)} has left {_list_of(option.behavior)}, and is kept"] if is_kept else []
 
 
@@ -97,19 +96,22 @@ def _considerations(option: Option) -> list[str]:
     lines = [f"  {_consideration(written, event)}" for written, event in pairs]
     weight = option.behavior.weight
     if weight != 1 and option.verdict["kind"] == "score":
-        lines.append(f"  weight: {getattr(weight, 'source', None) or shown(weight)}")
+        lines.append(f"  weight: {_weight(weight, reads_of(option.events))}")
     return lines
+
+
+def _weight(written: Any, reads: Reads) -> str:
+    if isinstance(written, int | float):
+        return shown(written)
+    term = term_of(written)
+    value = result_of(term, reads)
+    return f"`{text_of(term)}`{'' if value is None else f' = {shown(value)}'}{values_read(term, reads)}"
 
 
 def _consideration(written: Any, event: Event) -> str:
     """Say ``close: `distance` = 9, clamped to 0..4, scores 0``."""
-    text = text_of(term_of(written.value))
-    inside = {
-        name: event["reads"][name]
-        for name in Replay.of(term_of(written.value)).reads
-        if name != text and name in event["reads"]
-    }
-    value = f"`{text}` = {shown(event['raw'])}{with_values(inside)}"
+    term = term_of(written.value)
+    value = f"`{text_of(term)}` = {shown(event['raw'])}{values_read(term, event['reads'])}"
     if "min" in event and not isinstance(event["raw"], bool):
         bounds = f"{shown(event['min'])} to {shown(event['max'])}"
         value += f", clamped to its range of {bounds}," if is_clamped(event) else f", in a range of {bounds},"
@@ -195,8 +197,11 @@ def _of_the_best_target(scoring: ScoringPass, behavior: Any) -> Explanation:
     if option is None or option.verdict["kind"] == "consideration":
         if errors := moment.events("error", node=behavior.id):
             return said(f"{name} could not be scored: it raised {errors[-1]['type']}: {errors[-1]['text']}")
-        return said(f"{name} had no targets: {_list_of(behavior)} was empty")
-    name = _named(option) + (f" (the best of {len(options)} targets)" if options[1:] else "")
+        values = values_read(term_of(behavior.for_each), scoring.all_reads)
+        return said(f"{name} had no targets: {_list_of(behavior)} was empty{values}")
+    name, count = _named(option), len(options)
+    if count > 1:
+        name += f" (the best of {count} targets)" if option.total else f" (of {count} targets, none eligible)"
     wins = WinningChanges(scoring, option)
     if option.is_unavailable:
         fact = f"{name} {_why_unavailable(moment, option)}"
@@ -251,7 +256,8 @@ def _verdict(scoring: ScoringPass, option: Option) -> str:
     if option.total == winner.total:
         rule = "the one running stays" if scoring.choice is None else "the one written first wins"
         return f"tied with {_named(winner)} at {mine}, and {rule}"
-    return f"lost {mine} to {theirs} ({_named(winner)})"
+    closely = ", by less than 0.0001" if mine == theirs else ""
+    return f"lost {mine} to {theirs} ({_named(winner)}){closely}"
 
 
 def _why_it_stays(scoring: ScoringPass, rival: Option) -> str:

@@ -37,7 +37,7 @@ def why_not_reached(moment: Moment, parent: Any, child: Any) -> Reason:
         return Reason(moment, f"chance drew {name_of(drawn)}")
     if (resumed := resumption(moment, parent)) and comes_before(parent, child, resumed[1]):
         at, step = resumed
-        skipping = f"{name_of(parent)} resumed at {name_of(step)} {moment.when(at)}"
+        skipping = f"{name_of(parent)} resumed at {step_name(parent, step)} {moment.when(at)}"
         return Reason(moment, f"it was done before an interruption, and {skipping}")
     if isinstance(parent, model.Node) and has_failed(moment, parent):
         return why_it_failed(moment, parent)
@@ -80,6 +80,13 @@ def resumption(moment: Moment, node: Any) -> tuple[Moment, Any] | None:
     events = start.events("continued", node=node.id)
     step = moment.outline.nodes.get(events[-1]["step"]) if events else None
     return step and (start, step)
+
+
+def step_name(sequence: Any, step: Any) -> str:
+    """Several steps of a job may well be "the sequence with move_to"."""
+    name, ids = name_of(step), [each.id for each in sequence.do]
+    is_vague = name.startswith("the ") or sum(name_of(each) == name for each in sequence.do) > 1
+    return f"step {ids.index(step.id) + 1} of {len(ids)} ({name})" if is_vague and step.id in ids else name
 
 
 def passed_over(moment: Moment, selector: Any, child: Any) -> Reason | None:

@@ -42,8 +42,8 @@ def explain_choice(moment: Moment) -> Explanation:
         elif isinstance(node, branches.SELECTORS):
             lines += _why_branch(moment, node)
         elif resumed := branches.resumption(moment, node):
-            at, step = resumed
-            lines.append(f"{id}: resumed at {name_of(step)} {moment.when(at)}, where it had been cut off")
+            at, step = resumed[0], branches.step_name(node, resumed[1])
+            lines.append(f"{id}: resumed at {step} {moment.when(at)}, where it had been cut off")
     root = moment.outline.blueprint.root
     if root.id not in moment.running and isinstance(root, branches.SELECTORS):
         lines += _why_branch(moment, root)

@@ -35,9 +35,12 @@ def result_of(term: Term, reads: Reads) -> Any:
 
 
 def guard_text(term: Term, reads: Reads, *, value: bool) -> str:
-    text, replay = text_of(term), Replay.of(term)
-    read = {name: reads[name] for name in replay.reads if name in reads and name != text}
-    return f"`{text}` was {str(value).lower()}{with_values(read)}"
+    return f"`{text_of(term)}` was {str(value).lower()}{values_read(term, reads)}"
+
+
+def values_read(term: Term, reads: Reads) -> str:
+    """Say ` (distance = 2)`."""
+    return with_values({name: reads[name] for name in Replay.of(term).reads if name in reads}, text_of(term))
 
 
 def clock(offset: int, brain_tick: int, now: float, dt: float) -> dict[str, Any]:

@@ -86,6 +86,7 @@ class ScoringPass:
         self.choice = next((event for event in after if event["kind"] == "choice"), None)
         self.lock = next((e for e in reversed(during) if e["kind"] == "held" and self.scored["locked"]), None)
         self.margin = next((event for event in after if event["kind"] == "margin"), {})
+        self._kept = [event for event in during if event["kind"] == "kept"]
         self.options: list[Option] = []
         for event in during:
             if event["kind"] in ("consideration", *_VERDICTS) and event["node"] in behaviors:
@@ -98,6 +99,10 @@ class ScoringPass:
 
     def option(self, behavior: str | None, target: Any) -> Option | None:
         return next((o for o in self.options if (o.behavior.id, o.target) == (behavior, target)), None)
+
+    def kept(self, behavior: str) -> list[Any]:
+        """Return the targets that were candidates only through `keep_target`."""
+        return [event["target"] for event in self._kept if event["node"] == behavior]
 
     @property
     def running(self) -> Option | None:

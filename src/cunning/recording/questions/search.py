@@ -82,10 +82,15 @@ class Search:
 
 
 def changes_text(
-    changes: Sequence[Change], reads: Mapping[str, Term], subject: str = "it", *, is_more: bool = False
+    changes: Sequence[Change],
+    reads: Mapping[str, Term],
+    subject: str = "it",
+    *,
+    is_more: bool = False,
+    whose: Callable[[Change], str] = lambda _: "",
 ) -> str:
     """Say `it wins at distance < 1.4, or with sees_player = true`."""
-    options = ", or ".join(f"{'with' if ' = ' in c.text else 'at'} {c.text}" for c in changes)
+    options = ", or ".join(f"{'with' if ' = ' in c.text else 'at'} {c.text}{whose(c)}" for c in changes)
     changed = {change.name for change in changes if isinstance(reads.get(change.name), Read)}
     functions = [name for name, term in reads.items() if isinstance(term, Invoke)] if changed else []
     caveat = f" (if {listed(functions)} gave the same; a Python function's inside is unknown)"
@@ -107,9 +112,8 @@ def doubts(search: Search, changes: Iterable[Change]) -> list[str]:
 
 def nothing_found(search: Search) -> str:
     if search.unknown:
-        return (
-            f"what would change that is unknown, since {listed(search.unknown, 'or')} was not recorded for it"
-        )
+        missing = f"a value of {listed(search.unknown, 'or')} that was not recorded"
+        return f"what would change that is unknown, since it depends on {missing}"
     return "no change of one number, flag or text was found that is enough"
 
 

@@ -86,7 +86,14 @@ def _reasons(moment: Moment, vertex: Vertex) -> list[Reason]:
     incoming = [each for each in leading if not vertex.contains(each.source)]
     was_active = {*moment.running, *(event["node"] for event in moment.events("exit"))}
     tried = [each for each in incoming if each.source.definition.id in was_active]
-    reasons = [reason for transition in tried for reason in _why_not_transition(moment, transition)]
+    reasons = []
+    for transition in tried:
+        previous = _previous_of(moment, transition.source) if transition.returns else None
+        if previous is None or previous is vertex:
+            reasons += _why_not_transition(moment, transition)
+        else:
+            back = name_of(previous.definition)
+            reasons.append(Reason(moment, f"from {_source(transition)}, `$previous` leads back to {back}"))
     initial = _why_not_initial(moment, vertex)
     if not reasons and (incoming or not initial):
         active = moment.running if vertex.machine.id in moment.running else was_active
@@ -97,6 +104,20 @@ def _reasons(moment: Moment, vertex: Vertex) -> list[Reason]:
             Reason(moment, f"no transition leads to it from {listed(leaves or ['here'])}; {elsewhere}")
         ]
     return reasons + initial
+
+
+def _previous_of(moment: Moment, state: Vertex) -> Vertex | None:
+    """Return the sibling that a state took over from, if that was recorded."""
+    entry = moment.entry(state.definition.id)
+    if entry is None or entry.outline is not moment.outline or _positions(moment, "exit", state):
+        return None
+    for at in _positions(entry, "enter", state)[-1:]:
+        for event in reversed(entry.frame.events[:at]):
+            other = entry.outline.vertices.get(event["node"]) if event["kind"] in ("enter", "exit") else None
+            if other is not None and state.parent in (other, other.parent):
+                is_sibling = other.parent is state.parent and other is not state
+                return other if is_sibling and event["kind"] == "exit" else None
+    return None
 
 
 def _why_not_transition(moment: Moment, transition: ResolvedTransition) -> list[Reason]:

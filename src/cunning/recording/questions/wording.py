@@ -32,12 +32,19 @@ def shown(value: Any) -> str:
 
 
 def scores(*totals: Any) -> list[str]:
-    """Show scores to two decimals, or as many more as tell them from each other and from 0."""
-    numbers = [float(total) for total in totals]
-    for digits in range(2, 10):
-        if len({0, *(round(number, digits) for number in numbers)}) == len({0, *numbers}):
-            break
-    return [f"{round(number, digits):.10g}" for number in numbers]
+    """Show scores to two decimals, or to as many as four if that tells the first from the others."""
+    first, *others = numbers = [float(total) for total in totals]
+
+    def ties(digits: int) -> int:
+        return sum(_score(other, digits) == _score(first, digits) for other in others)
+
+    digits = min((2, 3, 4), key=ties)
+    return [_score(number, digits) for number in numbers]
+
+
+def _score(number: float, digits: int) -> str:
+    """One that is not 0 never reads as 0."""
+    return f"{round(number, digits):.10g}" if round(number, digits) else f"{number:.{digits - 1}g}"
 
 
 def seconds_text(seconds: float) -> str:
@@ -56,8 +63,15 @@ def is_clamped(consideration: Mapping[str, Any]) -> bool:
     return not min(bounds) <= raw <= max(bounds)
 
 
-def with_values(reads: Mapping[str, Any]) -> str:
-    return f" ({', '.join(f'{text} = {shown(value)}' for text, value in reads.items())})" if reads else ""
+def with_values(reads: Mapping[str, Any], of: str = "") -> str:
+    """List what the expression `of` read. A mapping is left out where the entry that was read is there."""
+    values = [
+        f"{text} = {shown(value)}"
+        for text, value in reads.items()
+        if text != of
+        and not (isinstance(value, dict) and any(each.startswith((f"{text}.", f"{text}[")) for each in reads))
+    ]
+    return f" ({', '.join(values)})" if values else ""
 
 
 def for_target(target: Any) -> str:

@@ -27,8 +27,8 @@ class Cause:
     follows: Collection[Hashable] = ()
     """It is left out if another cause explains any of these. Each is one of these tuples:
 
-    `("token", text)`, `("message", name)`, or `(edition, what, id)`, where `what` is `stuck`, `score`,
-    `unreached` or `failed`.
+    `("token", text)`, `("message", name)`, `("invitation", name)`, or `(edition, what, id)`, where `what` is
+    `stuck`, `score`, `unreached` or `failed`.
     """
     says_never: bool = False
     """Whether a tick that was not recorded could prove it wrong."""

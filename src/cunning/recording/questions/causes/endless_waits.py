@@ -97,7 +97,8 @@ def _cause(census: Census, messages: Messages, use: Use, id: str, waits: _Waits)
     explains: list[Hashable] = [("token", token) for token in waits.tokens]
     explains += [(edition, "stuck", node.id) for node in edition.outline.lineage(use.node.id)]
     if waits.tokens:
-        text += f"; meanwhile it held the token {listed(waits.tokens)}"
+        text += f"; meanwhile it held {'the tokens' if len(waits.tokens) > 1 else 'the token'} "
+        text += listed(waits.tokens)
         if refusals := _refusals(census, waits.tokens):
             text += f", which was refused to a claim {times(refusals)} in this run"
     strays = [each for each in messages.sent if not messages.is_listened_for(each)]

@@ -55,6 +55,8 @@ def _always_failing(census: Census, edition: Edition, owner: Any) -> Iterator[Ca
         ):
             text += f"; it waits for {node.name}, which never reached any recorded agent"
             follows.append(("message", node.name))
+    if isinstance(culprit, model.Invite | model.Accept):
+        follows.append(("invitation", culprit.name))
     if isinstance(culprit, model.Invite):
         nodes = [node for each in census.editions for node in each.outline.nodes.values()]
         accepted = [node.name for node in nodes if isinstance(node, model.Accept)]

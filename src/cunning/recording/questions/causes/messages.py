@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 
 from .... import model
 from ....expressions.suggestions import closest
+from ....model.invitations import invitations_read
 from ....model.leaves import Outgoing
+from ....model.listening import patterns_of
 from ....rules.transitions import matches
 from ..survey.census import Census, Edition
 from .cause import is_ignored
@@ -61,15 +63,22 @@ class Messages:
         near = closest(name, by_name, _VERY_CLOSE) if self.is_listened_for(name) else closest(name, by_name)
         return None if near is None else by_name[near]
 
+    def meant_to_accept(self, name: str) -> Use | None:
+        """Return what waits in vain for an invitation whose name is nearly this."""
+        by_name = {}
+        for use in self.in_vain:
+            behaviors = getattr(use.node, "behaviors", ())
+            readers = (b for b in behaviors if use.name in invitations_read(b.for_each or b.when))
+            part = use.node if isinstance(use.node, model.Accept) else next(readers, None)
+            if part is not None and not _are_siblings(name, use.name):
+                by_name[use.name] = use._replace(node=part, part=part)
+        return by_name.get(closest(name, by_name) or "")
+
 
 def listeners_of(edition: Edition) -> Iterator[Use]:
-    for each in edition.transitions:
-        yield from (Use(on, edition, each.source.definition, each.definition) for on in each.definition.on)
-    for node in edition.outline.nodes.values():
-        if isinstance(node, model.WaitFor):
-            yield Use(node.name, edition, node, node)
-        elif isinstance(node, model.Utility):
-            yield from (Use(on, edition, node, node) for on in node.reconsider_on)
+    parts = [(each.source.definition, each.definition) for each in edition.transitions]
+    for node, part in [*parts, *((node, node) for node in edition.outline.nodes.values())]:
+        yield from (Use(pattern, edition, node, part) for pattern in patterns_of(part))
 
 
 def _are_siblings(one: str, other: str) -> bool:

@@ -9,7 +9,7 @@ from ....rules.transitions import listens_for, matches
 from ..moment import Moment
 from ..survey.census import Census, Edition
 from ..survey.places import at
-from ..survey.tally import Tally
+from ..survey.tally import Tally, times
 from ..wording import listed
 from .cause import Cause, Detector
 from .messages import Messages, Use
@@ -56,6 +56,11 @@ class Unheard(Detector):
             is_stray = runs and name not in messages.arrived and not messages.is_listened_for(name)
             if is_stray and (use := messages.meant_for(name, messages.in_vain)):
                 yield _misspelled(messages, name, use, runs, is_known=False)
+            failures = isinstance(sender.node, model.Invite) and sender.edition.ends(sender.node).get(
+                "FAILED"
+            )
+            if failures and (use := messages.meant_to_accept(name)):
+                yield _misspelled_invitation(sender, use, failures)
 
     def _missed(self, messages: Messages, name: str) -> Iterator[Cause]:
         losses = self._lost[name]
@@ -106,6 +111,21 @@ def _misspelled(messages: Messages, name: str, use: Use, lost: Tally, *, is_know
         detail=name,
         explains=[("message", use.name)],
         follows=[("message", name)],
+        says_never=True,
+        is_typo=True,
+    )
+
+
+def _misspelled_invitation(invite: Use, use: Use, failures: Tally) -> Cause:
+    text = (
+        f"the invitation to {invite.name} failed {times(failures.count)}{at(invite.part)}, and "
+        f"{use.edition.name} looks for one to {use.name}{at(use.part)}, which never came; "
+        "one of the two is misspelled"
+    )
+    return Cause(
+        *("unheard", use.edition, use.node.id, text, failures),
+        detail=invite.name,
+        explains=[("invitation", use.name), ("invitation", invite.name)],
         says_never=True,
         is_typo=True,
     )

@@ -10,6 +10,7 @@ from ..picker import Scored
 from ..replay import NotRecorded, Override, is_about_a_target
 from ..scoring_passes import Option, ScoringPass
 from ..search import Search, changes_text, doubts
+from ..wording import for_target
 from .record import OWN_READ, Guard, RecordedDecision, TickRecord, guard_replay
 
 _MOST_TARGETS = 3
@@ -20,7 +21,7 @@ class WinningChanges:
     """The changes by which a behavior wins or, failing that, gets into the draw."""
 
     def __init__(self, scoring: ScoringPass, option: Option) -> None:
-        self._scoring, self._behavior = scoring, option.behavior
+        self._scoring, self._behavior, self._target = scoring, option.behavior, option.target
         self._record = TickRecord(scoring.moment)
         own = (each for each in self._record.decisions if each.event["node"] == scoring.utility.id)
         self._passes = [
@@ -116,6 +117,10 @@ class WinningChanges:
         own = (each for each in scoring.options if each.behavior is self._behavior)
         return scoring.held[0] == self._behavior.id or any(scoring.total_of(each, change) > 0 for each in own)
 
+    def _whose(self, change: Change) -> str:
+        """`target` in a change may be a rival's."""
+        return "" if change.target == self._target else for_target(change.target)
+
     def after(self, fact: str, details: list[str], otherwise: Explanation | None = None) -> Explanation:
         """The first line has the changes of what the behavior itself read, if there are any."""
         groups: dict[tuple[bool, bool], list[Change]] = {}
@@ -126,7 +131,10 @@ class WinningChanges:
             return Explanation([f"{fact}; {otherwise.lines[0]}", *details], otherwise.changes)
         texts = [
             changes_text(
-                group, self._terms, is_more=bool(at) and group[0].effect == ordered[at - 1][0].effect
+                group,
+                self._terms,
+                is_more=bool(at) and group[0].effect == ordered[at - 1][0].effect,
+                whose=self._whose,
             )
             for at, group in enumerate(ordered)
         ]

@@ -108,6 +108,9 @@ class Editions:
             judged = _JUDGED.get(type(recorded), set())
             if not any(choice.when for choice in old.get("initial", ()) if "initial" in judged):
                 judged = judged - {"initial"}
+            if old.get("keep_target"):
+                # What was kept is recorded, but not what would have been.
+                judged = judged | {"keep_target"}
             for word in {**old, **new}:
                 values = (old.get(word), new.get(word))
                 if word not in judged and not any(map(_is_nodes, values)) and not same(*values):

@@ -10,6 +10,7 @@ from ...frames import Agent
 from ...outline import Outline
 from ...recording import Recording
 from ..replay import NotRecorded
+from ..wording import counted
 from .decisions import RecordedDecision
 from .editions import Editions, Unknown
 
@@ -57,11 +58,13 @@ class Report:
         if not self.decisions:
             return "No decision was recorded."
         words = f"{different:,} of {self.decisions:,}" if different else f"None of {self.decisions:,}"
+        edits = len(self.not_judged)
         return " ".join(
             [
                 f"{words} recorded decisions would have differed.",
                 *[f"{chance:,} might have, by chance."] * bool(chance),
                 *[f"{unknown:,} {'is' if unknown == 1 else 'are'} unknown."] * bool(unknown),
+                *[f"{counted(edits, 'edit')} cannot be judged, and may make a difference."] * bool(edits),
             ]
         )
 

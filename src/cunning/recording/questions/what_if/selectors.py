@@ -13,7 +13,7 @@ from ..picker import Scored
 from ..replay import NotRecorded, Replay, ReplayScope, digest, restored, same
 from ..scoring_passes import ScoringPass, ScoringScope, selector_replays
 from ..wording import listed
-from .editions import Difference, Editions
+from .editions import Difference, Editions, Unknown
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -106,13 +106,19 @@ class _Selector:
         if behavior.for_each is None:
             return [None]
         if behavior.id in self.same_targets:
-            return [option.target for option in scoring.options if option.behavior.id == behavior.id]
+            targets = [option.target for option in scoring.options if option.behavior.id == behavior.id]
+            if not behavior.keep_target:
+                kept = scoring.kept(behavior.id)
+                return [target for target in targets if target not in kept]
+            if scoring.held[0] == behavior.id and scoring.running is None:
+                raise Unknown(f"{behavior.name} would keep a target that was not scored")
+            return targets
         if behavior.keep_target:
             raise NotRecorded(f"the targets that {behavior.name} keeps")
-        targets = self.targets[behavior.id].run(ReplayScope(known | scoring.common_reads)) or []
-        if not isinstance(targets, list | tuple) or len(targets) >= MOST_ITEMS:
+        whole = self.targets[behavior.id].run(ReplayScope(known | scoring.common_reads)) or []
+        if not isinstance(whole, list | tuple) or len(whole) >= MOST_ITEMS:
             raise NotRecorded(f"the whole of {behavior.for_each.source}")
-        return list(targets)
+        return list(whole)
 
     def _total(self, scoring: ScoringPass, behavior: Any, target: Any, known: dict[str, Any]) -> float:
         option = scoring.option(behavior.id, target)
@@ -126,7 +132,7 @@ class _Selector:
 
 
 def _rules(utility: Any) -> tuple[object, ...]:
-    return utility.pick, utility.margin, tuple(behavior.force for behavior in utility.behaviors)
+    return utility.pick, utility.margin, tuple((each.force, each.keep_target) for each in utility.behaviors)
 
 
 def _scoring(outline: Outline, utility: Any) -> dict[str, str]:
