@@ -78,6 +78,7 @@ def test_a_table_beside_a_house_loses_the_seats_in_the_wall():
 
 def test_the_assets_pass_the_checker():
     result = CliRunner().invoke(cli, ["check", str(ASSETS)])
+    assert result.output.count(": unchecked") == result.output.count("depends on the game's function")
     assert result.exit_code == 0, result.output
 
 

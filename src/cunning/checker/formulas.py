@@ -94,3 +94,7 @@ def at_most(left: Real, right: Real) -> Truth:
 
 def floor(number: Real) -> Real:
     return math.floor(number) if is_known(number) else z3.ToReal(z3.ToInt(number))
+
+
+def replaced(formula: Truth, variable: Real, by: Real) -> Truth:
+    return formula if is_known(formula) else z3.substitute(formula, (variable, by))

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..decisions.form import Fact
 from ..expressions import Apply, Compare, Const, Invoke, Read, Source, Term, Type, text_of, walk
+from ..model import Behavior
 from ..model.declarations import Variable
 from ..model.definition import term_of
 from ..model.leaves import GROUP_PREFIX
@@ -14,7 +15,7 @@ from .arithmetic import ARITHMETIC, calculate
 from .estimates import Estimates
 from .formulas import Real, Truth, both, either, negated, truth_if
 from .index import AssetIndex
-from .unknowns import FLAG, MESSAGE, SECONDS, Address, Holds, Leeway, Lookup, Unknown, Unknowns
+from .unknowns import EACH, FLAG, MESSAGE, SECONDS, Address, Holds, Leeway, Lookup, Unknown, Unknowns
 from .values import (
     NONE,
     Value,
@@ -66,6 +67,12 @@ class Terms:
         self.estimates = Estimates(unknowns.logic)
         self._declared: dict[str, Variable] = {**index.blueprint.inputs, **index.blueprint.blackboard}
         self._leeway = leeway
+        self._lists = {
+            each.id: (term_of(each.for_each), index.for_each_owner(each))
+            for each in index.places
+            if isinstance(each, Behavior) and each.for_each is not None
+        }
+        """By the id of a behavior: its `for_each`, and whose target that may read."""
         self._fixed: dict[int, tuple[Term, Value | None]] = {}
         self._nearby_by_radius: dict[float, Unknown] = {}
 
@@ -156,6 +163,14 @@ class Terms:
             owner, key = term.operands
             if isinstance(key, Const) and owner == Read(Source.CONTEXT, "group"):
                 return (f"{GROUP_PREFIX}{key.value}",)
+            if (
+                isinstance(key, Const)
+                and owner == Read(Source.CONTEXT, "target")
+                and scope.target in self._lists
+            ):
+                listed, outer = self._lists[scope.target]
+                address = self._address(listed, Scope(target=outer))
+                return address and (*address, EACH, key.value)
             if isinstance(key, Const) and (address := self._address(owner, scope)):
                 return (*address, key.value)
         return None

@@ -41,6 +41,8 @@ class Holds:
 Address: TypeAlias = tuple[Any, ...]
 """A name that a harness can set, and the keys inside its value. `MESSAGE` stands for the arriving message."""
 MESSAGE = "<message>"
+EACH = "<each>"
+"""In an address, every item of a list: the members of a `for_each`'s target lie behind it."""
 
 
 @dataclass(eq=False)
@@ -222,6 +224,8 @@ def assembled(values: Plain) -> dict[str, Any]:
         key, rest = address[0], address[1:]
         if owner is None:
             return None
+        if key is EACH:
+            return [put(item, rest, value, name) for item in owner] if isinstance(owner, list) else owner
         if isinstance(key, Holds):
             items = list(owner) if isinstance(owner, list) else []
             ends_in_filler = items and isinstance(items[-1], dict)
@@ -234,6 +238,8 @@ def assembled(values: Plain) -> dict[str, Any]:
         return {**inside, key: put(inside.get(key, {}), rest, value, str(key))}
 
     placed = [(unknown.address, value) for unknown, value in values.items() if unknown.address]
+    addresses = {unknown.address for unknown in values}
     for address, value in sorted(placed, key=lambda pair: len(pair[0])):
-        tree = put(tree, address, value, "")
+        if EACH not in address or address[: address.index(EACH)] in addresses:
+            tree = put(tree, address, value, "")
     return tree

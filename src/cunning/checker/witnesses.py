@@ -15,7 +15,7 @@ from ..model.tree import Sequence as InOrder
 from ..rules.transitions import is_polled, rate_of
 from ..runtime import Archetype
 from ..scenarios.story import DEFAULT_DT
-from .formulas import Truth, at_most, both, negated, same
+from .formulas import Real, Truth, at_most, both, negated, replaced, same
 from .guards import Guards
 from .index import AssetIndex
 from .interpreter import Config, SymbolicTick
@@ -24,10 +24,13 @@ from .search import Search
 from .simulation import Checkpoint, Simulation
 from .situation import Situation
 from .terms import Scope, Terms
-from .unknowns import SECONDS, Plain, default_value
+from .unknowns import EACH, SECONDS, Plain, default_value
 from .utility import UtilityModel
 
 _MOST_TRIES = 4
+_NOW = "now of "
+"""The key of the brain's clock among the unknowns."""
+_LATER = 1000
 
 
 def have_fired(simulation: Simulation, mark: int, transitions: Sequence[ResolvedTransition]) -> bool:
@@ -122,10 +125,16 @@ class Witnesses:
                 yield simulation
 
     def _from_the_start(self, condition: Truth, tick: SymbolicTick | None) -> Iterator[Simulation]:
-        values = self.values_for(None, condition, self._open_gates(tick) if tick else ())
+        preferences = [*self._at_time(condition, 0), *(self._open_gates(tick) if tick else ())]
+        values = self.values_for(None, condition, preferences)
         if values is not None:
             self._live = Simulation.beginning_with(self._archetype, self._baseline | dict(values))
             yield self._live
+
+    def _at_time(self, condition: Truth, now: Real) -> list[Truth]:
+        """No step sets the clock. Prefer values that also do later, which leaves activities time to end."""
+        clocks = [each.value.number for each in self._unknowns.among(condition) if each.key == _NOW]
+        return [p for c in clocks for p in (same(c, now), replaced(condition, c, c + _LATER))]
 
     def _in_state(self, state: State, condition: Truth) -> Iterator[Simulation]:
         machine = next(each for each in self._index.ancestors(state) if isinstance(each, Machine))
@@ -142,16 +151,22 @@ class Witnesses:
         for inner, outer in itertools.pairwise(holders):
             if isinstance(inner, Behavior):
                 values = self._selectors[outer.id].winning_values(inner)
-                settable = [self._unknowns.is_(u, value) for u, value in (values or {}).items() if u.address]
-                parts.append(values is not None and both(*settable))
+                parts.append(values is not None and self._pinned(values, inner))
             elif isinstance(outer, Claim):
                 scope = Scope(target=self._index.for_each_owner(outer))
-                parts.append(at_most(1, self._terms.value(term_of(outer.capacity), scope).number))
+                capacity = self._terms.value(term_of(outer.capacity), scope)
+                parts += [capacity.is_number, at_most(1, capacity.number)]
             elif isinstance(outer, InOrder | ReactiveSequence | Selector | ReactiveSelector):
                 earlier = list(outer.do)[: next(at for at, child in enumerate(outer.do) if child is inner)]
                 gates = [self._gate(child) for child in earlier if gate(child)]
                 parts += map(negated, gates) if isinstance(outer, Selector | ReactiveSelector) else gates
         return both(*parts)
+
+    def _pinned(self, values: Plain, behavior: Behavior) -> Truth:
+        """A rival over the same list has the same targets, whose members must suit this behavior."""
+        own = {u.address: u for u in values if u.key.endswith(f" for {behavior.id}")}
+        settable = (u for u in values if u.address and (EACH not in u.address or own.get(u.address, u) is u))
+        return both(*(self._unknowns.is_(u, values[u]) for u in settable))
 
     def _gate(self, node: Any) -> Truth:
         term = gate(node)
@@ -212,6 +227,7 @@ class Witnesses:
         ]
         outcomes = self._outcomes(simulation, situation, is_final=True)
         formula = both(tick.condition, both(outcomes, *clocks, at_most(DEFAULT_DT, seconds)))
+        preferences[:0] = self._at_time(tick.condition, seconds + round(now, 9))
         values = self.values_for(simulation, formula, [*preferences, same(seconds, DEFAULT_DT)])
         if values is None:
             return False
