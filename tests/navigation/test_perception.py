@@ -361,7 +361,7 @@ def test_dicts_as_things_are_never_copied_by_a_save(caplog):
     assert foe.thing is orc
     del ann["senses"]
     with caplog.at_level(logging.WARNING):
-        Brain.restore(archetype, ann, saved, decode=[ann, orc].__getitem__)
+        Brain.restore(archetype, ann, saved, decode=[ann, orc].__getitem__).tick(DT)
     assert "will never change" in caplog.text
 
 

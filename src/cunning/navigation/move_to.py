@@ -68,7 +68,8 @@ class MoveTo(Action):
         # The id stays the same, so an answer that was waiting in the saved queue still counts.
         if self.request is not None:
             self.asked_at = ctx.elapsed
-            target = destination(self.target)
+            # The senses that a contact belongs to may not have been restored yet.
+            target = destination(self.target) if self.following is None else self.following
             navigator_of(ctx, "move_to").begin_move(ctx.brain, self.request, target, self.radius)
 
     def on_message(self, ctx: Context, message: Message) -> Status:

@@ -153,6 +153,7 @@ def read_sightings(saved: Any, things: Mapping[int | None, Any], now: float) -> 
 
 
 def restore_sightings(sightings: Sightings, saved: list[SavedSighting]) -> None:
+    sightings.restored_at = sightings.clock.now
     for thing, position, time, is_heard, witnesses in saved:
         sighting = sightings.remember(thing, key_of(thing))
         sighting.thing, sighting.position = thing, position

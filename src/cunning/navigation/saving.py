@@ -18,7 +18,7 @@ from cunning.navigation.search import EXPANDED, Search
 from cunning.navigation.steering import Steering
 from cunning.navigation.walker import Walker
 from cunning.runtime import Brain, SaveError
-from cunning.runtime.tooling import Decode, Encode, damage_as_error
+from cunning.runtime.tooling import Decode, Encode, are_newly_restored, damage_as_error
 
 FORMAT = 1
 
@@ -182,7 +182,10 @@ def read_moves(moves: Moves, saved: Any, brains: Iterable[Brain], decode: Decode
         raise SaveError("the navigator is in the middle of an update; restore between updates")
     by_agent = {key_for(brain.agent): brain for brain in brains}
     with damage_as_error():
-        reader = _Reader(moves, saved, by_agent, read_things(saved, decode))
+        reader = _Reader(moves, saved, by_agent, things := read_things(saved, decode))
+        agents = [agent for each in saved["travelers"] if (agent := things[each["agent"]]) is not None]
+    if agents and not are_newly_restored(by_agent[key] for key in map(key_for, agents) if key in by_agent):
+        raise SaveError("restore the brains first, and give the navigator those before any of them ticks")
     reader.install()
 
 

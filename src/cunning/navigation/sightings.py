@@ -12,11 +12,13 @@ from cunning.rules.timers import TOLERANCE
 class Sightings:
     """The latest noise from no known thing is under the key `None`."""
 
-    __slots__ = ("_forgotten", "_freshest_first", "clock", "remembered")
+    __slots__ = ("_forgotten", "_freshest_first", "clock", "remembered", "restored_at")
 
     def __init__(self, clock: Clock) -> None:
         self.clock = clock
         self.remembered: dict[Hashable, Sighting] = {}
+        self.restored_at: float | None = None
+        """The time of the save that it was last restored from."""
         self._forgotten: WeakValueDictionary[Hashable, Sighting] | None = None
         """Those whose contacts a brain still holds, and which must be current if the thing comes back."""
         self._freshest_first: list[Sighting] | None = None
@@ -54,11 +56,15 @@ class Sightings:
     def adopt(self, copy: Sighting) -> Sighting:
         """Return the sighting that a brain's save has a copy of."""
         known = self.remembered.get(copy.key) or (self._forgotten.get(copy.key) if self._forgotten else None)
+        is_same_save = self.restored_at == copy.clock.now
         if known is None:
-            copy.time, copy.clock = copy.time + (self.clock.now - copy.clock.now), self.clock
-            copy.has_contacts = True
-            self._keep_for_contacts(copy)
-        return known or copy
+            time = copy.time if is_same_save else copy.time + (self.clock.now - copy.clock.now)
+            known = Sighting(copy.thing, copy.key, copy.position, time, self.clock, has_contacts=True)
+            self._keep_for_contacts(known)
+        elif known.is_forgotten and is_same_save:
+            # It is left from the game that was played on after the save.
+            known.thing, known.position, known.time = copy.thing, copy.position, copy.time
+        return known
 
     def clear(self, now: float) -> None:
         """Forget all, before the clock is set to `now`. Contacts that are still held keep their ages."""

@@ -5,7 +5,7 @@ that every node has. It changes a brain only in a job given to the state's `cont
 checked definition is its `_blueprint`.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from .actions.action import action_table
@@ -24,6 +24,7 @@ from .core.ticking import (
     HOOKED,
     MOST_CONTROLS,
     PAUSED,
+    ROOTLESS,
     STOPPED,
     Runner,
     checked_dt,
@@ -76,6 +77,12 @@ def director_of(brain: Brain) -> Director | None:
 
 def is_ticking(director: Director) -> bool:
     return director._is_ticking
+
+
+def are_newly_restored(brains: Iterable[Brain]) -> bool:
+    """Tell whether some have come from a save, and none has ticked since it was made."""
+    begun = [brain._state for brain in brains if brain._state.passes or brain._state.root is not None]
+    return bool(begun) and all(state.mode & ROOTLESS for state in begun)
 
 
 def archetypes_of(host: Brain | Director) -> list[Archetype]:

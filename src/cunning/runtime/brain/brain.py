@@ -242,7 +242,8 @@ class Brain:
         brain = cls(
             archetype, agent, world=world, navigator=navigator, on_change=on_change, on_error=on_error
         )
-        read_brain(brain._state, saved, Unpacker(decode))
+        read_brain(brain._state, saved, unpacker := Unpacker(decode))
+        unpacker.contacts.settle_before_a_tick([brain._state])
         wake(brain._state)
         return brain
 

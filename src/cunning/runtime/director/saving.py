@@ -9,7 +9,7 @@ from ..brain.brain import Brain
 from ..core.archetype import Archetype, by_name
 from ..core.ticking import raise_together
 from ..saves.brains import SAVE_FORMAT, check_savable, read_brain, reading, take_tokens, wake, write_brain
-from ..saves.contacts import live_contact, ways_to_senses
+from ..saves.contacts import ways_to_senses
 from ..saves.references import BrainPacker, dicts_among
 from ..saves.values import MUTABLE, Decode, Encode, Packer, SaveError, Unpacker, expect, expect_time, formed
 from .members import Frame, Member, checked_rate
@@ -79,7 +79,7 @@ def read_director(
     named = by_name(given)
     unpacker = Unpacker(decode)
     unpacker.archetypes = given
-    unpacker.find_contact = lambda copy: live_contact(copy, ways_to_senses(given), tuple)
+    unpacker.find_contact = lambda copy: unpacker.contacts.live(copy, ways_to_senses(given), tuple)
     unpack = unpacker.unpack
     with reading(saved, "director"):
         director.seed = int(expect(saved["seed"], str, "the seed"))
@@ -112,6 +112,7 @@ def read_director(
             member = Member(director, brain, number, group, every, Frame(ticked_in, ticked_at), phase, due_in)
             director._admit(member)
     director._editions.update(dict.fromkeys(given))
+    unpacker.contacts.settle_before_a_tick([brain._state for brain in director.brains])
     _wake_all(director.brains)
 
 

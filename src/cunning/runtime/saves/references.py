@@ -13,7 +13,7 @@ from ..core.blackboard import at_default
 from ..core.run import RootScope, walk
 from ..core.state import Membership
 from ..core.ticking import Runner
-from .contacts import live_contact, ways_to_senses
+from .contacts import ways_to_senses
 from .memory import remembered_targets
 from .values import Encode, Packer, Unpacker, looks_like_a_thing, tagged
 
@@ -130,7 +130,7 @@ def point_at(brain: Runner, unpacker: Unpacker) -> None:
         return _places_of(inputs().get(name), unpacker.places)
 
     ways = functools.cache(lambda: ways_to_senses([brain.archetype, *unpacker.archetypes]))
-    unpacker.find_contact = lambda copy: live_contact(copy, ways(), lambda: inputs().values())
+    unpacker.find_contact = lambda copy: unpacker.contacts.live(copy, ways(), lambda: inputs().values())
     unpacker.agent, unpacker.find = brain.agent, lambda name, number, copy: places_in(name).find(number, copy)
 
 

@@ -12,6 +12,7 @@ from ...expressions.arithmetic import is_boolean
 from ...expressions.contacts import Clock, Contact, Sighting
 from ...expressions.identity import key_of
 from ..core.messages import Message
+from .contacts import RestoredContacts
 
 Encode: TypeAlias = Callable[[Any], Any]
 Decode: TypeAlias = Callable[[Any], Any]
@@ -148,6 +149,7 @@ class Unpacker:
         """By the `id` of an input's value, which many brains may share: where its parts are."""
         self.archetypes: list[Any] = []
         """A director's. A brain may hold a contact of an agent of another kind."""
+        self.contacts = RestoredContacts()
         self.find_contact: Callable[[Contact], Contact] = lambda copy: copy
         self._decoded: dict[str, Any] = {}
 
