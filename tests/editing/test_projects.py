@@ -180,6 +180,19 @@ def test_a_fold_keeps_the_order_of_any(change, folder):
     }
 
 
+@pytest.mark.parametrize("latch", [False, True])
+def test_only_a_latch_that_is_on_keeps_a_fold_from_keeping_that_order(change, folder, latch):
+    machine = {
+        "any": [{"to": "A", "on": "Hit", "latch": latch}, {"to": "C", "on": "Hit"}],
+        "states": {"A": {}, "B": {}, "C": {}},
+    }
+    castle.write(folder, {"a.json": json.dumps({"root": {"machine": machine}})})
+    change("a.json", "fold", at=[[*STATES, "A"], [*STATES, "B"]], name="Both")
+    first = change.project.whole(folder / "a.json")["root"]["machine"]["any"][0]
+    assert first.get("reenter", False) is not latch
+    assert any("tried after the others" in note for note in change.result.notes) is latch
+
+
 def test_a_story_shows_which_of_two_states_its_name_meant(change, folder):
     asset = "root: {machine: {any: {to: B, on: X}, states: {A: {states: {Go: {}}}, B: {states: {Go: {}}}}}}"
     steps = "[{expect: Go}, {send: X}, {expect: Go}]"
@@ -231,12 +244,6 @@ def test_what_one_file_cannot_follow_is_done_in_none(change, folder):
     (folder / "boss.yaml").write_text("extends: elite.yaml\nroot: [\n")
     with pytest.raises(EditError, match=r"boss\.yaml cannot be read"):
         change("grunt.yaml", "rename", at=IDLE, name="Calm")
-
-
-def test_deleting_what_a_variant_changes_is_said(change):
-    change.checks = False
-    change("grunt.yaml", "delete", at=[[*FIGHT, "states", "Strike"]])
-    assert 'elite.yaml still changes "Strike", which is gone from here.' in change.result.notes
 
 
 def changes_to(folder, names):

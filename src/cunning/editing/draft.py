@@ -97,7 +97,7 @@ class Draft:
             own = self._own_list(at[:-1])
             if self._is_variant and value_at(self.document.data, own) is MISSING:
                 # A list is added to the base's only if it names an item; otherwise it replaces it.
-                self._put((*own, 0), Piece({"name": next(filter(None, map(_name_of, around)))}))
+                self._put((*own, 0), Piece({"name": next(filter(None, map(name_of, around)))}))
             size = len(written) if isinstance(written := value_at(self.document.data, own), list) else 0
             self._put((*own, max(0, at[-1] - (len(around) - size))), piece)
         elif around in (MISSING, None) or (isinstance(at[-1], str) and isinstance(around, dict)):
@@ -116,12 +116,34 @@ class Draft:
         size, own = len(self.get(at[:-1])), self._own(at)
         if value_at(self.document.data, own) is not MISSING:
             self.document.remove(own)
+        if self._is_variant and isinstance(at[-1], int) and at[-2] in _NAMED_LISTS and (name := name_of(old)):
+            inherited = self._inherited(at[:-1], own[:-1])
+            if not (isinstance(inherited, list) and name in map(name_of, inherited)):
+                self.keep_merging(own[:-1], inherited)
         if self._is_variant and isinstance(at[-1], str) and self.get(at) is not MISSING:
             self._put(own, Piece(_REMOVAL))
         elif self._is_variant and isinstance(left := self.get(at[:-1]), list) and len(left) != size - 1:
             if not isinstance(old, dict) or "name" not in old:
                 raise self._elsewhere(at)
             self._put(own, Piece({"name": old["name"], **_REMOVAL}))
+
+    def keep_merging(self, own: Address, inherited: Any) -> None:
+        """A variant's list that has lost its last name would replace the base's, and not add to it."""
+        written = value_at(self.document.data, own)
+        inherited = [] if inherited is MISSING else inherited
+        if any(map(name_of, written)) or not isinstance(inherited, list):
+            return
+        piece, name = self.document.copy(own), next(filter(None, map(name_of, inherited)), None)
+        if not (written or piece.above or piece.has_comments):
+            self.document.remove(own)
+            return
+        for index, item in enumerate([{"name": name}] if name else inherited):
+            self.document.insert((*own, index), Piece(item))
+
+    def _inherited(self, at: Address, own: Address) -> Any:
+        without = Draft(self.file, self.document.text)
+        without.document.remove(own)
+        return without.get(at)
 
     def copy(self, at: Address) -> Piece:
         value = self.need(at)
@@ -231,9 +253,9 @@ class Draft:
         if isinstance(at[-1], int) and same(written, self.get(at[:-1])):
             return at[-1]
         written = written if isinstance(written, list) else []
-        name = _name_of(item)
+        name = name_of(item)
         for index, other in enumerate(written):
-            if _name_of(other) == name if name else same(other, item):
+            if name_of(other) == name if name else same(other, item):
                 return index
         if name is None:
             raise self._elsewhere(at)
@@ -241,7 +263,7 @@ class Draft:
         return len(written)
 
     def _merges_by_name(self, at: Address) -> bool:
-        return at[-1] in _NAMED_LISTS and any(map(_name_of, self.get(at)))
+        return at[-1] in _NAMED_LISTS and any(map(name_of, self.get(at)))
 
     def _confirm(self, at: Address, piece: Piece) -> None:
         """A variant cannot express every change. For example, it cannot reorder its base's items."""
@@ -269,5 +291,5 @@ class Draft:
         return self._whole
 
 
-def _name_of(item: object) -> str | None:
+def name_of(item: object) -> str | None:
     return name_in(item.get("name")) if isinstance(item, dict) else None

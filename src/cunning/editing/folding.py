@@ -83,7 +83,7 @@ def _compete(first: dict[str, Any], second: dict[str, Any]) -> bool:
 
 
 def _takes_a_guard(transition: dict[str, Any]) -> bool:
-    is_plain = transition.keys().isdisjoint({"use", "after", "done", "latch"})
+    is_plain = transition.keys().isdisjoint({"use", "after", "done"}) and not transition.get("latch")
     return is_plain and "to" in transition and isinstance(transition.get("when", ""), str)
 
 

@@ -12,7 +12,7 @@ from .draft import Draft
 from .pieces import Piece
 
 _USUAL_WEIGHT = Piece(1)
-_HOLDS_ONE_NODE = ("root", "do", "then", "else")
+HOLDS_ONE_NODE = ("root", "do", "then", "else")
 COMPOSITES = tuple(word_of(kind) for kind in NODES if issubclass(kind, Composite))
 _SHARE_NAMES = (("states", "histories"), ("inputs", "blackboard"))
 _NEEDS_NO_EMPTY_LIST = (*ADDED_TO, "initial", "rules", "histories")
@@ -61,7 +61,7 @@ def put_listed(
     draft: Draft, to: Address, piece: Piece, index: int | None, weight: Piece = _USUAL_WEIGHT
 ) -> Address:
     there = draft.get(to)
-    if there in (MISSING, None) and to[-1] in _HOLDS_ONE_NODE and to[-2:-1] not in [(c,) for c in COMPOSITES]:
+    if there in (MISSING, None) and to[-1] in HOLDS_ONE_NODE and to[-2:-1] not in [(c,) for c in COMPOSITES]:
         if there is None:
             draft.replace(to, piece)
         else:

@@ -23,7 +23,7 @@ def set_value(draft: Draft, at: Address, new: Any) -> None:
         draft.set(at, new)
         return
     before = _inside_a_node(draft, at)
-    with _keeping_comments(draft, at) as has_comments:
+    with keeping_comments(draft, at) as has_comments:
         if has_comments:
             _reshape(draft, at, new)
         draft.set(at, new)
@@ -51,13 +51,8 @@ def wrap(draft: Draft, at: Address, kind: str, arguments: dict[str, Any]) -> Add
     has_list = kind in items.COMPOSITES
     is_short = has_list and not arguments
     inside: Address = (kind,) if is_short else (kind, slot)
-    parameters = _parameters(draft, at)
-    with _keeping_comments(draft, at):
-        if parameters:
-            draft.remove((*at, "parameters"))
-        _nest(draft, at, {kind: [] if is_short else arguments}, (*inside, 0) if has_list else inside)
-        if parameters:
-            draft.insert((*at, "parameters"), parameters, 0)
+    with keeping_parameters(draft, at):
+        nest(draft, at, {kind: [] if is_short else arguments}, (*inside, 0) if has_list else inside)
     return at
 
 
@@ -66,15 +61,8 @@ def unwrap(draft: Draft, at: Address) -> Address:
     children = [part for part in draft.outline.parts.values() if part.parent == at]
     if [part.kind for part in children] != ["node"]:
         raise EditError("Only a node with one child can be unwrapped.")
-    child, parameters = children[0].address, _parameters(draft, at)
-    with _keeping_comments(draft, at):
-        _hoist(draft, at, child)
-        if parameters:
-            if isinstance(value := draft.get(at), list):
-                _nest(draft, at, {}, ("sequence",))
-            elif not isinstance(value, dict):
-                draft.replace(at, Piece({value: None}))
-            draft.insert((*at, "parameters"), parameters, 0)
+    with keeping_parameters(draft, at):
+        hoist(draft, at, children[0].address)
     return at
 
 
@@ -84,10 +72,21 @@ def _need_a_node(draft: Draft, at: Address) -> None:
         raise EditError(f"There is no node at {spelled(at)}.")
 
 
-def _parameters(draft: Draft, at: Address) -> Piece | None:
-    """A definition's parameters stay at its top, whichever node is there."""
+@contextlib.contextmanager
+def keeping_parameters(draft: Draft, at: Address) -> Iterator[None]:
+    """A definition's parameters stay at its top, whichever node the block puts there. So do its comments."""
     is_declared = at[:-1] == ("define",) and draft.get((*at, "parameters")) is not MISSING
-    return draft.copy((*at, "parameters")) if is_declared else None
+    parameters = draft.copy((*at, "parameters")) if is_declared else None
+    with keeping_comments(draft, at):
+        if parameters:
+            draft.remove((*at, "parameters"))
+        yield
+        if parameters:
+            if isinstance(value := draft.get(at), list):
+                nest(draft, at, {}, ("sequence",))
+            elif not isinstance(value, dict):
+                draft.replace(at, Piece({value: None}))
+            draft.insert((*at, "parameters"), parameters, 0)
 
 
 def _has_another_shape(old: Any, new: Any) -> bool:
@@ -101,9 +100,9 @@ def _reshape(draft: Draft, at: Address, new: Any) -> None:
     if same(old, new):
         return
     if inside := _path_to(old, new):
-        _nest(draft, at, _without(new, inside), inside)
+        nest(draft, at, _without(new, inside), inside)
     elif inside := _path_to(new, old):
-        _hoist(draft, at, (*at, *inside))
+        hoist(draft, at, (*at, *inside))
     elif isinstance(old, dict) and isinstance(new, dict):
         gone, added = [key for key in old if key not in new], [key for key in new if key not in old]
         for key in added:
@@ -132,18 +131,18 @@ def _without(mapping: dict[Any, Any], path: Address) -> dict[Any, Any]:
     return {key: value for key, value in mapping.items() if key != first}
 
 
-def _nest(draft: Draft, at: Address, around: Any, inside: Address) -> None:
+def nest(draft: Draft, at: Address, around: Any, inside: Address) -> None:
     piece = draft.copy(at).without_comments_above()
     draft.replace(at, Piece(around), keeps_comment=False)
     draft.insert((*at, *inside), piece)
 
 
-def _hoist(draft: Draft, at: Address, inner: Address) -> None:
+def hoist(draft: Draft, at: Address, inner: Address) -> None:
     draft.replace(at, draft.copy(inner).without_comments_above(), keeps_comment=False)
 
 
 @contextlib.contextmanager
-def _keeping_comments(draft: Draft, at: Address) -> Iterator[bool]:
+def keeping_comments(draft: Draft, at: Address) -> Iterator[bool]:
     """Tell whether the value has comments. Those that the block leaves no place for go above it."""
     before = Counter(draft.document.comments)
     yield bool(before) and draft.is_own(at) and "#" in (draft.copy(at).tail or "")

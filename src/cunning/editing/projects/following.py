@@ -8,9 +8,11 @@ from ...formats.documents import _SHARED_BY_INCLUDES
 from ..data import MISSING, Address, EditError, same, value_at
 from ..draft import Draft
 from ..edits import draft_of, finished, refusing_faults
+from ..items import HOLDS_ONE_NODE
 from ..pieces import Piece
 from .overrides import Refactoring, blaming, change_to, follow, make
 from .project import Project
+from .rebasing import rebased
 from .sharing import including, shared_with, source_of, without_new_gaps
 from .stories import follow_in_scenario
 
@@ -68,9 +70,27 @@ class _Work:
         selected, led = self._lead(leader, edit)
         if led is not None:
             self._spread(before, {leader: led})
-        elif edit["do"] in ("delete", "move", "wrap", "unwrap"):
-            self.notes += _stranded(before, self.project, leader)
+        elif _may_reshape(edit):
+            self._rebase(before, leader, deletes=edit["do"] in ("delete", "remove"))
         return selected
+
+    def _rebase(self, before: Project, leader: Path, *, deletes: bool) -> None:
+        """Bring along the variants of a file in which a part was deleted or given another shape."""
+        for path in before.users(leader):
+            if (base := before.head(path).base) is None or not before.exists(base):
+                continue
+            with blaming(before.name(path)):
+                if changed := rebased(before, self.project, path, deletes=deletes):
+                    draft, notes = changed
+                    self.project.text(path)  # It refuses a file that cannot be edited.
+                    self.project = self.project.with_texts({path: draft.document.text})
+                    self.drafts.append(draft)
+                    self.notes += notes
+                    self._latest = None
+            if deletes or changed:
+                self._check_loading(before, base, [path])
+        for path in before.unreadable(leader):
+            self.notes.append(f"{before.name(path)} cannot be read, so it did not follow this.")
 
     def _join(self, path: Path, edit: Edit) -> Address | None:
         """Include a shared file. For "share", a definition or a declaration moves there first."""
@@ -263,6 +283,12 @@ def _addresses(edit: Edit) -> list[Address]:
     return list(map(tuple, found)) if is_sound else []
 
 
+def _may_reshape(edit: Edit) -> bool:
+    """Most keystrokes only set a value, and need no look at the other files."""
+    at = edit["at"] if edit["do"] == "set" else None
+    return not at or at[-1] in HOLDS_ONE_NODE or at[:-1] == ["define"]
+
+
 def _declares(project: Project, path: Path, at: Address) -> bool:
     return value_at(project.own(path), at) is not MISSING
 
@@ -272,14 +298,3 @@ def _new_names(before: Any, after: Any) -> list[Address]:
     return [
         (word, name) for word in sections for name in after[word] if value_at(before, (word, name)) is MISSING
     ]
-
-
-def _stranded(before: Project, after: Project, path: Path) -> Iterator[str]:
-    """Yield a sentence for each variant that changes a part which its base no longer has there."""
-    variants = [each for each in before.users(path) if before.head(each).base]
-    kept = after.whole(path) if variants else None
-    gone = [at for at in before.outline(path).parts if value_at(kept, at) is MISSING] if variants else []
-    for variant in variants:
-        own = before.own(variant)
-        for at in [at for at in gone if isinstance(at[-1], str) and value_at(own, at) is not MISSING][:1]:
-            yield f'{before.name(variant)} still changes "{at[-1]}", which is gone from here.'

@@ -14,7 +14,7 @@ from ...formats.yaml_writing import write_yaml
 from .. import states
 from ..asset_file import AssetFile
 from ..data import MISSING, Address, EditError, Places, name_in, same, value_at
-from ..draft import Draft
+from ..draft import Draft, name_of
 from ..edits import apply_edit
 from ..pieces import Piece
 
@@ -31,7 +31,7 @@ class Refactoring(NamedTuple):
     moves: Sequence[Move]
 
 
-class _OwnText(Draft):
+class OwnText(Draft):
     """A file as it is written, without what it includes or extends."""
 
     def _gathered(self) -> tuple[Any, Places]:
@@ -63,7 +63,7 @@ def _is_new_name(before: Any, after: Any, at: Address) -> bool:
     if len(at) < 2 or at[-1] != "name":
         return False
     old, new, others = name_in(value_at(before, at)), name_in(value_at(after, at)), value_at(before, at[:-2])
-    taken = list(map(_name_of, others)) if isinstance(others, list) else []
+    taken = list(map(name_of, others)) if isinstance(others, list) else []
     return bool(old and new) and new not in (old, *taken)
 
 
@@ -82,10 +82,10 @@ def follow(file: AssetFile, text: str, before: Any, led: Refactoring) -> tuple[D
     flat = Draft(replace(file, path=file.path.with_suffix(".yaml")), write_yaml(_sections(before)))
     edit = _translated(led, before)
     own_change = make(flat, edit)[1] if edit else None
-    own = _OwnText(file, text)
+    own = OwnText(file, text)
     # What the file removes is no part of its whole, so the base's moves are needed as well.
     named_moves = [
-        move for move in led.moves if _is_by_names(move[0]) and value_at(before, move[0]) is MISSING
+        move for move in led.moves if is_by_names(move[0]) and value_at(before, move[0]) is MISSING
     ]
     for old, new in [*(own_change.moves if own_change else ()), *named_moves]:
         _move_override(own, before, old, new, is_lifted=led.edit["do"] == "lift")
@@ -101,7 +101,7 @@ def _sections(data: Any) -> Any:
     return {word: data[word] for word in _SECTIONS if word in data}
 
 
-def _is_by_names(at: Address) -> bool:
+def is_by_names(at: Address) -> bool:
     return all(isinstance(step, str) for step in at)
 
 
@@ -125,9 +125,9 @@ def _counterpart(at: Address, source: Any, data: Any) -> Address | None:
     for step in at:
         item, there = value_at(source, (step,)), step
         if isinstance(step, int) and isinstance(data, list) and not same(source, data):
-            name = _name_of(item)
+            name = name_of(item)
             alike = [
-                i for i, other in enumerate(data) if (_name_of(other) == name if name else same(other, item))
+                i for i, other in enumerate(data) if (name_of(other) == name if name else same(other, item))
             ]
             is_in_step = not name and isinstance(source, list) and len(source) == len(data)
             if not alike and not is_in_step:
@@ -139,17 +139,13 @@ def _counterpart(at: Address, source: Any, data: Any) -> Address | None:
     return found
 
 
-def _name_of(item: Any) -> str | None:
-    return name_in(item.get("name")) if isinstance(item, dict) else None
-
-
 def _move_override(own: Draft, whole: Any, old: Address, new: Address, *, is_lifted: bool) -> None:
     at = _counterpart(old, whole, own.data)
-    if at is None or (is_lifted and not _is_by_names(at)):
+    if at is None or (is_lifted and not is_by_names(at)):
         return
     if old[:-1] == new[:-1]:
         new = (*at[:-1], new[-1])
-    elif isinstance(new[-1], int) and _name_of(own.get(at)):
+    elif isinstance(new[-1], int) and name_of(own.get(at)):
         there = own.get(new[:-1])
         new = (*new[:-1], len(there) if isinstance(there, list) else 0)
     if own.get(new) is not MISSING:
@@ -159,7 +155,7 @@ def _move_override(own: Draft, whole: Any, old: Address, new: Address, *, is_lif
         return
     own.insert(new, own.copy(at))
     own.remove(at)
-    while (at := at[:-1]) and _is_by_names(at) and own.get(at) in ({}, []):
+    while (at := at[:-1]) and is_by_names(at) and own.get(at) in ({}, []):
         piece = own.copy(at)
         if own.get(at) == {} and (piece.above or piece.has_comments or value_at(whole, at) == {}):
             break
@@ -192,7 +188,7 @@ def change_to(draft: Draft, at: Address, wanted: Any) -> None:
 
 def _is_inherited(draft: Draft, at: Address) -> bool:
     own = draft.document.data
-    return own.get("extends") is not None and _is_by_names(at) and value_at(own, at) is MISSING
+    return own.get("extends") is not None and is_by_names(at) and value_at(own, at) is MISSING
 
 
 def _remove(draft: Draft, at: Address) -> None:
@@ -205,7 +201,7 @@ def _remove(draft: Draft, at: Address) -> None:
 
 def _override_list(draft: Draft, at: Address, base: list[Any], wanted: list[Any]) -> None:
     for written in _overrides(base, wanted):
-        own = _OwnText(draft.file, draft.document.text)
+        own = OwnText(draft.file, draft.document.text)
         own.set(at, written)
         result = Draft(draft.file, own.document.text).get(at)
         if same(_unnamed(result), _unnamed(wanted)):
@@ -215,17 +211,17 @@ def _override_list(draft: Draft, at: Address, base: list[Any], wanted: list[Any]
 
 def _overrides(base: list[Any], wanted: list[Any]) -> Iterator[list[Any]]:
     """Yield what a variant might write. A list with a name in it is merged, and one with none replaces."""
-    names = [name for name in map(_name_of, base) if name]
+    names = [name for name in map(name_of, base) if name]
     if names:
-        removed = [{"name": name, "remove": True} for name in names if name not in map(_name_of, wanted)]
+        removed = [{"name": name, "remove": True} for name in names if name not in map(name_of, wanted)]
         written = [*removed, *(item for item in wanted if not any(same(item, other) for other in base))]
-        yield written if any(map(_name_of, written)) else [{"name": names[0]}, *written]
+        yield written if any(map(name_of, written)) else [{"name": names[0]}, *written]
     yield wanted
     yield _unnamed(wanted)
 
 
 def _unnamed(items: Any) -> list[Any]:
-    return [{k: v for k, v in item.items() if k != "name"} if _name_of(item) else item for item in items]
+    return [{k: v for k, v in item.items() if k != "name"} if name_of(item) else item for item in items]
 
 
 def _keep_starts(draft: Draft, flat: Draft) -> None:
