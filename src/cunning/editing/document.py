@@ -8,7 +8,17 @@ from ..model.faults import DefinitionError
 from ..model.reading import brief
 from . import blocks, flows
 from .data import MISSING, Address, EditError, Places, plain, same, spelled, value_at
-from .lines import Splice, all_comments, denormalized, indentation, line_end, line_start, normalized, spliced
+from .lines import (
+    Splice,
+    all_comments,
+    bottom_of,
+    denormalized,
+    indentation,
+    line_end,
+    line_start,
+    normalized,
+    spliced,
+)
 from .pieces import Piece
 from .reparsing import reparsed
 from .spans import Alias, Item, Parsed, Span, parse
@@ -25,13 +35,13 @@ class Document:
         """Raise a `DefinitionError` if the text cannot be parsed."""
         self._original = text
         self._file = file
-        self._is_json = file.lower().endswith(".json")
-        self._body = normalized(text) or ("{}\n" if self._is_json else "")
+        self.is_json = file.lower().endswith(".json")
+        self._body = normalized(text) or ("{}\n" if self.is_json else "")
         self.notes: list[str] = []
         self._root: Span | None = None
         self.data: Any = {}
         self._take(self._body, self._parsed(self._body))
-        self._style = Style.of(self._body, self._root, is_json=self._is_json)
+        self._style = Style.of(self._body, self._root, is_json=self.is_json)
 
     @property
     def text(self) -> str:
@@ -44,6 +54,12 @@ class Document:
     @property
     def comments(self) -> list[str]:
         return [each.rstrip() for each in all_comments(self._body, self._root)] if self._root else []
+
+    def comments_inside(self, at: Address) -> list[str]:
+        parent, index = self._find(at)
+        item = parent.items[index]
+        end = item.end if parent.is_flow else bottom_of(self._body, item)
+        return [each.rstrip() for each in all_comments(self._body, item.value, item.mark, end)]
 
     def add_comments(self, at: Address, comments: list[str]) -> None:
         """Put them above the line on which a value begins."""
@@ -97,7 +113,7 @@ class Document:
 
     def replace(self, at: Address, piece: Piece, *, keeps_comment: bool = True) -> None:
         """Without `keeps_comment`, the old value's anchor and the comment after it go with it."""
-        if not piece.fits_in_flow and not self._is_json:
+        if not piece.fits_in_flow and not self.is_json:
             self._unfold(at[:-1])
         parent, index = self._find(at)
         item, expected = parent.items[index], self._written()
@@ -160,7 +176,7 @@ class Document:
 
     def _wants_block(self, at: Address, piece: Piece) -> bool:
         """Whether a list or mapping in flow style should become a block, to take a piece in."""
-        if self._is_json:
+        if self.is_json:
             return False
         if piece.tail is None:
             return at[-1] in ("states", "behaviors")
@@ -179,7 +195,7 @@ class Document:
     def _make_room_for(self, at: Address) -> None:
         """Turn what is in flow style around a value into blocks, from the outside in, until its line fits."""
         for length in range(len(at)):
-            if not self._is_json and self._open(at[:length]).is_flow and self._is_on_a_long_line(at):
+            if not self.is_json and self._open(at[:length]).is_flow and self._is_on_a_long_line(at):
                 self._unfold(at[:length])
 
     def _fill(self, at: Address, piece: Piece) -> None:
@@ -277,7 +293,7 @@ class Document:
 
     def _parsed(self, body: str) -> Parsed:
         # Valid JSON has tabs only as white space, where YAML allows none.
-        return parse(body.replace("\t", " ") if self._is_json else body, self._file)
+        return parse(body.replace("\t", " ") if self.is_json else body, self._file)
 
     def _take(self, body: str, parsed: Parsed) -> None:
         if not isinstance(parsed.located, dict | None) or (parsed.root and parsed.root.kind != "mapping"):

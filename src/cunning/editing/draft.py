@@ -86,7 +86,7 @@ class Draft:
             self._put(own, piece)
         else:
             self.document.replace(own, piece, keeps_comment=keeps_comment)
-        self._confirm(at, piece)
+        self.confirm_value(at, piece)
 
     def insert(self, at: Address, piece: Piece, index: int | None = None) -> None:
         """Add an item at the index that ends `at`, or a key at `index`, and what is missing on the way."""
@@ -104,7 +104,7 @@ class Draft:
             self._put(self._own(at), piece, index)
         else:
             raise EditError(f'There is no place for "{at[-1]}" in what is at {spelled(at[:-1])}.')
-        self._confirm(at, piece)
+        self.confirm_value(at, piece)
 
     def remove(self, at: Address) -> None:
         if not at:
@@ -265,7 +265,7 @@ class Draft:
     def _merges_by_name(self, at: Address) -> bool:
         return at[-1] in _NAMED_LISTS and any(map(name_of, self.get(at)))
 
-    def _confirm(self, at: Address, piece: Piece) -> None:
+    def confirm_value(self, at: Address, piece: Piece) -> None:
         """A variant cannot express every change. For example, it cannot reorder its base's items."""
         if self._is_variant and piece.tail is None and not same(self.get(at), piece.data):
             raise self._elsewhere(at)

@@ -9,6 +9,7 @@ from ..formats.yaml_text import resolve_scalar
 from ..model.faults import DefinitionError
 from . import folding, reshaping, states, structure
 from .asset_file import AssetFile
+from .copying import copied_piece
 from .data import MISSING, Address, EditError, with_scalars
 from .draft import Draft
 from .pieces import Piece
@@ -92,9 +93,8 @@ def _carry_out(draft: Draft, edit: "_Edit") -> Address | None:
             structure.delete(draft, edit.addresses(), keep_incoming=edit.get("keep_incoming", bool, False))
             return None
         case "add":
-            return structure.add(
-                draft, edit.address("to"), edit.value(), edit.get("name", str, None), edit.index()
-            )
+            (piece,) = edit.pieces(draft, [edit.value()])
+            return structure.add(draft, edit.address("to"), piece, edit.get("name", str, None), edit.index())
         case "move":
             to = None if edit.get("to", list, None) is None else edit.address("to")
             return structure.move(draft, edit.selection(), to, edit.index())
@@ -109,7 +109,9 @@ def _carry_out(draft: Draft, edit: "_Edit") -> Address | None:
         case "unwrap":
             return reshaping.unwrap(draft, edit.address("at"))
         case "paste":
-            return structure.paste(draft, edit.address("to"), edit.named(), edit.index())
+            named = edit.named()
+            pieces = dict(zip(named, edit.pieces(draft, list(named.values())), strict=True))
+            return structure.paste(draft, edit.address("to"), pieces, edit.index())
         case "nest":
             return states.nest(draft, edit.addresses(), edit.address("into"))
         case "unnest":
@@ -163,6 +165,15 @@ class _Edit:
         if not all(isinstance(pair, list) and len(pair) == 2 and isinstance(pair[0], str) for pair in pairs):
             raise EditError('"named" is a list of names, each with its value.')
         return {name: _from_json(value) for name, value in pairs}
+
+    def pieces(self, draft: Draft, values: list[Any]) -> list[Piece]:
+        """Those that were `copied` from some addresses keep the comments that they have in `texts`."""
+        copied, texts = list(map(_address, self.get("copied", list, []))), self.get("texts", list, [])
+        if not all(isinstance(text, str) for text in texts):
+            raise EditError('"texts" is a list of texts.')
+        if len(copied) != len(values) or draft.document.is_json:
+            return list(map(Piece, values))
+        return [copied_piece(value, at, texts) for value, at in zip(values, copied, strict=True)]
 
     def index(self) -> int | None:
         index: int | None = self.get("index", int, None)

@@ -64,6 +64,8 @@ def put_listed(
     if there in (MISSING, None) and to[-1] in HOLDS_ONE_NODE and to[-2:-1] not in [(c,) for c in COMPOSITES]:
         if there is None:
             draft.replace(to, piece)
+            if piece.above and draft.is_own(to):
+                draft.document.add_comments(to, list(piece.above))
         else:
             draft.insert(to, piece)
         return to

@@ -107,11 +107,11 @@ def comments_in(gap: str) -> list[str]:
     return re.findall(r"#[^\n]*", gap)
 
 
-def all_comments(text: str, root: Span) -> list[str]:
+def all_comments(text: str, root: Span, start: int = 0, end: int | None = None) -> list[str]:
     """A comment may follow the `|` or `>` that begins a block of text."""
     starts = [(line_end(text, s.start) if s.style in ("|", ">") else s.start, s.end) for s in _scalars(root)]
-    ends = [0, *itertools.chain.from_iterable(sorted(starts)), len(text)]
-    gaps = (text[start:end] for start, end in zip(ends[::2], ends[1::2], strict=True))
+    ends = [start, *itertools.chain.from_iterable(sorted(starts)), len(text) if end is None else end]
+    gaps = (text[first:last] for first, last in zip(ends[::2], ends[1::2], strict=True))
     return [comment for gap in gaps for comment in comments_in(gap)]
 
 

@@ -10,23 +10,25 @@ from .pieces import Piece
 from .references import moved, updating_references
 
 
-def add(draft: Draft, to: Address, value: Any, name: str | None, index: int | None) -> Address:
+def add(draft: Draft, to: Address, piece: Piece, name: str | None, index: int | None) -> Address:
     if not to:
         raise EditError("Say which list or mapping to add to.")
     if name is None:
-        return items.put_listed(draft, items.list_address(draft, to), Piece(value), index)
+        at = items.put_listed(draft, items.list_address(draft, to), piece, index)
+        draft.confirm_value(at, Piece(piece.data))
+        return at
     wanted = items.checked_name(name, to)
     if (name := items.free_name(draft, to, wanted)) != wanted:
         draft.notes.append(f'The name "{wanted}" is taken, so the new one is "{name}".')
     with updating_references(draft, {}):
-        return items.put_named(draft, to, name, Piece(value), index)
+        return items.put_named(draft, to, name, piece, index)
 
 
-def paste(draft: Draft, to: Address, named: dict[str, Any], index: int | None) -> Address | None:
+def paste(draft: Draft, to: Address, named: dict[str, Piece], index: int | None) -> Address | None:
     """Add parts by name. Transitions among them stay among them, even if a name has to change."""
     copies = {
-        (*to, name): add(draft, to, value, name, None if index is None else index + offset)
-        for offset, (name, value) in enumerate(named.items())
+        (*to, name): add(draft, to, piece, name, None if index is None else index + offset)
+        for offset, (name, piece) in enumerate(named.items())
     }
     states.lead_to_copies(draft, copies)
     return next(iter(copies.values()), None)

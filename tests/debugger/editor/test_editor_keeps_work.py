@@ -62,6 +62,12 @@ def test_a_nodes_comments_outlast_another_kind_and_unwrapping_and_a_selection_is
     editor.press("Alt+ArrowUp")
     assert states_in(editor.save())["Chase"]["do"] == ["aim", "run", "shout", "fire"]
 
+    editor.select(*STEPS, 1)
+    editor.press("ControlOrMeta+x")
+    editor.select(*STATES, "Dead")
+    editor.press("ControlOrMeta+v")
+    assert editor.save().endswith("      Dead:\n        # give up\n        do: run # fast\n")
+
 
 def test_cutting_duplicating_and_reordering_states_keep_their_transitions(open_editor):
     editor = open_editor(GUARD)

@@ -29,6 +29,13 @@ export interface Draft {
 
 // Edits
 
+/** Where each value of an edit was copied, in which file, and its text then. The values keep their comments. */
+export interface Copied {
+  copied: Address[];
+  file: string;
+  texts: [string];
+}
+
 /**
  * A layer is given by the address of a state, or of a machine (either the node or its `machine` key).
  * An `index` is the place that the item has afterward; without one it goes last.
@@ -44,9 +51,9 @@ export type Edit =
    * Add to the list at `to` or, with a `name`, to the mapping there. The list or mapping is made if it is
    * missing, a lone item becomes a list first, and a name that is taken gets a number.
    */
-  | { do: "add"; to: Address; value: Data; name?: string; index?: number }
+  | ({ do: "add"; to: Address; value: Data; name?: string; index?: number } & Partial<Copied>)
   /** Add several by name. Transitions among them stay among them. */
-  | { do: "paste"; to: Address; named: [string, Data][]; index?: number }
+  | ({ do: "paste"; to: Address; named: [string, Data][]; index?: number } & Partial<Copied>)
   /**
    * Reorder or, with `to`, move into another list or mapping as `add` would, with the parts in `also` after it.
    * References to a state follow.

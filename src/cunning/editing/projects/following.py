@@ -66,6 +66,10 @@ class _Work:
         before, self._shared_with = self.project, []
         if isinstance(edit, Mapping) and edit.get("do") in ("include", "share"):
             return self._join(path, edit)
+        if isinstance(edit, Mapping) and isinstance(edit.get("texts"), list) and "file" in edit:
+            # What was copied may be written in a file that its own one includes or extends.
+            others = map(before.any_text, before.reads(edit["file"])[-2::-1])
+            edit = {**edit, "texts": [*edit["texts"], *others]}
         leader = self._file_to_edit(path, edit)
         selected, led = self._lead(leader, edit)
         if led is not None:

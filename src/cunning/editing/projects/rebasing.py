@@ -98,8 +98,8 @@ class _Rebasing:
                 self._named_list(override)
         elif part and part.kind == "node" and not (at[:-1] == ("define",) and is_gone):
             self._node(override)
-        elif is_gone and part and self._deletes and (base_at[-2] in _NAMED or isinstance(written, dict)):
-            self._drop(at, part.name or part.kind)
+        elif is_gone and part and self._deletes and (at[-2] in _NAMED or isinstance(written, dict)):
+            self._drop(at, str(at[-1]))
         elif is_gone and at[-1] not in _NAMED:
             if isinstance(written, dict):
                 self._spell_out(at, merged, str(at[-1]))

@@ -1,22 +1,14 @@
 /** Copy, cut and paste. What is copied stays in the page, and can be pasted into another of its files. */
 
 import { several } from "../../words";
-import type { Data } from "../api";
+import type { Copied, Data, Edit } from "../api";
 import { type Item, isKeyed, nameOf } from "../items";
-import {
-  beside,
-  endOf,
-  nearest,
-  type Place,
-  placeForBehavior,
-  placeForNode,
-  placeForState,
-  putAt,
-} from "../places";
+import { beside, endOf, nearest, type Place, placeForBehavior, placeForNode, placeForState } from "../places";
 import { makeSeveral, move, remove } from "./arranging";
 import { type Command, type CommandContext, make, subjectOf, wholeSelection } from "./context";
 
 let copied: Item[] = [];
+let source: Omit<Copied, "copied"> | undefined;
 /** The file in which they were cut, if they wait there to be pasted. */
 let cutIn: string | null = null;
 
@@ -26,7 +18,8 @@ export const isCut = (file: string, { key }: Item) =>
 function copy(context: CommandContext) {
   const all = wholeSelection(context);
   const isAlike = all.every(({ kind }) => kind === all[0]?.kind);
-  if (isAlike) [copied, cutIn] = [all, null];
+  const { file, now } = context.store;
+  if (isAlike) [copied, source, cutIn] = [all, { file, texts: [now.view.text] }, null];
   context.store.say(
     isAlike ? null : { text: "Only parts of one kind can be copied together.", tone: "danger" },
   );
@@ -52,13 +45,28 @@ async function paste(context: CommandContext, place: Place) {
   const { to, index, first = [] } = place;
   if (copied.every((item) => isKeyed(item) && item.kind !== "node")) {
     const named = copied.map((item): [string, Data] => [nameOf(item), item.value ?? null]);
-    const isMade = await makeSeveral(context, [...first, { do: "paste", to, index, named }], named.length);
+    const edit: Edit = {
+      do: "paste",
+      to,
+      index,
+      named,
+      ...source,
+      copied: copied.map(({ address }) => address),
+    };
+    const isMade = await makeSeveral(context, [...first, edit], named.length);
     if (isMade && cutIn !== null)
       store.say({ text: "A copy was pasted. The original stays.", tone: "plain" });
     return;
   }
-  const edits = copied.flatMap((item, offset) =>
-    putAt({ to, index: index === undefined ? undefined : index + offset }, item.value ?? null),
+  const edits = copied.map(
+    ({ address, value = null }, offset): Edit => ({
+      do: "add",
+      to,
+      index: index === undefined ? undefined : index + offset,
+      value,
+      ...source,
+      copied: [address],
+    }),
   );
   await make(context, [...first, ...edits]);
 }
