@@ -13,6 +13,7 @@ KNIGHT = """
 cunning: 1
 name: Knight
 inputs: {threat: float}
+blackboard: {threat_of_the_nearest_foe: null}
 root:
   machine:
     every: {ticks: 10}
@@ -20,7 +21,10 @@ root:
     states:
       Watch:
         do: {reactive_selector: [[{condition: threat < 0}, {wait: 1}], {wait: 9}]}
-        transitions: [{to: Fight, when: threat > 3}]
+        transitions:
+          - {to: Fight, when: threat > 3}
+          - to: Watch
+            when: threat_of_the_nearest_foe is not none and abs(threat_of_the_nearest_foe) < 1.5 and now > 99
       Fight:
         states:
           Swing:
@@ -88,6 +92,8 @@ def test_scrubbing_a_knight_lights_his_guards_and_moves_nothing(knight_at):
     expect(page.locator('[data-part="Watch#do.1"]')).to_have_attribute("data-status", "running")
     expect(page.locator(".graph-label", has_text="threat > 100")).to_have_count(1)
     expect(box(page, "<i>Dead")).to_contain_text("<i>Dead")
+    long = label(page, "Watch", "Watch").locator(".graph-transition > span")
+    assert set(long.evaluate_all("lines => lines.map((e) => e.scrollWidth <= e.clientWidth)")) == {True}
 
     page.keyboard.press("ArrowRight")
     expect(alarm).to_have_attribute("data-state", "stale")

@@ -1,5 +1,7 @@
 """The utility view, in a real browser."""
 
+from types import SimpleNamespace
+
 import pytest
 from playwright.sync_api import expect
 
@@ -8,7 +10,7 @@ from cunning import Brain, Recorder, loads
 GOAT = """
 cunning: 1
 name: Goat
-inputs: {hunger: {type: float, min: 0, max: 10}, mood: float, bushes: list}
+inputs: {hunger: {type: float, min: 0, max: 10}, mood: float, bushes: list, posts: list}
 root:
   utility:
     pick: {within: 0.1}
@@ -19,13 +21,14 @@ root:
         considerations: [{name: hungry, value: hunger, curve: {polynomial: {exponent: 2}}}]
         do: {wait: 9}
       Nibble: {for_each: bushes, considerations: [{value: target, max: 10}], do: {wait: 9}}
+      Rub: {for_each: posts, weight: 0.01, do: {wait: 9}}
       Butt: {when: hunger > 50, do: {wait: 9}}
       Sulk: {considerations: [{value: mood}], do: {wait: 9}}
 """
 
 
 def test_a_goats_ranking_opens_into_its_curves_and_follows_the_plot(tmp_path, recorded_page):
-    goat = {"hunger": 5.0, "mood": -1.0, "bushes": [1, 3]}
+    goat = {"hunger": 5.0, "mood": -1.0, "bushes": [1, 3], "posts": [SimpleNamespace(id="post 67")]}
     brain = Brain(loads(GOAT), goat, seed=1)
     with Recorder(tmp_path / "goat.db").attach(brain):
         brain.tick(1 / 60)
@@ -42,6 +45,7 @@ def test_a_goats_ranking_opens_into_its_curves_and_follows_the_plot(tmp_path, re
     expect(bars.locator(".utility-name")).to_contain_text(["Nap", "Stare", "Nibble 3", "Graze", "Nibble 1"])
     expect(bar(first_choice)).to_contain_text("running")
     expect(bar({"Nap": "Stare", "Stare": "Nap"}[first_choice])).to_contain_text("in range")
+    expect(bar("Rub").locator("small")).to_have_text("post 67")
     expect(bar("Butt")).to_contain_text("vetoed")
     expect(bar("Sulk")).to_contain_text("invalid")
 
@@ -53,7 +57,7 @@ def test_a_goats_ranking_opens_into_its_curves_and_follows_the_plot(tmp_path, re
     assert 1 - (dot["y"] + dot["height"] / 2 - chart["y"]) / chart["height"] == pytest.approx(0.25, abs=0.02)
 
     plot = page.get_by_role("img", name="Scores over time")
-    expect(plot.locator("[data-behavior]")).to_have_count(6)
+    expect(plot.locator("[data-behavior]")).to_have_count(7)
     plot.click(position={"x": plot.bounding_box()["width"] * 0.85, "y": 20})
     expect(bars.first).to_have_text("Graze 1.00running")
     expect(card).to_contain_text("hunger = 10")

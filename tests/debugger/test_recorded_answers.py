@@ -154,6 +154,18 @@ def test_scores_over_time_have_each_behaviors_best_total(night):
     }
 
 
+def test_scores_over_time_break_off_while_the_selector_does_not_run(recorded):
+    work = "do: {utility: {every: never, behaviors: {Dig: {do: {wait: 99}}}}}"
+    states = f"Work: {{{work}, transitions: [{{to: Rest, after: 1}}]}}"
+    states += ", Rest: {transitions: [{to: Work, after: 5}]}"
+    npc = recorded(f"{{machine: {{states: {{{states}}}}}}}", 400)
+    assert npc.get("scores", agent=1, node="Work#do", first=0, last=400) == {
+        "ticks": [1, 60, 360],
+        "totals": {"Work/Dig": [1, None, 1]},
+        "chosen": ["Work/Dig", None, "Work/Dig"],
+    }
+
+
 def test_the_world_has_those_who_are_there_and_what_they_drew(night):
     world = night.get("world", tick=10, agent=2)
     assert [(agent["name"], agent["position"]) for agent in world["agents"]] == [

@@ -218,11 +218,12 @@ root:
 
 
 def test_answers_about_targets_give_the_values_that_matter_and_say_whose_they_are(story):
-    needs, places = {"company": 0.2, "food": 0.1}, [{"gain": 0.5}, {"gain": 0.05}]
+    needs, places = {"company": 0.2, "food": 0.1}, [{"gain": 0.5}, {"gain": 0.05}, {"gain": 0.04}]
     npc = story(VILLAGER, {"needs": needs, "places": places, "pay": 1.6})
+    assert npc.why().lines[0].endswith("against Stroll 0.1, Work for {gain: 0.05} 0.04 and 1 other")
     assert "  weight: `pay / 2` = 0.8 (pay = 1.6)" in npc.why().lines
     assert "was empty (needs.company = 0.2" in npc.why_not("Ask").lines[0]
-    vetoed = "(of 2 targets, none eligible) was vetoed: `needs.food > 0.3` was false (needs.food = 0.1);"
+    vetoed = "(of 3 targets, none eligible) was vetoed: `needs.food > 0.3` was false (needs.food = 0.1);"
     assert vetoed in npc.why_not("Eat").lines[0]
     assert "target.gain < 0.125 for {gain: 0.5}" in str(npc.why_not("Stroll"))
 

@@ -27,6 +27,8 @@ const WIDEST_TITLE = 260;
 const WIDEST_BADGE = 90;
 const WIDEST_LINE = 150;
 const WIDEST_COMPACT_LINE = 200;
+/** For a guard that would be cut off at the usual width. */
+const WIDEST_LONG_LINE = 260;
 const MOST_LINES = 4;
 const MOST_ENTRIES = 3;
 
@@ -64,8 +66,11 @@ export function headSize(box: Box): Size {
 
 export function labelOf(link: Link): Label | null {
   if (link.transitions.every((drawn) => !drawn.text)) return null;
-  const widest = link.isCompact ? WIDEST_COMPACT_LINE : WIDEST_LINE;
+  const usual = link.isCompact ? WIDEST_COMPACT_LINE : WIDEST_LINE;
   const widthOf = (line: string) => textWidth(line, guardFont(link.isCompact));
+  const isCut = ({ text }: DrawnTransition) =>
+    breakUp(text, BREAKS, (line) => widthOf(line) <= usual).length > MOST_LINES;
+  const widest = link.transitions.some(isCut) ? WIDEST_LONG_LINE : usual;
   const fits = (line: string) => widthOf(line) <= widest;
   const listed = link.transitions.length > MOST_ENTRIES + 1 ? MOST_ENTRIES : link.transitions.length;
   const entries = link.transitions

@@ -13,6 +13,9 @@ interface BarsProps {
 /** A list of targets can be long; beyond this many, only the open and the running one are drawn. */
 const MOST_BARS = 100;
 
+/** `<Place #well 11>` is cut off at its end, which alone tells it from the next. `<Item 6>` needs its type. */
+const withoutType = (label: string) => /^<\S+ #?(.*[^\d#].*)>$/.exec(label)?.[1] ?? label;
+
 /** The candidates of one scoring pass, best first. */
 export function Bars({ entries, open, running, onOpen }: BarsProps) {
   const scale = Math.max(1, ...entries.map((entry) => entry.total).filter(Number.isFinite));
@@ -36,7 +39,7 @@ export function Bars({ entries, open, running, onOpen }: BarsProps) {
               onClick={() => onOpen(entry)}
             >
               <span className="utility-name clip" title={`${behavior.name} ${target}`}>
-                <b>{behavior.name}</b> <small>{target}</small>
+                <b>{behavior.name}</b> <small>{withoutType(target)}</small>
               </span>
               <span className="utility-track">
                 {out ? (

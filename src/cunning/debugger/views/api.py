@@ -181,7 +181,7 @@ class Timeline(TypedDict):
 
 
 class Scores(TypedDict):
-    ticks: list[int]  # Those of some scoring passes, spread over the range. The lists below follow them.
+    ticks: list[int]  # Some on which the selector scored or stopped. The lists below follow them.
     totals: dict[str, list[Real | None]]  # By behavior id, its best total; None if it was not scored.
     chosen: list[str | None]
 

@@ -74,6 +74,8 @@ def _lanes(changes: list[tuple[int, list[str]]], first: int, last: int) -> list[
 
 
 class _Totals(NamedTuple):
+    """A scoring pass or, with no totals, a tick on which the selector did not run."""
+
     tick: int
     totals: dict[str, Real]
     chosen: str | None
@@ -87,8 +89,13 @@ class ScoreHistory:
     def describe(self, agent: int, node: str, first: int, last: int, *, ticks: range) -> Scores:
         """`ticks` are those that the recording holds."""
         first, last = max(first, ticks.start), min(last, ticks.stop - 1)
-        passes = self._blocks.covering(first, last, agent, node, ticks=ticks)
-        shown = _spread([each for each in passes if first <= each.tick <= last], MOST_PASSES)
+        blocks = self._blocks.covering(first, last, agent, node, ticks=ticks)
+        found = [each for each in blocks if first <= each.tick <= last]
+        passes = [each for each in found if each.totals]
+        stops = [each for before, each in itertools.pairwise(found) if before.totals and not each.totals]
+        shown = sorted(
+            [*_spread(passes, MOST_PASSES), *_spread(stops, MOST_PASSES)], key=lambda each: each.tick
+        )
         behaviors = dict.fromkeys(behavior for each in shown for behavior in each.totals)
         return {
             "ticks": [each.tick for each in shown],
@@ -97,7 +104,7 @@ class ScoreHistory:
         }
 
     def _block(self, agent: int, node: str, first: int, last: int) -> list[_Totals]:
-        passes = []
+        passes: list[_Totals] = []
         for frame in self._recording.frames(agent, first, last):
             utility = self._recording.archetype(frame.definition)._blueprint.by_id.get(node)
             if isinstance(utility, Utility) and (latest := latest_pass(utility, frame)):
@@ -105,4 +112,6 @@ class ScoreHistory:
                 totals = {each["behavior"]: each["total"] for each in reversed(candidates)}
                 chosen = next((each["behavior"] for each in candidates if each["chosen"]), None)
                 passes.append(_Totals(frame.tick, totals, chosen))
+            elif node not in frame.running and (not passes or passes[-1].totals):
+                passes.append(_Totals(frame.tick, {}, None))
         return passes

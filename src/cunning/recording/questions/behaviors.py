@@ -77,9 +77,12 @@ def _how_it_won(scoring: ScoringPass, when: str) -> list[str]:
     assert winner is not None
     assert choice is not None
     rivals = sorted((o for o in scoring.options if o is not winner and o.total), key=lambda o: -o.total)
-    total, *others = scores(winner.total, *(rival.total for rival in rivals[:_MOST_RIVALS]))
-    beaten = [f"{_named(rival)} {score}" for rival, score in zip(rivals, others, strict=False)]
-    beaten += [counted(len(rivals) - _MOST_RIVALS, "other")] if rivals[_MOST_RIVALS:] else []
+    # One behavior's many targets would crowd out the other behaviors.
+    best = {rival.behavior.id: rival for rival in reversed(rivals)}
+    named = [rival for rival in rivals if best[rival.behavior.id] is rival][:_MOST_RIVALS]
+    total, *others = scores(winner.total, *(rival.total for rival in named))
+    beaten = [f"{_named(rival)} {score}" for rival, score in zip(named, others, strict=True)]
+    beaten += [counted(len(rivals) - len(named), "other")] if len(rivals) > len(named) else []
     against = f"against {listed(beaten)}" if beaten else "as the only one eligible"
     drawn = f"; drawn at random from the {choice['in_range']} in range" if choice["in_range"] > 1 else ""
     lines = [
