@@ -129,7 +129,22 @@ class _CastAuthor(Author):
         )
         return self.random.choice(({"wait_for": listening}, {"move_to": moving}, {"find_position": finding}))
 
+    def priorities(self, label, depth):
+        """The usual shape of a reactive tree, for which compiled code has a fast path."""
+
+        def branch(name):
+            guards = [self.guard() if self.maybe(0.1) else self.random.choice(GUARDS) for _ in range(2)]
+            tests = [{"condition": each} for each in guards]
+            tests = self.random.choice((tests[:1], tests[:1], tests, [{"selector": tests}], []))
+            work = self.node(name, depth - 1) if self.maybe(0.4) else self.game_action(name)
+            kind = "reactive_sequence" if self.maybe(0.8) else "sequence"
+            return {kind: [*tests, work]} if self.maybe(0.9) else {"condition": guards[0]}
+
+        return {"reactive_selector": [branch(f"{label}.{at}") for at in range(self.random.randint(2, 4))]}
+
     def composite(self, label, depth):
+        if self.maybe(0.25):
+            return self.priorities(label, depth)
         ((kind, written),) = super().composite(label, depth).items()
         if kind == "sequence" and self.maybe(0.6):
             return {kind: {"do": written["do"] if isinstance(written, dict) else written, "resume": True}}

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 
 from ..expressions import Const
-from ..lowering.form import ANY, BOOL, FLOAT, LONG, TEXT, THING, WORD, Value, Variable
+from ..lowering.form import ANY, BOOL, FLOAT, LONG, TEXT, THING, WORD, Type, Value, Variable, routine
 from ..lowering.form.pruning import reached_from
 from ..lowering.form.statements import walk
 from ..lowering.node import Event
@@ -18,6 +18,25 @@ from .controls import control, note_status, run_controls
 from .messages import copy_from, enqueue, give_name, new_message, take_next, withdraw
 from .unit import CompiledUnit
 from .values import GAME, box
+
+
+def _is_a_duration(dt: Value) -> Value:
+    return (dt >= 0.0) & (dt < math.inf)
+
+
+@routine
+def _refuses_tick(cast: Cast, brain: Value, dt: Value) -> Value:
+    with cast.code.when(is_refused := brain["is_busy"] | ~_is_a_duration(dt)):
+        sentences = ("a brain cannot tick inside its own step", "dt is a finite number of seconds, 0 or more")
+        cast.report(brain, brain["is_busy"].select(*sentences, TEXT))
+    return is_refused
+
+
+@routine
+def _end_tick(cast: Cast, brain: Value) -> Value:
+    run_controls(cast, brain)
+    brain["is_busy"] = False
+    return brain["is_stopped"].select(IDLE, brain["status"])
 
 
 class Interface:
@@ -111,42 +130,51 @@ class Interface:
         director["last"] = brain
 
     def tick(self, dt: Value) -> Value:
-        code, brain = self.code, self.code.this
-        with code.block(STATUS) as block:
-            with code.when(brain["is_busy"] | ~((dt >= 0.0) & (dt < math.inf))):
-                sentences = (
-                    "a brain cannot tick inside its own step",
-                    "dt is a finite number of seconds, 0 or more",
-                )
-                self.cast.report(brain, brain["is_busy"].select(*sentences, TEXT))
-                block.leave(brain["status"])
-            block.leave_if(brain["is_stopped"], IDLE)
-            brain["is_busy"], brain["dt"] = True, dt
-            brain["passes"] += 1
-            for unit, own in self.cast.each_unit(brain):
-                unit.method("run tick", functools.partial(self.run_tick, unit), own)
-            self.run_waiting_controls()
-            brain["is_busy"] = False
-            block.leave(brain["is_stopped"].select(IDLE, brain["status"]))
-        return block.result
+        return self._ask_unit("run tick", self.run_tick, dt, STATUS)
 
     def run_waiting_controls(self) -> None:
         with self.code.when(self.code.this["control_count"] > 0):
             run_controls(self.cast, self.code.this)
 
-    def run_tick(self, unit: CompiledUnit) -> None:
+    def run_tick(self, unit: CompiledUnit, dt: Value) -> Value:
+        """The usual tick only moves the clock and updates the root. All else is in functions apart."""
         code, brain = self.code, self.code.this
+        code.writing.function.is_kept_apart = len(self.cast.units) > 1
+        with code.block(STATUS) as block:
+            # A brain that is live is not stopped.
+            is_usual = ~brain["is_busy"] & brain["life"].equals(LIVE) & brain["queue"]["count"].equals(0)
+            with code.when(is_usual := is_usual & _is_a_duration(dt), usually=True):
+                self.begin_tick(unit, dt)
+                brain["now"] += dt
+            with code.when(~is_usual):
+                block.leave_if(_refuses_tick(self.cast, brain, dt), brain["status"])
+                block.leave_if(brain["is_stopped"], IDLE)
+                prepare = functools.partial(self.prepare_tick, unit)
+                unit.method("prepare tick", prepare, brain, dt).detail.is_kept_apart = True
+                with code.when(brain["life"].differs(LIVE)):
+                    brain["life"] = ENDED
+                    block.leave(_end_tick(self.cast, brain))
+            note_status(unit, status := unit.root.update())
+            with code.when(brain["control_count"] > 0, usually=False):
+                block.leave(_end_tick(self.cast, brain))
+            brain["is_busy"] = False
+            block.leave(status)
+        return block.result
+
+    def begin_tick(self, unit: CompiledUnit, dt: Value) -> None:
+        brain = self.code.this
+        brain["is_busy"], brain["dt"] = True, dt
+        brain["passes"] += 1
         controls.open_tick(unit)
+
+    def prepare_tick(self, unit: CompiledUnit, dt: Value) -> None:
+        code, brain = self.code, self.code.this
+        self.begin_tick(unit, dt)
         with code.when(brain["life"].differs(LIVE) & brain["life"].differs(FINISHED_AT_ONCE)):
             controls.start_root(unit)
             self.run_waiting_controls()
-        brain["now"] += brain["dt"]
-        with code.when(brain["queue"]["count"] > 0):
-            unit.method("deliver", functools.partial(self.deliver, unit), brain)
-        with code.when(is_live := brain["life"].equals(LIVE)):
-            note_status(unit, unit.root.update())
-        with code.when(~is_live):
-            brain["life"] = ENDED
+        brain["now"] += dt
+        self.deliver(unit)
 
     def deliver(self, unit: CompiledUnit) -> None:
         code, brain = self.code, self.code.this
@@ -238,7 +266,7 @@ class Interface:
         return self.code.this["requests"]
 
     def _ask_unit(
-        self, name: str, write: Callable[[CompiledUnit, Value], Value], given: Value, gives: str
+        self, name: str, write: Callable[[CompiledUnit, Value], Value], given: Value, gives: Type
     ) -> Value:
         with self.code.block(gives) as block:
             for unit, own in self.cast.each_unit(self.code.this):

@@ -154,5 +154,5 @@ def start_root(unit: "CompiledUnit") -> None:
 def note_status(unit: "CompiledUnit", status: Value, life: int = ENDED) -> None:
     """A root machine stays in its final state. Any other root begins again in the next tick."""
     unit.code.this["status"] = status.named("status")
-    with unit.code.when(status.differs(RUNNING) & (not isinstance(unit.root, Machine))):
+    with unit.code.when(status.differs(RUNNING) & (not isinstance(unit.root, Machine)), usually=False):
         unit.code.this["life"] = life

@@ -166,8 +166,13 @@ class Layers(Node):
         items = {state: items_of(state) for state in self.states}
         leading = {each for state in self.states if any(items[state]) for each in (state, *state.ancestors())}
 
+        def nearest(layer: Vertex) -> Iterator[Vertex]:
+            """Source code need not test for a layer that has no items. Vectors use it to skip the rest."""
+            for child in (each for each in layer.children if each in leading):
+                yield from [child] if any(items[child]) or not self.unit.has_callbacks else nearest(child)
+
         def inside(layer: Vertex) -> Iterator[_Item]:
-            wanted = [(c, c.first, c.last) for c in layer.children if c in leading]
+            wanted = [(each, each.first, each.last) for each in nearest(layer)]
             for state in self.code.cases((innermost or self.leaf.get)(), wanted) if wanted else ():
                 before, after = items[state]
                 yield from itertools.chain(before, inside(state), after)
@@ -335,7 +340,7 @@ class Layers(Node):
     def working(self, is_wanted: Callable[[Node], bool]) -> Iterator[Vertex]:
         """Yield each state whose activity is wanted, while writing what happens if that is running."""
         for state in self.active(lambda each: each in self.activities and is_wanted(self.activities[each])):
-            with self.code.when(self.progress(state).get().equals(RUNNING)):
+            with self.code.when(self.progress(state).get().equals(RUNNING), usually=True):
                 yield state
 
     def paths(self, peek: Peek) -> list[str]:

@@ -95,7 +95,7 @@ class Machine(Layers):
         return self.conclude()
 
     def write_update(self) -> Value:
-        with self.code.when(self.settle(self.unsettled())):
+        with self.code.when(self.settle(self.unsettled()), usually=False):
             self.come_to_rest()
         self.pass_on(lambda node: node.update(), lambda _: True)
         return self.conclude()
@@ -109,9 +109,12 @@ class Machine(Layers):
 
     def pass_on(self, ask: Callable[[Node], Value], is_wanted: Callable[[Node], bool]) -> None:
         for state in self.working(is_wanted):
-            with self.code.when(~self.is_stopping()):
+            with self.code.when(~self.is_stopping(), usually=True):
                 if (status := ask(self.activities[state])).constant != RUNNING:
-                    self.note_progress(state, status)
+                    # It is running so far. A crowd does better to store than to test.
+                    has_ended = status.differs(RUNNING) | (not self.unit.has_callbacks)
+                    with self.code.when(has_ended, usually=False):
+                        self.note_progress(state, status)
 
     def note_progress(self, state: Vertex, status: Value) -> None:
         self.progress(state).set(status)
@@ -156,14 +159,14 @@ class Machine(Layers):
         """Fire polled transitions until none holds, and tell whether any did. After one, no rate counts."""
         code, has_fired = self.code, Variable(self.code, BOOL, is_urgent, "has fired")
         with code.loop("settling") as loop:
-            with code.when(self.is_stopping()):
+            with code.when(self.is_stopping(), usually=False):
                 self.unsettle()
                 loop.leave()
             for was, held in zip(self.was_held.words, self.held.words, strict=True):
                 was.set(held.get())
             self.held.clear()
             selected = Variable(code, self.table.type, self.poll(has_fired.get()), "selected")
-            with code.when(selected.get().equals(0)):
+            with code.when(selected.get().equals(0), usually=True):
                 with code.when(self.flag(True) if self.events is None else ~self.events.has_any()):
                     self.unsettle(False)
                     loop.leave()

@@ -28,6 +28,12 @@ def subroutine(method: Method) -> Method:
     return cast(Method, call)
 
 
+def apart(call: Value) -> Value:
+    """Keep the function of a call that is seldom made out of its callers."""
+    call.detail.is_kept_apart = True
+    return call
+
+
 def own_lock_of(place: Any, is_unfinished: Value, terms: Terms) -> Value:
     return is_unfinished.alike(own_lock(place, lambda: is_unfinished, lambda lock: terms.guard(lock, place)))
 

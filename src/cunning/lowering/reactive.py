@@ -1,11 +1,12 @@
 """Reactive sequences and selectors, which begin at their first child on every tick."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeGuard
 
 from ..decisions.branches import as_test, gate, leading_condition_count
+from ..expressions import Term
 from .form import BOOL, Column, Exit, Value, Variable
-from .node import Event, Node, Peek, Site, subroutine
+from .node import Event, Node, Peek, Site, apart, subroutine
 from .unit import FAILED, PREEMPTED, RUNNING, STATUS, SUCCEEDED
 
 
@@ -40,6 +41,18 @@ class Reactive(Node):
 
     def write_update(self) -> Value:
         return self.write_run(self.flag(False))
+
+    @property
+    def has_fast_path(self) -> bool:
+        """Whether an update first tests for the usual case, in which the running child just goes on.
+
+        The walk over all the children is then a function apart. A lock's own guard may call the game.
+        """
+        return self.may_be_held and not self.can_lock
+
+    def is_plain(self, term: Term | None) -> TypeGuard[Term]:
+        """Tell whether there is a term, and it may be worked out any number of times."""
+        return term is not None and not self.terms.has_effect(term)
 
     def run(self, is_new: Value) -> Value:
         return super().run(is_new) if self.unit.has_callbacks else self.write_run(is_new)
@@ -141,6 +154,29 @@ class Reactive(Node):
 class ReactiveSelector(Reactive):
     goes_on = FAILED
 
+    def write_update(self) -> Value:
+        gates = [gate(child.definition) for child in self.children]
+        if not (self.has_fast_path and self.is_plain(gates[0])):
+            return super().write_update()
+        code, running = self.code, self.running.get().named("running")
+        first = Variable(code, self.type, 1, "first")
+        with code.block(STATUS) as block:
+            with code.when(~self.is_held(), usually=True), code.block(name="usual case") as usual:
+                for (number, child), term in zip(self.numbered.items(), gates, strict=True):
+                    with code.when(self.terms.truth(term) if self.is_plain(term) else self.flag(True)):
+                        usual.leave_if(running.differs(number) | (not child.lasts), usually=False)
+                        if child.lasts:
+                            status = child.update()
+                            block.leave_if(status.equals(RUNNING), RUNNING, usually=True)
+                            self.running.set(0)
+                            block.leave_if(status.differs(FAILED), status)
+                            first.set(number + 1)
+                        usual.leave()
+                    if not self.is_plain(term):
+                        break
+            block.leave(apart(self.walk_on(first.get(), self.running.get())))
+        return block.result
+
     def make_way(self, for_child: Any) -> None:
         if self.is_child_fixed:
             # The action is in the one child that lasts, so no other can be running.
@@ -158,9 +194,7 @@ class ReactiveSelector(Reactive):
         """Spare source code the calls that start a branch whose conditions fail."""
         child = self.numbered[number]
         term = gate(child.definition) if self.unit.has_callbacks and not child.is_instant else None
-        if term is None or self.terms.has_effect(term):
-            return self.flag(True)
-        return self.terms.truth(term) | running.equals(number)
+        return self.terms.truth(term) | running.equals(number) if self.is_plain(term) else self.flag(True)
 
     def hold_up(self, number: int, first: Value, block: Exit) -> Value:
         """Under a hold it still passes over the branches whose conditions fail."""
@@ -189,6 +223,25 @@ class ReactiveSequence(Reactive):
     def write_start(self) -> Value:
         self.resume_at.set(0)
         return super().write_start()
+
+    def write_update(self) -> Value:
+        *conditions, last = self.children
+        tests = [test for each in conditions if self.is_plain(test := as_test(each.definition))]
+        if not (self.has_fast_path and last.lasts and len(tests) == len(conditions)):
+            return super().write_update()
+        # Only conditions come before the last child, so `resume_at` has nothing to skip.
+        code, running = self.code, self.running.get().named("running")
+        with code.block(STATUS) as block:
+            is_usual = ~self.is_held() & running.equals(len(self.children))
+            for test in tests:
+                is_usual &= self.terms.truth(test)
+            with code.when(is_usual, usually=True):
+                status = last.update()
+                with code.when(status.differs(RUNNING), usually=False):
+                    self.running.set(0)
+                block.leave(status)
+            block.leave(apart(self.call("update in full", super().write_update)))
+        return block.result
 
     def write_run(self, is_new: Value) -> Value:
         self.skipped = is_new.select(0, self.resume_at.get()).named("resume at") if self.skips else is_new

@@ -177,6 +177,8 @@ class Terms(ABC):
         return self.as_number(self.write(term), term)
 
     def whole(self, value: Value, key: str) -> Value:
+        if value.constant is not None and value.constant % 1 == 0 and abs(value.constant) < 2**31:
+            return value.to(LONG)
         sentence = f'"{key}" is a whole number, and cannot be set to any other'
         self.code.fail_if((value - value.apply("floor")).differs(0.0), sentence)
         return value.apply("saturate", gives=LONG)

@@ -70,9 +70,10 @@ class Emitter(ABC):
         roots = [*cast.exported, *([] if driver is None else [driver.main, *driver.hooks.values()])]
         for function in reached_from(roots):
             supply_what_is_lacking(function, self.templates)
-        self.functions = pruned(roots)
-        for function in self.functions:
+        for function in pruned(roots):
             restructure(function)
+        # That may have dropped the last call of a function.
+        self.functions = reached_from(roots)
         self.lines: list[str] = []
         self.depth = 0
         self.names: dict[object, str] = {}
@@ -132,6 +133,9 @@ class Emitter(ABC):
     def select(self, condition: str, then: str, otherwise: str) -> str:
         return f"{condition} ? {then} : {otherwise}"
 
+    def hinted(self, test: str, usually: bool) -> str:
+        return test
+
     # Names
 
     def name_members(self, public: names.Style, private: names.Style, prefix: str) -> None:
@@ -143,7 +147,7 @@ class Emitter(ABC):
                 reserved, *([self.scopes[record.base]] if record.base else [])
             )
             members: list[Field | Function] = [*record.kept_fields(), *self.methods_of(record)]
-            for each in sorted(members, key=lambda each: not is_public(each)):
+            for each in sorted(members, key=naming_order):
                 style, is_verbatim = (
                     public if is_public(each) else private,
                     getattr(each, "is_verbatim", False),
@@ -157,6 +161,16 @@ class Emitter(ABC):
             )
         for function in self.methods_of(None):
             self.names[function] = self.globals.add(function.name, private)
+
+    def respelled(self) -> list[tuple[str, str]]:
+        """Return the assets' names that a game could not guess, each with its spelling in the code."""
+        fields = (each for record in self.cast.records for each in record.kept_fields() if each.is_verbatim)
+        pairs = [(each.name, self.names[each]) for each in fields if self.names[each] != each.name]
+        styled = [(unit.blueprint.name, self.names[unit.record]) for unit in self.cast.units]
+        for key, hook in self.cast.hooks.items():
+            styled += [(key.removeprefix("function "), self.names[hook])] * hook.is_required
+        pairs += [pair for pair in styled if not names.is_restyled(*pair)]
+        return [(name, spelled.replace("@", f"{self.stem}_")) for name, spelled in dict.fromkeys(pairs)]
 
     def reserved_for_members(self) -> frozenset[str]:
         return self.reserved
@@ -295,14 +309,17 @@ class Emitter(ABC):
                     )
                     self._note_stored(value, variable)
                 case s.Assign(place, value):
-                    self.line(f"{self._worked_out(place)[0]} = {self.expression(value)}{self.end}")
+                    left, right = self._worked_out(place)[0], self.expression(value)
+                    # Compilers warn of assigning a variable to itself.
+                    self.line(*[f"{left} = {right}{self.end}"] * (left != right))
                     self._note_stored(value, place.detail)
                 case s.When(Value(operation="not", operands=[Value(operation="has hook", detail=hook)])) if (
                     not self.can_lack(hook)
                 ):
                     pass
-                case s.When(condition, then, otherwise):
+                case s.When(condition, then, otherwise, usually):
                     test = self.expression(condition) if then else self._negation(condition)[0]
+                    test = test if usually is None else self.hinted(test, usually == bool(then))
                     self.branches([(test, then or otherwise)], otherwise if then else [])
                 case s.Cases():
                     self.cases(statement)
@@ -519,6 +536,12 @@ class Emitter(ABC):
 
 def is_public(member: Field | Function | Record) -> bool:
     return member.is_public if isinstance(member, Function) else member.doc is not None
+
+
+def naming_order(member: Field | Function) -> tuple[bool, bool]:
+    """Of two names that come out the same, the first keeps it, and the second gets a number."""
+    is_respelled = isinstance(member, Field) and member.is_verbatim and not names.is_usable(member.name)
+    return not is_public(member), is_respelled
 
 
 def is_whole(type: Type) -> bool:

@@ -26,7 +26,7 @@ from ...lowering.terms import PRIMITIVES
 from ...lowering.unit import STATUS
 from ..values import BUFFER, GAME, RNG
 from . import names, support
-from .base import ATOM, PUBLIC_NUMBERINGS, Emitter, is_public
+from .base import ATOM, PUBLIC_NUMBERINGS, Emitter, is_public, naming_order
 from .inlining import inlined_functions
 
 _TYPES: dict[Type, str] = {
@@ -92,12 +92,12 @@ class C(Emitter):
 
     def give_names(self) -> None:
         self.globals = names.Scope({f"@{name}" for name in support.words("c", "taken")} | set(self.helpers))
-        self.inline, self.inlined = self.constant_name("inline"), inlined_functions(self.functions)
+        self.inlined = inlined_functions(self.functions)
         for record in self.cast.records:
             self.names[record] = self.globals.add(record.name, names.snake, prefix="@")
         for record in self.cast.records:
             scope = names.Scope(self.reserved_for_members() | ({"brain"} if record.base else set()))
-            for each in sorted(record.kept_fields(), key=lambda each: not is_public(each)):
+            for each in sorted(record.kept_fields(), key=naming_order):
                 # The C library has macros such as `L_tmpnam` and `M_PIl`.
                 is_verbatim = each.is_verbatim and not re.match(r"[A-Z]_", each.name)
                 self.names[each] = scope.add(each.name, names.snake, is_verbatim=is_verbatim)
@@ -193,6 +193,9 @@ class C(Emitter):
     def call(self, name: str, this: Value | None, arguments: list[str]) -> str:
         return f"{name}({', '.join(arguments if this is None else [self.expression(this), *arguments])})"
 
+    def hinted(self, test: str, usually: bool) -> str:
+        return f"@@{'USUALLY' if usually else 'RARELY'}({test})"
+
     def list_named(self, name: str) -> str:
         return f"@list_of({name}, (int32_t)(sizeof {name} / sizeof *{name}))"
 
@@ -215,7 +218,7 @@ class C(Emitter):
         this = [] if function.record is None else [self.typed("self", function.record)]
         gives = function.record if function.is_constructor else function.gives
         head = self.typed(f"{self.names[function]}({', '.join(this + given) or 'void'})", gives)
-        return f"{self.inline} {head}" if function in self.inlined else head
+        return "@@APART " * function.is_kept_apart + "@@INLINE " * (function in self.inlined) + head
 
     def hook_signature(self, name: str, hook: Hook, *first: str) -> str:
         given = (self.typed(*each) for each in self.parameters_of(hook).items())
@@ -323,7 +326,8 @@ class C(Emitter):
                 self.line(*['else fprintf(stderr, "%s\\n", text);'] * (hook.name == "report_error"))
             else:
                 checked = f"@checked({call})" if hook.gives is STATUS else call
-                self.line(f"return {name} ? {checked} : {self.default_of(hook)};")
+                given = self.hinted(name, usually=True) if hook.is_required else name
+                self.line(f"return {given} ? {checked} : {self.default_of(hook)};")
         self.line("")
 
     def define(self, function: Function) -> None:

@@ -19,7 +19,7 @@ from ...lowering.form.statements import (
 )
 
 _ANYTHING = "any field"
-_IN_EVERY_TICK = ("run tick", " update", " settle", " poll")
+_IN_EVERY_TICK = (" update", " settle", " poll")
 """How the names of an archetype's busiest methods end. They call one another only down the tree."""
 _MOST_STATEMENTS_COPIED = 200
 

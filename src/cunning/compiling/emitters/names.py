@@ -38,6 +38,17 @@ def words_in(text: str) -> list[str]:
     return re.findall(r"[a-z0-9]+", snake_case(spelled.encode("ascii", "replace").decode()))
 
 
+def is_usable(text: str) -> bool:
+    """Tell whether it can be an identifier as it is. One in capitals might be a macro."""
+    return bool(re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", text)) and not text.isupper()
+
+
+def is_restyled(text: str, name: str) -> bool:
+    """Tell whether a name differs from its text only in case and in what parts its words."""
+    first, second = (re.sub(r"[\s_@-]", "", each).lower() for each in (text, name))
+    return second in (first, f"{first}brain") and not name.endswith("_")
+
+
 class Scope:
     """Names that must differ from each other, and from those of the scopes around."""
 
@@ -49,7 +60,7 @@ class Scope:
         return name in self._taken or any(name in each for each in self._outer)
 
     def add(self, text: str, style: Style, *, prefix: str = "", is_verbatim: bool = False) -> str:
-        is_valid = is_verbatim and re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", text) and not text.isupper()
+        is_valid = is_verbatim and is_usable(text)
         name = text if is_valid else style(words_in(text) or ["unnamed"])[-_LONGEST_NAME:].lstrip("_")
         name = prefix + (name if name[0].isalpha() or prefix else f"n{name}")
         stem = name = f"{name}_" if name in self._reserved else name

@@ -51,12 +51,13 @@ class Action(CompiledNode):
     def conclude(self, status: Value) -> Value:
         """Stop, if it has ended itself. `IDLE` stands for an error."""
         result = Variable(self.code, STATUS, status, "status")
-        with self.code.when(status.differs(RUNNING)):
+        with self.code.when(status.differs(RUNNING), usually=False):
             result.set(self.finish(status))
         return result.get()
 
     @subroutine
     def finish(self, status: Value) -> Value:
+        self.code.writing.function.is_kept_apart = True
         self.end(status.equals(IDLE).select(ERROR, FINISHED, REASON))
         with self.code.when(status >= FAILED):
             self.site.scope.note_failure(is_refusal=False)
@@ -107,7 +108,7 @@ class GameAction(Action):
 
     def write_update(self) -> Value:
         with self.code.block(STATUS, RUNNING) as block:
-            block.leave_if(self.is_updated.holds())
+            block.leave_if(self.is_updated.holds(), usually=False)
             self.is_updated.set()
             block.leave(self.conclude(self.call_back("update")))
         return block.result

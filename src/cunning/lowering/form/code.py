@@ -40,8 +40,8 @@ class Exit:
         given = None if default is None or result is None else default.alike(result)
         self._code.write(Leave(self._block, given))
 
-    def leave_if(self, condition: Value, result: Operand = None) -> None:
-        with self._code.when(condition):
+    def leave_if(self, condition: Value, result: Operand = None, *, usually: bool | None = None) -> None:
+        with self._code.when(condition, usually=usually):
             self.leave(result)
 
     @property
@@ -112,12 +112,12 @@ class Code:
             bodies.pop()
 
     @contextmanager
-    def when(self, condition: Value) -> Iterator[None]:
+    def when(self, condition: Value, *, usually: bool | None = None) -> Iterator[None]:
         # In vectors, a `when` that always holds still jumps over its body if no lane is left.
         if condition.constant and self.lanes == 1:
             yield
             return
-        statement, writing = When(condition), self.writing
+        statement, writing = When(condition, usually=usually), self.writing
         was_discarding, writing.discards = writing.discards, writing.discards or condition.constant is False
         if not writing.discards:
             self.write(statement)

@@ -29,6 +29,8 @@ class When:
     condition: Value
     body: "Body" = field(default_factory=list)
     otherwise: "Body" = field(default_factory=list)
+    usually: bool | None = None
+    """What the condition nearly always is, if that is known."""
 
 
 @dataclass(eq=False)
