@@ -80,6 +80,19 @@ def test_a_stub_is_never_overwritten_and_an_unchanged_file_is_left_alone(languag
     assert all(b"roar" in each for each in files.values())
 
 
+@pytest.mark.parametrize(
+    ("language", "lines"),
+    [
+        ("c", ['"für" is spelled fur_2', '"int" is spelled int_', '"Run update" is spelled run_update_2']),
+        ("js", ['"für" is spelled fur_2', '"Run update" is spelled runUpdate_2']),
+    ],
+)
+def test_a_respelled_name_is_printed_and_never_takes_a_plain_ones_place(language, lines, tmp_path):
+    text = "inputs: {für: float, fur: float, int: float, sees_foe: bool}\nroot: [Run, run, runAway]"
+    printed = compiled(tmp_path, text, target=language).stdout.splitlines()
+    assert [each for each in printed if not each.startswith("Wrote")] == lines
+
+
 def test_a_file_of_the_games_is_not_overwritten(tmp_path):
     (tmp_path / "out").mkdir()
     (tmp_path / "out" / "ai.c").write_text("int mine;")

@@ -100,6 +100,8 @@ def compile(
             say(f"Kept {out / stub}")
         else:
             written[out / stub] = text.encode()
+    for original, spelled in emitter.respelled():
+        say(f'"{original}" is spelled {spelled}')
     for file, data in written.items():
         # An engine builds again whatever has been touched.
         if before.get(file) != data:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..lowering.form import (
     ANY,
@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from .tracing.tracer import Tracer
     from .unit import CompiledUnit
 
+_Item = TypeVar("_Item")
 MOST_CONTROLS_WAITING = 32
 FREE, HOLD_STARTS, HOLD_ALL = range(3)
 HOLD = Numbering(BYTE, "hold", {FREE: "nothing", HOLD_STARTS: "starts", HOLD_ALL: "all"})
@@ -52,6 +53,11 @@ def owned(name: str, record: Record, count: int = 0, doc: str | None = None) -> 
 def fill(record: Record, *fields: Field, **private: Type) -> None:
     for each in (*fields, *(Field(name, type) for name, type in private.items())):
         record.add(each)
+
+
+def _plain_first(named: Mapping[str, _Item]) -> list[tuple[str, _Item]]:
+    """`run` keeps the names of its hooks when `Run` is added, since the later of two gets a number."""
+    return sorted(named.items(), key=lambda pair: (not (pair[0].isascii() and pair[0].islower()), pair[0]))
 
 
 class Cast:
@@ -79,7 +85,7 @@ class Cast:
         self._fill_messages()
         self._fill_brains()
         self._declare_hooks()
-        self.actions = {word: self._action(word, signature) for word, signature in types.actions.items()}
+        self.actions = {word: self._action(word, each) for word, each in _plain_first(types.actions)}
 
     def record(self, name: str, doc: str | None = None, base: Record | None = None) -> Record:
         self.records.append(Record(name, doc, base))
@@ -195,11 +201,11 @@ class Cast:
         add("path_length", ANY, "Give the length of the agent's path, or none.", True, target=ANY)
         doc = "To `forward()` a broadcast yourself, as with a spatial index, give true. No radius is -1."
         add("broadcast", BOOL, doc, message=self.message, group=ANY, radius=FLOAT)
-        for name, type in sorted(self.types.members.items()):
+        for name, type in _plain_first(self.types.members):
             is_of_things = name in self.types.read_of_things
             doc = f"Give a thing's `{name}`."
             add(f"read {name}", type if is_of_things else ANY, doc, is_of_things, name, thing=THING)
-        for name, types in sorted(self.types.parameters.items()):
+        for name, types in _plain_first(self.types.parameters):
             given = {f"argument {number}": type for number, type in enumerate(types, 1)}
             is_taken = name in ("report_error", "name_of", "thing_named", "write_trace")
             self.hooks[f"function {name}"] = Hook(

@@ -266,7 +266,7 @@ def export(cast: Cast) -> None:
             put(writer, "\n")
             code.fail_if(
                 writer["has_failed"],
-                "a brain that holds a thing cannot be saved unless the game's hook names that",
+                "a brain that holds a thing cannot be saved unless the hook name_of names it",
             )
             advice = f"compile with a higher --capacity text={cast.capacities.text}"
             code.fail_if(
