@@ -52,7 +52,8 @@ def test_a_command_acts_on_what_was_selected_and_a_later_click_stands(castle_edi
         keyboard.press("ControlOrMeta+s")
         keyboard.press("ControlOrMeta+d")
         editor.part(*STATES, "Dead").click(force=True)
-    assert editor.save().count("name: tire") == 2
+    editor.settle()
+    expect(editor.drawn(*STATES, "Fight", "transitions", 1)).to_contain_text("distance > 20")
 
     with editor.slow_server():
         keyboard.press("ControlOrMeta+d")

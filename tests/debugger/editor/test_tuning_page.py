@@ -10,6 +10,7 @@ from cunning import Recorder
 from cunning.arena.cast import SHIPPED
 from cunning.arena.session import Session
 from cunning.arena.things import PLAYER_HEALTH, Controls
+from cunning.formats.atomic import write_atomically
 from support.patience import PATIENCE
 
 SOLDIER = (SHIPPED / "soldier.yaml").read_text(encoding="utf-8")
@@ -132,7 +133,10 @@ def test_presets_sliders_keys_and_tangents_write_the_curve_and_the_sweep_follows
     editor.select(*HEALTH)
     inspector.get_by_role("button", name="Falling", exact=True).click()
     expect(winners.first).to_have_attribute("title", "Heal: 0 to 75")
-    inspector.get_by_role("slider", name="y_shift").fill("0.75")
+    with editor.slow_server():
+        inspector.get_by_role("slider", name="y_shift").fill("0.75")
+        # It would trace the curve as it was before.
+        expect(inspector.get_by_role("option", name="keys", exact=True)).to_be_disabled()
     expect(winners.first).to_have_attribute("title", "Heal: 0 to 50")
     assert saved_curve(editor) == {"linear": {"slope": -1, "y_shift": 0.75}}
 
@@ -186,6 +190,14 @@ def test_a_curve_from_define_is_edited_there(open_editor):
     editor.select(*HEALTH)
     editor.inspector.get_by_role("button", name="Bell").click()
     assert editor.save() == shared.replace("Ramp: linear", "Ramp: normal")
+
+    near = "  Near: {value: health * 2, curve: {value_keys: [[0, 1], [200, 0]]}}\n"
+    shared = f"{FIGHTER.replace('[health]', '[{use: Near}]')}define:\n{near}"
+    write_atomically(editor.path, shared.encode())
+    expect(key(editor, 2)).to_be_visible()
+    editor.inspector.get_by_role("button", name="Bell").click()
+    # All who use it need the range that its keys had.
+    assert editor.save() == shared.replace(near, "  Near: {value: health * 2, curve: normal, max: 200}\n")
 
 
 def test_a_consideration_from_define_shows_and_changes_its_real_curve(open_editor):

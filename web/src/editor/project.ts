@@ -196,8 +196,11 @@ export class Project {
     const before = this.now.session;
     const session = await getEditorSession().catch(() => null);
     if (this.now.isLost !== !session) this.set({ isLost: !session });
-    if (session && JSON.stringify(session) !== JSON.stringify(before))
-      await this.enqueue(() => this.reread());
+    // An answer that crossed a save of this page's is no news either.
+    const isKnown = [before, this.now.session].some(
+      (each) => JSON.stringify(each) === JSON.stringify(session),
+    );
+    if (session && !isKnown) await this.enqueue(() => this.reread());
   }
 
   /** Ends a conflict with the disk's text, or one merged from both. If `choose` gives none, the conflict stays. */

@@ -50,7 +50,7 @@ def check_with_users(project: Project, path: Path) -> api.CheckReport:
             if is_asset or file == path:
                 key = (file, finding.line, finding.column, finding.message)
                 findings.setdefault(key, {**fault, "code": finding.code, "node": finding.node or None})
-        report["unchecked"] += [question.message for question in result.unchecked]
+        report["unchecked"] += [f"Not checked: {question.message}." for question in result.unchecked]
     return {
         **report,
         "findings": list(findings.values()),

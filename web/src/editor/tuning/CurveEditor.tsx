@@ -64,17 +64,16 @@ function Editor({ view, address, edit }: TuningProps & { address: Address }) {
     getPlots([plotted], signal, axis.hasValueKeys ? { min: axis.low, max: axis.high } : undefined),
   );
   const plot = answer.data?.[0];
+  const isPlotOld = answer.isOld ?? true;
   const sliders = Object.hasOwn(FORMULAS, kind) ? FORMULAS[kind] : undefined;
   const shifts = { ...DEFAULTS, ...parameters };
   const canShift = sliders && plot?.points && [shifts.x_shift, shifts.y_shift].every(Number.isFinite);
 
   const replace = (next: Data) => {
     // Any other curve is stretched over the range, which must then be the one that the keys had.
-    const ends = (axis.hasValueKeys && kindOf(next) !== kind ? ["min", "max"] : []).flatMap(
+    const ends = (axis.hasValueKeys && kindOf(next) !== kind ? consideration.rangeAt : []).flatMap(
       (end, at): Edit[] =>
-        range[at] === consideration.range[at]
-          ? []
-          : [{ do: "set", at: [...address, end], value: range[at] ?? null }],
+        range[at] === consideration.range[at] ? [] : [{ do: "set", at: end, value: range[at] ?? null }],
     );
     endGesture();
     change(next, ends);
@@ -112,6 +111,7 @@ function Editor({ view, address, edit }: TuningProps & { address: Address }) {
     <fieldset
       className="curve-editor"
       aria-label="Curve"
+      aria-busy={isPlotOld}
       tabIndex={-1}
       onKeyDown={(event) => ofKeys && onKeyDown(event, ofKeys)}
       onPointerUp={endGesture}
@@ -149,7 +149,10 @@ function Editor({ view, address, edit }: TuningProps & { address: Address }) {
         <span>Shape</span>
         <select aria-label="Shape" value={kind} onChange={(event) => replace(asKind(event.target.value))}>
           {[...new Set(kinds)].map((word) => (
-            <option key={word}>{word}</option>
+            // Keys trace the plot, which must be that of this curve.
+            <option key={word} disabled={isPlotOld && !keys && KEYED.includes(word)}>
+              {word}
+            </option>
           ))}
         </select>
       </label>

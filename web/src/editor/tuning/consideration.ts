@@ -7,6 +7,8 @@ export interface Consideration {
   value: string;
   /** What counts as 0 and as 1. */
   range: [Data, Data];
+  /** Where each end of it is to be written: with the curve, so that all who share that share its range. */
+  rangeAt: [Address, Address];
   /** Whether a function of the game's takes the place of the division by the range. */
   isNormalized: boolean;
   curve: Written | undefined;
@@ -22,8 +24,15 @@ export function considerationAt(view: View, address: Address): Consideration {
     const own = field(key);
     return (own && filledIn(own)) ?? valueAt(data, ["inputs", value, key]);
   };
+  const placeOf = (key: string) => {
+    const holder = bodies.find(({ value }) =>
+      [key, "curve"].some((each) => valueAt(value, [each]) !== undefined),
+    );
+    return [...(holder?.address ?? address), key];
+  };
   return {
     value,
+    rangeAt: [placeOf("min"), placeOf("max")],
     range: [end("min") ?? 0, end("max") ?? 1],
     isNormalized: Boolean(field("normalize")?.value),
     curve: curve && bodiesOf(data, curve).at(-1),
