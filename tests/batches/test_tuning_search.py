@@ -26,6 +26,11 @@ def test_the_true_rate_lands_within_three_points(game):
     assert fmean(run.miss for run in runs(game)) < 0.02
 
 
+@pytest.mark.parametrize("seed", [1016, 1045, 1048])
+def test_more_values_are_used_when_those_that_seemed_enough_are_not(seed):
+    assert tune("15 weak values", seed).miss < 0.06
+
+
 def test_the_stated_interval_covers_the_truth_as_often_as_it_claims():
     every = [run for game in (*REACHABLE, "flat", "out of reach") for run in runs(game)]
     assert fmean(run.is_covered for run in every) >= 0.9

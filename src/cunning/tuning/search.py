@@ -24,6 +24,8 @@ _WIDEST, _NARROWEST = 0.16, 0.05
 """How far from the answer the first and the last refining round sample, as shares of a range."""
 _SETTLED = 0.45
 """Past this much of the refining, it seeks no smaller change, so that matches gather in one place."""
+_NEAR_AN_END = 0.42
+"""From the middle of a range."""
 _KERNEL = 2.5
 """A match that lies this many times as far away counts half."""
 _REACH = 2.0
@@ -49,6 +51,8 @@ class Search:
         self.is_exploring = True
         self.matters = np.zeros((len(targets), len(ranges)), dtype=bool)
         """For each target, the values that have a measurable effect on it."""
+        self._weak = self.matters.copy()
+        """Those that seem to have one together, and are used only if the others are not enough."""
         self.overall: list[Surface] = []
         self.predicted = np.full(len(targets), np.nan)
         self.reaches = np.zeros(len(targets), dtype=bool)
@@ -74,7 +78,7 @@ class Search:
     def propose(self) -> list[Values]:
         """The values for each match of the next round."""
         answer, varied = self.answer, self._used | self.is_exploring
-        if self._progress > _SETTLED:
+        if self._is_settled:
             varied &= [each.name in answer for each in self.ranges]
         # Half a step past each end, so that an end is as likely as any other whole number.
         spare = np.array([each.step / 2 for each in self.ranges])
@@ -109,6 +113,11 @@ class Search:
             return 0.0
         return min(1.0, (self._rounds - self._refining_from) / (ROUNDS - self._refining_from - 1))
 
+    @property
+    def _is_settled(self) -> bool:
+        """Whether it keeps to the values that it has changed, which it does only while they are enough."""
+        return self._progress > _SETTLED and bool(self.reaches.all())
+
     def _explore(self) -> None:
         data = [self._explored.of(index) for index in range(len(self.targets))]
         for target, (_, outcomes) in zip(self.targets, data, strict=True):
@@ -125,10 +134,9 @@ class Search:
         together = np.array([stats.combine_pvalues(each).pvalue if len(each) else 1.0 for each in rests])
         problem = self._solve_overall()
         if is_last:
-            is_clear = together < (
-                _FALSE_DISCOVERIES if self.matters.any() and not self._has_room(problem) else _ANY_EFFECT
-            )
-            self.matters |= is_clear[:, None] & (chances < 0.5)
+            clear = (together < _ANY_EFFECT)[:, None] & (chances < 0.5)
+            self._weak = (together < _FALSE_DISCOVERIES)[:, None] & (chances < 0.5) & self.matters.any()
+            self.matters |= clear if self._has_room(problem) else clear | self._weak
             problem = self._solve_overall()
         if is_last or (self._has_room(problem) and together.min() > _FALSE_DISCOVERIES):
             self.is_exploring, self._refining_from = False, self._rounds
@@ -140,7 +148,7 @@ class Search:
     def _is_cramped(self, problem: Problem) -> bool:
         """Whether the changed values, if any, are about at the ends of their ranges."""
         moved = self._center[self._center != problem.start]
-        return not len(moved) or bool(np.mean(abs(moved - 0.5)) > 0.42)
+        return not len(moved) or bool(np.mean(abs(moved - 0.5)) > _NEAR_AN_END)
 
     def _solve_overall(self) -> Problem:
         self.overall = [
@@ -164,18 +172,21 @@ class Search:
         problem = Problem(self.ranges, surfaces, ROUNDS * self._budget.round)
         self._move(problem, before[None], 3 * self._widths)
         self._narrow(problem, before)
-        unexplored = _MOST_EXPLORING - self._exploring_rounds
-        if (
-            not self.reaches.all()
-            and self._is_cramped(problem)
-            and 0 < unexplored <= ROUNDS - self._rounds - _FEWEST_REFINING
-        ):
-            # The values that were found to matter are not enough after all.
+        moved = self._center[self._center != problem.start]
+        if self.reaches.all() or (len(moved) and (abs(moved - 0.5) <= _NEAR_AN_END).all()):
+            return
+        # The values that were found to matter are not enough after all.
+        unexplored, spare = _MOST_EXPLORING - self._exploring_rounds, ROUNDS - self._rounds - _FEWEST_REFINING
+        if 0 < unexplored <= spare:
             self.is_exploring, self._must_explore = True, _MOST_EXPLORING
+        elif spare >= 0 and (self._weak & ~self.matters).any():
+            self.matters |= self._weak
+            self._refining_from = self._rounds
+            self._narrow(self._solve_overall(), self._center)
 
     def _move(self, problem: Problem, guesses: Array, farthest: Array | float) -> None:
         low, high = (self._center - farthest).clip(0, 1), (self._center + farthest).clip(0, 1)
-        if self._progress > _SETTLED and (self._center != problem.start).any():
+        if self._is_settled and (self._center != problem.start).any():
             self._center = problem.adjust(self._center, low, high)
         else:
             self._center = problem.solve(self._used, guesses, low, high).clip(0, 1)
