@@ -135,10 +135,12 @@ class _CastAuthor(Author):
         def branch(name):
             guards = [self.guard() if self.maybe(0.1) else self.random.choice(GUARDS) for _ in range(2)]
             tests = [{"condition": each} for each in guards]
+            if self.maybe(0.1):
+                return tests[0]
             tests = self.random.choice((tests[:1], tests[:1], tests, [{"selector": tests}], []))
             work = self.node(name, depth - 1) if self.maybe(0.4) else self.game_action(name)
             kind = "reactive_sequence" if self.maybe(0.8) else "sequence"
-            return {kind: [*tests, work]} if self.maybe(0.9) else {"condition": guards[0]}
+            return {kind: [*tests, work]}
 
         return {"reactive_selector": [branch(f"{label}.{at}") for at in range(self.random.randint(2, 4))]}
 
