@@ -1,5 +1,6 @@
 """A real browser, and pages of the debugger on a recording and on a running game."""
 
+import asyncio
 import contextlib
 import json
 import threading
@@ -9,6 +10,7 @@ import urllib.parse
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from websockets.sync.client import connect
@@ -137,6 +139,13 @@ def patient_server(monkeypatch):
     monkeypatch.setattr("cunning.debugger.live.routes.SECONDS_TO_OBEY", PATIENCE)
     monkeypatch.setattr("cunning.debugger.live.game.SECONDS_TO_RELOAD_A_PAGE", PATIENCE)
     monkeypatch.setattr("cunning.debugger.editor.tuning.sandbox._LONGEST_RUN", PATIENCE)
+
+
+@pytest.fixture(autouse=True)
+def prompt_shutdown(monkeypatch):
+    """uvicorn sleeps for a tenth of a second at a time as it closes, which is most of a short test."""
+    hasty = {**vars(asyncio), "sleep": lambda seconds: asyncio.sleep(seconds / 5)}
+    monkeypatch.setattr("uvicorn.server.asyncio", SimpleNamespace(**hasty))
 
 
 @pytest.fixture
