@@ -167,13 +167,19 @@ class Author:
         children = [self.node(f"{label}.{i}", depth - 1) for i in range(self.random.randint(2, 3))]
         if kind.startswith("reactive") and self.maybe(0.6):
             watch = {"condition": {"when": self.guard()}}
-            children[0] = [watch, children[0]] if kind == "reactive_selector" else watch
+            children[:1] = (
+                [[watch, children[0]]] if kind == "reactive_selector" else self.led_by(watch, children[0])
+            )
         more = {
             "parallel": self.some(count=(0.4, 1, 2)),
             "random": self.some(no_repeat=(0.4, 1), weights=(0.4, [3, 1, 2][: len(children)])),
             "juggle": {"label": label, **self.mischief},
         }
         return {kind: {"do": children, **more.get(kind, {})}}
+
+    def led_by(self, condition, first):
+        """What a reactive sequence has in place of its first child."""
+        return [condition]
 
     def decorator(self, label, depth):
         kind = self.random.choice(DECORATORS)

@@ -31,6 +31,8 @@ ODD_GUARDS = (
     "note > 1",
 )
 """Each of these may fail."""
+ORDERED_GUARDS = ("probe(1)", "probe(2)", "costly > 0.5", "probe(3) and foe.health < 0.5")
+"""Conditions for which it shows when, and how often, they are evaluated."""
 LISTS_OF_TOKENS = (["hands", "attack"], ["attack", "=foe", "hands"], ["hands", "=foe"], "=foes", "=things")
 VALUES = ("=near", "=foe", "=spot", "=[near, 2]", "=random(0, 1)", "=count", "=mood", "=foe or spot", 7, None)
 SEATS = ("=seat('attack')", "=seat('hands')", "=seat(foe)")
@@ -132,8 +134,10 @@ class _CastAuthor(Author):
     def priorities(self, label, depth):
         """The usual shape of a reactive tree, for which compiled code has a fast path."""
 
+        usual = GUARDS + ORDERED_GUARDS * self.maybe(0.4)
+
         def branch(name):
-            guards = [self.guard() if self.maybe(0.1) else self.random.choice(GUARDS) for _ in range(2)]
+            guards = [self.guard() if self.maybe(0.1) else self.random.choice(usual) for _ in range(2)]
             tests = [{"condition": each} for each in guards]
             if self.maybe(0.1):
                 return tests[0]
@@ -151,6 +155,10 @@ class _CastAuthor(Author):
         if kind == "sequence" and self.maybe(0.6):
             return {kind: {"do": written["do"] if isinstance(written, dict) else written, "resume": True}}
         return {"reactive_selector": written["do"]} if kind == "juggle" else {kind: written}
+
+    def led_by(self, condition, first):
+        """The child stays, since guards may already name a state in it."""
+        return [condition, first]
 
     def decorator(self, label, depth):
         if self.maybe(0.5):

@@ -96,6 +96,10 @@ class Game:
         self.note("cancel_move", brain, request)
         self.moves.pop((brain, request), None)
 
+    def probe(self, brain, number):
+        self.note("probe", brain, number)
+        return self.noise("probe", brain, number) < 0.6
+
     def reachable(self, point):
         return point if self.noise("reachable", point) < 0.7 else None
 
@@ -185,11 +189,20 @@ def _sees(ctx, thing, near):
     return ctx.agent.game.noise("sees", thing, near) < 0.5
 
 
+def _probe(ctx, number):
+    game = ctx.agent.game
+    return game.probe(game.agents.index(ctx.agent), number)
+
+
 def load_cast(assets, folder, *, has_code=True):
     paths = [folder / f"{asset['name']}.json" for asset in assets]
     for asset, path in zip(assets, paths, strict=True):
         path.write_text(json.dumps(asset, indent=1))
-    code = ({word: _action(word) for word in ("work", "play")}, {"sees": _sees}) if has_code else ({}, {})
+    code = (
+        ({word: _action(word) for word in ("work", "play")}, {"sees": _sees, "probe": _probe})
+        if has_code
+        else ({}, {})
+    )
     return [load_for_a_tool(path, *code, None) for path in paths]
 
 
@@ -287,6 +300,7 @@ class CompiledGame(Game):
             "reachable": self.reachable,
             "line_of_sight": self.line_of_sight,
             "path_length": lambda target: self.path_length(None, target),
+            "function probe": lambda number: self.probe(brain, number),
             "function sees": lambda *asked: self.noise("sees", *asked) < 0.5,
         }
         return answers.get(hook, lambda *_: None)(*given)

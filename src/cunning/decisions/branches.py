@@ -5,11 +5,9 @@ from collections.abc import Callable
 from collections.abc import Sequence as Listed
 from typing import Any
 
-from ..expressions import Const, Term, walk
-from ..expressions.terms import is_draw
+from ..expressions import Const, Term
 from ..model.definition import term_of
 from ..model.leaves import Condition
-from ..model.outline import descendants
 from ..model.tree import Invert, ReactiveSelector, ReactiveSequence, Selector, Sequence
 from .form import Answer, Attempt, Decision, When, all_of, any_of, compare, local, negation, watched
 
@@ -36,18 +34,14 @@ def first_open_branch(selector: ReactiveSelector, *, from_the_top: bool = True) 
 
 
 def nested_selector(branch: Any) -> ReactiveSelector | None:
-    """Return the reactive selector that a branch ends in, if only conditions come before it.
+    """Return the reactive selector that a branch ends in, if only conditions come before it."""
+    last = branch.do[-1] if is_guarded_node(branch) else None
+    return last if isinstance(last, ReactiveSelector) else None
 
-    Its conditions are then read once, not twice. That would change what they draw, so they must draw nothing.
-    """
-    if not isinstance(branch, ReactiveSequence) or leading_condition_count(branch) != len(branch.do) - 1:
-        return None
-    last: Any = branch.do[-1]
-    terms = (
-        term for each in descendants(last) if isinstance(each, Condition) for term in walk(term_of(each.when))
-    )
-    draws = (is_draw(term) for term in terms)
-    return last if isinstance(last, ReactiveSelector) and not any(draws) else None
+
+def is_guarded_node(branch: Any) -> bool:
+    """Tell whether a branch is a reactive sequence of conditions and one other node."""
+    return isinstance(branch, ReactiveSequence) and leading_condition_count(branch) == len(branch.do) - 1
 
 
 def nested_answer(selector: ReactiveSelector, index: int, inner: int) -> int:
@@ -76,7 +70,7 @@ def leading_conditions_hold(sequence: ReactiveSequence) -> Decision:
     return Decision(f"conditions of {sequence.id}", (Attempt(sequence.id, (check,), on_error=none), *none))
 
 
-def leading_condition_count(sequence: ReactiveSequence) -> int:
+def leading_condition_count(sequence: Sequence | ReactiveSequence) -> int:
     return len(_leading_tests(sequence.do))
 
 

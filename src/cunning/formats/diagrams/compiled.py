@@ -5,6 +5,7 @@ from typing import Any
 
 from ...decisions.branches import first_open_branch, leading_conditions_hold
 from ...decisions.form import Answer, Decision
+from ...decisions.ordered_branches import conditions_hold_in_order, first_branch_in_order, order_matters
 from ...decisions.pruning import pruning_of
 from ...decisions.python import source_of
 from ...decisions.scoring import score_behaviors, score_target
@@ -32,15 +33,20 @@ def as_python(archetype: Archetype) -> str:
 
 
 def _decisions(part: Identified, inputs: Mapping[str, Input]) -> Iterator[Decision]:
+    cached = [name for name, declared in inputs.items() if declared.every is not None]
     match part:
         case Machine():
             yield from _of_chart(vars(part)["_chart"])
         case Utility():
             yield score_behaviors(part, inputs, part.behaviors, pruning_of(part, inputs), reads_once=True)
         case ReactiveSelector():
-            yield first_open_branch(part)
+            yield (
+                first_branch_in_order(part, cached)
+                if order_matters(part, cached)
+                else first_open_branch(part)
+            )
         case ReactiveSequence():
-            yield leading_conditions_hold(part)
+            yield (conditions_hold_in_order if order_matters(part, cached) else leading_conditions_hold)(part)
         case Call(arguments={"considerations": tuple(considerations)}) if considerations:
             yield score_target(part.id, considerations, part.arguments.get("combine", "compensated"), inputs)
     fields = {} if isinstance(part, Call) else fields_of(type(part))

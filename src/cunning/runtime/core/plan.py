@@ -245,7 +245,7 @@ def probed(run_type: Any) -> type[Run[Any]]:
     def noting_its_end(method: Callable[..., Status]) -> Callable[..., Status]:
         def call(run: Run[Any], *arguments: Any) -> Status:
             observer = run.brain.observer
-            if observer is not None and method is run_type.start:
+            if observer is not None and method.__name__ in ("start", "begin_at"):
                 observer.note("began", run.plan.id, {})
             status = method(run, *arguments)
             if observer is not None and status is not RUNNING:
@@ -254,7 +254,7 @@ def probed(run_type: Any) -> type[Run[Any]]:
 
         return call
 
-    endings = ("start", "update", "on_message", "leaf_ended", "run_last_child")
+    endings = ("start", "update", "on_message", "leaf_ended", "run_last_child", "begin_at")
     names = [name for name in endings if hasattr(run_type, name)]
     methods = {name: noting_its_end(getattr(run_type, name)) for name in names}
     return type(run_type.__name__, (run_type,), {"__slots__": (), **methods})

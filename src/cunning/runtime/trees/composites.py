@@ -113,6 +113,11 @@ class SequenceRun(IndexedRun[Plan]):
     def prepare(self) -> None:
         self.index = 0
 
+    def begin_at(self, index: int) -> Status:
+        """Begin in a selector that has just seen all the conditions before that child hold."""
+        self.index = index
+        return self.proceed(updates=True)
+
     def proceed(self, *, updates: bool) -> Status:
         plans = self.plan.children
         while self.index < len(plans):
