@@ -37,7 +37,7 @@ DIGESTS = {
     "asset_1_moves.yaml": "815ff8d080ac",
     "batch_1.jsonl": "9fef22d1d1fe",
     "brain_1.json": "ceeef0a60759",
-    "compiled_1.save": "896b41d19fe3",
+    "compiled_1.save": "298f4630b8c2",
     "compiled_1.trace": "8be931b24975",
     "compiled_1_asset.yaml": "d151917db7a3",
     "crowd_1.zip": "e9afa76ca71b",

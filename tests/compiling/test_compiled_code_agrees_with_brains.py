@@ -9,6 +9,7 @@ import subprocess
 import pytest
 
 from cunning import DefinitionError, StepLimitError
+from cunning.compiling import saving
 from cunning.compiling.emitters import EMITTERS
 from cunning.compiling.lowering import lower
 from cunning.compiling.remote import build, running
@@ -73,6 +74,41 @@ def test_a_save_continues_exactly_in_another_language(target, number, needs, tmp
 
     with case.running(first) as earlier, case.running(second) as later:
         assert case.game.connect(earlier).play(FRAMES, between=between) == case.journal
+
+
+@pytest.mark.parametrize("number", range(COUNT // 3))
+def test_a_save_does_not_depend_on_how_the_code_was_written(number, needs, tmp_path, monkeypatch):
+    def saves(folder, **how):
+        folder.mkdir()
+        case = Case(9500 + number, folder)
+        with case.running("js", **how) as remote:
+            case.game.connect(remote).play(FRAMES // 2)
+            return [remote.command(brain, "save") for brain in range(CAST_SIZE)]
+
+    def reverse(fields):
+        items = list(fields.items())
+        fields.clear()
+        fields.update(reversed(items))
+
+    def reverse_slots(node):
+        reverse(node.slots)
+        for child in node.children:
+            reverse_slots(child)
+
+    def save_as_if_written_backward(unit) -> None:
+        """An optimization may also read a field that nothing did, or add one of its own."""
+        unit.column("shortcut", "i8")
+        for field in unit.record.fields.values():
+            field.keep()
+        reverse(unit.memories)
+        reverse_slots(unit.root)
+        save(unit)
+
+    needs("js")
+    usual, save = saves(tmp_path / "usual"), saving._save
+    assert all("\nrun " in each for each in usual)
+    monkeypatch.setattr(saving, "_save", save_as_if_written_backward)
+    assert saves(tmp_path / "other", traces=True) == usual
 
 
 @pytest.mark.parametrize("number", range(COUNT // 3))

@@ -2,11 +2,14 @@
 
 The clock, the blackboard and the queue are kept by name. The run is kept by position, under a digest of the
 nodes and their run state, so it is taken up only by code that has the same.
+
+Neither may depend on how the code is written. So run state is saved in the order of its names, and whether or
+not anything reads it. Those names, and what the values mean, are part of the format.
 """
 
 import functools
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
@@ -18,6 +21,7 @@ from ..lowering.form import (
     FLOAT,
     LIST,
     LONG,
+    SHORT,
     TEXT,
     THING,
     WORD,
@@ -52,6 +56,16 @@ _CLOCK = ("now", "dt", "passes", "offset", "deliveries", "requests", "is_stopped
 _OF_A_MESSAGE = ("data", "sender", "request", "failed", "flags", "delay", "is_mapping", "sent_at", "sent_in")
 
 
+def _saved(fields: Iterable[Field]) -> list[Field]:
+    """Leave out what points into the game, and put each array after the field that counts its items."""
+    own = (
+        each
+        for each in fields
+        if each.type not in (THING, LIST) and (each.is_owned or not isinstance(each.type, Record))
+    )
+    return sorted(own, key=lambda each: (bool(each.count), each.name))
+
+
 @dataclass(frozen=True)
 class Transfer:
     """Writes the code that saves some fields, or that reads the same ones back."""
@@ -68,13 +82,6 @@ class Transfer:
             holder[key] = text.read_as(self.cast, self.stream, self.brain, field.type)
 
     def field(self, holder: Value, field: Field, count: Key = "count") -> None:
-        """An array comes after the field that counts its items. What points into the game is left out."""
-        if (
-            not field.is_read
-            or field.type in (THING, LIST)
-            or (isinstance(field.type, Record) and not field.is_owned)
-        ):
-            return
         if field.count and not self.is_saving:
             holder[count] = maths.least(holder[count], holder[count].alike(field.count))
         keys: Iterator[Key] = iter([field])
@@ -90,7 +97,7 @@ class Transfer:
 
     def record(self, holder: Value, record: Record) -> None:
         def write(stream: Value, brain: Value) -> None:
-            for field in record.fields.values():
+            for field in _saved(record.fields.values()):
                 Transfer(self.cast, self.is_saving, stream, brain).field(code.this, field)
 
         code, name = self.cast.code, "write to" if self.is_saving else "read from"
@@ -167,13 +174,17 @@ def _each_running(node: Node, name: str, visit: Callable[[Node], None]) -> None:
 
 def _digest(unit: CompiledUnit) -> str:
     def layout(field: Field) -> object:
-        if not isinstance(field.type, Record):
-            return field.name, str(field.type)
-        is_kept_by_position = field.is_owned and field.type is not unit.cast.message
-        return field.name, [layout(each) for each in field.type.kept_fields() if is_kept_by_position]
+        if field.type is unit.cast.message:
+            return field.name, "message"
+        if isinstance(field.type, Record):
+            return field.name, [layout(each) for each in _saved(field.type.fields.values())]
+        return field.name, "number" if field.type in (BYTE, SHORT, WORD, LONG, FLOAT) else str(field.type)
+
+    def slots_in(node: Node) -> list[Field]:
+        return [*node.slots, *(field for child in node.children for field in slots_in(child))]
 
     nodes = [(id, kind_of(definition)) for id, definition in unit.blueprint.by_id.items()]
-    fields = [layout(each) for each in unit.record.kept_fields() if each.doc is None and not each.is_scratch]
+    fields = [layout(each) for each in _saved((*unit.memories, *slots_in(unit.root)))]
     return hashlib.sha256(ascii([nodes, fields]).encode()).hexdigest()[:16]
 
 
@@ -186,14 +197,15 @@ def _run(unit: CompiledUnit, is_saving: bool) -> None:
         )
 
     def visit(node: Node) -> None:
-        for field, count in node.slots.items():
+        for field in _saved(node.slots):
+            count = node.slots[field]
             transfer().field(code.this, field, "count" if count is None else count.field)
 
     for field in (
         unit.record["life"],
         unit.record["status"],
         unit.root.site.scope.began.field,
-        *unit.memories,
+        *_saved(unit.memories),
     ):
         transfer().field(code.this, field)
     with code.when(code.this["life"].equals(LIVE)):
@@ -261,7 +273,8 @@ def export(cast: Cast) -> None:
             code.fail_if(brain["is_busy"], "a brain cannot be saved in the middle of a step")
             text.clear(writer)
             for unit, own in cast.each_unit(brain):
-                unit.method("save run", functools.partial(_save, unit), own)
+                # A node asks for some of its run state only as its code is written.
+                unit.method("save run", functools.partial(_save, unit), own).detail.comes_last = True
             text.put_number(writer, text.checksum_of(text.text_in(writer)).to(FLOAT))
             put(writer, "\n")
             code.fail_if(
@@ -295,7 +308,7 @@ def export(cast: Cast) -> None:
             text.open_reader(reader, saved)
             reader["at"], brain["is_busy"] = at, True
             for unit, own in cast.each_unit(brain):
-                unit.method("restore run", functools.partial(_restore, unit), own)
+                unit.method("restore run", functools.partial(_restore, unit), own).detail.comes_last = True
             controls.run_controls(cast, brain)
             brain["is_busy"] = False
             block.leave(brain["is_continued"].select(CONTINUED, RESTARTED, RESTORED))
