@@ -1,20 +1,22 @@
 """The server's side of the curve editor, the sweep, the sandbox and what-if."""
 
+import contextlib
 import json
 import urllib.error
+from pathlib import Path
 
 import pytest
 
 import cunning
 from cunning import RUNNING, Brain, Director, Recorder
 from cunning.arena.cast import SHIPPED
+from cunning.cli.shared.recordings import open_recording
 from cunning.debugger.editor.answers import Editor
 from cunning.debugger.editor.routes import editor_routes
 from cunning.debugger.editor.tuning import what_if
 from cunning.debugger.server import Server
 from cunning.debugger.source import Source
 from cunning.editing import AssetFile
-from cunning.recording.recording import Recording
 
 SOLDIER = (SHIPPED / "soldier.yaml").read_text(encoding="utf-8")
 IMP = (SHIPPED / "imp.yaml").read_text(encoding="utf-8")
@@ -36,9 +38,11 @@ def work(ctx):
 
 @pytest.fixture
 def serve(tmp_path, closing, client_of):
+    stack = closing(contextlib.ExitStack())
+
     def start(recording=None):
         asset = AssetFile(tmp_path / "asset.yaml", tmp_path, {}, {})
-        source = recording and Source(closing(Recording.open(recording)), recording.name)
+        source = recording and Source(stack.enter_context(open_recording(recording)), recording.name)
         client = client_of(closing(Server(editor_routes(Editor(lambda: [(asset, None)], source)))).url)
         file = client.editor("session")["files"][0]["id"]
         return lambda route, text="", **body: client.editor(route, file=file, text=text, **body)
@@ -248,6 +252,15 @@ def test_what_if_follows_each_edit_and_needs_a_recording(serve, fight):
     (group,) = ask("what_if", FIGHTER.replace("0.25", "0.195"))["groups"]
     assert (group["text"], group["spans"]) == ("Shoot to Heal", [[1, 21, 26]])
     assert "root" in refusal(ask, "what_if", "cunning: 1")
+
+
+def test_what_if_tells_of_a_traces_disagreement(serve, fight, tmp_path):
+    assert serve(fight)("what_if", FIGHTER)["disagreement"] is None
+    fixtures = Path(__file__).parents[2] / "fixtures"
+    trace = (fixtures / "compiled_1.trace").read_text("utf-8").replace("h 0 2 2", "h 0 2 5", 1)
+    (file := tmp_path / "run.trace").write_text(trace, "utf-8")
+    judged = serve(file)("what_if", (fixtures / "compiled_1_asset.yaml").read_text("utf-8"))
+    assert judged["disagreement"].startswith("On tick 8, for npc0, the compiled code disagrees")
 
 
 def test_of_a_long_recording_what_if_judges_the_end_and_says_so(serve, fight, monkeypatch):

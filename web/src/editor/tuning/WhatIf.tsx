@@ -58,6 +58,11 @@ export function WhatIf({
   return (
     <div className="tool what-if" data-stale={shown.version !== version}>
       <div className="tool-side">
+        {judged.disagreement && (
+          <p className="tool-warning" role="alert">
+            {judged.disagreement}
+          </p>
+        )}
         <p className="what-if-summary" role="status" data-tone={judged.different ? "changed" : undefined}>
           {judged.summary}
         </p>

@@ -96,6 +96,7 @@ class WhatIfResult(TypedDict):
     last_tick: int
     everyone: list[RecordedAgent]
     agents: list[RecordedAgent]
+    disagreement: str | None  # For a trace whose compiled code and brains decided differently.
     summary: str
     caveat: str
     decisions: int

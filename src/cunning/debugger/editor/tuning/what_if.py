@@ -3,6 +3,7 @@
 import bisect
 from typing import cast
 
+from ....compiling.tracing.replayed import doubt_about
 from ....recording import RecordingError
 from ....recording.frames import Agent
 from ....recording.questions.what_if import CAVEAT, RecordedDecision, agents_of, decisions_of, judge
@@ -54,6 +55,7 @@ class WhatIf:
             "last_tick": last,
             "everyone": [_described(agent) for agent in everyone],
             "agents": [_described(agent) for agent in self._agents if agent.last_tick >= first],
+            "disagreement": doubt_about(recording),
             "summary": report.summary,
             "caveat": CAVEAT,
             "decisions": report.decisions,
